@@ -1,0 +1,50 @@
+#ifndef clregDevices_h
+#define clregDevices_h
+
+#include "clregBackend.h"
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace clreg
+{
+struct DeviceInfo
+{
+  int index = 0;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  std::string type; ///< "gpu", "accelerator" or "cpu".
+  std::size_t memoryBytes = 0;
+  std::size_t largestBufferBytes = 0;
+  int computeUnits = 0;
+  bool hasDoubles = false;
+  bool sharesHostMemory = false;
+};
+
+/** Every usable OpenCL device, best first. Empty where there is no platform. */
+std::vector<DeviceInfo> ListDevices();
+
+/** Opens the device that `execution` would use, so that this can overlap other work. Failure is left for the
+ * operation to report. */
+void OpenDeviceEarly(const Execution & execution) noexcept;
+
+/** Bytes held by buffers, with the idle ones that wait in a pool. */
+struct MemoryUse
+{
+  std::size_t inUse = 0;
+  std::size_t idle = 0;
+  std::size_t peak = 0; ///< Of their sum, since ReleaseIdleMemory().
+};
+
+MemoryUse HostMemoryUse();
+
+/** Summed over the open devices. */
+MemoryUse DeviceMemoryUse();
+
+/** Returns the pools' idle buffers to the system. */
+void ReleaseIdleMemory();
+} // namespace clreg
+
+#endif

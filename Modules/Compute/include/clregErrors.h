@@ -1,0 +1,23 @@
+#ifndef clregErrors_h
+#define clregErrors_h
+
+#include <stdexcept>
+
+namespace clreg
+{
+/** The caller's images, transforms or settings cannot be used. The message names which, and why. */
+class InputError : public std::runtime_error
+{
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/** OpenCL is missing or failed. The same job may still succeed on the CPU. */
+class DeviceError : public std::runtime_error
+{
+public:
+  using std::runtime_error::runtime_error;
+};
+} // namespace clreg
+
+#endif

@@ -1,0 +1,86 @@
+#ifndef itkCLBackend_h
+#define itkCLBackend_h
+
+#include "clregBackend.h"
+#include "itkProcessObject.h"
+
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+
+namespace itk
+{
+using CLBackend = clreg::Backend;
+
+/** \class CLBackendSelector
+ * \brief Adds the choice of backend, and the report of it, to a stock filter class.
+ *
+ * The backend defaults to CLREG_BACKEND, or else Auto.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TFilter>
+class ITK_TEMPLATE_EXPORT CLBackendSelector : public TFilter
+{
+public:
+  void SetBackend(CLBackend backend)
+  {
+    if (backend == CLBackend::ITK)
+    {
+      itkExceptionMacro(<< "the backend must be Auto, OpenCL or CPU");
+    }
+    if (m_Backend != backend)
+    {
+      m_Backend = backend;
+      this->Modified();
+    }
+  }
+
+  CLBackend GetBackend() const { return m_Backend ? *m_Backend : clreg::DefaultBackend(); }
+
+  /** OpenCL, CPU, or ITK where the stock class did the work. Auto before the first update. */
+  CLBackend GetBackendUsed() const { return m_Report.used; }
+
+  /** Why the last update did not run where it was asked to or, under Auto, on a GPU. Otherwise empty. */
+  const std::string & GetFallbackReason() const { return m_Report.fallbackReason; }
+
+  /** The OpenCL device of the last update, if it used one. */
+  const std::string & GetDeviceName() const { return m_Report.device; }
+
+protected:
+  /** Runs `operation`, which takes a clreg::Execution and returns a clreg::BackendReport. */
+  template <typename TOperation>
+  void RunOperation(TOperation && operation)
+  {
+    try
+    {
+      const ThreadIdType threads = std::min(this->GetMultiThreader()->GetMaximumNumberOfThreads(), this->GetNumberOfWorkUnits());
+      m_Report = operation(clreg::Execution{ GetBackend(), static_cast<int>(threads), {}, this->GetNameOfClass() });
+    }
+    catch (const std::runtime_error & error)
+    {
+      itkExceptionMacro(<< error.what());
+    }
+  }
+
+  void ReportStockFallback(const std::string & reason)
+  {
+    m_Report = { CLBackend::ITK, {}, reason };
+    clreg::LogOperation(this->GetNameOfClass(), m_Report, {});
+  }
+
+  void PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    TFilter::PrintSelf(os, indent);
+    os << indent << "Backend: " << GetBackend() << '\n';
+    os << indent << "BackendUsed: " << m_Report.used << '\n';
+    os << indent << "FallbackReason: " << m_Report.fallbackReason << '\n';
+  }
+
+private:
+  std::optional<CLBackend> m_Backend;
+  clreg::BackendReport m_Report;
+};
+} // namespace itk
+
+#endif

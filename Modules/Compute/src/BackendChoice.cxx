@@ -1,0 +1,92 @@
+#include "BackendChoice.h"
+
+#include "DeviceList.h"
+#include "clregErrors.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+
+namespace clreg
+{
+namespace
+{
+// docs/performance.md says where these come from.
+constexpr double OpeningSeconds = 0.4;
+constexpr double RoundTripSeconds = 1e-4;
+constexpr double BusBytesPerSecond = 2e10;
+constexpr double CoresPerComputeUnit = 8;
+constexpr int TypicalComputeUnits = 40;
+
+double SecondsSavedByDevice(const Workload & workload, int threads, int computeUnits)
+{
+  const double onDevice = RoundTripSeconds + workload.transferBytes / BusBytesPerSecond + workload.coreSeconds / (CoresPerComputeUnit * computeUnits);
+  return workload.coreSeconds / threads - onDevice;
+}
+
+bool DevicePays(const Execution & execution, const Workload & workload)
+{
+  if (workload.ignoresHistory)
+  {
+    return IsWorthOpeningDevice(workload.coreSeconds);
+  }
+  if (const DeviceInfo * info = OpenDeviceInfo(execution))
+  {
+    return SecondsSavedByDevice(workload, execution.threads, info->computeUnits) > 0;
+  }
+  // Opening once the time forgone reaches its cost is never worse than twice the best choice in hindsight.
+  static std::atomic<std::int64_t> forgoneMicroseconds;
+  const std::int64_t saved = std::llround(1e6 * SecondsSavedByDevice(workload, execution.threads, TypicalComputeUnits));
+  return saved > 0 && static_cast<double>(forgoneMicroseconds += saved) >= 1e6 * OpeningSeconds;
+}
+
+BackendReport RunOnDevice(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
+{
+  const Executor executor(&OpenDevice(execution), execution.threads);
+  if (workload.needsDoubles && !executor.Info().hasDoubles)
+  {
+    throw DeviceError(executor.Info().name + " has no double precision, which this job needs");
+  }
+  WithDeviceErrors([&] {
+    job(executor);
+    executor.LogKernelTimes();
+  });
+  return { Backend::OpenCL, executor.Info().name, {} };
+}
+
+BackendReport Run(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
+{
+  if (execution.backend == Backend::OpenCL)
+  {
+    return RunOnDevice(execution, workload, job);
+  }
+  std::string reason;
+  if (execution.backend == Backend::Auto)
+  {
+    try
+    {
+      if (DevicePays(execution, workload))
+      {
+        return RunOnDevice(execution, workload, job);
+      }
+      reason = "the job is too small to gain from a GPU";
+    }
+    catch (const DeviceError & error)
+    {
+      reason = error.what();
+    }
+  }
+  job(Executor(nullptr, execution.threads));
+  return { Backend::CPU, {}, reason };
+}
+} // namespace
+
+bool IsWorthOpeningDevice(double coreSeconds) { return coreSeconds >= OpeningSeconds; }
+
+BackendReport RunOnBackend(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
+{
+  BackendReport report = Run(execution, workload, job);
+  LogOperation(execution.caller, report, workload.details);
+  return report;
+}
+} // namespace clreg

@@ -1,0 +1,115 @@
+#include "Executor.h"
+
+#include "Device.h"
+#include "HostMemory.h"
+
+#include <cstring>
+
+namespace clreg
+{
+namespace
+{
+cl::Buffer OnCard(const Buffer & buffer) { return cl::Buffer(static_cast<cl_mem>(buffer.get()), true); }
+
+Buffer Unowned(void * memory) { return { Buffer(), memory }; }
+} // namespace
+
+const DeviceInfo & Executor::Info() const { return m_Device->Info(); }
+
+Buffer Executor::AllocateBytes(std::size_t bytes) const { return (OnDevice() ? m_Device->Buffers() : HostPool()).Take(bytes); }
+
+Buffer Executor::Borrow(const void * source, std::size_t bytes) const
+{
+  if (!OnDevice())
+  {
+    return Unowned(const_cast<void *>(source));
+  }
+  Buffer buffer = AllocateBytes(bytes);
+  Write(buffer, source, bytes);
+  return buffer;
+}
+
+void Executor::Produce(void * target, std::size_t bytes, const std::function<void(const Buffer &)> & fill) const
+{
+  if (!OnDevice())
+  {
+    PreferHugePages(target, bytes);
+    fill(Unowned(target));
+    return;
+  }
+  const Buffer buffer = AllocateBytes(bytes);
+  fill(buffer);
+  m_Device->Queue().flush();
+  TouchPages(m_Threads, target, bytes);
+  Read(target, buffer, 0, bytes);
+}
+
+void Executor::Write(const Buffer & target, const void * source, std::size_t bytes) const
+{
+  if (OnDevice())
+  {
+    m_Device->Transfers().Upload(m_Threads, OnCard(target), source, bytes);
+  }
+  else if (bytes > 0)
+  {
+    ParallelCopy(m_Threads, target.get(), source, bytes);
+  }
+}
+
+void Executor::Read(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const
+{
+  if (OnDevice())
+  {
+    m_Device->Transfers().Download(m_Threads, target, OnCard(source), offset, bytes);
+  }
+  else if (bytes > 0)
+  {
+    ParallelCopy(m_Threads, target, HostData<char>(source) + offset, bytes);
+  }
+}
+
+void Executor::Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes) const
+{
+  if (OnDevice())
+  {
+    m_Device->Queue().enqueueCopyBuffer(OnCard(source), OnCard(target), 0, targetOffset, bytes);
+  }
+  else
+  {
+    ParallelCopy(m_Threads, HostData<char>(target) + targetOffset, source.get(), bytes);
+  }
+}
+
+void Executor::Zero(const Buffer & buffer, std::size_t bytes) const
+{
+  if (OnDevice())
+  {
+    m_Device->Queue().enqueueFillBuffer(OnCard(buffer), cl_uint{ 0 }, 0, bytes);
+  }
+  else
+  {
+    std::memset(buffer.get(), 0, bytes);
+  }
+}
+
+void Executor::Finish() const
+{
+  if (OnDevice())
+  {
+    m_Device->Queue().finish();
+  }
+}
+
+void Executor::LogKernelTimes() const
+{
+  if (OnDevice())
+  {
+    m_Device->LogKernelTimes();
+  }
+}
+
+void Executor::LaunchArguments(const Kernel & kernel, LaunchRange range, std::initializer_list<KernelArgument> arguments) const
+{
+  m_Device->Launch(kernel, range, arguments, m_MostLaunchItems);
+}
+} // namespace clreg

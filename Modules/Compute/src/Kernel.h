@@ -1,0 +1,50 @@
+#ifndef clregKernel_h
+#define clregKernel_h
+
+#include "Portable.h"
+
+#include <cstddef>
+#include <string>
+
+namespace clreg
+{
+/** A file of Kernels/, embedded by the build. */
+struct Program
+{
+  const char * name;
+  const char * source;
+};
+
+struct Kernel
+{
+  Program program;
+  const char * name;
+  std::string options{};
+};
+
+struct KernelArgument
+{
+  const void * value;
+  std::size_t bytes;
+};
+
+struct LaunchRange
+{
+  Extent count;
+  bool countsGroups;
+};
+
+/** At least this many work-items; the kernel ignores the excess. */
+inline LaunchRange OverItems(int x, int y = 1, int z = 1) { return { { x, y, z }, false }; }
+
+inline LaunchRange OverItems(Extent size) { return { size, false }; }
+
+/** Exactly this many work-groups, each a row of up to 256 items and a power of two. */
+inline LaunchRange OverGroups(int x, int y = 1, int z = 1) { return { { x, y, z }, true }; }
+
+constexpr int DivideUp(int count, int size) { return (count - 1 + size) / size; }
+
+constexpr std::ptrdiff_t CountOf(Extent size) { return std::ptrdiff_t{ size.x } * size.y * size.z; }
+} // namespace clreg
+
+#endif

@@ -1,0 +1,26 @@
+#ifndef clregParallel_h
+#define clregParallel_h
+
+#include <cstddef>
+#include <functional>
+
+// Compiles a function for AVX2 as well, chosen at load time. Neither version fuses, so both give the same bits.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && defined(__linux__)
+#  define CLREG_VECTORIZED __attribute__((target_clones("avx2", "default")))
+#  define CLREG_SIMD _Pragma("GCC ivdep")
+#else
+#  define CLREG_VECTORIZED
+#  define CLREG_SIMD
+#endif
+
+namespace clreg
+{
+using RangeBody = std::function<void(std::ptrdiff_t begin, std::ptrdiff_t end)>;
+
+/** Shares [0, count) among threads in ranges of at least `grain`. No result may depend on where ranges end. */
+void ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body);
+
+void ParallelCopy(int threads, void * target, const void * source, std::size_t bytes);
+} // namespace clreg
+
+#endif
