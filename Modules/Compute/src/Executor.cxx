@@ -3,6 +3,7 @@
 #include "Device.h"
 #include "HostMemory.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace clreg
@@ -15,6 +16,12 @@ Buffer Unowned(void * memory) { return { Buffer(), memory }; }
 } // namespace
 
 const DeviceInfo & Executor::Info() const { return m_Device->Info(); }
+
+int Executor::RunLength(Extent size, int longest) const
+{
+  constexpr std::ptrdiff_t itemsPerComputeUnit = 2048;
+  return static_cast<int>(std::clamp<std::ptrdiff_t>(CountOf(size) / (itemsPerComputeUnit * Info().computeUnits), 1, longest));
+}
 
 Buffer Executor::AllocateBytes(std::size_t bytes) const { return (OnDevice() ? m_Device->Buffers() : HostPool()).Take(bytes); }
 

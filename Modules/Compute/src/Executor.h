@@ -24,6 +24,9 @@ public:
   int Threads() const { return m_Threads; }
   const DeviceInfo & Info() const;
 
+  /** How many voxels along z a work-item should walk: as many as still leave the device full. */
+  int RunLength(Extent size, int longest) const;
+
   /** Larger launches are split. */
   void LimitLaunches(std::size_t items) { m_MostLaunchItems = items; }
 

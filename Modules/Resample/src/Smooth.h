@@ -1,0 +1,14 @@
+#ifndef clregSmooth_h
+#define clregSmooth_h
+
+#include "Executor.h"
+#include "Volume.h"
+
+namespace clreg
+{
+/** Convolves with a sampled Gaussian cut at three sigmas, edge voxels repeated outwards. Sigmas are in voxels. The
+ * result shares the input's buffer where all are 0. */
+Volume Smooth(const Executor & executor, const Volume & input, const Vector & sigmas);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,40 @@
+#ifndef clregWarp_h
+#define clregWarp_h
+
+#include "CompiledChain.h"
+#include "InterpolationMath.h"
+#include "clregResample.h"
+
+namespace clreg
+{
+/** Pixels of any type on one backend. */
+struct PixelBuffer
+{
+  Buffer pixels;
+  PixelType type = PixelType::Float32;
+  Region region;
+};
+
+/** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
+bool WarpNeedsDoubles(PixelType input, const Region & inputRegion, PixelType output, const Region & outputRegion, Interpolation interpolation);
+
+/** Packs and compiles the chain in the precision that the pixels need, warps, and brings the result to the host. */
+void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings);
+
+template <typename Real>
+void WarpOnDevice(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings);
+
+template <typename Real>
+void WarpOnHost(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings);
+
+/** Resampling between buffers of one backend. */
+template <typename Real>
+void Warp(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings)
+{
+  (executor.OnDevice() ? WarpOnDevice<Real> : WarpOnHost<Real>)(executor, input, chain, output, settings);
+}
+
+IndexBox BoxOf(const Region & region);
+} // namespace clreg
+
+#endif

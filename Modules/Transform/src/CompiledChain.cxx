@@ -1,0 +1,69 @@
+#include "CompiledChain.h"
+
+namespace clreg
+{
+namespace
+{
+// Composition leaves rounding in entries that should be exact, which would tip points that lie half way between voxels.
+double Snapped(double entry)
+{
+  const double dyadic = std::round(entry * 1024) / 1024;
+  return std::abs(entry - dyadic) < 1e-11 ? dyadic : entry;
+}
+
+template <typename Real>
+bool IsDiagonal(const PointMap<Real> & map)
+{
+  return map.m[1] == 0 && map.m[2] == 0 && map.m[4] == 0 && map.m[6] == 0 && map.m[8] == 0 && map.m[9] == 0;
+}
+} // namespace
+
+template <typename Real>
+PointMap<Real> ToPointMap(const AffineMap & map)
+{
+  PointMap<Real> converted{};
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    converted.m[entry] = static_cast<Real>(Snapped(map.rows[entry / 4][entry % 4]));
+  }
+  return converted;
+}
+
+AffineMap ToAffineMap(const PointMap<float> & map)
+{
+  AffineMap converted;
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    converted.rows[entry / 4][entry % 4] = map.m[entry];
+  }
+  return converted;
+}
+
+template <typename Real>
+CompiledChain<Real> Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineMap & worldToTarget)
+{
+  CompiledChain<Real> compiled;
+  compiled.knots = chain.knots;
+  AffineMap current = startToWorld;
+  for (const auto & step : chain.steps)
+  {
+    if (const auto * spline = std::get_if<SplineLayout>(&step))
+    {
+      const AffineMap toKnots = spline->knotToWorld.Inverse() * current;
+      compiled.stages.push_back({ ToPointMap<Real>(toKnots), ToPointMap<Real>(toKnots.Inverse().WithoutOffset()), spline->size, spline->firstKnot });
+    }
+    else
+    {
+      current = std::get<AffineMap>(step) * current;
+    }
+  }
+  compiled.last = ToPointMap<Real>(worldToTarget * current);
+  compiled.isAligned = compiled.stages.size() == 1 && IsDiagonal(compiled.stages.front().toKnots);
+  return compiled;
+}
+
+template PointMap<float> ToPointMap(const AffineMap &);
+template PointMap<double> ToPointMap(const AffineMap &);
+template CompiledChain<float> Compile(const PackedChain &, const AffineMap &, const AffineMap &);
+template CompiledChain<double> Compile(const PackedChain &, const AffineMap &, const AffineMap &);
+} // namespace clreg

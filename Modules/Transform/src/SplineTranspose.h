@@ -1,0 +1,42 @@
+#ifndef clregSplineTranspose_h
+#define clregSplineTranspose_h
+
+#include "Executor.h"
+#include "SplineMath.h"
+
+#include <array>
+
+namespace clreg
+{
+/** The transpose of evaluating a B-spline on a voxel grid: takes a gradient from the voxels to the knots. */
+class SplineTranspose
+{
+public:
+  SplineTranspose(const Executor & executor, const std::array<KnotAxis, 3> & axes);
+
+  /** The floats that Apply needs as its scratch. */
+  std::size_t ScratchFloats() const;
+
+  /** A voxel's vector is its weight times its three planes of `slopes`. The result has four floats for each knot. */
+  const Buffer & Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const;
+
+  /** For each knot of one axis, the voxels under it and their weights. */
+  struct Taps
+  {
+    int first;
+    std::vector<float> weights;
+  };
+
+private:
+  void ApplyOnDevice(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const;
+  void ApplyOnHost(const float * weights, const float * slopes, float * scratch) const;
+
+  const Executor & m_Executor;
+  std::array<KnotAxis, 3> m_Axes;
+  std::array<std::vector<Taps>, 3> m_Taps;
+  Buffer m_AlongY;
+  Buffer m_Gradient;
+};
+} // namespace clreg
+
+#endif
