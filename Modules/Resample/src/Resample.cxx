@@ -55,11 +55,12 @@ bool WarpNeedsDoubles(PixelType input, const Region & inputRegion, PixelType out
   return (!copies && (!FitsFloat(input) || output == PixelType::Float64)) || std::max(FarthestIndex(inputRegion), FarthestIndex(outputRegion)) > longestFloatAxis;
 }
 
-void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings)
+void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings, const PackedChain * packedFloats)
 {
   const auto warpIn = [&](auto real) {
     using Real = decltype(real);
-    const auto compiled = Compile<Real>(Pack<Real>(executor, chain), output.indexToWorld, input.indexToWorld.Inverse());
+    const PackedChain packed = std::is_same_v<Real, float> && packedFloats != nullptr ? *packedFloats : Pack<Real>(executor, chain);
+    const auto compiled = Compile<Real>(packed, output.indexToWorld, input.indexToWorld.Inverse());
     executor.Produce(output.pixels, output.Bytes(), [&](const Buffer & pixels) {
       Warp(executor, { inputPixels, input.type, input.region }, compiled, { pixels, output.type, output.region }, settings);
     });

@@ -18,8 +18,9 @@ struct PixelBuffer
 /** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
 bool WarpNeedsDoubles(PixelType input, const Region & inputRegion, PixelType output, const Region & outputRegion, Interpolation interpolation);
 
-/** Packs and compiles the chain in the precision that the pixels need, warps, and brings the result to the host. */
-void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings);
+/** Packs and compiles the chain in the precision that the pixels need, warps, and brings the result to the host.
+ * `packedFloats` is the chain where the caller has it on the backend already. */
+void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings, const PackedChain * packedFloats = nullptr);
 
 template <typename Real>
 void WarpOnDevice(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings);

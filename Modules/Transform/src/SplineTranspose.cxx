@@ -100,10 +100,10 @@ SplineTranspose::SplineTranspose(const Executor & executor, const std::array<Kno
   }
 }
 
-std::size_t SplineTranspose::ScratchFloats() const
+std::size_t SplineTranspose::ScratchFloats(const Executor & executor, const std::array<KnotAxis, 3> & axes)
 {
-  const auto [x, y, z] = m_Axes;
-  return m_Executor.OnDevice() ? 4 * CountOf({ x.voxels, y.voxels, z.knots }) : 3 * CountOf({ x.voxels, y.knots, z.voxels });
+  const auto [x, y, z] = axes;
+  return executor.OnDevice() ? 4 * CountOf({ x.voxels, y.voxels, z.knots }) : 3 * CountOf({ x.voxels, y.knots, z.voxels });
 }
 
 const Buffer & SplineTranspose::Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const

@@ -15,7 +15,7 @@ public:
   SplineTranspose(const Executor & executor, const std::array<KnotAxis, 3> & axes);
 
   /** The floats that Apply needs as its scratch. */
-  std::size_t ScratchFloats() const;
+  static std::size_t ScratchFloats(const Executor & executor, const std::array<KnotAxis, 3> & axes);
 
   /** A voxel's vector is its weight times its three planes of `slopes`. The result has four floats for each knot. */
   const Buffer & Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const;

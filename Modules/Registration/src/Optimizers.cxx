@@ -1,0 +1,70 @@
+#include "Optimizers.h"
+
+#include "OptimizerProgram.h"
+
+namespace clreg
+{
+namespace
+{
+CLREG_VECTORIZED void StepKnotRow(const KnotStep step, int row, const float * gradient, const float * knots, float * means, float * squares, float * moved)
+{
+  for (int x = 0; x < step.free.x; ++x)
+  {
+    const KnotNeighbours neighbours = NeighboursOf(&step, x, row % step.free.y, row / step.free.y);
+    const std::ptrdiff_t first = 4 * (std::ptrdiff_t{ row } * step.free.x + x);
+    const float * knot = knots + neighbours.offset;
+#pragma omp simd
+    for (int component = 0; component < 4; ++component)
+    {
+      const std::ptrdiff_t n = first + component;
+      const Moments moments = UpdateMoments(step.adam, means[n], squares[n], gradient[n] + PenaltyPull(&step, knot + component, neighbours, component));
+      means[n] = moments.mean;
+      squares[n] = moments.square;
+      (moved + neighbours.offset)[component] = MovedKnot(&step, knot[component], moments, component);
+    }
+  }
+}
+} // namespace
+
+AdamStep AdamSettings::StepAt(int iteration, double length) const
+{
+  // The moments are kept corrected, so the old ones' share is their weight before over the weight now.
+  const auto kept = [iteration](double decay) { return decay * (1 - std::pow(decay, iteration)) / (1 - std::pow(decay, iteration + 1)); };
+  return { static_cast<float>(kept(meanDecay)), static_cast<float>(kept(squareDecay)), static_cast<float>(1 - kept(meanDecay)), static_cast<float>(1 - kept(squareDecay)), static_cast<float>(epsilon), static_cast<float>(length) };
+}
+
+void StepPoses(const Executor & executor, const Buffer & partials, int blocks, const PoseStep & step, int count, const Buffer & poses, const Buffer & maps)
+{
+  if (executor.OnDevice())
+  {
+    executor.Launch({ OptimizerProgram, "StepPoses" }, OverGroups(1, count), partials, blocks, step, poses, maps);
+    return;
+  }
+  for (int index = 0; index < count; ++index)
+  {
+    PointMap<float> gradient{};
+    for (int n = 0; n < 12 * blocks; ++n)
+    {
+      gradient.m[n % 12] += HostData(partials)[12 * blocks * index + n];
+    }
+    Pose & pose = HostData<Pose>(poses)[index];
+    AdvancePose(&step, &pose, &gradient);
+    HostData<PointMap<float>>(maps)[index] = ComposeMaps(&step.toIndex, &pose.map);
+  }
+}
+
+void StepKnots(const Executor & executor, const Buffer & gradient, const KnotStep & step, const Buffer & knots, const KnotMoments & moments, const Buffer & moved)
+{
+  if (executor.OnDevice())
+  {
+    executor.Launch({ OptimizerProgram, "StepKnots" }, OverItems(static_cast<int>(4 * CountOf(step.free))), gradient, step, knots, moments.means, moments.squares, moved);
+    return;
+  }
+  executor.ParallelForRows(step.free, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
+    for (std::ptrdiff_t row = begin; row < end; ++row)
+    {
+      StepKnotRow(step, static_cast<int>(row), HostData(gradient), HostData(knots), HostData(moments.means), HostData(moments.squares), HostData(moved));
+    }
+  });
+}
+} // namespace clreg

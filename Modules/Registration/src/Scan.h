@@ -1,0 +1,43 @@
+#ifndef clregScan_h
+#define clregScan_h
+
+#include "Executor.h"
+#include "Volume.h"
+#include "clregRegistration.h"
+
+#include <map>
+
+namespace clreg
+{
+struct Level
+{
+  Volume image; ///< In [0, 1].
+  Buffer mask;  ///< Empty where every voxel counts.
+};
+
+/** An image made ready for registration. */
+class Scan
+{
+public:
+  /** `pixels`, if given, is the image as Executor::Borrow returned it. */
+  Scan(const Executor & executor, const RegistrationImage & input, const Buffer & pixels = {});
+
+  /** Replaces the full-size image by levels of 1, 2, 4 ... `coarsestShrink` times `finestSpacing`. */
+  void BuildPyramid(const Executor & executor, double finestSpacing, int coarsestShrink);
+
+  const Level & At(int shrink) const { return m_Levels.at(shrink); }
+
+  /** Takes the unit cube to the box around the voxels that count. It is flat along an axis of one voxel. */
+  const AffineMap & BoxToWorld() const { return m_BoxToWorld; }
+
+  /** The value of empty space, in the image's own units. */
+  double Background() const { return m_Background; }
+
+private:
+  std::map<int, Level> m_Levels;
+  AffineMap m_BoxToWorld;
+  double m_Background = 0;
+};
+} // namespace clreg
+
+#endif
