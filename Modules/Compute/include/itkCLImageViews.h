@@ -4,6 +4,8 @@
 #include "clregImageView.h"
 #include "itkImage.h"
 
+#include <optional>
+
 namespace clreg
 {
 /** Whether the core can work on the image's buffer as it is. */
@@ -42,7 +44,23 @@ auto ViewOf(TImage & image)
     view.region.start[axis] = image.GetBufferedRegion().GetIndex(axis) - image.GetLargestPossibleRegion().GetIndex(axis);
     view.region.size[axis] = static_cast<std::int64_t>(image.GetBufferedRegion().GetSize(axis));
   }
+    return view;
+}
+
+template <typename... TPixels, unsigned int VDimension>
+std::optional<ImageView> ViewOfAny(const itk::ImageBase<VDimension> * image)
+{
+  std::optional<ImageView> view;
+  const auto tryAs = [&view](const auto * typed) { view = typed != nullptr ? ViewOf(*typed) : view; };
+  (tryAs(dynamic_cast<const itk::Image<TPixels, VDimension> *>(image)), ...);
   return view;
+}
+
+/** Nothing unless the image is an itk::Image of scalars. */
+template <unsigned int VDimension>
+std::optional<ImageView> ViewOfAnyScalar(const itk::ImageBase<VDimension> * image)
+{
+  return ViewOfAny<unsigned char, signed char, char, unsigned short, short, unsigned int, int, unsigned long, long, unsigned long long, long long, float, double>(image);
 }
 } // namespace clreg
 

@@ -13,8 +13,10 @@ enum class TransformKind
 {
   Rigid,
   Affine,
-  BSpline
+    BSpline
 };
+
+inline std::ostream & operator<<(std::ostream & stream, TransformKind kind) { return stream << std::array{ "rigid", "affine", "bspline" }.at(static_cast<std::size_t>(kind)); }
 
 /** One side of a registration. */
 struct RegistrationImage

@@ -119,7 +119,7 @@ RegistrationResult Register(const Execution & execution, const RegistrationImage
   Check(moving);
   Workload workload;
   workload.coreSeconds = CoreSecondsFor(fixed.image.region.Count(), settings.transform);
-  workload.needsDoubles = WarpNeedsDoubles(moving.image.type, moving.image.region, warped.type, warped.region, settings.interpolation);
+  workload.needsDoubles = WarpNeedsDoubles(moving.image, warped, { settings.interpolation, true, {} });
   workload.ignoresHistory = true;
   workload.details = SizeText(moving.image.region.size) + " to " + SizeText(fixed.image.region.size);
 

@@ -11,14 +11,19 @@ namespace clreg
 enum class Interpolation
 {
   Nearest,
-  Linear
+    Linear
 };
+
+inline std::ostream & operator<<(std::ostream & stream, Interpolation interpolation) { return stream << (interpolation == Interpolation::Nearest ? "nearest" : "linear"); }
 
 struct ResampleSettings
 {
   Interpolation interpolation = Interpolation::Linear;
   bool rounds = true; ///< Integer output is rounded to nearest, or else truncated. Both saturate.
   PixelValue outside; ///< In the output's type.
+
+  /** Where the views are pieces of larger images, this gives every piece the same precision. */
+  std::int64_t longestWholeAxis = 0;
 };
 
 /** No axis may be longer, and no slice may have more voxels. */

@@ -48,11 +48,11 @@ IndexBox BoxOf(const Region & region)
   return { ExtentOf(region.start), ExtentOf({ region.start[0] + region.size[0] - 1, region.start[1] + region.size[1] - 1, region.start[2] + region.size[2] - 1 }) };
 }
 
-bool WarpNeedsDoubles(PixelType input, const Region & inputRegion, PixelType output, const Region & outputRegion, Interpolation interpolation)
+bool WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings)
 {
   constexpr std::int64_t longestFloatAxis = 4096;
-  const bool copies = interpolation == Interpolation::Nearest && input == output;
-  return (!copies && (!FitsFloat(input) || output == PixelType::Float64)) || std::max(FarthestIndex(inputRegion), FarthestIndex(outputRegion)) > longestFloatAxis;
+  const bool copies = settings.interpolation == Interpolation::Nearest && input.type == output.type;
+  return (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) || std::max({ FarthestIndex(input.region), FarthestIndex(output.region), settings.longestWholeAxis }) > longestFloatAxis;
 }
 
 void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings, const PackedChain * packedFloats)
@@ -65,7 +65,7 @@ void WarpToHost(const Executor & executor, const ImageView & input, const Buffer
       Warp(executor, { inputPixels, input.type, input.region }, compiled, { pixels, output.type, output.region }, settings);
     });
   };
-  WarpNeedsDoubles(input.type, input.region, output.type, output.region, settings.interpolation) ? warpIn(double{}) : warpIn(float{});
+  WarpNeedsDoubles(input, output, settings) ? warpIn(double{}) : warpIn(float{});
 }
 
 BackendReport Resample(const Execution & execution, const ImageView & input, const Chain & chain, const OutputView & output, const ResampleSettings & settings)
@@ -83,7 +83,7 @@ BackendReport Resample(const Execution & execution, const ImageView & input, con
   Workload workload;
   workload.coreSeconds = static_cast<double>(output.region.Count()) * CoreSecondsPerVoxel(chain, output.indexToWorld);
   workload.transferBytes = static_cast<double>(input.Bytes() + output.Bytes());
-  workload.needsDoubles = WarpNeedsDoubles(input.type, input.region, output.type, output.region, settings.interpolation);
+  workload.needsDoubles = WarpNeedsDoubles(input, output, settings);
   workload.details = SizeText(input.region.size) + " to " + SizeText(output.region.size);
   return RunOnBackend(execution, workload, [&](const Executor & executor) {
     WarpToHost(executor, input, executor.Borrow(input.pixels, input.Bytes()), chain, output, settings);

@@ -16,7 +16,7 @@ struct PixelBuffer
 };
 
 /** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
-bool WarpNeedsDoubles(PixelType input, const Region & inputRegion, PixelType output, const Region & outputRegion, Interpolation interpolation);
+bool WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings);
 
 /** Packs and compiles the chain in the precision that the pixels need, warps, and brings the result to the host.
  * `packedFloats` is the chain where the caller has it on the backend already. */

@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.18...3.25)
+project(CLRegistration VERSION 0.1.0 LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
+
+set(CLRegistration_PARTS Compute Transform Resample Intensity Metric Registration IO)
+set(CLRegistration_LIBRARIES CLRegistration)
+file(GLOB CLRegistration_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/Modules/*/include)
+
+option(CLREG_BUILD_TOOL "Build the clreg command, which needs CLI11 and nlohmann-json." ON)
+option(CLREG_WARNINGS_AS_ERRORS "Fail on compiler warnings." OFF)
+
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+if(ITK_SOURCE_DIR)
+  set(CLRegistration_EXPORT_CODE_BUILD "find_package(OpenCL REQUIRED)\nfind_package(OpenMP REQUIRED COMPONENTS CXX)")
+  set(CLRegistration_EXPORT_CODE_INSTALL "${CLRegistration_EXPORT_CODE_BUILD}")
+  itk_module_impl()
+  set(CLRegistration_HEADER_DESTINATION ${ITK_INSTALL_INCLUDE_DIR})
+  set(CLRegistration_PUBLIC_MODULES ${ITK_MODULE_CLRegistration_PUBLIC_DEPENDS})
+  set(CLRegistration_PRIVATE_MODULES ${ITK_MODULE_CLRegistration_PRIVATE_DEPENDS})
+else()
+  # An installed ITK lacks the scripts for external modules, so only the dependency lists are read.
+  macro(itk_module)
+    cmake_parse_arguments(declared "ENABLE_SHARED;EXCLUDE_FROM_DEFAULT" DESCRIPTION "DEPENDS;PRIVATE_DEPENDS" ${ARGN})
+    set(CLRegistration_PUBLIC_MODULES ${declared_DEPENDS})
+    set(CLRegistration_PRIVATE_MODULES ${declared_PRIVATE_DEPENDS})
+  endmacro()
+  include(itk-module.cmake)
+  find_package(ITK 5.2 REQUIRED COMPONENTS ${CLRegistration_PUBLIC_MODULES} ${CLRegistration_PRIVATE_MODULES})
+
+  include(GNUInstallDirs)
+  set(CLRegistration_HEADER_DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/CLRegistration)
+  option(BUILD_SHARED_LIBS "Build shared libraries." ON)
+  option(BUILD_TESTING "Build the tests, examples and benchmarks." ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build." FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}")
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # For an ITK outside the system's folders.
+  enable_testing()
+endif()
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(-Wall -Wextra $<$<BOOL:${CLREG_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+add_subdirectory(Modules)
+if(BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)
+  add_subdirectory(Testing Tests) # CTest owns <build>/Testing.
+  if(NOT ITK_SOURCE_DIR)
+    add_subdirectory(Examples)
+  endif()
+endif()

@@ -1,0 +1,21 @@
+#ifndef clregOutputs_h
+#define clregOutputs_h
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace clreg
+{
+/** Throws an InputError if `output` is one of `inputs`, is a folder, or lies under a file. */
+void CheckOutput(const std::filesystem::path & output, const std::vector<std::string> & inputs);
+
+/** Has `write` fill a scratch folder, then moves its files into `folder`, which is created if need be. If anything
+ * throws, nothing is left behind. */
+void WriteTogether(const std::filesystem::path & folder, const std::function<void(const std::filesystem::path & scratch)> & write);
+
+void WriteText(const std::filesystem::path & path, const std::string & text);
+} // namespace clreg
+
+#endif

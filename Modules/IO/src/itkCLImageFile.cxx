@@ -1,0 +1,227 @@
+#include "ImageFile.h"
+
+#include "Formats.h"
+#include "Gzip.h"
+#include "HostMemory.h"
+#include "Text.h"
+#include "clregErrors.h"
+#include "clregPixelValue.h"
+#include "itkImageIOFactory.h"
+
+#include <mutex>
+
+namespace clreg
+{
+namespace
+{
+using Component = itk::IOComponentEnum;
+
+PixelType TypeOf(const itk::ImageIOBase & io)
+{
+  const std::map<Component, PixelType> types{ { Component::UCHAR, PixelType::UInt8 }, { Component::CHAR, PixelType::Int8 }, { Component::USHORT, PixelType::UInt16 }, { Component::SHORT, PixelType::Int16 },
+    { Component::UINT, PixelType::UInt32 }, { Component::INT, PixelType::Int32 }, { Component::ULONG, PixelTypeOf<unsigned long>() }, { Component::LONG, PixelTypeOf<long>() },
+    { Component::ULONGLONG, PixelType::UInt64 }, { Component::LONGLONG, PixelType::Int64 }, { Component::FLOAT, PixelType::Float32 }, { Component::DOUBLE, PixelType::Float64 } };
+  const auto type = types.find(io.GetComponentType());
+  if (type == types.end())
+  {
+    throw InputError(std::string(io.GetFileName()) + ": has an unknown pixel type");
+  }
+  return type->second;
+}
+
+itk::ImageIOBase::Pointer Open(const std::string & path)
+{
+  CheckReadable(path);
+  RegisterFormats();
+  // ITK's factories and header parsers keep global state.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  itk::ImageIOBase::Pointer io = itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::ReadMode);
+  if (io == nullptr)
+  {
+    throw InputError(path + ": is not a NIfTI, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged");
+  }
+  io->SetFileName(path);
+  io->ReadImageInformation();
+  return io;
+}
+
+Image HeaderOf(const itk::ImageIOBase & io)
+{
+  const std::string path = io.GetFileName();
+  unsigned int dimension = io.GetNumberOfDimensions();
+  while (dimension > 3 && io.GetDimensions(dimension - 1) == 1)
+  {
+    --dimension;
+  }
+  if (dimension < 2 || dimension > 3)
+  {
+    throw InputError(path + ": is " + std::to_string(dimension) + "-D, not 2-D or 3-D");
+  }
+  Image image;
+  image.dimension = static_cast<int>(dimension);
+  image.view.type = TypeOf(io);
+  double voxels = 1;
+  for (unsigned int axis = 0; axis < dimension; ++axis)
+  {
+    image.view.region.size[axis] = static_cast<std::int64_t>(io.GetDimensions(axis));
+    voxels *= static_cast<double>(io.GetDimensions(axis));
+    image.view.indexToWorld.rows[axis][3] = io.GetOrigin(axis);
+    for (unsigned int row = 0; row < dimension; ++row)
+    {
+      image.view.indexToWorld.rows[row][axis] = io.GetDirection(axis)[row] * io.GetSpacing(axis);
+    }
+  }
+  if (voxels < 1 || voxels > MostFileVoxels)
+  {
+    throw InputError(path + ": is " + SizeText(image.view.region.size) + ", which is empty or beyond the limit of 2^34 voxels");
+  }
+  if (!image.view.indexToWorld.IsInvertible())
+  {
+    throw InputError(path + ": has a zero or non-finite spacing, origin or direction");
+  }
+  return image;
+}
+
+// Returns whether every pixel was grey.
+template <typename TPixel>
+bool ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPixel * greys)
+{
+  bool isGrey = true;
+  for (std::size_t n = 0; n < count; ++n, colours += channels)
+  {
+    const double luminance = 0.2125 * colours[0] + 0.7154 * colours[1] + 0.0721 * colours[2];
+    greys[n] = Saturate<TPixel>(std::is_integral_v<TPixel> ? std::rint(luminance) : luminance);
+    isGrey = isGrey && colours[0] == colours[1] && colours[1] == colours[2];
+  }
+  return isGrey;
+}
+
+Image ReadPixels(itk::ImageIOBase & io, Colour colour)
+{
+  const std::string path = io.GetFileName();
+  const std::size_t channels = io.GetNumberOfComponents();
+  if (channels > 1 && io.GetPixelType() != itk::IOPixelEnum::RGB && io.GetPixelType() != itk::IOPixelEnum::RGBA)
+  {
+    throw InputError(path + ": has " + std::to_string(channels) + " values in each voxel, not one");
+  }
+  itk::ImageIORegion whole(io.GetNumberOfDimensions());
+  for (unsigned int axis = 0; axis < io.GetNumberOfDimensions(); ++axis)
+  {
+    whole.SetSize(axis, io.GetDimensions(axis));
+  }
+  io.SetIORegion(whole);
+  Image image = HeaderOf(io).Blank(TypeOf(io));
+  const Buffer raw = channels == 1 ? image.pixels : HostPool().Take(channels * image.view.Bytes());
+  io.Read(raw.get());
+  const bool isGrey = channels == 1 || VisitPixelType(image.view.type, [&](auto pixel) {
+    return ToLuminance(HostData<decltype(pixel)>(raw), channels, image.view.region.Count(), HostData<decltype(pixel)>(image.pixels));
+  });
+  if (!isGrey && colour == Colour::Refuse)
+  {
+    throw InputError(path + ": is in colour, and only scalar images can be resampled");
+  }
+  return image;
+}
+
+Image Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & read)
+{
+  try
+  {
+    return read(*Open(path));
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    throw InputError(path + ": cannot be read: " + CauseOf(error));
+  }
+}
+
+itk::ImageIOBase::Pointer WriterFor(const std::string & path)
+{
+  RegisterFormats();
+  return itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::WriteMode);
+}
+
+void WriteThroughITK(const Image & image, const std::string & path)
+{
+  const itk::ImageIOBase::Pointer io = WriterFor(path);
+  const auto dimension = static_cast<unsigned int>(image.dimension);
+  const Vector spacing = image.view.indexToWorld.Scales();
+  itk::ImageIORegion whole(dimension);
+  io->SetNumberOfDimensions(dimension);
+  for (unsigned int axis = 0; axis < dimension; ++axis)
+  {
+    std::vector<double> direction(dimension);
+    for (unsigned int row = 0; row < dimension; ++row)
+    {
+      direction[row] = image.view.indexToWorld.rows[row][axis] / spacing[axis];
+    }
+    whole.SetSize(axis, image.view.region.size[axis]);
+    io->SetDimensions(axis, image.view.region.size[axis]);
+    io->SetOrigin(axis, image.view.indexToWorld.rows[axis][3]);
+    io->SetSpacing(axis, spacing[axis]);
+    io->SetDirection(axis, direction);
+  }
+  VisitPixelType(image.view.type, [&](auto pixel) { io->SetPixelTypeInfo(&pixel); });
+  io->SetIORegion(whole);
+  io->SetFileName(path);
+  try
+  {
+    io->Write(image.view.pixels);
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    throw std::runtime_error(CauseOf(error));
+  }
+}
+} // namespace
+
+Image Image::Blank(PixelType type) const
+{
+  Image blank = *this;
+  blank.view.type = type;
+  blank.pixels = HostPool().Take(blank.view.Bytes());
+  blank.view.pixels = blank.pixels.get();
+  return blank;
+}
+
+Image ReadImageHeader(const std::string & path) { return Read(path, HeaderOf); }
+
+Image ReadImage(const std::string & path, Colour colour)
+{
+  return Read(path, [colour](itk::ImageIOBase & io) { return ReadPixels(io, colour); });
+}
+
+void CheckImageFormat(const std::string & path, int dimension, PixelType type)
+{
+  const itk::ImageIOBase::Pointer io = WriterFor(path);
+  if (io == nullptr)
+  {
+    throw InputError(path + ": the extension is not that of an image format, such as .nii.gz, .mha, .nrrd or .png");
+  }
+  // These writers would keep only the first slice, or misread the pixels.
+  const std::string format = io->GetNameOfClass();
+  const bool isPicture = format == "PNGImageIO" || format == "JPEGImageIO" || format == "BMPImageIO";
+  if (isPicture && (dimension != 2 || (type != PixelType::UInt8 && (type != PixelType::UInt16 || format != "PNGImageIO"))))
+  {
+    throw InputError(path + ": this format holds only 2-D images of uint8 or, for PNG, uint16");
+  }
+}
+
+void WriteImage(const Image & image, const std::filesystem::path & path, int threads)
+{
+  const bool isCompressed = Lowercase(path.extension().string()) == ".gz" && Lowercase(path.stem().extension().string()) == ".nii";
+  const std::filesystem::path plain = isCompressed ? path.parent_path() / path.stem() : path;
+  WriteThroughITK(image, plain.string());
+  // ITK's NIfTI writer does not report a full disk.
+  if (Lowercase(plain.extension().string()) == ".nii" && std::filesystem::file_size(plain) <= image.view.Bytes())
+  {
+    throw std::runtime_error("the image was cut short; the disk may be full");
+  }
+  if (isCompressed)
+  {
+    GzipFile(plain, path, threads);
+    std::filesystem::remove(plain);
+  }
+}
+} // namespace clreg

@@ -1,0 +1,120 @@
+#include "TransformFile.h"
+
+#include "Formats.h"
+#include "clregErrors.h"
+#include "itkCLTransformChain.h"
+#include "itkTransformFileReader.h"
+#include "itkTransformFileWriter.h"
+
+#include <regex>
+
+namespace clreg
+{
+namespace
+{
+template <unsigned int VDimension>
+std::optional<StoredTransform> FlattenIf(const itk::TransformBaseTemplate<double> * stored, const std::string & path)
+{
+  const auto * transform = dynamic_cast<const itk::Transform<double, VDimension, VDimension> *>(stored);
+  if (transform == nullptr)
+  {
+    return {};
+  }
+  const FlatTransform flat = Flatten(*transform);
+  if (!flat.refusal.empty())
+  {
+    throw InputError(path + ": " + flat.refusal);
+  }
+  return StoredTransform{ VDimension, flat.chain };
+}
+
+StoredTransform ReadOne(const std::string & path)
+{
+  CheckReadable(path);
+  RegisterFormats();
+  const auto reader = itk::TransformFileReaderTemplate<double>::New();
+  reader->SetFileName(path);
+  try
+  {
+    reader->Update();
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    // The rest lists every class that ITK knows.
+    const std::string cause = CauseOf(error);
+    throw InputError(path + ": is not a transform that ITK can read: " + cause.substr(0, std::min(cause.find(" Tried to"), cause.find(" The usual cause"))));
+  }
+  const auto & list = *reader->GetTransformList();
+  if (list.size() != 1)
+  {
+    throw InputError(path + ": holds " + std::to_string(list.size()) + " transforms, not one or one composite");
+  }
+  for (const auto & transform : { FlattenIf<2>(list.front(), path), FlattenIf<3>(list.front(), path) })
+  {
+    if (transform)
+    {
+      return *transform;
+    }
+  }
+  throw InputError(path + ": is not a 2-D or 3-D transform");
+}
+
+Chain InverseOf(const Chain & chain, const std::string & path)
+{
+  Chain inverse;
+  for (auto step = chain.rbegin(); step != chain.rend(); ++step)
+  {
+    if (!std::holds_alternative<AffineMap>(*step))
+    {
+      throw InputError(path + ": holds a B-spline, and only linear transforms can be inverted");
+    }
+    inverse.emplace_back(std::get<AffineMap>(*step).Inverse());
+  }
+  return inverse;
+}
+
+template <unsigned int VDimension>
+void Write(const Chain & chain, const std::string & path, int threads)
+{
+  const auto composite = itk::CompositeTransform<double, VDimension>::New();
+  AssignChain(chain, *composite, threads);
+  const auto writer = itk::TransformFileWriterTemplate<double>::New();
+  writer->SetInput(composite);
+  writer->SetFileName(path);
+  writer->Update();
+}
+} // namespace
+
+StoredTransform ReadTransforms(const std::vector<std::string> & arguments, int dimension)
+{
+  StoredTransform all{ dimension, {} };
+  for (const std::string & argument : arguments)
+  {
+    std::smatch parts;
+    const bool isBracketed = std::regex_match(argument, parts, std::regex(R"(\[\s*(.*?)\s*(,\s*([01])\s*)?\])"));
+    const std::string path = isBracketed ? parts.str(1) : argument;
+    const StoredTransform one = ReadOne(path);
+    if (all.dimension != 0 && one.dimension != all.dimension)
+    {
+      throw InputError(path + ": is a " + std::to_string(one.dimension) + "-D transform, where " + std::to_string(all.dimension) + "-D is needed");
+    }
+    const Chain chain = isBracketed && parts.str(3) == "1" ? InverseOf(one.chain, path) : one.chain;
+    all.dimension = one.dimension;
+    all.chain.insert(all.chain.end(), chain.begin(), chain.end());
+  }
+  return all;
+}
+
+void WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads)
+{
+  RegisterFormats();
+  try
+  {
+    (transform.dimension == 2 ? Write<2> : Write<3>)(transform.chain, path.string(), threads);
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    throw std::runtime_error(CauseOf(error));
+  }
+}
+} // namespace clreg

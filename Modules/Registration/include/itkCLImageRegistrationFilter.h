@@ -1,0 +1,199 @@
+#ifndef itkCLImageRegistrationFilter_h
+#define itkCLImageRegistrationFilter_h
+
+#include "clregRegistration.h"
+#include "itkCLBackend.h"
+#include "itkCLImageViews.h"
+#include "itkCLTransformChain.h"
+#include "itkDataObjectDecorator.h"
+#include "itkImageToImageFilter.h"
+
+namespace itk
+{
+using CLTransformKind = clreg::TransformKind;
+using CLInterpolation = clreg::Interpolation;
+
+/** \class CLImageRegistrationFilter
+ * \brief Registers a moving image to a fixed one: rigid, then affine, then a chain of B-splines that cannot fold.
+ *
+ * The images are scalar, 2-D or 3-D, and may differ in pixel type and grid. The output is the moving image on the fixed
+ * image's grid, rounded if it holds integers. Voxels that are NaN or infinite are left out of the fit.
+ *
+ * It invokes ProgressEvent and IterationEvent, and AbortGenerateDataOn() stops it. Observing IterationEvent makes the
+ * host wait for the device at each iteration, which is slower but gives the same result.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TFixedImage, typename TMovingImage = TFixedImage>
+class ITK_TEMPLATE_EXPORT CLImageRegistrationFilter : public CLBackendSelector<ImageToImageFilter<TFixedImage, TMovingImage>>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(CLImageRegistrationFilter);
+
+  using Self = CLImageRegistrationFilter;
+  using Superclass = ImageToImageFilter<TFixedImage, TMovingImage>;
+  using Pointer = SmartPointer<Self>;
+  using ConstPointer = SmartPointer<const Self>;
+
+  static constexpr unsigned int ImageDimension = TFixedImage::ImageDimension;
+  static_assert(clreg::IsSupportedImage<TFixedImage> && clreg::IsSupportedImage<TMovingImage> && ImageDimension == TMovingImage::ImageDimension, "Both images must be scalar, and both 2-D or both 3-D.");
+
+  using FixedImageType = TFixedImage;
+  using MovingImageType = TMovingImage;
+  using MaskType = ImageBase<ImageDimension>;
+  using InitialTransformType = Transform<double, ImageDimension, ImageDimension>;
+  using TransformType = CompositeTransform<double, ImageDimension>;
+  using TransformOutputType = DataObjectDecorator<InitialTransformType>;
+
+  itkNewMacro(Self);
+
+  const char * GetNameOfClass() const override { return "CLImageRegistrationFilter"; }
+
+  itkSetInputMacro(FixedImage, FixedImageType);
+  itkGetInputMacro(FixedImage, FixedImageType);
+  itkSetInputMacro(MovingImage, MovingImageType);
+  itkGetInputMacro(MovingImage, MovingImageType);
+
+  /** Optional. Any scalar itk::Image on any grid; its voxels other than 0 count, by physical position. */
+  itkSetInputMacro(FixedMask, MaskType);
+  itkGetInputMacro(FixedMask, MaskType);
+  itkSetInputMacro(MovingMask, MaskType);
+  itkGetInputMacro(MovingMask, MaskType);
+
+  /** Optional, from fixed to moving points. It replaces the choice among starts, and a copy is part of the result. */
+  itkSetGetDecoratedObjectInputMacro(InitialTransform, InitialTransformType);
+
+  /** BSpline by default, which includes the linear stages. */
+  itkSetMacro(TransformKind, CLTransformKind);
+  itkGetConstMacro(TransformKind, CLTransformKind);
+
+  /** Of the output. Linear by default. */
+  itkSetMacro(Interpolation, CLInterpolation);
+  itkGetConstMacro(Interpolation, CLInterpolation);
+
+  /** What the output has beyond the moving image. Unless set, that image's background: air for CT. */
+  void SetDefaultPixelValue(double value)
+  {
+    if (m_DefaultPixelValue != value)
+    {
+      m_DefaultPixelValue = value;
+      this->Modified();
+    }
+  }
+
+  /** From fixed to moving points, made of stock classes. Each update refills the same object. */
+  TransformType * GetTransform() const { return m_Transform; }
+
+  /** The transform as a pipeline object, for a resampler's SetTransformInput(). */
+  const TransformOutputType * GetTransformOutput() const { return static_cast<const TransformOutputType *>(this->ProcessObject::GetOutput(1)); }
+
+  /** Similarity before and after, the start that won, and each stage's time. */
+  const clreg::RegistrationReport & GetReport() const { return m_Report; }
+
+  /** For observers of IterationEvent. */
+  const clreg::IterationReport & GetCurrentIteration() const { return m_Iteration; }
+
+protected:
+  CLImageRegistrationFilter()
+  {
+    this->AddRequiredInputName("FixedImage", 0);
+    this->AddRequiredInputName("MovingImage", 1);
+    this->SetNthOutput(1, Self::MakeOutput(1));
+  }
+
+  ~CLImageRegistrationFilter() override = default;
+
+  using Superclass::MakeOutput;
+
+  DataObject::Pointer MakeOutput(ProcessObject::DataObjectPointerArraySizeType index) override
+  {
+    if (index == 0)
+    {
+      return Superclass::MakeOutput(index);
+    }
+    const auto output = TransformOutputType::New();
+    output->Set(m_Transform);
+    return output.GetPointer();
+  }
+
+  // The inputs may lie anywhere, and a registration needs the whole of each.
+  void VerifyInputInformation() const override {}
+
+  void GenerateInputRequestedRegion() override { this->ProcessObject::GenerateInputRequestedRegion(); } // NOLINT(bugprone-parent-virtual-call)
+
+  void GenerateOutputRequestedRegion(DataObject * /*output*/) override { this->GetOutput()->SetRequestedRegionToLargestPossibleRegion(); }
+
+  void GenerateData() override
+  {
+    this->AllocateOutputs();
+    this->RunOperation([this](const clreg::Execution & execution) {
+      const clreg::RegistrationImage fixed{ clreg::ViewOf(*GetFixedImage()), ViewOfMask(GetFixedMask()), "the fixed image", "the fixed mask" };
+      const clreg::RegistrationImage moving{ clreg::ViewOf(*GetMovingImage()), ViewOfMask(GetMovingMask()), "the moving image", "the moving mask" };
+      const clreg::RegistrationResult result = clreg::Register(execution, fixed, moving, Settings(), clreg::ViewOf(*this->GetOutput()));
+      clreg::AssignChain(result.transform, *m_Transform, execution.threads);
+      static_cast<TransformOutputType *>(this->ProcessObject::GetOutput(1))->Set(m_Transform);
+      m_Report = result.report;
+      return m_Report.backend;
+    });
+  }
+
+private:
+  std::optional<clreg::ImageView> ViewOfMask(const MaskType * mask) const
+  {
+    const std::optional<clreg::ImageView> view = clreg::ViewOfAnyScalar(mask);
+    if (mask != nullptr && !view)
+    {
+      itkExceptionMacro(<< "a mask must be an itk::Image of scalars");
+    }
+    return view;
+  }
+
+  clreg::RegistrationSettings Settings()
+  {
+    clreg::RegistrationSettings settings;
+    settings.dimension = ImageDimension;
+    settings.transform = m_TransformKind;
+    settings.interpolation = m_Interpolation;
+    settings.outside = m_DefaultPixelValue;
+    if (this->GetInitialTransformInput() != nullptr && this->GetInitialTransform() != nullptr)
+    {
+      const clreg::FlatTransform flat = clreg::Flatten(*this->GetInitialTransform());
+      if (!flat.refusal.empty())
+      {
+        itkExceptionMacro(<< "the initial transform cannot be used: " << flat.refusal);
+      }
+      settings.initial = flat.chain;
+    }
+    settings.onProgress = [this](double share) {
+      this->UpdateProgress(static_cast<float>(share));
+      StopIfAborted();
+    };
+    if (this->HasObserver(IterationEvent()))
+    {
+      settings.onIteration = [this](const clreg::IterationReport & iteration) {
+        m_Iteration = iteration;
+        this->InvokeEvent(IterationEvent());
+        StopIfAborted();
+      };
+    }
+    return settings;
+  }
+
+  void StopIfAborted() const
+  {
+    if (this->GetAbortGenerateData())
+    {
+      throw ProcessAborted(__FILE__, __LINE__);
+    }
+  }
+
+  CLTransformKind m_TransformKind = CLTransformKind::BSpline;
+  CLInterpolation m_Interpolation = CLInterpolation::Linear;
+  std::optional<double> m_DefaultPixelValue;
+  typename TransformType::Pointer m_Transform = TransformType::New();
+  clreg::RegistrationReport m_Report;
+  clreg::IterationReport m_Iteration;
+};
+} // namespace itk
+
+#endif

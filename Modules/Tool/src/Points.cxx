@@ -1,0 +1,33 @@
+#include "Commands.h"
+#include "Formats.h"
+#include "Outputs.h"
+#include "PointList.h"
+#include "Terminal.h"
+#include "TransformFile.h"
+#include "clregMapPoints.h"
+
+#include <fstream>
+#include <sstream>
+
+namespace clreg
+{
+void RunPoints(CommonOptions common, const PointsOptions & options)
+{
+  common.execution.caller = "MapPoints";
+  std::vector<std::string> inputs = options.transforms;
+  inputs.push_back(options.points);
+  CheckOutput(options.output, inputs);
+
+  StoredTransform transform;
+  WithMessagesHeld([&] { transform = ReadTransforms(options.transforms, 0); });
+  CheckReadable(options.points);
+  std::ifstream file(options.points, std::ios::binary);
+  std::vector<Vector> points = ReadPoints(file, transform.dimension, options.points);
+  MapPoints(common.execution, transform.chain, points);
+
+  std::ostringstream text;
+  WritePoints(text, points, transform.dimension);
+  const std::filesystem::path path = options.output;
+  WriteTogether(path.parent_path(), [&](const std::filesystem::path & scratch) { WriteText(scratch / path.filename(), text.str()); });
+}
+} // namespace clreg

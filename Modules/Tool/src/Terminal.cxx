@@ -1,0 +1,65 @@
+#include "Terminal.h"
+
+#include <iostream>
+#include <memory>
+#include <string>
+#include <unistd.h>
+
+namespace clreg
+{
+namespace
+{
+class Redirection
+{
+public:
+  Redirection(int stream, std::FILE * target) : m_Stream(stream), m_Original(dup(stream)) { dup2(fileno(target), stream); }
+  Redirection(const Redirection &) = delete;
+  Redirection & operator=(const Redirection &) = delete;
+
+  ~Redirection()
+  {
+    std::cout.flush();
+    dup2(m_Original, m_Stream);
+    close(m_Original);
+  }
+
+private:
+  int m_Stream;
+  int m_Original;
+};
+} // namespace
+
+ProgressBar::ProgressBar(bool isWanted) : m_IsShown(isWanted && isatty(STDERR_FILENO) != 0) { Show(0); }
+
+ProgressBar::~ProgressBar() { std::cerr << (m_IsShown ? "\r\033[K" : ""); }
+
+void ProgressBar::Show(double share) const
+{
+  constexpr std::size_t width = 40;
+  const auto filled = static_cast<std::size_t>(share * width);
+  if (m_IsShown)
+  {
+    std::cerr << "\r[" + std::string(filled, '#') + std::string(width - filled, ' ') + "] " + std::to_string(static_cast<int>(100 * share)) + "%";
+  }
+}
+
+void WithMessagesHeld(const std::function<void()> & work)
+{
+  const std::unique_ptr<std::FILE, int (*)(std::FILE *)> held(std::tmpfile(), std::fclose);
+  if (!held)
+  {
+    work();
+    return;
+  }
+  {
+    const Redirection output(STDOUT_FILENO, held.get());
+    const Redirection errors(STDERR_FILENO, held.get());
+    work();
+  }
+  std::rewind(held.get());
+  for (int c = 0; (c = std::fgetc(held.get())) != EOF;)
+  {
+    std::cerr.put(static_cast<char>(c));
+  }
+}
+} // namespace clreg

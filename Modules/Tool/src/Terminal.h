@@ -1,0 +1,29 @@
+#ifndef clregTerminal_h
+#define clregTerminal_h
+
+#include <cstdio>
+#include <functional>
+
+namespace clreg
+{
+/** Draws on stderr if that is a terminal, and wipes itself at the end. */
+class ProgressBar
+{
+public:
+  explicit ProgressBar(bool isWanted);
+  ProgressBar(const ProgressBar &) = delete;
+  ProgressBar & operator=(const ProgressBar &) = delete;
+  ~ProgressBar();
+
+  void Show(double share) const;
+
+private:
+  bool m_IsShown;
+};
+
+/** ITK's file libraries print their own complaints. This holds back what `work` prints, and drops it if `work` throws,
+ * so that an error stays one line. */
+void WithMessagesHeld(const std::function<void()> & work);
+} // namespace clreg
+
+#endif

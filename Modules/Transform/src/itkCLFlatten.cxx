@@ -1,0 +1,127 @@
+#include "itkAffineTransform.h"
+#include "itkBSplineTransform.h"
+#include "itkCLImageViews.h"
+#include "itkCLTransformChain.h"
+#include "itkCenteredAffineTransform.h"
+#include "itkCenteredEuler3DTransform.h"
+#include "itkCenteredRigid2DTransform.h"
+#include "itkCenteredSimilarity2DTransform.h"
+#include "itkEuler2DTransform.h"
+#include "itkIdentityTransform.h"
+#include "itkQuaternionRigidTransform.h"
+#include "itkScaleSkewVersor3DTransform.h"
+#include "itkScaleVersor3DTransform.h"
+#include "itkSimilarity3DTransform.h"
+#include "itkTranslationTransform.h"
+
+#include <algorithm>
+
+namespace clreg
+{
+namespace
+{
+template <typename... TClasses>
+bool IsOneOf(const std::type_info & type) { return ((type == typeid(TClasses)) || ...); }
+
+template <typename T, unsigned int VDimension>
+bool IsStockMatrixTransform(const std::type_info & type)
+{
+  using namespace itk;
+  return IsOneOf<MatrixOffsetTransformBase<T, VDimension, VDimension>, AffineTransform<T, VDimension>, CenteredAffineTransform<T, VDimension>, Rigid2DTransform<T>, Euler2DTransform<T>, CenteredRigid2DTransform<T>,
+                 Similarity2DTransform<T>, CenteredSimilarity2DTransform<T>, Euler3DTransform<T>, CenteredEuler3DTransform<T>, QuaternionRigidTransform<T>, VersorTransform<T>, VersorRigid3DTransform<T>,
+                 Similarity3DTransform<T>, ScaleVersor3DTransform<T>, ScaleSkewVersor3DTransform<T>>(type);
+}
+
+template <typename T, unsigned int VDimension>
+AffineMap MapOf(const itk::Matrix<T, VDimension, VDimension> & matrix, const itk::Vector<T, VDimension> & offset)
+{
+  AffineMap map;
+  for (unsigned int row = 0; row < VDimension; ++row)
+  {
+    std::copy_n(matrix[row], VDimension, map.rows[row].begin());
+    map.rows[row][3] = offset[row];
+  }
+  return map;
+}
+
+void Append(const AffineMap & map, FlatTransform & flat)
+{
+  flat.chain.emplace_back(map);
+  if (!map.IsInvertible())
+  {
+    flat.refusal = "a linear transform is singular or not finite";
+  }
+}
+
+template <typename T, unsigned int VDimension>
+void Append(const itk::BSplineTransform<T, VDimension, 3> & transform, FlatTransform & flat)
+{
+  const auto & knots = *transform.GetCoefficientImages()[0];
+  Spline spline{ IndexToWorldOf<VDimension>(knots), { 1, 1, 1 }, {} };
+  std::copy_n(knots.GetLargestPossibleRegion().GetSize().begin(), VDimension, spline.size.begin());
+  const auto & parameters = transform.GetParameters();
+  if (*std::min_element(spline.size.begin(), spline.size.begin() + VDimension) < 4 || parameters.size() != VDimension * spline.KnotCount() || !spline.knotToWorld.IsInvertible() ||
+      !std::all_of(parameters.begin(), parameters.end(), [](T value) { return std::isfinite(value); }))
+  {
+    flat.refusal = "a B-spline's grid or coefficients are missing or not finite";
+    return;
+  }
+  if constexpr (std::is_same_v<T, double>)
+  {
+    spline.coefficients = { std::make_shared<itk::Object::ConstPointer>(&transform), parameters.data_block() };
+  }
+  else
+  {
+    const auto widened = std::make_shared<std::vector<double>>(parameters.begin(), parameters.end());
+    spline.coefficients = { widened, widened->data() };
+  }
+  flat.chain.emplace_back(spline);
+}
+
+template <typename T, unsigned int VDimension>
+void AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTransform & flat)
+{
+  using Composite = itk::CompositeTransform<T, VDimension>;
+  using Translation = itk::TranslationTransform<T, VDimension>;
+  using BSpline = itk::BSplineTransform<T, VDimension, 3>;
+  const std::type_info & type = typeid(transform);
+  if (type == typeid(Composite))
+  {
+    const auto & queue = static_cast<const Composite &>(transform).GetTransformQueue();
+    std::for_each(queue.rbegin(), queue.rend(), [&flat](const auto & part) { AppendAny(*part, flat); });
+  }
+  else if (type == typeid(BSpline))
+  {
+    Append(static_cast<const BSpline &>(transform), flat);
+  }
+  else if (type == typeid(Translation))
+  {
+    itk::Matrix<T, VDimension, VDimension> identity;
+    identity.SetIdentity();
+    Append(MapOf(identity, static_cast<const Translation &>(transform).GetOffset()), flat);
+  }
+  else if (IsStockMatrixTransform<T, VDimension>(type))
+  {
+    const auto & linear = static_cast<const itk::MatrixOffsetTransformBase<T, VDimension, VDimension> &>(transform);
+    Append(MapOf(linear.GetMatrix(), linear.GetOffset()), flat);
+  }
+  else if (type != typeid(itk::IdentityTransform<T, VDimension>))
+  {
+    flat.refusal = std::string("this ") + transform.GetNameOfClass() + " is not a stock linear transform or cubic B-spline";
+  }
+}
+} // namespace
+
+template <typename TParameter, unsigned int VDimension>
+FlatTransform Flatten(const itk::Transform<TParameter, VDimension, VDimension> & transform)
+{
+  FlatTransform flat;
+  AppendAny(transform, flat);
+  return flat;
+}
+
+template FlatTransform Flatten(const itk::Transform<float, 2, 2> &);
+template FlatTransform Flatten(const itk::Transform<float, 3, 3> &);
+template FlatTransform Flatten(const itk::Transform<double, 2, 2> &);
+template FlatTransform Flatten(const itk::Transform<double, 3, 3> &);
+} // namespace clreg

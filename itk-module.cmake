@@ -1,0 +1,16 @@
+# ITK honours TEST_DEPENDS only for a folder named test/, so the tests' framework is a private dependency.
+set(_CLRegistration_test_depends "")
+if(ITK_SOURCE_DIR AND BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)
+  set(_CLRegistration_test_depends ITKGoogleTest)
+endif()
+
+itk_module(CLRegistration
+  ENABLE_SHARED
+  DEPENDS
+    ITKCommon ITKTransform ITKImageFunction ITKImageGrid
+  PRIVATE_DEPENDS
+    ITKIOImageBase ITKIOBMP ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
+    ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKZLIB
+    ${_CLRegistration_test_depends}
+  EXCLUDE_FROM_DEFAULT
+  DESCRIPTION "Image registration and resampling on any GPU through OpenCL, with a vectorised CPU fallback.")
