@@ -6,6 +6,7 @@
 #include "itkTransformFileReader.h"
 #include "itkTransformFileWriter.h"
 
+#include <optional>
 #include <regex>
 
 namespace clreg
