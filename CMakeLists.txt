@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18...3.25)
+cmake_minimum_required(VERSION 3.22...3.25)
 project(CLRegistration VERSION 0.1.0 LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
 set(CLRegistration_PARTS Compute Transform Resample Intensity Metric Registration IO)

@@ -21,12 +21,22 @@ std::string Trimmed(const std::string & text)
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) + 1 - first);
 }
 
+// As in "1,5 -2 3", whose comma cannot be the separator.
+bool HasOnlySpacedNumbers(const std::string & line)
+{
+  return line.find_first_not_of("0123456789+-eE, ") == std::string::npos && line.find(' ') != std::string::npos && line.find(", ") == std::string::npos && line.find(" ,") == std::string::npos;
+}
+
 // Where the separator is not a comma, a comma is a decimal point.
 Fields FieldsOf(const std::string & line)
 {
   const std::string_view separators = ";\t|,";
   const auto * const found = std::find_if(separators.begin(), separators.end(), [&](char mark) { return Trimmed(line).find(mark) != std::string::npos; });
-  const char separator = found != separators.end() ? *found : ' ';
+  char separator = found != separators.end() ? *found : ' ';
+  if (separator == ',' && HasOnlySpacedNumbers(Trimmed(line)))
+  {
+    separator = ' ';
+  }
   Fields fields;
   std::istringstream stream(line);
   for (std::string field; std::getline(stream, field, separator);)

@@ -1,0 +1,108 @@
+// From host images to host results, with a new filter, inputs and output each time. Counters give each stage's
+// milliseconds. A cold run is cold only if it is the first in its process.
+#include "Benchmarks.h"
+#include "ImageFile.h"
+#include "Text.h"
+#include "itkCLImageRegistrationFilter.h"
+
+namespace clreg::testing
+{
+namespace
+{
+// "lung" or "brain" from CLREG_TEST_DATA, "lung-x10" for ten times its voxels, or a side for a phantom.
+Image Load(const std::string & pair, bool isFixed)
+{
+  Image source;
+  Chain chain;
+  Image grid;
+  if (std::isdigit(pair.front()) != 0)
+  {
+    const int side = std::stoi(pair);
+    grid.view.region.size = { side, side, side };
+    grid.view.indexToWorld = AffineMap::Scaling({ 64.0 / side, 64.0 / side, 64.0 / side });
+    source.view.region.size = { 64, 64, 64 };
+    source = source.Blank(PixelType::Float32);
+    for (int n = 0; n < 64 * 64 * 64; ++n)
+    {
+      HostData(source.pixels)[n] = static_cast<float>(1000 * Phantom({ (n & 63) - 32.0, (n >> 6 & 63) - 32.0, (n >> 12) - 32.0 }, 28));
+    }
+    chain = isFixed ? WarpOf("bspline", 64) : WarpOf("affine", 64);
+  }
+  else
+  {
+    grid = source = ReadImage(Environment("CLREG_TEST_DATA") + "/" + pair.substr(0, pair.find('-')) + (isFixed ? "/fixed.nii.gz" : "/moving.nii.gz"), Colour::Refuse);
+    const double zoom = pair.find("-x10") != std::string::npos ? std::cbrt(10.0) : 1;
+    for (std::int64_t & size : grid.view.region.size)
+    {
+      size = std::llround(static_cast<double>(size) * zoom);
+    }
+    grid.view.indexToWorld = grid.view.indexToWorld * AffineMap::Scaling({ 1 / zoom, 1 / zoom, 1 / zoom });
+  }
+  Image image = grid.Blank(PixelType::Int16);
+  Resample({ Backend::CPU, Threads(), {}, "benchmark" }, source.View(), chain, image.view, {});
+  return image;
+}
+
+using Shorts = itk::Image<short, 3>;
+
+Shorts::Pointer CopyOf(const Image & image)
+{
+  const Vector spacing = image.view.indexToWorld.Scales();
+  Shorts::SizeType size;
+  Shorts::DirectionType direction;
+  for (unsigned int entry = 0; entry < 9; ++entry)
+  {
+    size[entry % 3] = image.view.region.size[entry % 3];
+    direction(entry / 3, entry % 3) = image.view.indexToWorld.rows[entry / 3][entry % 3] / spacing[entry % 3];
+  }
+  auto copy = Shorts::New();
+  copy->SetRegions(size);
+  copy->SetSpacing(spacing.data());
+  copy->SetOrigin(image.view.indexToWorld({}).data());
+  copy->SetDirection(direction);
+  copy->Allocate();
+  std::memcpy(copy->GetBufferPointer(), image.view.pixels, image.view.Bytes());
+  return copy;
+}
+
+double RunRegistration(benchmark::State & state, Backend backend, const std::string & pair)
+{
+  static std::tuple<std::string, Image, Image> loaded;
+  if (std::get<0>(loaded) != pair)
+  {
+    loaded = { pair, Load(pair, true), Load(pair, false) };
+  }
+  const auto filter = itk::CLImageRegistrationFilter<Shorts, Shorts>::New();
+  filter->SetBackend(backend);
+  filter->SetFixedImage(CopyOf(std::get<1>(loaded)));
+  filter->SetMovingImage(CopyOf(std::get<2>(loaded)));
+  const double seconds = SecondsOf([&] { filter->Update(); });
+  for (const StageTime & stage : filter->GetReport().stages)
+  {
+    state.counters[stage.name] = 1000 * stage.seconds;
+  }
+  state.counters["fixed_voxels"] = static_cast<double>(std::get<1>(loaded).view.region.Count());
+  state.SetLabel(NameOf(filter->GetBackendUsed()));
+  return seconds;
+}
+} // namespace
+
+void RegisterRegistrationBenchmarks()
+{
+  std::vector<std::string> pairs{ "32", "64", "128", "256", "512" };
+  if (!Environment("CLREG_TEST_DATA").empty())
+  {
+    pairs.insert(pairs.begin(), { "lung", "brain", "lung-x10" });
+  }
+  for (const Backend backend : { Backend::OpenCL, Backend::Auto, Backend::CPU })
+  {
+    for (const std::string & pair : pairs)
+    {
+      const std::string name = std::string("/") + NameOf(backend) + "/bspline/" + pair;
+      const auto run = [=](benchmark::State & state) { return RunRegistration(state, backend, pair); };
+      Add("register-cold" + name, 1, run);
+      Add("register" + name, backend == Backend::CPU ? 3 : 7, run);
+    }
+  }
+}
+} // namespace clreg::testing

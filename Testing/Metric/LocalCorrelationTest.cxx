@@ -1,0 +1,52 @@
+#include "BackendTest.h"
+#include "LocalCorrelation.h"
+#include "Oracles.h"
+
+namespace clreg::testing
+{
+using Correlations = BackendTest;
+CLREG_TEST_ON_BOTH_BACKENDS(Correlations);
+
+TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferences)
+{
+  constexpr float varianceFloor = 1e-3F;
+  for (const Extent size : { Extent{ 61, 35, 6 }, Extent{ 30, 40, 1 }, Extent{ 1, 9, 3 }, Extent{ 7, 6, 37 } })
+  {
+    std::vector<float> fixed = Noise(CountOf(size), -0.1, 1);
+    std::vector<float> warped = Noise(CountOf(size), 0, 0.5);
+    for (std::size_t n = 0; n < fixed.size(); ++n)
+    {
+      fixed[n] = fixed[n] < 0 ? -1 : fixed[n];
+      warped[n] = fixed[n] < 0 ? 0 : warped[n] + 0.5F * fixed[n];
+    }
+    const auto run = [&](const Executor & on) {
+      const Buffer derivatives = on.Upload(warped);
+      const Buffer correlations = on.Allocate(fixed.size());
+      LocalCorrelation(on, on.Upload(fixed), size, varianceFloor, on.Allocate(3 * fixed.size())).Differentiate(derivatives, on.Allocate(3 * fixed.size()), correlations);
+      return std::pair(on.Download(correlations, fixed.size()), on.Download(derivatives, fixed.size()));
+    };
+    const auto [correlations, derivatives] = run(executor);
+    Executor limited = executor;
+    limited.LimitLaunches(512);
+    EXPECT_TRUE(run(limited) == std::pair(correlations, derivatives));
+
+    std::vector<double> exact(warped.begin(), warped.end());
+    for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
+    {
+      ASSERT_NEAR(correlations[n], WindowCorrelation(fixed, exact, size, n, varianceFloor), 2e-5) << n;
+    }
+    for (int probe = 0; probe < 60; ++probe)
+    {
+      const int n = probe == 0 ? 0 : Between(0, static_cast<int>(CountOf(size)) - 1);
+      const double expected = CentralDifference(1e-5, [&](double offset) {
+        exact[n] = warped[n] + offset;
+        return SumAround(IndexAt(size, n), 2, [&](int x, int y, int z) {
+          return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0 ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x, varianceFloor) : 0;
+        });
+      });
+      exact[n] = warped[n];
+      EXPECT_NEAR(derivatives[n], expected, 2e-4) << n;
+    }
+  }
+}
+} // namespace clreg::testing

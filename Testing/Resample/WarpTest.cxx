@@ -1,0 +1,136 @@
+#include "BackendTest.h"
+#include "Oracles.h"
+#include "Shapes.h"
+#include "Warp.h"
+#include "clregErrors.h"
+
+namespace clreg::testing
+{
+namespace
+{
+class Warping : public BackendTest
+{
+protected:
+  template <typename TOutput, typename TInput>
+  std::vector<TOutput> Resampled(const std::vector<TInput> & input, Extent size, const Chain & chain, const ResampleSettings & settings)
+  {
+    std::vector<TOutput> output(input.size());
+    const Region region{ {}, IndexOf(size) };
+    const BackendReport report = Resample(execution, { input.data(), PixelTypeOf<TInput>(), region, {} }, chain, { output.data(), PixelTypeOf<TOutput>(), region, {} }, settings);
+    EXPECT_EQ(report.used, GetParam());
+    return output;
+  }
+
+  // One chain for each of the three kernels.
+  std::vector<Chain> ChainsOver(Extent size)
+  {
+    const AffineMap turn = Rotation(10, size.z > 1 ? Vector{ 1, 1, 1 } : Vector{ 0, 0, 1 }, { size.x / 2.0, size.y / 2.0, 0 });
+    return { { turn }, { RandomSpline(random, size, {}, 5, 2), turn }, { turn, RandomSpline(random, size, {}, 7, 2), RandomSpline(random, size, {}, 3, 1) } };
+  }
+
+  template <typename TInput, typename TOutput>
+  void ExpectLinear(Extent size, const Chain & chain, double tolerance)
+  {
+    const std::vector<TInput> input = Noise<TInput>(CountOf(size), 0, 100);
+    const std::vector<TOutput> output = Resampled<TOutput>(input, size, chain, { Interpolation::Linear, true, PixelValue::Of(TOutput{ 111 }) });
+    std::vector<double> expected(output.begin(), output.end());
+    for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
+    {
+      const Vector at = Through(chain, IndexAt(size, n));
+      if (const double depth = DepthInside(size, at); std::abs(depth) > 1e-4)
+      {
+        expected[n] = depth > 0 ? LinearAt(input, size, at) : 111;
+      }
+    }
+    EXPECT_TRUE(AllNear(output, expected, tolerance)) << typeid(TInput).name() << " to " << typeid(TOutput).name();
+  }
+};
+} // namespace
+
+CLREG_TEST_ON_BOTH_BACKENDS(Warping);
+
+TEST_P(Warping, LinearAgreesWithThePlainLoop)
+{
+  for (int trial = 0; trial < 6; ++trial)
+  {
+    const Extent size = AnySize(trial);
+    for (const Chain & chain : ChainsOver(size))
+    {
+      ExpectLinear<float, float>(size, chain, 5e-3);
+    }
+  }
+}
+
+TEST_P(Warping, DoublePixelsKeepTheirPrecision)
+{
+  for (const Chain & chain : ChainsOver({ 17, 13, 11 }))
+  {
+    ExpectLinear<double, double>({ 17, 13, 11 }, chain, 1e-10);
+  }
+}
+
+TEST_P(Warping, EveryIntegerTypeIsReadAndRounded)
+{
+  const Extent size{ 19, 7, 5 };
+  const Chain chain = ChainsOver(size).front();
+  constexpr double rounding = 0.505;
+  ExpectLinear<std::uint8_t, std::int8_t>(size, chain, rounding);
+  ExpectLinear<std::int8_t, std::uint16_t>(size, chain, rounding);
+  ExpectLinear<std::uint16_t, std::int32_t>(size, chain, rounding);
+  ExpectLinear<std::int16_t, std::uint64_t>(size, chain, rounding);
+  ExpectLinear<std::uint32_t, std::int64_t>(size, chain, rounding);
+  ExpectLinear<std::int32_t, std::uint32_t>(size, chain, rounding);
+  ExpectLinear<std::uint64_t, std::int16_t>(size, chain, rounding);
+  ExpectLinear<std::int64_t, std::uint8_t>(size, chain, rounding);
+}
+
+TEST_P(Warping, IntegersSaturateAndNaNStaysInItsVoxel)
+{
+  const std::vector<float> input{ -1e30F, -3, NAN, 2.5, 3.5, 300, INFINITY };
+  EXPECT_EQ(Resampled<std::uint8_t>(input, { 7, 1, 1 }, {}, {}), (std::vector<std::uint8_t>{ 0, 0, 0, 2, 4, 255, 255 }));
+  EXPECT_EQ(Resampled<std::int32_t>(input, { 7, 1, 1 }, {}, {}), (std::vector<std::int32_t>{ INT32_MIN, -3, 0, 2, 4, 300, INT32_MAX }));
+}
+
+TEST_P(Warping, NearestCopiesLabelsThatNoFloatHolds)
+{
+  constexpr std::uint64_t large = UINT64_MAX - 10;
+  const std::vector<std::uint64_t> labels{ large, large + 1, large + 2, large + 3 };
+  EXPECT_EQ(Resampled<std::uint64_t>(labels, { 4, 1, 1 }, { AffineMap::Translation({ 0.5, 0, 0 }) }, { Interpolation::Nearest, true, PixelValue::Of(large + 7) }),
+            (std::vector<std::uint64_t>{ large + 1, large + 2, large + 3, large + 7 }));
+}
+
+TEST_P(Warping, SplitLaunchesAndRegionsGiveTheSameBits)
+{
+  const Extent size{ 64, 64, 64 };
+  const PixelBuffer input{ executor.Upload(Noise(CountOf(size))), PixelType::Float32, { {}, IndexOf(size) } };
+  for (const Chain & chain : ChainsOver(size))
+  {
+    const auto warp = [&](const Executor & on, const Region & region) {
+      const Buffer output = on.Allocate(region.Count());
+      Warp(on, input, Compile<float>(Pack<float>(on, chain), {}, {}), { output, PixelType::Float32, region }, {});
+      return on.Download(output, region.Count());
+    };
+    const std::vector<float> whole = warp(executor, input.region);
+    Executor limited = executor;
+    limited.LimitLaunches(700);
+    EXPECT_TRUE(warp(limited, input.region) == whole);
+
+    const Extent partSize{ 37, 9, 21 };
+    const std::vector<float> part = warp(executor, { { 5, 50, 13 }, IndexOf(partSize) });
+    std::vector<double> expected(part.size());
+    for (std::ptrdiff_t n = 0; n < CountOf(partSize); ++n)
+    {
+      expected[n] = LinearAt(whole, size, AffineMap::Translation({ 5, 50, 13 })(IndexAt(partSize, n)));
+    }
+    EXPECT_TRUE(AllNear(part, expected, 0));
+  }
+}
+
+TEST_P(Warping, RefusesAnImpossibleGridAtOnce)
+{
+  float pixel = 0;
+  const ImageView input{ &pixel, PixelType::Float32, {}, {} };
+  EXPECT_TRUE(ThrowsWith<InputError>("spacing", [&] { Resample(execution, input, {}, { &pixel, PixelType::Float32, {}, AffineMap::Scaling({ 1, 0, 1 }) }, {}); }));
+  EXPECT_TRUE(ThrowsWith<InputError>("the output has more than", [&] { Resample(execution, input, {}, { &pixel, PixelType::Float32, { {}, { 1 << 16, 1 << 16, 1 } }, {} }, {}); }));
+}
+} // namespace clreg::testing

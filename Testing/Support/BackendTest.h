@@ -1,0 +1,119 @@
+#ifndef clregBackendTest_h
+#define clregBackendTest_h
+
+#include "DeviceList.h"
+#include "Executor.h"
+#include "Volume.h"
+
+#include <cstdlib>
+#include <filesystem>
+#include <gtest/gtest.h>
+#include <optional>
+#include <random>
+
+namespace clreg::testing
+{
+/** Runs on each backend. Its executor has no fallback, so a pass means that this backend did the work. */
+class BackendTest : public ::testing::TestWithParam<Backend>
+{
+protected:
+  Execution execution{ GetParam(), 3, {}, "test" };
+  Executor executor{ GetParam() == Backend::OpenCL ? &OpenDevice(execution) : nullptr, execution.threads };
+  std::mt19937 random{ 2026 }; // NOLINT(cert-msc51-cpp): tests repeat.
+
+  double Uniform(double low, double high) { return std::uniform_real_distribution(low, high)(random); }
+
+  int Between(int low, int high) { return std::uniform_int_distribution(low, high)(random); }
+
+  template <typename T = float>
+  std::vector<T> Noise(std::size_t count, double low = 0, double high = 1)
+  {
+    std::vector<T> values(count);
+    std::generate(values.begin(), values.end(), [&] { return static_cast<T>(Uniform(low, high)); });
+    return values;
+  }
+
+  /** Includes axes of one voxel, and rows longer than a block or a tile. */
+  Extent AnySize(int trial) { return { trial % 5 == 4 ? 1 : Between(2, 80), Between(2, 40), trial % 3 == 2 ? 1 : Between(2, 12) }; }
+
+  Volume VolumeOf(const std::vector<float> & values, Extent size) { return { executor.Upload(values), size, {} }; }
+
+  std::vector<float> ValuesOf(const Volume & volume) { return executor.Download(volume.values, CountOf(volume.size)); }
+};
+
+#define CLREG_TEST_ON_BOTH_BACKENDS(Suite) \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(clreg::Backend::CPU, clreg::Backend::OpenCL), ::testing::PrintToStringParamName())
+
+/** Sets an environment variable until it goes out of scope. */
+class ScopedVariable
+{
+public:
+  ScopedVariable(const char * name, const std::string & value) : m_Name(name)
+  {
+    if (const char * old = std::getenv(name))
+    {
+      m_Old = old;
+    }
+    setenv(name, value.c_str(), 1);
+  }
+
+  ScopedVariable(const ScopedVariable &) = delete;
+  ScopedVariable & operator=(const ScopedVariable &) = delete;
+  ~ScopedVariable() { m_Old ? setenv(m_Name, m_Old->c_str(), 1) : unsetenv(m_Name); }
+
+private:
+  const char * m_Name;
+  std::optional<std::string> m_Old;
+};
+
+class ScratchFolder
+{
+public:
+  ScratchFolder() { std::filesystem::create_directory(path); }
+  ScratchFolder(const ScratchFolder &) = delete;
+  ScratchFolder & operator=(const ScratchFolder &) = delete;
+
+  ~ScratchFolder()
+  {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+
+  std::string operator/(const std::string & name) const { return (path / name).string(); }
+
+  const std::filesystem::path path = std::filesystem::temp_directory_path() / ("clreg test " + std::to_string(std::random_device{}()));
+};
+
+template <typename TError, typename TAction>
+::testing::AssertionResult ThrowsWith(const std::string & words, TAction && action)
+{
+  try
+  {
+    action();
+  }
+  catch (const TError & error)
+  {
+    return ::testing::AssertionResult(std::string(error.what()).find(words) != std::string::npos) << error.what();
+  }
+  return ::testing::AssertionFailure() << "nothing was thrown";
+}
+
+template <typename TActual, typename TExpected>
+::testing::AssertionResult AllNear(const std::vector<TActual> & actual, const std::vector<TExpected> & expected, double tolerance)
+{
+  if (actual.empty() || actual.size() != expected.size())
+  {
+    return ::testing::AssertionFailure() << actual.size() << " values, not " << expected.size();
+  }
+  for (std::size_t n = 0; n < actual.size(); ++n)
+  {
+    if (!(std::abs(static_cast<double>(actual[n]) - static_cast<double>(expected[n])) <= tolerance))
+    {
+      return ::testing::AssertionFailure() << "value " << n << " is " << +actual[n] << ", not " << +expected[n];
+    }
+  }
+  return ::testing::AssertionSuccess();
+}
+} // namespace clreg::testing
+
+#endif
