@@ -62,7 +62,8 @@ TEST_P(RegressionOnExamples, AShiftIsRecoveredWithinAndAcrossContrasts)
 
 TEST_P(RegressionOnExamples, ATurnIsRecoveredWithinAndAcrossContrasts)
 {
-  const AffineMap truth = AffineMap::Translation({ 13.0935, 15.9231, 0 }) * Rotation(10, { 0, 0, 1 }, { 110, 128, 0 });
+  // The turn is ITK's stated one. The shift is where stock ITK's mean squares between the two PD slices is least.
+  const AffineMap truth = AffineMap::Translation({ 13.0926, 15.9219, 0 }) * Rotation(10, { 0, 0, 1 }, { 110, 128, 0 });
   for (const char * fixed : { "T1SliceBorder20", "ProtonDensitySliceBorder20" })
   {
     const auto filter = Registered(Example(fixed), Example("ProtonDensitySliceR10X13Y17"), TransformKind::Rigid);

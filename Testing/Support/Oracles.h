@@ -57,7 +57,9 @@ inline double DepthInside(Extent size, const Vector & at)
 inline double CubicBasis(double t)
 {
   t = std::abs(t);
-  return (std::pow(std::max(2 - t, 0.0), 3) - 4 * std::pow(std::max(1 - t, 0.0), 3)) / 6;
+  const double far = std::max(2 - t, 0.0);
+  const double near = std::max(1 - t, 0.0);
+  return (far * far * far - 4 * near * near * near) / 6;
 }
 
 inline Vector Through(const Spline & spline, const Vector & point)

@@ -66,9 +66,14 @@ std::optional<double> NumberIn(const std::string & field)
 // A first point with a slip in it must not pass for a title.
 bool IsTitle(const Fields & fields, int dimension)
 {
-  const auto isWord = [](const std::string & field) { return field.size() > 1 && field != "nan" && field != "inf" && std::isalpha(static_cast<unsigned char>(field[0])) != 0; };
+  const std::string & first = fields.front();
   const auto numbers = std::count_if(fields.begin(), fields.end(), NumberIn);
-  return (numbers == 0 && fields.front().find_first_of("+-.0123456789") != 0) || (isWord(fields.front()) && numbers < dimension);
+  const std::size_t firstDigit = first.find_first_of("0123456789");
+  if (first == "nan" || first == "inf")
+  {
+    return false;
+  }
+  return firstDigit == std::string::npos ? numbers < dimension && !(first.empty() && numbers > 0) : numbers == 0 && firstDigit > 1;
 }
 
 struct Columns

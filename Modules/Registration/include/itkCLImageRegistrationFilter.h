@@ -96,7 +96,7 @@ public:
 protected:
   CLImageRegistrationFilter()
   {
-    this->AddRequiredInputName("FixedImage", 0);
+    this->SetPrimaryInputName("FixedImage");
     this->AddRequiredInputName("MovingImage", 1);
     this->SetNthOutput(1, Self::MakeOutput(1));
   }
