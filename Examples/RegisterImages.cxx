@@ -4,7 +4,8 @@
 #include "itkImageFileWriter.h"
 #include "itkTransformFileWriter.h"
 
-int main(int argc, char ** argv)
+int
+main(int argc, char ** argv)
 try
 {
   if (argc != 5)
@@ -25,7 +26,8 @@ try
   writer->Update();
 
   const auto & report = registration->GetReport();
-  std::cout << "Mutual information went from " << report.similarityBefore << " to " << report.similarityAfter << " on " << registration->GetBackendUsed() << ".\n";
+  std::cout << "Mutual information went from " << report.similarityBefore << " to " << report.similarityAfter << " on "
+            << registration->GetBackendUsed() << ".\n";
   return report.similarityAfter > report.similarityBefore ? 0 : 1;
 }
 catch (const std::exception & error)

@@ -4,7 +4,8 @@
 #include "itkImageFileReader.h"
 #include "itkImageFileWriter.h"
 
-int main(int argc, char ** argv)
+int
+main(int argc, char ** argv)
 try
 {
   if (argc != 4)

@@ -25,11 +25,12 @@ CLREG_STRUCT(ChainStage)
   CLREG_OF(PointMap) toKnots;
   CLREG_OF(PointMap) fromKnots; // Its offset is zero.
   Extent size;
-  int firstKnot;
+  int    firstKnot;
 };
 
 CLREG_GENERIC
-CLREG_INLINE CLREG_OF(Point) MapPoint(const CLREG_OF(PointMap) * map, Real x, Real y, Real z)
+CLREG_INLINE
+CLREG_OF(Point) MapPoint(const CLREG_OF(PointMap) * map, Real x, Real y, Real z)
 {
   CLREG_OF(Point) mapped;
   mapped.x = MulAdd(map->m[2], z, MulAdd(map->m[1], y, MulAdd(map->m[0], x, map->m[3])));

@@ -14,24 +14,27 @@ CLREG_STRUCT(Triple)
   float p, q, r;
 };
 
-CLREG_INLINE Triple FixedTerms(float a)
+CLREG_INLINE Triple
+FixedTerms(float a)
 {
-  const float counted = AtLeast(a, 0.0F);
+  const float  counted = AtLeast(a, 0.0F);
   const Triple terms = { a >= 0 ? 1.0F : 0.0F, counted, counted * counted };
   return terms;
 }
 
 // 1 / count, the mean, and 1 / (variance + floor), which is 0 for a window around a voxel that is left out.
-CLREG_INLINE Triple FixedStatistics(Triple sums, float a, float varianceFloor)
+CLREG_INLINE Triple
+FixedStatistics(Triple sums, float a, float varianceFloor)
 {
-  const float share = 1 / AtLeast(sums.p, 1.0F);
-  const float mean = sums.q * share;
-  const float precision = 1 / (AtLeast(sums.r * share - mean * mean, 0.0F) + varianceFloor);
+  const float  share = 1 / AtLeast(sums.p, 1.0F);
+  const float  mean = sums.q * share;
+  const float  precision = 1 / (AtLeast(sums.r * share - mean * mean, 0.0F) + varianceFloor);
   const Triple statistics = { share, mean, a >= 0 ? precision : 0 };
   return statistics;
 }
 
-CLREG_INLINE Triple MovingTerms(float a, float b)
+CLREG_INLINE Triple
+MovingTerms(float a, float b)
 {
   const Triple terms = { b, b * b, a * b };
   return terms;
@@ -39,22 +42,24 @@ CLREG_INLINE Triple MovingTerms(float a, float b)
 
 CLREG_STRUCT(WindowFit)
 {
-  float correlation;
+  float  correlation;
   Triple slope; // The window's derivative by a voxel's b is p * a + q * b + r.
 };
 
-CLREG_INLINE WindowFit FitWindow(Triple sums, Triple fixed, float varianceFloor)
+CLREG_INLINE WindowFit
+FitWindow(Triple sums, Triple fixed, float varianceFloor)
 {
-  const float mean = sums.p * fixed.p;
-  const float covariance = sums.r * fixed.p - fixed.q * mean;
-  const float gain = covariance / (AtLeast(sums.q * fixed.p - mean * mean, 0.0F) + varianceFloor);
-  const float byFixed = 2 * gain * fixed.r * fixed.p;
-  const float byMoving = -byFixed * gain;
+  const float     mean = sums.p * fixed.p;
+  const float     covariance = sums.r * fixed.p - fixed.q * mean;
+  const float     gain = covariance / (AtLeast(sums.q * fixed.p - mean * mean, 0.0F) + varianceFloor);
+  const float     byFixed = 2 * gain * fixed.r * fixed.p;
+  const float     byMoving = -byFixed * gain;
   const WindowFit fit = { gain * covariance * fixed.r, { byFixed, byMoving, -byFixed * fixed.q - byMoving * mean } };
   return fit;
 }
 
-CLREG_INLINE float CorrelationDerivative(Triple slopeSums, float a, float b)
+CLREG_INLINE float
+CorrelationDerivative(Triple slopeSums, float a, float b)
 {
   const float derivative = slopeSums.p * a + slopeSums.q * b + slopeSums.r;
   return a >= 0 ? derivative : 0;

@@ -12,26 +12,32 @@ CLREG_STRUCT(FieldLayout)
   Extent step;   // To the next voxel; 0 on an axis without a rim.
 };
 
-CLREG_INLINE int FieldOffset(FieldLayout layout, int x, int y, int z)
+CLREG_INLINE int
+FieldOffset(FieldLayout layout, int x, int y, int z)
 {
   return (x + 1) * layout.step.x + (y + 1) * layout.step.y + (z + 1) * layout.step.z;
 }
 
 // One component of the field and its slope at a voxel.
-CLREG_INLINE CLREG_OF_FLOAT(SlopedValue) FieldAround(CLREG_GLOBAL const float * voxel, Extent step)
+CLREG_INLINE
+CLREG_OF_FLOAT(SlopedValue) FieldAround(CLREG_GLOBAL const float * voxel, Extent step)
 {
-  const CLREG_OF_FLOAT(SlopedValue) around = { voxel[0], 0.5F * (voxel[step.x] - voxel[-step.x]), 0.5F * (voxel[step.y] - voxel[-step.y]), 0.5F * (voxel[step.z] - voxel[-step.z]) };
+  const CLREG_OF_FLOAT(SlopedValue)
+    around = { voxel[0], 0.5F * (voxel[step.x] - voxel[-step.x]), 0.5F * (voxel[step.y] - voxel[-step.y]),
+               0.5F * (voxel[step.z] - voxel[-step.z]) };
   return around;
 }
 
 // A link moves a voxel by about one voxel at most, so while it is fitted the field is taken to first order.
-CLREG_INLINE float FieldAfterMove(CLREG_OF_FLOAT(SlopedValue) around, float x, float y, float z)
+CLREG_INLINE float
+FieldAfterMove(CLREG_OF_FLOAT(SlopedValue) around, float x, float y, float z)
 {
   return MulAdd(around.dz, z, MulAdd(around.dy, y, MulAdd(around.dx, x, around.value)));
 }
 
 // The chain rule: the image's slope along a direction in which the field changes by (x, y, z).
-CLREG_INLINE float SlopeAlong(CLREG_OF_FLOAT(SlopedValue) image, float x, float y, float z)
+CLREG_INLINE float
+SlopeAlong(CLREG_OF_FLOAT(SlopedValue) image, float x, float y, float z)
 {
   return MulAdd(image.dz, z, MulAdd(image.dy, y, image.dx * x));
 }

@@ -23,31 +23,34 @@ CLREG_STRUCT(JointBin)
   int upperWeight; // What goes to the next cell.
 };
 
-CLREG_INLINE JointBin JointBinOf(float fixed, float moving)
+CLREG_INLINE JointBin
+JointBinOf(float fixed, float moving)
 {
-  const float position = Clamp(moving, 0.0F, 1.0F) * (CLREG_BINS - 1);
-  const int lower = (int)AtMost(position, (float)(CLREG_BINS - 2));
-  const int row = (int)Clamp(fixed * CLREG_BINS, 0.0F, (float)(CLREG_BINS - 1));
+  const float    position = Clamp(moving, 0.0F, 1.0F) * (CLREG_BINS - 1);
+  const int      lower = (int)AtMost(position, (float)(CLREG_BINS - 2));
+  const int      row = (int)Clamp(fixed * CLREG_BINS, 0.0F, (float)(CLREG_BINS - 1));
   const JointBin bin = { row * CLREG_BINS + lower, (int)Floor((position - (float)lower) * CLREG_SAMPLE_WEIGHT + 0.5F) };
   return bin;
 }
 
 // (1, 4, 1) / 6 along both axes. With the edges repeated it keeps the total and is its own transpose.
-CLREG_INLINE float SmoothedCell(CLREG_LOCAL const float * table, int cell)
+CLREG_INLINE float
+SmoothedCell(CLREG_LOCAL const float * table, int cell)
 {
-  const int row = cell / CLREG_BINS;
-  const int column = cell % CLREG_BINS;
-  const int left = column > 0 ? -1 : 0;
-  const int right = column < CLREG_BINS - 1 ? 1 : 0;
-  const int up = row > 0 ? cell - CLREG_BINS : cell;
-  const int down = row < CLREG_BINS - 1 ? cell + CLREG_BINS : cell;
+  const int   row = cell / CLREG_BINS;
+  const int   column = cell % CLREG_BINS;
+  const int   left = column > 0 ? -1 : 0;
+  const int   right = column < CLREG_BINS - 1 ? 1 : 0;
+  const int   up = row > 0 ? cell - CLREG_BINS : cell;
+  const int   down = row < CLREG_BINS - 1 ? cell + CLREG_BINS : cell;
   const float corners = table[up + left] + table[up + right] + table[down + left] + table[down + right];
   const float sides = table[up] + table[down] + table[cell + left] + table[cell + right];
   return (corners + 4 * sides + 16 * table[cell]) * (1.0F / 36);
 }
 
 // The first CLREG_BINS lines are rows, the rest columns.
-CLREG_INLINE float LineSum(CLREG_LOCAL const float * table, int line)
+CLREG_INLINE float
+LineSum(CLREG_LOCAL const float * table, int line)
 {
   float sum = 0;
   for (int n = 0; n < CLREG_BINS; ++n)
@@ -59,23 +62,29 @@ CLREG_INLINE float LineSum(CLREG_LOCAL const float * table, int line)
 }
 
 // Empty cells get a finite logarithm, and no weight.
-CLREG_INLINE float LogOfShare(float count, float total) { return Log(AtLeast(count / total, 1e-12F)); }
+CLREG_INLINE float
+LogOfShare(float count, float total)
+{
+  return Log(AtLeast(count / total, 1e-12F));
+}
 
 // `jointSum` is the sum over the cells of -count * LogOfShare(count).
-CLREG_INLINE Information InformationFrom(CLREG_LOCAL const float * lines, CLREG_LOCAL const float * logLines, float jointSum, float counted)
+CLREG_INLINE Information
+InformationFrom(CLREG_LOCAL const float * lines, CLREG_LOCAL const float * logLines, float jointSum, float counted)
 {
   float marginalSum = 0;
   for (int line = 0; line < 2 * CLREG_BINS; ++line)
   {
     marginalSum -= lines[line] * logLines[line];
   }
-  const float total = AtLeast(counted, 1.0F);
+  const float       total = AtLeast(counted, 1.0F);
   const Information information = { (marginalSum - jointSum) / total, jointSum / total, counted / CLREG_SAMPLE_WEIGHT };
   return information;
 }
 
 // The derivative of mutual information by the moving value of a sample in `cell`, from smoothed log ratios.
-CLREG_INLINE float InformationSlope(CLREG_LOCAL const float * logRatios, int cell, float total)
+CLREG_INLINE float
+InformationSlope(CLREG_LOCAL const float * logRatios, int cell, float total)
 {
   const int next = cell % CLREG_BINS < CLREG_BINS - 1 ? cell + 1 : cell;
   return (logRatios[next] - logRatios[cell]) * ((CLREG_BINS - 1) * (float)CLREG_SAMPLE_WEIGHT / total);

@@ -6,15 +6,16 @@
 #define MOST_BINS 2048 // MostHistogramBins in Statistics.h
 
 // `type` is a PixelType. One kernel serves them all, since memory is its limit and each program costs a load.
-__kernel void ToFloat(__global const uchar * pixels, int type, __global float * output, int count)
+__kernel void
+ToFloat(__global const uchar * pixels, int type, __global float * output, int count)
 {
   const size_t n = get_global_id(0);
   if (n >= (size_t)count)
   {
     return;
   }
-#define READ_AS(code, Type) \
-  case code: \
+#define READ_AS(code, Type)                         \
+  case code:                                        \
     output[n] = ((__global const Type *)pixels)[n]; \
     break;
   switch (type)
@@ -34,7 +35,14 @@ __kernel void ToFloat(__global const uchar * pixels, int type, __global float * 
   }
 }
 
-__kernel void ChangeValues(__global const float * input, __global const float * factors, __global float * output, int count, int operation, float a, float b)
+__kernel void
+ChangeValues(__global const float * input,
+             __global const float * factors,
+             __global float *       output,
+             int                    count,
+             int                    operation,
+             float                  a,
+             float                  b)
 {
   const size_t n = get_global_id(0);
   if (n < (size_t)count)
@@ -44,20 +52,22 @@ __kernel void ChangeValues(__global const float * input, __global const float * 
 }
 
 // One summary for each `span` voxels.
-__kernel void Summarize(__global const float * values, __global const float * mask, Extent size, int span, __global Summary * summaries)
+__kernel void
+Summarize(
+  __global const float * values, __global const float * mask, Extent size, int span, __global Summary * summaries)
 {
   __local Summary shared[MOST_ITEMS];
-  const int item = get_local_id(0);
-  const int first = ThisGroup().x * span;
-  Summary own = EmptySummary(size);
+  const int       item = get_local_id(0);
+  const int       first = ThisGroup().x * span;
+  Summary         own = EmptySummary(size);
   FOR_EACH_IN_GROUP(step, min(span, (int)CountOf(size) - first))
   {
-    const int n = first + step;
+    const int   n = first + step;
     const float value = values[n];
     if (IsFinite(value) && (!mask || mask[n] > 0))
     {
-      const int row = n / size.x;
-      const Extent at = { n - row * size.x, row % size.y, row / size.y };
+      const int     row = n / size.x;
+      const Extent  at = { n - row * size.x, row % size.y, row / size.y };
       const Summary voxel = { value, value, value, 1, at, at };
       own = MergeSummaries(own, voxel);
     }
@@ -77,7 +87,15 @@ __kernel void Summarize(__global const float * values, __global const float * ma
   }
 }
 
-__kernel void CountBins(__global const float * values, __global const float * mask, int count, int span, float low, float binsPerUnit, int bins, __global uint * counts)
+__kernel void
+CountBins(__global const float * values,
+          __global const float * mask,
+          int                    count,
+          int                    span,
+          float                  low,
+          float                  binsPerUnit,
+          int                    bins,
+          __global uint *        counts)
 {
   __local uint shared[MOST_BINS];
   FOR_EACH_IN_GROUP(bin, bins)

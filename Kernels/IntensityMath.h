@@ -12,9 +12,14 @@ CLREG_NAMESPACE_BEGIN
 #define CLREG_IS_FINITE 2 // 1 or 0.
 #define CLREG_ABOVE 3     // 1 where value > a, else 0.
 
-CLREG_INLINE int IsFinite(float value) { return Abs(value) <= CLREG_LARGEST_FLOAT; }
+CLREG_INLINE int
+IsFinite(float value)
+{
+  return Abs(value) <= CLREG_LARGEST_FLOAT;
+}
 
-CLREG_INLINE float ChangeValue(int operation, float value, float a, float b)
+CLREG_INLINE float
+ChangeValue(int operation, float value, float a, float b)
 {
   switch (operation)
   {
@@ -30,7 +35,8 @@ CLREG_INLINE float ChangeValue(int operation, float value, float a, float b)
 }
 
 // Values beyond the range fall in the end bins.
-CLREG_INLINE int BinOf(float value, float low, float binsPerUnit, int bins)
+CLREG_INLINE int
+BinOf(float value, float low, float binsPerUnit, int bins)
 {
   return (int)Clamp((value - low) * binsPerUnit, 0.0F, (float)(bins - 1));
 }
@@ -38,18 +44,20 @@ CLREG_INLINE int BinOf(float value, float low, float binsPerUnit, int bins)
 // Of the finite voxels inside a mask.
 CLREG_STRUCT(Summary)
 {
-  float minimum, maximum, sum;
-  int count;
+  float  minimum, maximum, sum;
+  int    count;
   Extent first, last;
 };
 
-CLREG_INLINE Summary EmptySummary(Extent size)
+CLREG_INLINE Summary
+EmptySummary(Extent size)
 {
   const Summary empty = { CLREG_LARGEST_FLOAT, -CLREG_LARGEST_FLOAT, 0, 0, { size.x, size.y, size.z }, { -1, -1, -1 } };
   return empty;
 }
 
-CLREG_INLINE Summary MergeSummaries(Summary a, Summary b)
+CLREG_INLINE Summary
+MergeSummaries(Summary a, Summary b)
 {
   a.minimum = AtMost(a.minimum, b.minimum);
   a.maximum = AtLeast(a.maximum, b.maximum);

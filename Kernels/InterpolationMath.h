@@ -18,20 +18,24 @@ CLREG_STRUCT(Corners)
 };
 
 CLREG_GENERIC
-CLREG_INLINE int IsWithin(Real x, int first, int last)
+CLREG_INLINE int
+IsWithin(Real x, int first, int last)
 {
   return (x >= (Real)first - (Real)0.5F) & (x < (Real)last + (Real)0.5F);
 }
 
 CLREG_GENERIC
-CLREG_INLINE int IsInside(IndexBox box, Real x, Real y, Real z)
+CLREG_INLINE int
+IsInside(IndexBox box, Real x, Real y, Real z)
 {
-  return IsWithin(x, box.first.x, box.last.x) & IsWithin(y, box.first.y, box.last.y) & IsWithin(z, box.first.z, box.last.z);
+  return IsWithin(x, box.first.x, box.last.x) & IsWithin(y, box.first.y, box.last.y) &
+         IsWithin(z, box.first.z, box.last.z);
 }
 
 // Halves go up. Adding 0.5 first would round some values just below a half up too.
 CLREG_GENERIC
-CLREG_INLINE int NearestIndex(Real x, int first, int last)
+CLREG_INLINE int
+NearestIndex(Real x, int first, int last)
 {
   const Real below = Floor(x);
   return (int)Clamp(x - below >= (Real)0.5F ? below + 1 : below, (Real)first, (Real)last) - first;
@@ -39,37 +43,50 @@ CLREG_INLINE int NearestIndex(Real x, int first, int last)
 
 // The lower of two neighbours that both exist, unless the axis has one voxel.
 CLREG_GENERIC
-CLREG_INLINE Real LowerNeighbour(Real x, int first, int last)
+CLREG_INLINE Real
+LowerNeighbour(Real x, int first, int last)
 {
   return AtLeast(AtMost(Floor(x), (Real)(last - 1)), (Real)first);
 }
 
 // Constant beyond the edge voxels.
 CLREG_GENERIC
-CLREG_INLINE Real FractionFrom(Real lower, Real x) { return Clamp(x - lower, (Real)0, (Real)1); }
+CLREG_INLINE Real
+FractionFrom(Real lower, Real x)
+{
+  return Clamp(x - lower, (Real)0, (Real)1);
+}
 
 CLREG_GENERIC
-CLREG_INLINE Real Lerp(Real a, Real b, Real t) { return MulAdd(t, b - a, a); }
+CLREG_INLINE Real
+Lerp(Real a, Real b, Real t)
+{
+  return MulAdd(t, b - a, a);
+}
 
 // Gives a voxel's own value at its centre, even beside NaN or infinity.
 CLREG_GENERIC
-CLREG_INLINE Real ExactLerp(Real a, Real b, Real t)
+CLREG_INLINE Real
+ExactLerp(Real a, Real b, Real t)
 {
   const Real between = t > 0 ? Lerp(a, b, t) : a;
   return t < 1 ? between : b;
 }
 
 CLREG_GENERIC
-CLREG_INLINE Real ExactTrilinear(CLREG_OF(Corners) c, Real x, Real y, Real z)
+CLREG_INLINE Real
+ExactTrilinear(CLREG_OF(Corners) c, Real x, Real y, Real z)
 {
   return ExactLerp(ExactLerp(ExactLerp(c.v000, c.v100, x), ExactLerp(c.v010, c.v110, x), y),
                    ExactLerp(ExactLerp(c.v001, c.v101, x), ExactLerp(c.v011, c.v111, x), y), z);
 }
 
 CLREG_GENERIC
-CLREG_INLINE Real Trilinear(CLREG_OF(Corners) c, Real x, Real y, Real z)
+CLREG_INLINE Real
+Trilinear(CLREG_OF(Corners) c, Real x, Real y, Real z)
 {
-  return Lerp(Lerp(Lerp(c.v000, c.v100, x), Lerp(c.v010, c.v110, x), y), Lerp(Lerp(c.v001, c.v101, x), Lerp(c.v011, c.v111, x), y), z);
+  return Lerp(Lerp(Lerp(c.v000, c.v100, x), Lerp(c.v010, c.v110, x), y),
+              Lerp(Lerp(c.v001, c.v101, x), Lerp(c.v011, c.v111, x), y), z);
 }
 
 CLREG_GENERIC
@@ -80,7 +97,8 @@ CLREG_STRUCT(SlopedValue)
 
 // Takes unclamped fractions: beyond an edge the value is constant and the slope 0.
 CLREG_GENERIC
-CLREG_INLINE CLREG_OF(SlopedValue) TrilinearWithSlope(CLREG_OF(Corners) c, Real x, Real y, Real z)
+CLREG_INLINE
+CLREG_OF(SlopedValue) TrilinearWithSlope(CLREG_OF(Corners) c, Real x, Real y, Real z)
 {
   const Real tx = FractionFrom((Real)0, x);
   const Real ty = FractionFrom((Real)0, y);
@@ -101,14 +119,16 @@ CLREG_INLINE CLREG_OF(SlopedValue) TrilinearWithSlope(CLREG_OF(Corners) c, Real 
   return sample;
 }
 
-CLREG_INLINE IndexBox WholeBox(Extent size)
+CLREG_INLINE IndexBox
+WholeBox(Extent size)
 {
   const IndexBox box = { { 0, 0, 0 }, { size.x - 1, size.y - 1, size.z - 1 } };
   return box;
 }
 
 // Whether a point is in the image and, where there is one, in its mask.
-CLREG_INLINE int IsCovered(CLREG_GLOBAL const float * mask, Extent size, float x, float y, float z)
+CLREG_INLINE int
+IsCovered(CLREG_GLOBAL const float * mask, Extent size, float x, float y, float z)
 {
   const int inside = IsInside(WholeBox(size), x, y, z);
   if (!inside || !mask)

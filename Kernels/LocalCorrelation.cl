@@ -20,37 +20,42 @@ enum Terms
   STORED
 };
 
-CLREG_INLINE Triple LoadTriple(__global const float * planes, int count, int n)
+CLREG_INLINE Triple
+LoadTriple(__global const float * planes, int count, int n)
 {
   const Triple triple = { planes[n], (planes + count)[n], (planes + count + count)[n] };
   return triple;
 }
 
-CLREG_INLINE void StoreTriple(__global float * planes, int count, int n, Triple triple)
+CLREG_INLINE void
+StoreTriple(__global float * planes, int count, int n, Triple triple)
 {
   planes[n] = triple.p;
   (planes + count)[n] = triple.q;
   (planes + count + count)[n] = triple.r;
 }
 
-CLREG_INLINE void SumTile(enum Terms kind, __global const float * a, __global const float * b, Extent size, __local Tile * tile)
+CLREG_INLINE void
+SumTile(enum Terms kind, __global const float * a, __global const float * b, Extent size, __local Tile * tile)
 {
   const Extent group = ThisGroup();
   FOR_EACH_IN_GROUP(cell, HALO_X * HALO_Y)
   {
     const int x = group.x * TILE_X + cell % HALO_X - CLREG_WINDOW_RADIUS;
     const int y = group.y * TILE_Y + cell / HALO_X - CLREG_WINDOW_RADIUS;
-    Triple sums = { 0, 0, 0 };
+    Triple    sums = { 0, 0, 0 };
     if (x >= 0 && x < size.x && y >= 0 && y < size.y)
     {
       CLREG_UNROLL
       for (int step = -CLREG_WINDOW_RADIUS; step <= CLREG_WINDOW_RADIUS; ++step)
       {
         // Loading unconditionally lets all the loads be in flight at once.
-        const int z = clamp(group.z + step, 0, size.z - 1);
-        const int n = (z * size.y + y) * size.x + x;
-        const float weight = z == group.z + step ? 1.0F : 0.0F;
-        const Triple terms = kind == OF_FIXED ? FixedTerms(a[n]) : (kind == OF_MOVING ? MovingTerms(a[n], b[n]) : LoadTriple(a, CountOf(size), n));
+        const int    z = clamp(group.z + step, 0, size.z - 1);
+        const int    n = (z * size.y + y) * size.x + x;
+        const float  weight = z == group.z + step ? 1.0F : 0.0F;
+        const Triple terms = kind == OF_FIXED
+                               ? FixedTerms(a[n])
+                               : (kind == OF_MOVING ? MovingTerms(a[n], b[n]) : LoadTriple(a, CountOf(size), n));
         sums.p = fma(weight, terms.p, sums.p);
         sums.q = fma(weight, terms.q, sums.q);
         sums.r = fma(weight, terms.r, sums.r);
@@ -79,15 +84,17 @@ CLREG_INLINE void SumTile(enum Terms kind, __global const float * a, __global co
 }
 
 // The voxel of a cell of alongY, or -1.
-CLREG_INLINE int VoxelOf(int cell, Extent size)
+CLREG_INLINE int
+VoxelOf(int cell, Extent size)
 {
   const Extent group = ThisGroup();
-  const int x = group.x * TILE_X + cell % HALO_X;
-  const int y = group.y * TILE_Y + cell / HALO_X;
+  const int    x = group.x * TILE_X + cell % HALO_X;
+  const int    y = group.y * TILE_Y + cell / HALO_X;
   return cell % HALO_X < TILE_X && x < size.x && y < size.y ? (group.z * size.y + y) * size.x + x : -1;
 }
 
-CLREG_INLINE Triple WindowSums(__local const Tile * tile, int cell)
+CLREG_INLINE Triple
+WindowSums(__local const Tile * tile, int cell)
 {
   Triple sums = { 0, 0, 0 };
   CLREG_UNROLL
@@ -100,7 +107,11 @@ CLREG_INLINE Triple WindowSums(__local const Tile * tile, int cell)
   return sums;
 }
 
-__kernel void DescribeFixedWindows(__global const float * restrict fixed, Extent size, float varianceFloor, __global float * restrict statistics)
+__kernel void
+DescribeFixedWindows(__global const float * restrict fixed,
+                     Extent size,
+                     float  varianceFloor,
+                     __global float * restrict statistics)
 {
   __local Tile tile;
   SumTile(OF_FIXED, fixed, fixed, size, &tile);
@@ -114,7 +125,14 @@ __kernel void DescribeFixedWindows(__global const float * restrict fixed, Extent
   }
 }
 
-__kernel void FitWindows(__global const float * restrict fixed, __global const float * restrict warped, __global const float * restrict statistics, Extent size, float varianceFloor, __global float * restrict slopes, __global float * restrict correlations)
+__kernel void
+FitWindows(__global const float * restrict fixed,
+           __global const float * restrict warped,
+           __global const float * restrict statistics,
+           Extent size,
+           float  varianceFloor,
+           __global float * restrict slopes,
+           __global float * restrict correlations)
 {
   __local Tile tile;
   SumTile(OF_MOVING, fixed, warped, size, &tile);
@@ -134,7 +152,11 @@ __kernel void FitWindows(__global const float * restrict fixed, __global const f
 }
 
 // Replaces each warped value by the derivative with respect to it.
-__kernel void GatherDerivative(__global const float * restrict fixed, __global float * restrict warped, __global const float * restrict slopes, Extent size)
+__kernel void
+GatherDerivative(__global const float * restrict fixed,
+                 __global float * restrict warped,
+                 __global const float * restrict slopes,
+                 Extent size)
 {
   __local Tile tile;
   SumTile(STORED, slopes, slopes, size, &tile);

@@ -2,15 +2,21 @@
 #include "Indexing.h"
 
 // Where the chain takes each voxel, as three planes.
-__kernel void MapGrid(__global const ChainStage * stages, int stageCount, __global const Real4 * knots, PointMap last, Extent size, __global float * field)
+__kernel void
+MapGrid(__global const ChainStage * stages,
+        int                         stageCount,
+        __global const Real4 *      knots,
+        PointMap                    last,
+        Extent                      size,
+        __global float *            field)
 {
   const Extent at = ThisItem();
   if (IsBeyond(at, size))
   {
     return;
   }
-  const Point voxel = { at.x, at.y, at.z };
-  const Point mapped = ThroughChain(stages, stageCount, knots, &last, voxel);
+  const Point  voxel = { at.x, at.y, at.z };
+  const Point  mapped = ThroughChain(stages, stageCount, knots, &last, voxel);
   const size_t offset = OffsetOf(size, at.x, at.y, at.z);
   field[offset] = mapped.x;
   field[offset + CountOf(size)] = mapped.y;

@@ -8,7 +8,16 @@
 
 #define MOST_ITEMS 256 // In a group.
 
-__kernel void DrawSamples(__global const float * fixed, __global const float * mask, Extent size, Lattice lattice, __global const ChainStage * stages, int stageCount, __global const Real4 * knots, PointMap last, __global float * samples)
+__kernel void
+DrawSamples(__global const float *      fixed,
+            __global const float *      mask,
+            Extent                      size,
+            Lattice                     lattice,
+            __global const ChainStage * stages,
+            int                         stageCount,
+            __global const Real4 *      knots,
+            PointMap                    last,
+            __global float *            samples)
 {
   const int count = CountOf(lattice.cells);
   const int n = get_global_id(0);
@@ -21,10 +30,19 @@ __kernel void DrawSamples(__global const float * fixed, __global const float * m
   samples[n] = mapped.x;
   samples[n + count] = mapped.y;
   samples[n + 2 * count] = mapped.z;
-  samples[n + 3 * count] = IsCovered(mask, size, p.x, p.y, p.z) ? fmax(SampleWithSlope(fixed, size, p).value, 0.0F) : CLREG_LEFT_OUT;
+  samples[n + 3 * count] =
+    IsCovered(mask, size, p.x, p.y, p.z) ? fmax(SampleWithSlope(fixed, size, p).value, 0.0F) : CLREG_LEFT_OUT;
 }
 
-__kernel void CountJointBins(__global const float * restrict samples, int count, __global const float * restrict moving, __global const float * restrict mask, Extent size, __global const PointMap * maps, __global float * restrict warped, __global uint * histograms)
+__kernel void
+CountJointBins(__global const float * restrict samples,
+               int count,
+               __global const float * restrict moving,
+               __global const float * restrict mask,
+               Extent                    size,
+               __global const PointMap * maps,
+               __global float * restrict warped,
+               __global uint * histograms)
 {
   __local uint shared[CLREG_CELLS];
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
@@ -33,18 +51,18 @@ __kernel void CountJointBins(__global const float * restrict samples, int count,
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const Extent group = ThisGroup();
+  const Extent   group = ThisGroup();
   const PointMap map = maps[group.y];
-  const int first = group.x * CLREG_SAMPLES_PER_BLOCK;
+  const int      first = group.x * CLREG_SAMPLES_PER_BLOCK;
   warped += (size_t)group.y * 4 * count;
   FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
   {
-    const int n = first + step;
-    const float fixed = samples[n + 3 * count];
-    const Point p = MapPoint(&map, samples[n], samples[n + count], samples[n + 2 * count]);
+    const int         n = first + step;
+    const float       fixed = samples[n + 3 * count];
+    const Point       p = MapPoint(&map, samples[n], samples[n + count], samples[n + 2 * count]);
     const SlopedValue sample = SampleWithSlope(moving, size, p);
-    const JointBin bin = JointBinOf(fixed, sample.value);
-    const int counts = fixed >= 0 && IsCovered(mask, size, p.x, p.y, p.z);
+    const JointBin    bin = JointBinOf(fixed, sample.value);
+    const int         counts = fixed >= 0 && IsCovered(mask, size, p.x, p.y, p.z);
     if (counts)
     {
       atomic_add(&shared[bin.cell], CLREG_SAMPLE_WEIGHT - bin.upperWeight);
@@ -70,14 +88,15 @@ __kernel void CountJointBins(__global const float * restrict samples, int count,
 }
 
 // Leaves the histogram empty for the next count.
-__kernel void EvaluateInformation(__global uint * histograms, __global float * slopes, __global Information * results)
+__kernel void
+EvaluateInformation(__global uint * histograms, __global float * slopes, __global Information * results)
 {
   __local float a[CLREG_CELLS];
   __local float b[CLREG_CELLS];
   __local float lines[2 * CLREG_BINS];
   __local float logLines[2 * CLREG_BINS];
   __local float entropies[CLREG_BINS];
-  const int map = ThisGroup().y;
+  const int     map = ThisGroup().y;
 
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
   {
@@ -130,20 +149,25 @@ __kernel void EvaluateInformation(__global uint * histograms, __global float * s
 }
 
 // The gradient by the twelve entries of the map, as one partial sum for each block of samples.
-__kernel void SumMapGradient(__global const float * restrict samples, int count, __global const float * restrict warped, __global const float * restrict slopes, __global float * restrict partials)
+__kernel void
+SumMapGradient(__global const float * restrict samples,
+               int count,
+               __global const float * restrict warped,
+               __global const float * restrict slopes,
+               __global float * restrict partials)
 {
   __local float shared[12][MOST_ITEMS];
-  const Extent group = ThisGroup();
-  const int item = get_local_id(0);
-  const int first = group.x * CLREG_SAMPLES_PER_BLOCK;
+  const Extent  group = ThisGroup();
+  const int     item = get_local_id(0);
+  const int     first = group.x * CLREG_SAMPLES_PER_BLOCK;
   warped += (size_t)group.y * 4 * count;
 
   float4 sums[3] = { (float4)0, (float4)0, (float4)0 };
   FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
   {
-    const int n = first + step;
-    const int cell = (int)warped[n];
-    const float slope = cell < 0 ? 0 : slopes[group.y * CLREG_CELLS + cell];
+    const int    n = first + step;
+    const int    cell = (int)warped[n];
+    const float  slope = cell < 0 ? 0 : slopes[group.y * CLREG_CELLS + cell];
     const float4 point = slope * (float4)(samples[n], samples[n + count], samples[n + 2 * count], 1);
     CLREG_UNROLL
     for (int axis = 0; axis < 3; ++axis)

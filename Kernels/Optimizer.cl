@@ -4,10 +4,11 @@
 #define LANES 16 // Interleaved sums for each entry of the gradient.
 
 // A group's y is its pose. Also writes the map from samples to moving indices that the metric uses next.
-__kernel void StepPoses(__global const float * partials, int blocks, PoseStep step, __global Pose * poses, __global PointMap * maps)
+__kernel void
+StepPoses(__global const float * partials, int blocks, PoseStep step, __global Pose * poses, __global PointMap * maps)
 {
   __local float lanes[LANES * 12];
-  const int index = ThisGroup().y;
+  const int     index = ThisGroup().y;
   FOR_EACH_IN_GROUP(lane, LANES * 12)
   {
     float sum = 0;
@@ -37,7 +38,13 @@ __kernel void StepPoses(__global const float * partials, int blocks, PoseStep st
 }
 
 // An item for each component of each free knot.
-__kernel void StepKnots(__global const float * restrict gradient, KnotStep step, __global const float * restrict knots, __global float * restrict means, __global float * restrict squares, __global float * restrict moved)
+__kernel void
+StepKnots(__global const float * restrict gradient,
+          KnotStep step,
+          __global const float * restrict knots,
+          __global float * restrict means,
+          __global float * restrict squares,
+          __global float * restrict moved)
 {
   const int n = get_global_id(0);
   const int knot = n / 4;
@@ -45,11 +52,12 @@ __kernel void StepKnots(__global const float * restrict gradient, KnotStep step,
   {
     return;
   }
-  const int component = n % 4;
-  const int row = knot / step.free.x;
+  const int            component = n % 4;
+  const int            row = knot / step.free.x;
   const KnotNeighbours neighbours = NeighboursOf(&step, knot % step.free.x, row % step.free.y, row / step.free.y);
-  const int own = neighbours.offset + component;
-  const Moments moments = UpdateMoments(step.adam, means[n], squares[n], gradient[n] + PenaltyPull(&step, knots + own, neighbours, component));
+  const int            own = neighbours.offset + component;
+  const Moments        moments = UpdateMoments(step.adam, means[n], squares[n],
+                                               gradient[n] + PenaltyPull(&step, knots + own, neighbours, component));
   means[n] = moments.mean;
   squares[n] = moments.square;
   moved[own] = MovedKnot(&step, knots[own], moments, component);

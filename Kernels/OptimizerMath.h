@@ -17,13 +17,16 @@ CLREG_STRUCT(Moments)
   float mean, square;
 };
 
-CLREG_INLINE Moments UpdateMoments(AdamStep step, float mean, float square, float gradient)
+CLREG_INLINE Moments
+UpdateMoments(AdamStep step, float mean, float square, float gradient)
 {
-  const Moments moments = { step.meanDecay * mean + step.meanGain * gradient, step.squareDecay * square + step.squareGain * gradient * gradient };
+  const Moments moments = { step.meanDecay * mean + step.meanGain * gradient,
+                            step.squareDecay * square + step.squareGain * gradient * gradient };
   return moments;
 }
 
-CLREG_INLINE float AdamMove(AdamStep step, Moments moments)
+CLREG_INLINE float
+AdamMove(AdamStep step, Moments moments)
 {
   return step.length * moments.mean / (Sqrt(moments.square) + step.epsilon);
 }
@@ -40,10 +43,11 @@ CLREG_STRUCT(PoseStep)
   AdamStep adam;
   CLREG_OF_FLOAT(PointMap) toIndex; // From the pose's target frame to the moving image.
   float radius;                     // Of the samples: turns a change of the matrix into millimetres.
-  int rigid;
+  int   rigid;
 };
 
-CLREG_INLINE CLREG_OF_FLOAT(PointMap) ComposeMaps(const CLREG_OF_FLOAT(PointMap) * second, const CLREG_OF_FLOAT(PointMap) * first)
+CLREG_INLINE
+CLREG_OF_FLOAT(PointMap) ComposeMaps(const CLREG_OF_FLOAT(PointMap) * second, const CLREG_OF_FLOAT(PointMap) * first)
 {
   CLREG_OF_FLOAT(PointMap) product;
   CLREG_UNROLL
@@ -51,13 +55,15 @@ CLREG_INLINE CLREG_OF_FLOAT(PointMap) ComposeMaps(const CLREG_OF_FLOAT(PointMap)
   {
     const int column = entry % 4;
     const int row = entry - column;
-    product.m[entry] = second->m[row] * first->m[column] + second->m[row + 1] * first->m[column + 4] + second->m[row + 2] * first->m[column + 8] + (column == 3 ? second->m[entry] : 0);
+    product.m[entry] = second->m[row] * first->m[column] + second->m[row + 1] * first->m[column + 4] +
+                       second->m[row + 2] * first->m[column + 8] + (column == 3 ? second->m[entry] : 0);
   }
   return product;
 }
 
 // Cayley's form: an exact rotation by about |v| around v, with no trigonometry.
-CLREG_INLINE CLREG_OF_FLOAT(PointMap) SmallRotation(float vx, float vy, float vz)
+CLREG_INLINE
+CLREG_OF_FLOAT(PointMap) SmallRotation(float vx, float vy, float vz)
 {
   const float x = vx / 2;
   const float y = vy / 2;
@@ -71,7 +77,9 @@ CLREG_INLINE CLREG_OF_FLOAT(PointMap) SmallRotation(float vx, float vy, float vz
 
 // Turns the gradient by the entries of toIndex * pose into that by the pose's own parameters: its twelve entries or,
 // for a rigid pose, the offsets and, in entries 0, 4 and 8, a rotation applied after its matrix.
-CLREG_INLINE CLREG_OF_FLOAT(PointMap) PoseGradient(const PoseStep * step, const CLREG_OF_FLOAT(PointMap) * pose, const CLREG_OF_FLOAT(PointMap) * byIndexMap)
+CLREG_INLINE
+CLREG_OF_FLOAT(PointMap)
+PoseGradient(const PoseStep * step, const CLREG_OF_FLOAT(PointMap) * pose, const CLREG_OF_FLOAT(PointMap) * byIndexMap)
 {
   CLREG_OF_FLOAT(PointMap) byEntry;
   CLREG_UNROLL
@@ -79,7 +87,9 @@ CLREG_INLINE CLREG_OF_FLOAT(PointMap) PoseGradient(const PoseStep * step, const 
   {
     const int row = entry / 4;
     const int column = entry % 4;
-    byEntry.m[entry] = step->toIndex.m[row] * byIndexMap->m[column] + step->toIndex.m[row + 4] * byIndexMap->m[column + 4] + step->toIndex.m[row + 8] * byIndexMap->m[column + 8];
+    byEntry.m[entry] = step->toIndex.m[row] * byIndexMap->m[column] +
+                       step->toIndex.m[row + 4] * byIndexMap->m[column + 4] +
+                       step->toIndex.m[row + 8] * byIndexMap->m[column + 8];
   }
   if (!step->rigid)
   {
@@ -96,7 +106,8 @@ CLREG_INLINE CLREG_OF_FLOAT(PointMap) PoseGradient(const PoseStep * step, const 
   return byRigid;
 }
 
-CLREG_INLINE void AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF_FLOAT(PointMap) * byIndexMap)
+CLREG_INLINE void
+AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF_FLOAT(PointMap) * byIndexMap)
 {
   const CLREG_OF_FLOAT(PointMap) gradient = PoseGradient(step, &pose->map, byIndexMap);
   CLREG_OF_FLOAT(PointMap) move;
@@ -104,7 +115,8 @@ CLREG_INLINE void AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF
   for (int entry = 0; entry < 12; ++entry)
   {
     const float perMillimetre = entry % 4 == 3 ? 1 : 1 / step->radius;
-    pose->moments[entry] = UpdateMoments(step->adam, pose->moments[entry].mean, pose->moments[entry].square, gradient.m[entry] * perMillimetre);
+    pose->moments[entry] = UpdateMoments(step->adam, pose->moments[entry].mean, pose->moments[entry].square,
+                                         gradient.m[entry] * perMillimetre);
     move.m[entry] = AdamMove(step->adam, pose->moments[entry]) * perMillimetre;
   }
   const CLREG_OF_FLOAT(PointMap) rotation = SmallRotation(move.m[0], move.m[4], move.m[8]);
@@ -120,43 +132,49 @@ CLREG_INLINE void AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF
 CLREG_STRUCT(KnotStep)
 {
   AdamStep adam;
-  float lengthScale[4];  // For each component, turns adam.length into knot spacings.
-  float stiffness[4];    // For each component, the penalty's weight ...
-  float axisStiffness[3]; // ... times this for differences along each axis.
-  float bound;
-  Extent free;
-  Extent padded;
+  float    lengthScale[4];   // For each component, turns adam.length into knot spacings.
+  float    stiffness[4];     // For each component, the penalty's weight ...
+  float    axisStiffness[3]; // ... times this for differences along each axis.
+  float    bound;
+  Extent   free;
+  Extent   padded;
 };
 
 // How far the neighbours of a free knot lie in the padded grid, in floats; 0 where there is no free neighbour.
 CLREG_STRUCT(KnotNeighbours)
 {
-  int offset;
+  int    offset;
   Extent before, after;
 };
 
-CLREG_INLINE KnotNeighbours NeighboursOf(const KnotStep * step, int x, int y, int z)
+CLREG_INLINE KnotNeighbours
+NeighboursOf(const KnotStep * step, int x, int y, int z)
 {
-  const int row = 4 * step->padded.x;
-  const int slice = row * step->padded.y;
-  const int rim = (step->padded.x - step->free.x) / 2;
-  const KnotNeighbours neighbours = { 4 * (x + rim) + (y + rim) * row + (z + (step->padded.z - step->free.z) / 2) * slice,
+  const int            row = 4 * step->padded.x;
+  const int            slice = row * step->padded.y;
+  const int            rim = (step->padded.x - step->free.x) / 2;
+  const KnotNeighbours neighbours = {
+    4 * (x + rim) + (y + rim) * row + (z + (step->padded.z - step->free.z) / 2) * slice,
     { x > 0 ? -4 : 0, y > 0 ? -row : 0, z > 0 ? -slice : 0 },
-    { x + 1 < step->free.x ? 4 : 0, y + 1 < step->free.y ? row : 0, z + 1 < step->free.z ? slice : 0 } };
+    { x + 1 < step->free.x ? 4 : 0, y + 1 < step->free.y ? row : 0, z + 1 < step->free.z ? slice : 0 }
+  };
   return neighbours;
 }
 
 // The derivative of minus the penalty: stiffness * axisStiffness * difference^2 over all neighbouring free knots.
-CLREG_INLINE float PenaltyPull(const KnotStep * step, CLREG_GLOBAL const float * knot, KnotNeighbours to, int component)
+CLREG_INLINE float
+PenaltyPull(const KnotStep * step, CLREG_GLOBAL const float * knot, KnotNeighbours to, int component)
 {
   const float own = knot[0];
   const float x = (knot[to.before.x] - own) + (knot[to.after.x] - own);
   const float y = (knot[to.before.y] - own) + (knot[to.after.y] - own);
   const float z = (knot[to.before.z] - own) + (knot[to.after.z] - own);
-  return 2 * step->stiffness[component] * (step->axisStiffness[0] * x + step->axisStiffness[1] * y + step->axisStiffness[2] * z);
+  return 2 * step->stiffness[component] *
+         (step->axisStiffness[0] * x + step->axisStiffness[1] * y + step->axisStiffness[2] * z);
 }
 
-CLREG_INLINE float MovedKnot(const KnotStep * step, float knot, Moments moments, int component)
+CLREG_INLINE float
+MovedKnot(const KnotStep * step, float knot, Moments moments, int component)
 {
   return Clamp(knot + AdamMove(step->adam, moments) * step->lengthScale[component], -step->bound, step->bound);
 }

@@ -49,7 +49,7 @@ typedef uint Unsigned;
     {
 #  define CLREG_NAMESPACE_END }
 #  define CLREG_GENERIC template <typename Real>
-#  define CLREG_OF(Name) Name<Real> // NOLINT(bugprone-macro-parentheses): a template's name takes none.
+#  define CLREG_OF(Name) Name<Real>        // NOLINT(bugprone-macro-parentheses): a template's name takes none.
 #  define CLREG_OF_FLOAT(Name) Name<float> // NOLINT(bugprone-macro-parentheses)
 #  define CLREG_STRUCT(Name) struct Name
 #  define CLREG_GLOBAL
@@ -68,26 +68,54 @@ using Unsigned = std::uint32_t;
 
 // Never fused on the host, so that a loop's vector body and its scalar tail round alike.
 CLREG_GENERIC
-CLREG_INLINE Real MulAdd(Real a, Real b, Real c) { return a * b + c; }
+CLREG_INLINE Real
+MulAdd(Real a, Real b, Real c)
+{
+  return a * b + c;
+}
 
 CLREG_GENERIC
-CLREG_INLINE Real Floor(Real x) { return std::floor(x); }
+CLREG_INLINE Real
+Floor(Real x)
+{
+  return std::floor(x);
+}
 
 CLREG_GENERIC
-CLREG_INLINE Real Abs(Real x) { return std::fabs(x); }
+CLREG_INLINE Real
+Abs(Real x)
+{
+  return std::fabs(x);
+}
 
 CLREG_GENERIC
-CLREG_INLINE Real Sqrt(Real x) { return std::sqrt(x); }
+CLREG_INLINE Real
+Sqrt(Real x)
+{
+  return std::sqrt(x);
+}
 
 CLREG_GENERIC
-CLREG_INLINE Real Log(Real x) { return std::log(x); }
+CLREG_INLINE Real
+Log(Real x)
+{
+  return std::log(x);
+}
 
 // Like fmax and fmin, these two give the bound for NaN.
 CLREG_GENERIC
-CLREG_INLINE Real AtLeast(Real x, Real bound) { return x > bound ? x : bound; }
+CLREG_INLINE Real
+AtLeast(Real x, Real bound)
+{
+  return x > bound ? x : bound;
+}
 
 CLREG_GENERIC
-CLREG_INLINE Real AtMost(Real x, Real bound) { return x < bound ? x : bound; }
+CLREG_INLINE Real
+AtMost(Real x, Real bound)
+{
+  return x < bound ? x : bound;
+}
 } // namespace clreg
 
 #endif
@@ -101,7 +129,11 @@ CLREG_STRUCT(Extent)
 
 // NaN gives `low`, so a clamped coordinate is always safe to index with.
 CLREG_GENERIC
-CLREG_INLINE Real Clamp(Real x, Real low, Real high) { return AtMost(AtLeast(x, low), high); }
+CLREG_INLINE Real
+Clamp(Real x, Real low, Real high)
+{
+  return AtMost(AtLeast(x, low), high);
+}
 
 CLREG_NAMESPACE_END
 #endif

@@ -10,13 +10,14 @@ CLREG_NAMESPACE_BEGIN
 
 CLREG_STRUCT(Lattice)
 {
-  float first[3];
-  float step[3];
+  float  first[3];
+  float  step[3];
   Extent cells;
 };
 
 // In [0, 1).
-CLREG_INLINE float Jitter(Unsigned key)
+CLREG_INLINE float
+Jitter(Unsigned key)
 {
   key = (key + 1U) * 0x9E3779B9U;
   key = (key ^ (key >> 16U)) * 0x85EBCA6BU;
@@ -24,7 +25,8 @@ CLREG_INLINE float Jitter(Unsigned key)
   return (float)(int)((key ^ (key >> 16U)) >> 16U) * (1.0F / 65536);
 }
 
-CLREG_INLINE float SamplePosition(const Lattice * lattice, int sample, int axis)
+CLREG_INLINE float
+SamplePosition(const Lattice * lattice, int sample, int axis)
 {
   const int row = sample / lattice->cells.x;
   const int slice = row / lattice->cells.y;

@@ -3,7 +3,12 @@
 #include "SplineMath.h"
 
 // The vector at a voxel is its weight times its three planes of `slopes`.
-__kernel void GatherAlongZ(__global const float * restrict weights, __global const float * restrict slopes, int slice, KnotAxis axis, __global float4 * restrict output)
+__kernel void
+GatherAlongZ(__global const float * restrict weights,
+             __global const float * restrict slopes,
+             int      slice,
+             KnotAxis axis,
+             __global float4 * restrict output)
 {
   const Extent at = ThisItem();
   if (at.x >= slice || at.y >= axis.knots)
@@ -11,8 +16,8 @@ __kernel void GatherAlongZ(__global const float * restrict weights, __global con
     return;
   }
   const size_t count = (size_t)slice * axis.voxels;
-  const int last = LastVoxelUnder(axis, at.y);
-  float4 sum = 0;
+  const int    last = LastVoxelUnder(axis, at.y);
+  float4       sum = 0;
 #pragma unroll 4
   for (int z = FirstVoxelUnder(axis, at.y); z <= last; ++z)
   {
@@ -23,7 +28,9 @@ __kernel void GatherAlongZ(__global const float * restrict weights, __global con
 }
 
 // Along the middle axis of inner x axis.voxels x outer vectors.
-__kernel void GatherAlongAxis(__global const float4 * restrict input, int inner, KnotAxis axis, int outer, __global float4 * restrict output)
+__kernel void
+GatherAlongAxis(
+  __global const float4 * restrict input, int inner, KnotAxis axis, int outer, __global float4 * restrict output)
 {
   const int n = get_global_id(0);
   const int line = n / inner;
@@ -35,7 +42,7 @@ __kernel void GatherAlongAxis(__global const float4 * restrict input, int inner,
   }
   input += layer * axis.voxels * inner + n % inner;
   const int last = LastVoxelUnder(axis, knot);
-  float4 sum = 0;
+  float4    sum = 0;
 #pragma unroll 4
   for (int voxel = FirstVoxelUnder(axis, knot); voxel <= last; ++voxel)
   {

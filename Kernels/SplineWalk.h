@@ -5,12 +5,13 @@
 typedef struct
 {
   KnotSupport x, y;
-  Real4 p0, p1, p2, p3;
-  int column; // The knot at the support's corner in plane 0.
-  int plane;  // The one that p0 holds.
+  Real4       p0, p1, p2, p3;
+  int         column; // The knot at the support's corner in plane 0.
+  int         plane;  // The one that p0 holds.
 } SplineWalk;
 
-CLREG_INLINE SplineWalk StartWalk(const ChainStage * stage, int x, int y)
+CLREG_INLINE SplineWalk
+StartWalk(const ChainStage * stage, int x, int y)
 {
   SplineWalk walk;
   walk.x = SupportAt(fma(stage->toKnots.m[0], (Real)x, stage->toKnots.m[3]), stage->size.x);
@@ -21,13 +22,15 @@ CLREG_INLINE SplineWalk StartWalk(const ChainStage * stage, int x, int y)
   return walk;
 }
 
-CLREG_INLINE KnotSupport SupportOfSlice(const ChainStage * stage, int z)
+CLREG_INLINE KnotSupport
+SupportOfSlice(const ChainStage * stage, int z)
 {
   return SupportAt(fma(stage->toKnots.m[10], (Real)z, stage->toKnots.m[11]), stage->size.z);
 }
 
 // The displacement, in knot spacings, on the slice whose support is `z`.
-CLREG_INLINE Real4 WalkTo(SplineWalk * walk, const ChainStage * stage, __global const Real4 * knots, KnotSupport z)
+CLREG_INLINE Real4
+WalkTo(SplineWalk * walk, const ChainStage * stage, __global const Real4 * knots, KnotSupport z)
 {
   if (z.first != walk->plane)
   {

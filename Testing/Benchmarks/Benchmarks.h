@@ -11,18 +11,23 @@
 // Names read GROUP/BACKEND/JOB/SIZE. Each repetition is one run, so that the median and the spread are of single runs.
 namespace clreg::testing
 {
-inline constexpr std::array Sides{ 64, 128, 256, 512 };
+inline constexpr std::array Sides{ 32, 64, 128, 256, 512 };
 
-void RegisterKernelBenchmarks();
-void RegisterResampleBenchmarks();
-void RegisterRegistrationBenchmarks();
+void
+RegisterKernelBenchmarks();
+void
+RegisterResampleBenchmarks();
+void
+RegisterRegistrationBenchmarks();
 
 /** `run` makes its inputs, then returns the seconds of its work. Unless the name says "cold" it is called twice
  * beforehand, so that the context, programs and pools exist. */
-void Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run);
+void
+Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run);
 
 template <typename TWork>
-double SecondsOf(TWork && work)
+double
+SecondsOf(TWork && work)
 {
   const auto start = std::chrono::steady_clock::now();
   work();
@@ -30,11 +35,14 @@ double SecondsOf(TWork && work)
 }
 
 /** "affine" turns a cube by 10 degrees about (1, 1, 1). "bspline" has knots every 16 voxels that move by up to 4. */
-Chain WarpOf(const std::string & job, int side);
+Chain
+WarpOf(const std::string & job, int side);
 
-void FillWithNoise(float * values, std::size_t count);
+void
+FillWithNoise(float * values, std::size_t count);
 
-int Threads();
+int
+Threads();
 } // namespace clreg::testing
 
 #endif

@@ -10,24 +10,29 @@ namespace clreg::testing
 namespace
 {
 // Several runs in one wait, so that the host's round trip is not counted as the kernel's time.
-double SecondsPerRun(const Executor & executor, const std::function<void()> & work)
+double
+SecondsPerRun(const Executor & executor, const std::function<void()> & work)
 {
   const int runs = executor.OnDevice() && executor.Info().type != "cpu" ? 10 : 1;
   work();
   executor.Finish();
-  return SecondsOf([&] {
-    for (int run = 0; run < runs; ++run)
-    {
-      work();
-    }
-    executor.Finish();
-  }) / runs;
+  return SecondsOf(
+           [&]
+           {
+             for (int run = 0; run < runs; ++run)
+             {
+               work();
+             }
+             executor.Finish();
+           }) /
+         runs;
 }
 
-double RunKernel(benchmark::State & state, Backend backend, const std::string & job, int side)
+double
+RunKernel(benchmark::State & state, Backend backend, const std::string & job, int side)
 {
   const Executor executor(backend == Backend::OpenCL ? &OpenDevice({ backend, 1, {}, {} }) : nullptr, Threads());
-  const Region region{ {}, { side, side, side } };
+  const Region   region{ {}, { side, side, side } };
   static std::vector<float> values;
   if (values.size() != region.Count())
   {
@@ -36,19 +41,30 @@ double RunKernel(benchmark::State & state, Backend backend, const std::string & 
   }
   const Volume input{ executor.Upload(values), ExtentOf(region.size), {} };
   const Buffer output = executor.Allocate(values.size());
-  const auto chain = Compile<float>(Pack<float>(executor, WarpOf(job, side)), {}, {});
+  const auto   chain = Compile<float>(Pack<float>(executor, WarpOf(job, side)), {}, {});
 
   const auto copy = [&] { executor.Copy(output, 0, input.values, values.size() * sizeof(float)); };
-  const auto warp = [&] { Warp(executor, { input.values, PixelType::Float32, region }, chain, { output, PixelType::Float32, region }, {}); };
-  const std::map<std::string, std::function<void()>> jobs{ { "copy", copy }, { "affine", warp }, { "bspline", warp }, { "gaussian", [&] { Smooth(executor, input, { 2, 2, 2 }); } },
-                                                           { "histogram", [&] { CountBins(executor, input, {}, { 0, 1000 }, 256); } } };
+  const auto warp = [&] {
+    Warp(executor, { input.values, PixelType::Float32, region }, chain, { output, PixelType::Float32, region }, {});
+  };
+  const std::map<std::string, std::function<void()>> jobs{ { "copy", copy },
+                                                           { "affine", warp },
+                                                           { "bspline", warp },
+                                                           { "gaussian",
+                                                             [&] {
+                                                               Smooth(executor, input, { 2, 2, 2 });
+                                                             } },
+                                                           { "histogram", [&] {
+                                                              CountBins(executor, input, {}, { 0, 1000 }, 256);
+                                                            } } };
   const double seconds = SecondsPerRun(executor, jobs.at(job));
   state.counters["copies"] = seconds / SecondsPerRun(executor, copy);
   return seconds;
 }
 } // namespace
 
-void RegisterKernelBenchmarks()
+void
+RegisterKernelBenchmarks()
 {
   for (const Backend backend : { Backend::OpenCL, Backend::CPU })
   {
@@ -56,7 +72,8 @@ void RegisterKernelBenchmarks()
     {
       for (const std::string job : { "copy", "affine", "bspline", "gaussian", "histogram" })
       {
-        Add(std::string("kernel/") + NameOf(backend) + "/" + job + "/" + std::to_string(side), 5, [=](benchmark::State & state) { return RunKernel(state, backend, job, side); });
+        Add(std::string("kernel/") + NameOf(backend) + "/" + job + "/" + std::to_string(side), 5,
+            [=](benchmark::State & state) { return RunKernel(state, backend, job, side); });
       }
     }
   }

@@ -7,9 +7,14 @@
 
 namespace clreg::testing
 {
-int Threads() { return static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads()); }
+int
+Threads()
+{
+  return static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
+}
 
-Chain WarpOf(const std::string & job, int side)
+Chain
+WarpOf(const std::string & job, int side)
 {
   if (job == "affine")
   {
@@ -20,18 +25,23 @@ Chain WarpOf(const std::string & job, int side)
   return { RandomSpline(random, { side, side, side }, {}, 16, 4) };
 }
 
-void FillWithNoise(float * values, std::size_t count)
+void
+FillWithNoise(float * values, std::size_t count)
 {
-  ParallelFor(Threads(), static_cast<std::ptrdiff_t>(count), 1 << 16, [values](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    std::minstd_rand random(begin + 1);
-    std::generate(values + begin, values + end, [&random] { return static_cast<float>(random() % 1000); });
-  });
+  ParallelFor(Threads(), static_cast<std::ptrdiff_t>(count), 1 << 16,
+              [values](std::ptrdiff_t begin, std::ptrdiff_t end)
+              {
+                std::minstd_rand random(begin + 1);
+                std::generate(values + begin, values + end, [&random] { return static_cast<float>(random() % 1000); });
+              });
 }
 
-void Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run)
+void
+Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run)
 {
   const auto isWarm = std::make_shared<bool>(name.find("cold") != std::string::npos);
-  const auto repetition = [run, isWarm](benchmark::State & state) {
+  const auto repetition = [run, isWarm](benchmark::State & state)
+  {
     try
     {
       if (!std::exchange(*isWarm, true))
@@ -55,11 +65,17 @@ void Add(const std::string & name, int repetitions, const std::function<double(b
     }
   };
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it.
-  benchmark::RegisterBenchmark(name.c_str(), repetition)->UseManualTime()->Iterations(1)->Repetitions(repetitions)->DisplayAggregatesOnly()->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), repetition)
+    ->UseManualTime()
+    ->Iterations(1)
+    ->Repetitions(repetitions)
+    ->DisplayAggregatesOnly()
+    ->Unit(benchmark::kMillisecond);
 }
 } // namespace clreg::testing
 
-int main(int argc, char ** argv)
+int
+main(int argc, char ** argv)
 {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv))

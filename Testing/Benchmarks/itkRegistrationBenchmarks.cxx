@@ -10,7 +10,8 @@ namespace clreg::testing
 namespace
 {
 // "lung" or "brain" from CLREG_TEST_DATA, "lung-x10" for ten times its voxels, or a side for a phantom.
-Image Load(const std::string & pair, bool isFixed)
+Image
+Load(const std::string & pair, bool isFixed)
 {
   Image source;
   Chain chain;
@@ -24,13 +25,16 @@ Image Load(const std::string & pair, bool isFixed)
     source = source.Blank(PixelType::Float32);
     for (int n = 0; n < 64 * 64 * 64; ++n)
     {
-      HostData(source.pixels)[n] = static_cast<float>(1000 * Phantom({ (n & 63) - 32.0, (n >> 6 & 63) - 32.0, (n >> 12) - 32.0 }, 28));
+      HostData(source.pixels)[n] =
+        static_cast<float>(1000 * Phantom({ (n & 63) - 32.0, (n >> 6 & 63) - 32.0, (n >> 12) - 32.0 }, 28));
     }
     chain = isFixed ? WarpOf("bspline", 64) : WarpOf("affine", 64);
   }
   else
   {
-    grid = source = ReadImage(Environment("CLREG_TEST_DATA") + "/" + pair.substr(0, pair.find('-')) + (isFixed ? "/fixed.nii.gz" : "/moving.nii.gz"), Colour::Refuse);
+    grid = source = ReadImage(Environment("CLREG_TEST_DATA") + "/" + pair.substr(0, pair.find('-')) +
+                                (isFixed ? "/fixed.nii.gz" : "/moving.nii.gz"),
+                              Colour::Refuse);
     const double zoom = pair.find("-x10") != std::string::npos ? std::cbrt(10.0) : 1;
     for (std::int64_t & size : grid.view.region.size)
     {
@@ -45,10 +49,11 @@ Image Load(const std::string & pair, bool isFixed)
 
 using Shorts = itk::Image<short, 3>;
 
-Shorts::Pointer CopyOf(const Image & image)
+Shorts::Pointer
+CopyOf(const Image & image)
 {
-  const Vector spacing = image.view.indexToWorld.Scales();
-  Shorts::SizeType size;
+  const Vector          spacing = image.view.indexToWorld.Scales();
+  Shorts::SizeType      size;
   Shorts::DirectionType direction;
   for (unsigned int entry = 0; entry < 9; ++entry)
   {
@@ -65,7 +70,8 @@ Shorts::Pointer CopyOf(const Image & image)
   return copy;
 }
 
-double RunRegistration(benchmark::State & state, Backend backend, const std::string & pair)
+double
+RunRegistration(benchmark::State & state, Backend backend, const std::string & pair)
 {
   static std::tuple<std::string, Image, Image> loaded;
   if (std::get<0>(loaded) != pair)
@@ -87,7 +93,8 @@ double RunRegistration(benchmark::State & state, Backend backend, const std::str
 }
 } // namespace
 
-void RegisterRegistrationBenchmarks()
+void
+RegisterRegistrationBenchmarks()
 {
   std::vector<std::string> pairs{ "32", "64", "128", "256", "512" };
   if (!Environment("CLREG_TEST_DATA").empty())
@@ -99,7 +106,7 @@ void RegisterRegistrationBenchmarks()
     for (const std::string & pair : pairs)
     {
       const std::string name = std::string("/") + NameOf(backend) + "/bspline/" + pair;
-      const auto run = [=](benchmark::State & state) { return RunRegistration(state, backend, pair); };
+      const auto        run = [=](benchmark::State & state) { return RunRegistration(state, backend, pair); };
       Add("register-cold" + name, 1, run);
       Add("register" + name, backend == Backend::CPU ? 3 : 7, run);
     }

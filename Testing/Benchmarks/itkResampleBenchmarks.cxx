@@ -8,7 +8,8 @@ namespace
 {
 using Image = itk::Image<float, 3>;
 
-double RunResample(benchmark::State & state, Backend backend, const std::string & job, int side)
+double
+RunResample(benchmark::State & state, Backend backend, const std::string & job, int side)
 {
   const auto image = Image::New();
   image->SetRegions(Image::SizeType::Filled(side));
@@ -17,7 +18,8 @@ double RunResample(benchmark::State & state, Backend backend, const std::string 
   const auto composite = itk::CompositeTransform<double, 3>::New();
   AssignChain(WarpOf(job, side), *composite, 1);
 
-  const auto update = [&](const auto & filter) {
+  const auto update = [&](const auto & filter)
+  {
     filter->SetInput(image);
     filter->SetTransform(composite->GetNthTransform(0));
     filter->SetOutputParametersFromImage(image);
@@ -35,7 +37,8 @@ double RunResample(benchmark::State & state, Backend backend, const std::string 
 }
 } // namespace
 
-void RegisterResampleBenchmarks()
+void
+RegisterResampleBenchmarks()
 {
   for (const Backend backend : { Backend::OpenCL, Backend::Auto, Backend::CPU, Backend::ITK })
   {
@@ -44,7 +47,7 @@ void RegisterResampleBenchmarks()
       for (const std::string job : { "affine", "bspline" })
       {
         const std::string name = std::string("/") + NameOf(backend) + "/" + job + "/" + std::to_string(side);
-        const auto run = [=](benchmark::State & state) { return RunResample(state, backend, job, side); };
+        const auto        run = [=](benchmark::State & state) { return RunResample(state, backend, job, side); };
         Add("resample" + name, backend == Backend::ITK ? 3 : 9, run);
         if (backend != Backend::ITK)
         {

@@ -8,12 +8,18 @@ namespace
 {
 const Workload Large{ 100, 0, false, true, "large" };
 
-bool HasGPU() { return ListDevices().front().type != "cpu"; }
-
-BackendReport RunNothing(Backend backend, const Workload & workload)
+bool
+HasGPU()
 {
-  bool ranOnDevice = false;
-  BackendReport report = RunOnBackend({ backend, 1, {}, "Caller" }, workload, [&](const Executor & executor) { ranOnDevice = executor.OnDevice(); });
+  return ListDevices().front().type != "cpu";
+}
+
+BackendReport
+RunNothing(Backend backend, const Workload & workload)
+{
+  bool          ranOnDevice = false;
+  BackendReport report = RunOnBackend({ backend, 1, {}, "Caller" }, workload,
+                                      [&](const Executor & executor) { ranOnDevice = executor.OnDevice(); });
   EXPECT_EQ(ranOnDevice, report.used == Backend::OpenCL);
   return report;
 }
@@ -40,12 +46,16 @@ TEST(BackendChoice, AFailedAllocationFallsBackOnceUnderAutoAndThrowsUnderOpenCL)
   ReleaseIdleMemory();
   {
     const ScopedVariable limit("CLREG_DEVICE_MEMORY_MB", "1");
-    EXPECT_TRUE(ThrowsWith<DeviceError>("more memory than is allowed", [&] { RunOnBackend({ Backend::OpenCL, 1, {}, {} }, Large, allocate); }));
+    EXPECT_TRUE(ThrowsWith<DeviceError>("more memory than is allowed",
+                                        [&] {
+                                          RunOnBackend({ Backend::OpenCL, 1, {}, {} }, Large, allocate);
+                                        }));
     const BackendReport report = RunOnBackend({ Backend::Auto, 1, {}, {} }, Large, allocate);
     EXPECT_EQ(report.used, Backend::CPU);
     EXPECT_NE(report.fallbackReason.find(HasGPU() ? "memory" : "GPU"), std::string::npos);
   }
-  EXPECT_EQ(RunOnBackend({ HasGPU() ? Backend::Auto : Backend::OpenCL, 1, {}, {} }, Large, allocate).used, Backend::OpenCL);
+  EXPECT_EQ(RunOnBackend({ HasGPU() ? Backend::Auto : Backend::OpenCL, 1, {}, {} }, Large, allocate).used,
+            Backend::OpenCL);
 }
 
 TEST(BackendChoice, LogsOneLineForAnOperation)

@@ -27,8 +27,9 @@ TEST_P(Transfers, CopyToAnOffsetInZeros)
 
 TEST(Pool, ReusesABufferOfAboutTheSameSize)
 {
-  int allocations = 0;
-  Pool pool([&](std::size_t bytes) { return ++allocations, operator new(bytes); }, [](void * memory) { operator delete(memory); }, 1U << 20U);
+  int          allocations = 0;
+  Pool         pool([&](std::size_t bytes) { return ++allocations, operator new(bytes); },
+            [](void * memory) { operator delete(memory); }, 1U << 20U);
   const void * first = pool.Take(100000).get();
   EXPECT_EQ(pool.Take(90000).get(), first);
   EXPECT_EQ(allocations, 1);
@@ -44,9 +45,12 @@ TEST(ParallelFor, VisitsEachIndexOnceAndPassesOnErrors)
   for (const int threads : { 1, 2, 7 })
   {
     std::vector<int> visits(1001);
-    ParallelFor(threads, 1001, 3, [&](std::ptrdiff_t begin, std::ptrdiff_t end) { std::for_each(visits.begin() + begin, visits.begin() + end, [](int & count) { ++count; }); });
+    ParallelFor(threads, 1001, 3,
+                [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                { std::for_each(visits.begin() + begin, visits.begin() + end, [](int & count) { ++count; }); });
     EXPECT_EQ(visits, std::vector<int>(1001, 1));
-    EXPECT_THROW(ParallelFor(threads, 100, 1, [](std::ptrdiff_t, std::ptrdiff_t) { throw std::range_error(""); }), std::range_error);
+    EXPECT_THROW(ParallelFor(threads, 100, 1, [](std::ptrdiff_t, std::ptrdiff_t) { throw std::range_error(""); }),
+                 std::range_error);
   }
 }
 } // namespace clreg::testing

@@ -1,5 +1,5 @@
-#include "BackendTest.h"
 #include "PointList.h"
+#include "BackendTest.h"
 #include "clregErrors.h"
 
 #include <sstream>
@@ -8,7 +8,8 @@ namespace clreg::testing
 {
 namespace
 {
-std::vector<Vector> Read(const std::string & text, int dimension = 3)
+std::vector<Vector>
+Read(const std::string & text, int dimension = 3)
 {
   std::istringstream stream(text);
   return ReadPoints(stream, dimension, "points.txt");
@@ -17,8 +18,13 @@ std::vector<Vector> Read(const std::string & text, int dimension = 3)
 
 TEST(PointLists, ReadTheSameHoweverTheyWereSaved)
 {
-  for (const char * text : { "1.5 -2 3\n4 5 6e1", "\xEF\xBB\xBF" "1.5,-2,3\r\n4,5,60\r\n", "1,5;-2;3\r4;5;60\r", "  1.5\t-2\t3\t\n\n4\t+5\t60\n\n", "Patient 12\n\nX,Y,Z\n\"1.5\", \"-2\", \"3\"\n,,\n4,5,60,\n",
-                             "# landmarks\n1.5 -2 3 # apex\n4 5 60\n", "name,z (mm),y (mm),x (mm)\napex,3,-2,1.5\nbase,60,5,4\n", "1,5 -2 3\n4 5 60,0\n" })
+  for (const char * text :
+       { "1.5 -2 3\n4 5 6e1",
+         "\xEF\xBB\xBF"
+         "1.5,-2,3\r\n4,5,60\r\n",
+         "1,5;-2;3\r4;5;60\r", "  1.5\t-2\t3\t\n\n4\t+5\t60\n\n",
+         "Patient 12\n\nX,Y,Z\n\"1.5\", \"-2\", \"3\"\n,,\n4,5,60,\n", "# landmarks\n1.5 -2 3 # apex\n4 5 60\n",
+         "name,z (mm),y (mm),x (mm)\napex,3,-2,1.5\nbase,60,5,4\n", "1,5 -2 3\n4 5 60,0\n" })
   {
     EXPECT_EQ(Read(text), (std::vector<Vector>{ { 1.5, -2, 3 }, { 4, 5, 60 } })) << text;
   }
@@ -26,8 +32,16 @@ TEST(PointLists, ReadTheSameHoweverTheyWereSaved)
 
 TEST(PointLists, ASlipIsNamedAndNeverSkipped)
 {
-  for (const auto & [text, words] : std::vector<std::pair<std::string, std::string>>{ { "1 2.o 3\n4 5 6", "line 1: '2.o'" }, { "l.5 2 3\n4 5 6", "line 1: 'l.5'" }, { "1 2 3\n4 5", "line 2 has 2 values" },
-         { "1 2 3 4", "line 1 has 4 values" }, { "1,,3", "line 1: ''" }, { "nan nan nan\n1 2 3", "line 1: 'nan'" }, { "1 2 3\nend of list", "line 2" }, { "x y z\n", "no points" }, { std::string("1\0 \0", 4), "UTF-16" } })
+  for (const auto & [text, words] :
+       std::vector<std::pair<std::string, std::string>>{ { "1 2.o 3\n4 5 6", "line 1: '2.o'" },
+                                                         { "l.5 2 3\n4 5 6", "line 1: 'l.5'" },
+                                                         { "1 2 3\n4 5", "line 2 has 2 values" },
+                                                         { "1 2 3 4", "line 1 has 4 values" },
+                                                         { "1,,3", "line 1: ''" },
+                                                         { "nan nan nan\n1 2 3", "line 1: 'nan'" },
+                                                         { "1 2 3\nend of list", "line 2" },
+                                                         { "x y z\n", "no points" },
+                                                         { std::string("1\0 \0", 4), "UTF-16" } })
   {
     EXPECT_TRUE(ThrowsWith<InputError>(words, [text = text] { Read(text); })) << text;
   }
@@ -36,11 +50,17 @@ TEST(PointLists, ASlipIsNamedAndNeverSkipped)
 TEST(PointLists, WhatIsWrittenReadsBack)
 {
   std::mt19937 random(3); // NOLINT(cert-msc51-cpp)
-  const auto number = [&] { return std::ldexp(std::uniform_int_distribution(-9999, 9999)(random), std::uniform_int_distribution(-6, 6)(random)); };
+  const auto   number = [&]
+  {
+    return std::ldexp(std::uniform_int_distribution(-9999, 9999)(random), std::uniform_int_distribution(-6, 6)(random));
+  };
   for (const int dimension : { 2, 3 })
   {
     std::vector<Vector> points(200);
-    std::generate(points.begin(), points.end(), [&] { return Vector{ number(), number(), dimension == 3 ? number() : 0 }; });
+    std::generate(points.begin(), points.end(),
+                  [&] {
+                    return Vector{ number(), number(), dimension == 3 ? number() : 0 };
+                  });
     std::ostringstream text;
     WritePoints(text, points, dimension);
     EXPECT_EQ(Read(text.str(), dimension), points);

@@ -1,7 +1,7 @@
+#include "Statistics.h"
 #include "BackendTest.h"
 #include "Oracles.h"
 #include "Pointwise.h"
-#include "Statistics.h"
 
 #include <numeric>
 
@@ -14,18 +14,24 @@ TEST_P(Intensities, EveryPixelTypeBecomesFloats)
 {
   for (int type = 0; type <= static_cast<int>(PixelType::Float64); ++type)
   {
-    VisitPixelType(static_cast<PixelType>(type), [&](auto pixel) {
-      using Pixel = decltype(pixel);
-      const std::vector<Pixel> pixels = Noise<Pixel>(300, std::is_signed_v<Pixel> ? -120 : 0, 120);
-      EXPECT_TRUE(AllNear(ValuesOf(ToFloat(executor, { pixels.data(), PixelTypeOf<Pixel>(), { {}, { 10, 10, 3 } }, {} })), pixels, 1e-5)) << type;
-    });
+    VisitPixelType(static_cast<PixelType>(type),
+                   [&](auto pixel)
+                   {
+                     using Pixel = decltype(pixel);
+                     const std::vector<Pixel> pixels = Noise<Pixel>(300, std::is_signed_v<Pixel> ? -120 : 0, 120);
+                     EXPECT_TRUE(AllNear(
+                       ValuesOf(ToFloat(executor, { pixels.data(), PixelTypeOf<Pixel>(), { {}, { 10, 10, 3 } }, {} })),
+                       pixels, 1e-5))
+                       << type;
+                   });
   }
 }
 
 TEST_P(Intensities, ChangesFollowTheirRules)
 {
   const Volume input = VolumeOf({ -1, 0, 2, 9, NAN, INFINITY }, { 6, 1, 1 });
-  const auto changed = [&](Change change, const Buffer & factors) {
+  const auto   changed = [&](Change change, const Buffer & factors)
+  {
     const Buffer output = executor.Allocate(6);
     ChangeValues(executor, input, change, factors, output);
     return executor.Download(output, 6);
@@ -33,25 +39,26 @@ TEST_P(Intensities, ChangesFollowTheirRules)
   EXPECT_EQ(changed({ CLREG_RESCALE, 1, 0.25 }, {}), (std::vector<float>{ 0, 0, 0.25, 1, 0, 1 }));
   EXPECT_EQ(changed({ CLREG_NON_ZERO }, {}), (std::vector<float>{ 1, 0, 1, 1, 0, 1 }));
   EXPECT_EQ(changed({ CLREG_ABOVE, 2 }, {}), (std::vector<float>{ 0, 0, 0, 1, 0, 1 }));
-  EXPECT_EQ(changed({ CLREG_IS_FINITE }, executor.Upload(std::vector<float>{ 1, 0, 1, 1, 1, 1 })), (std::vector<float>{ 1, 0, 1, 1, 0, 0 }));
+  EXPECT_EQ(changed({ CLREG_IS_FINITE }, executor.Upload(std::vector<float>{ 1, 0, 1, 1, 1, 1 })),
+            (std::vector<float>{ 1, 0, 1, 1, 0, 0 }));
 }
 
 TEST_P(Intensities, SummariesAndHistogramsCountFiniteMaskedVoxels)
 {
   for (int trial = 0; trial < 8; ++trial)
   {
-    const Extent size = AnySize(trial);
-    const int bins = 1 << Between(0, 11);
+    const Extent       size = AnySize(trial);
+    const int          bins = 1 << Between(0, 11);
     std::vector<float> values = Noise(CountOf(size), -1, 2);
     values[0] = NAN;
     values.back() = -INFINITY;
     std::vector<float> mask = Noise(values.size(), trial % 2 == 0 ? 1 : -9, 2);
     mask[1] = 1;
 
-    std::vector<float> counted;
+    std::vector<float>    counted;
     std::vector<Unsigned> counts(bins);
-    Index first = IndexOf(size);
-    Index last{};
+    Index                 first = IndexOf(size);
+    Index                 last{};
     for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
     {
       if (std::isfinite(values[n]) && mask[n] > 0)
@@ -65,7 +72,7 @@ TEST_P(Intensities, SummariesAndHistogramsCountFiniteMaskedVoxels)
         }
       }
     }
-    const Buffer maskBuffer = trial % 2 == 0 ? Buffer() : executor.Upload(mask);
+    const Buffer  maskBuffer = trial % 2 == 0 ? Buffer() : executor.Upload(mask);
     const Summary summary = Summarize(executor, VolumeOf(values, size), maskBuffer);
     EXPECT_EQ(summary.count, static_cast<int>(counted.size()));
     EXPECT_EQ(summary.minimum, *std::min_element(counted.begin(), counted.end()));
@@ -82,7 +89,7 @@ TEST_P(Intensities, TheRobustRangeIgnoresOutliersOfAnySize)
   std::vector<float> values = Noise(100000, 1000, 1100);
   values[5] = 1e30F;
   values[6] = -3e38F;
-  const Volume volume = VolumeOf(values, { 100, 100, 10 });
+  const Volume   volume = VolumeOf(values, { 100, 100, 10 });
   const Interval range = RobustRange(executor, volume, {}, Summarize(executor, volume, {}), 0.1);
   std::sort(values.begin(), values.end());
   EXPECT_NEAR(range.low, values[10000], 0.8);
@@ -93,7 +100,7 @@ TEST_P(Intensities, TheRobustRangeOfANearlyEmptyImageIsItsWholeRange)
 {
   std::vector<float> values(10000);
   values[77] = 5;
-  const Volume volume = VolumeOf(values, { 100, 100, 1 });
+  const Volume   volume = VolumeOf(values, { 100, 100, 1 });
   const Interval range = RobustRange(executor, volume, {}, Summarize(executor, volume, {}), 0.002);
   EXPECT_EQ(std::pair(range.low, range.high), std::pair(0.0, 5.0));
 }

@@ -1,5 +1,5 @@
-#include "BackendTest.h"
 #include "LocalCorrelation.h"
+#include "BackendTest.h"
 #include "Oracles.h"
 
 namespace clreg::testing
@@ -19,10 +19,12 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
       fixed[n] = fixed[n] < 0 ? -1 : fixed[n];
       warped[n] = fixed[n] < 0 ? 0 : warped[n] + 0.5F * fixed[n];
     }
-    const auto run = [&](const Executor & on) {
+    const auto run = [&](const Executor & on)
+    {
       const Buffer derivatives = on.Upload(warped);
       const Buffer correlations = on.Allocate(fixed.size());
-      LocalCorrelation(on, on.Upload(fixed), size, varianceFloor, on.Allocate(3 * fixed.size())).Differentiate(derivatives, on.Allocate(3 * fixed.size()), correlations);
+      LocalCorrelation(on, on.Upload(fixed), size, varianceFloor, on.Allocate(3 * fixed.size()))
+        .Differentiate(derivatives, on.Allocate(3 * fixed.size()), correlations);
       return std::pair(on.Download(correlations, fixed.size()), on.Download(derivatives, fixed.size()));
     };
     const auto [correlations, derivatives] = run(executor);
@@ -37,13 +39,21 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     }
     for (int probe = 0; probe < 60; ++probe)
     {
-      const int n = probe == 0 ? 0 : Between(0, static_cast<int>(CountOf(size)) - 1);
-      const double expected = CentralDifference(1e-5, [&](double offset) {
-        exact[n] = warped[n] + offset;
-        return SumAround(IndexAt(size, n), 2, [&](int x, int y, int z) {
-          return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0 ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x, varianceFloor) : 0;
+      const int    n = probe == 0 ? 0 : Between(0, static_cast<int>(CountOf(size)) - 1);
+      const double expected = CentralDifference(
+        1e-5,
+        [&](double offset)
+        {
+          exact[n] = warped[n] + offset;
+          return SumAround(IndexAt(size, n), 2,
+                           [&](int x, int y, int z)
+                           {
+                             return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0
+                                      ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x,
+                                                          varianceFloor)
+                                      : 0;
+                           });
         });
-      });
       exact[n] = warped[n];
       EXPECT_NEAR(derivatives[n], expected, 2e-4) << n;
     }

@@ -1,5 +1,5 @@
-#include "BackendTest.h"
 #include "MutualInformation.h"
+#include "BackendTest.h"
 #include "Oracles.h"
 #include "Shapes.h"
 
@@ -10,13 +10,16 @@ namespace clreg::testing
 namespace
 {
 constexpr Extent Size{ 30, 26, 20 };
-constexpr int Bins = 32;
+constexpr int    Bins = 32;
 constexpr Extent Table{ Bins, Bins, 1 };
 
-double Entropy(const std::vector<double> & counts)
+double
+Entropy(const std::vector<double> & counts)
 {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
-  return std::accumulate(counts.begin(), counts.end(), 0.0, [=](double sum, double count) { return count > 0 ? sum - count / total * std::log(count / total) : sum; });
+  return std::accumulate(counts.begin(), counts.end(), 0.0,
+                         [=](double sum, double count)
+                         { return count > 0 ? sum - count / total * std::log(count / total) : sum; });
 }
 
 class Informations : public BackendTest
@@ -32,15 +35,22 @@ protected:
     }
   }
 
-  void Draw(const Vector & first, const Vector & last, const Buffer & fixedMask)
+  void
+  Draw(const Vector & first, const Vector & last, const Buffer & fixedMask)
   {
-    samples = DrawSamples(executor, VolumeOf(fixed, Size), fixedMask, LatticeOver(first, last, 5000), Compile<float>({}, {}, {}));
+    samples = DrawSamples(executor, VolumeOf(fixed, Size), fixedMask, LatticeOver(first, last, 5000),
+                          Compile<float>({}, {}, {}));
     planes = executor.Download(samples.planes, std::size_t{ 4 } * samples.count);
   }
 
-  Vector PositionOf(int n) const { return { planes[n], planes[n + samples.count], planes[n + 2 * samples.count] }; }
+  Vector
+  PositionOf(int n) const
+  {
+    return { planes[n], planes[n + samples.count], planes[n + 2 * samples.count] };
+  }
 
-  std::vector<double> JointCounts(const AffineMap & map, bool isMasked) const
+  std::vector<double>
+  JointCounts(const AffineMap & map, bool isMasked) const
   {
     std::vector<double> counts(CountOf(Table));
     for (int n = 0; n < samples.count; ++n)
@@ -50,7 +60,7 @@ protected:
       if (value >= 0 && DepthInside(Size, at) > 0 && (!isMasked || at[0] < 21.5))
       {
         const double column = LinearAt(moving, Size, at) * (Bins - 1);
-        const int cell = static_cast<int>(value * Bins) * Bins + static_cast<int>(column);
+        const int    cell = static_cast<int>(value * Bins) * Bins + static_cast<int>(column);
         counts[cell] += 1 - std::fmod(column, 1);
         counts[cell + 1] += std::fmod(column, 1);
       }
@@ -58,28 +68,34 @@ protected:
     return counts;
   }
 
-  double Mutual(const AffineMap & map, bool isMasked) const
+  double
+  Mutual(const AffineMap & map, bool isMasked) const
   {
     const std::vector<double> counts = JointCounts(map, isMasked);
-    std::vector<double> joint(counts.size());
-    std::vector<double> rows(Bins);
-    std::vector<double> columns(Bins);
+    std::vector<double>       joint(counts.size());
+    std::vector<double>       rows(Bins);
+    std::vector<double>       columns(Bins);
     for (int cell = 0; cell < Bins * Bins; ++cell)
     {
       const Vector at = IndexAt(Table, cell);
-      joint[cell] = SumAround(at, 1, [&](int x, int y, int z) { return z == 0 ? CubicBasis(at[0] - x) * CubicBasis(at[1] - y) * VoxelAt(counts, Table, x, y, 0) : 0; });
+      joint[cell] =
+        SumAround(at, 1,
+                  [&](int x, int y, int z) {
+                    return z == 0 ? CubicBasis(at[0] - x) * CubicBasis(at[1] - y) * VoxelAt(counts, Table, x, y, 0) : 0;
+                  });
       rows[cell / Bins] += joint[cell];
       columns[cell % Bins] += joint[cell];
     }
     return Entropy(rows) + Entropy(columns) - Entropy(joint);
   }
 
-  std::vector<float> fixed;
-  std::vector<float> moving;
-  std::vector<float> mask;
-  Samples samples;
-  std::vector<float> planes;
-  const std::array<AffineMap, 2> maps{ Rotation(4, { 1, 2, 3 }, { 15, 13, 10 }), AffineMap::Translation({ 1.3, -0.7, 0.9 }) };
+  std::vector<float>             fixed;
+  std::vector<float>             moving;
+  std::vector<float>             mask;
+  Samples                        samples;
+  std::vector<float>             planes;
+  const std::array<AffineMap, 2> maps{ Rotation(4, { 1, 2, 3 }, { 15, 13, 10 }),
+                                       AffineMap::Translation({ 1.3, -0.7, 0.9 }) };
   const Buffer mapBuffer = executor.Upload(std::vector{ ToPointMap<float>(maps[0]), ToPointMap<float>(maps[1]) });
 };
 } // namespace
@@ -108,11 +124,13 @@ TEST_P(Informations, JointHistogramsAndValuesAgreeWithThePlainLoop)
   MutualInformation metric(executor, samples, VolumeOf(moving, Size), executor.Upload(mask), 2);
   metric.Evaluate(mapBuffer);
   const std::vector<Information> results = metric.Results();
-  const std::vector<Unsigned> histograms = executor.Download<Unsigned>(metric.CountJointBins(mapBuffer), 2 * CountOf(Table));
+  const std::vector<Unsigned>    histograms =
+    executor.Download<Unsigned>(metric.CountJointBins(mapBuffer), 2 * CountOf(Table));
   for (int map = 0; map < 2; ++map)
   {
     std::vector<double> counts(CountOf(Table));
-    std::transform(histograms.begin() + map * CountOf(Table), histograms.begin() + (map + 1) * CountOf(Table), counts.begin(), [](double weight) { return weight / CLREG_SAMPLE_WEIGHT; });
+    std::transform(histograms.begin() + map * CountOf(Table), histograms.begin() + (map + 1) * CountOf(Table),
+                   counts.begin(), [](double weight) { return weight / CLREG_SAMPLE_WEIGHT; });
     EXPECT_TRUE(AllNear(counts, JointCounts(maps[map], true), 0.01));
     EXPECT_NEAR(results[map].samples, std::accumulate(counts.begin(), counts.end(), 0.0), 0.01);
     EXPECT_NEAR(results[map].mutual, Mutual(maps[map], true), 1e-4);
@@ -130,17 +148,19 @@ TEST_P(Informations, GradientAgreesWithFiniteDifferences)
   {
     const int map = n / 12;
     const int entry = n % 12;
-    double gradient = 0;
+    double    gradient = 0;
     for (int block = 0; block < metric.Blocks(); ++block)
     {
       gradient += partials[12 * (map * metric.Blocks() + block) + entry];
     }
     const double lever = entry % 4 == 3 ? 1 : 15;
-    const double expected = CentralDifference(1e-6, [&](double offset) {
-      AffineMap moved = maps[map];
-      moved.rows[entry / 4][entry % 4] += offset;
-      return Mutual(moved, false);
-    });
+    const double expected = CentralDifference(1e-6,
+                                              [&](double offset)
+                                              {
+                                                AffineMap moved = maps[map];
+                                                moved.rows[entry / 4][entry % 4] += offset;
+                                                return Mutual(moved, false);
+                                              });
     EXPECT_NEAR(gradient / lever, expected / lever, 5e-4) << n;
   }
 }

@@ -31,9 +31,14 @@ protected:
     }
   }
 
-  Vector PositionOf(const Vector & world) const { return toMoving(Through(link, world)); }
+  Vector
+  PositionOf(const Vector & world) const
+  {
+    return toMoving(Through(link, world));
+  }
 
-  std::vector<double> Warped(const std::vector<float> & selected) const
+  std::vector<double>
+  Warped(const std::vector<float> & selected) const
   {
     std::vector<double> warped(selected.size());
     for (std::ptrdiff_t n = 0; n < CountOf(Size); ++n)
@@ -43,20 +48,21 @@ protected:
     return warped;
   }
 
-  CompiledChain<float> LinkFrom(const AffineMap & indexToWorld)
+  CompiledChain<float>
+  LinkFrom(const AffineMap & indexToWorld)
   {
     link.coefficients = { coefficients, coefficients->data() };
     return Compile<float>(Pack<float>(executor, { link }), indexToWorld, indexToWorld.Inverse());
   }
 
-  const std::vector<float> fixedValues = Noise(CountOf(Size));
-  const Volume fixed{ executor.Upload(fixedValues), Size, AffineMap::Scaling({ 1, 1.5, 2 }) };
-  const AffineMap toMoving = AffineMap::Translation({ 4.1, 1, 2 }) * Rotation(8, { 1, 2, 3 });
-  const Field field{ fixed, executor.Allocate(3 * CountOf(Field::PaddedSize(Size))) };
-  const LinkGrid grid{ fixed, 3, 4, 0.3 };
-  std::vector<float> moving;
+  const std::vector<float>             fixedValues = Noise(CountOf(Size));
+  const Volume                         fixed{ executor.Upload(fixedValues), Size, AffineMap::Scaling({ 1, 1.5, 2 }) };
+  const AffineMap                      toMoving = AffineMap::Translation({ 4.1, 1, 2 }) * Rotation(8, { 1, 2, 3 });
+  const Field                          field{ fixed, executor.Allocate(3 * CountOf(Field::PaddedSize(Size))) };
+  const LinkGrid                       grid{ fixed, 3, 4, 0.3 };
+  std::vector<float>                   moving;
   std::shared_ptr<std::vector<double>> coefficients = std::make_shared<std::vector<double>>();
-  Spline link{ grid.layout.knotToWorld, IndexOf(grid.layout.size), {} };
+  Spline                               link{ grid.layout.knotToWorld, IndexOf(grid.layout.size), {} };
 };
 } // namespace
 
@@ -66,13 +72,16 @@ TEST_P(Links, VoxelsOutsideEitherMaskOrTheMovingImageAreLeftOut)
 {
   const std::vector<float> fixedMask = Noise(CountOf(Size), -1, 3);
   const std::vector<float> movingMask = Noise(CountOf(MovingSize), -1, 3);
-  const Buffer selected = executor.Allocate(CountOf(Size));
-  SelectCovered(executor, { fixed, executor.Upload(fixedMask) }, field, { VolumeOf(moving, MovingSize), executor.Upload(movingMask) }, selected);
+  const Buffer             selected = executor.Allocate(CountOf(Size));
+  SelectCovered(executor, { fixed, executor.Upload(fixedMask) }, field,
+                { VolumeOf(moving, MovingSize), executor.Upload(movingMask) }, selected);
   std::vector<float> expected = fixedValues;
   for (std::ptrdiff_t n = 0; n < CountOf(Size); ++n)
   {
     const Vector at = toMoving(fixed.indexToWorld(IndexAt(Size, n)));
-    const bool isCovered = DepthInside(MovingSize, at) > 0 && LinearAt(movingMask, MovingSize, { std::round(at[0]), std::round(at[1]), std::round(at[2]) }) > 0;
+    const bool   isCovered =
+      DepthInside(MovingSize, at) > 0 &&
+      LinearAt(movingMask, MovingSize, { std::round(at[0]), std::round(at[1]), std::round(at[2]) }) > 0;
     expected[n] = isCovered && fixedMask[n] > 0 ? expected[n] : -1;
   }
   EXPECT_EQ(executor.Download(selected, expected.size()), expected);
@@ -86,40 +95,51 @@ TEST_P(Links, ComposingTakesTheLinkFirst)
   std::vector<double> expected(3 * CountOf(padded));
   for (std::size_t n = 0; n < expected.size(); ++n)
   {
-    expected[n] = PositionOf(field.paddedToWorld(IndexAt(padded, static_cast<std::ptrdiff_t>(n) % CountOf(padded))))[n / CountOf(padded)];
+    expected[n] = PositionOf(
+      field.paddedToWorld(IndexAt(padded, static_cast<std::ptrdiff_t>(n) % CountOf(padded))))[n / CountOf(padded)];
   }
   EXPECT_TRUE(AllNear(executor.Download(composed, expected.size()), expected, 2e-5));
 }
 
 TEST_P(Links, TheKnotGradientAgreesWithFiniteDifferences)
 {
-  constexpr float varianceFloor = 1e-3F;
+  constexpr float   varianceFloor = 1e-3F;
   const std::size_t count = CountOf(Size);
-  const Buffer selected = executor.Allocate(count);
-  const Buffer warped = executor.Allocate(count);
-  const Buffer slopes = executor.Allocate(3 * count);
+  const Buffer      selected = executor.Allocate(count);
+  const Buffer      warped = executor.Allocate(count);
+  const Buffer      slopes = executor.Allocate(3 * count);
   SelectCovered(executor, { fixed, {} }, field, { VolumeOf(moving, MovingSize), {} }, selected);
-  WarpThroughLink(executor, field, LinkFrom(fixed.indexToWorld), selected, VolumeOf(moving, MovingSize), warped, slopes);
+  WarpThroughLink(executor, field, LinkFrom(fixed.indexToWorld), selected, VolumeOf(moving, MovingSize), warped,
+                  slopes);
   const std::vector<float> counted = executor.Download(selected, count);
   EXPECT_TRUE(AllNear(executor.Download(warped, count), Warped(counted), 1e-5));
 
-  LocalCorrelation(executor, selected, Size, varianceFloor, executor.Allocate(3 * count)).Differentiate(warped, executor.Allocate(3 * count));
-  const SplineTranspose transpose(executor, grid.axes);
-  const std::vector<float> gradient = executor.Download(transpose.Apply(warped, slopes, executor.Allocate(SplineTranspose::ScratchFloats(executor, grid.axes))), 4 * CountOf(grid.step.free));
+  LocalCorrelation(executor, selected, Size, varianceFloor, executor.Allocate(3 * count))
+    .Differentiate(warped, executor.Allocate(3 * count));
+  const SplineTranspose    transpose(executor, grid.axes);
+  const std::vector<float> gradient = executor.Download(
+    transpose.Apply(warped, slopes, executor.Allocate(SplineTranspose::ScratchFloats(executor, grid.axes))),
+    4 * CountOf(grid.step.free));
   const Extent free = grid.step.free;
   const Extent padded = grid.layout.size;
   for (int probe = 0; probe < 12; ++probe)
   {
-    const int axis = probe % 3;
+    const int    axis = probe % 3;
     const Extent knot{ Between(1, free.x - 2), Between(1, free.y - 2), Between(1, free.z - 2) };
-    double & coefficient = (*coefficients)[((axis * padded.z + knot.z + 3) * padded.y + knot.y + 3) * padded.x + knot.x + 3];
+    double &     coefficient =
+      (*coefficients)[((axis * padded.z + knot.z + 3) * padded.y + knot.y + 3) * padded.x + knot.x + 3];
     const double original = coefficient;
-    const double expected = CentralDifference(1e-6, [&](double offset) {
-      coefficient = original + offset * grid.layout.knotToWorld.Scales()[axis];
-      return TotalCorrelation(counted, Warped(counted), Size, varianceFloor);
-    });
+    const double expected = CentralDifference(1e-6,
+                                              [&](double offset)
+                                              {
+                                                coefficient =
+                                                  original + offset * grid.layout.knotToWorld.Scales()[axis];
+                                                return TotalCorrelation(counted, Warped(counted), Size, varianceFloor);
+                                              });
     coefficient = original;
-    EXPECT_NEAR(gradient[4 * ((knot.z * free.y + knot.y) * free.x + knot.x) + axis], expected, 2e-4 + 1e-3 * std::abs(expected)) << probe;
+    EXPECT_NEAR(gradient[4 * ((knot.z * free.y + knot.y) * free.x + knot.x) + axis], expected,
+                2e-4 + 1e-3 * std::abs(expected))
+      << probe;
   }
 }
 } // namespace clreg::testing

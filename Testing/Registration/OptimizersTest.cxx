@@ -1,7 +1,7 @@
+#include "Optimizers.h"
 #include "BackendTest.h"
 #include "CompiledChain.h"
 #include "LinkGrid.h"
-#include "Optimizers.h"
 #include "Oracles.h"
 #include "Shapes.h"
 
@@ -16,9 +16,10 @@ struct PlainAdam
 {
   double mean = 0;
   double square = 0;
-  int steps = 0;
+  int    steps = 0;
 
-  double Move(double gradient, double length)
+  double
+  Move(double gradient, double length)
   {
     ++steps;
     mean = 0.9 * mean + 0.1 * gradient;
@@ -27,7 +28,8 @@ struct PlainAdam
   }
 };
 
-double Dot(const AffineMap & map, const std::vector<float> & entries)
+double
+Dot(const AffineMap & map, const std::vector<float> & entries)
 {
   double sum = 0;
   for (int n = 0; n < 12; ++n)
@@ -37,30 +39,35 @@ double Dot(const AffineMap & map, const std::vector<float> & entries)
   return sum;
 }
 
-std::ptrdiff_t PaddedOffset(const KnotStep & step, const Vector & knot)
+std::ptrdiff_t
+PaddedOffset(const KnotStep & step, const Vector & knot)
 {
   return 4 * std::llround(((knot[2] + 3) * step.padded.y + knot[1] + 3) * step.padded.x + knot[0] + 3);
 }
 
 // The mean squared slope between neighbouring knots, summed over the axes.
-double Roughness(const LinkGrid & grid, const std::vector<double> & knots)
+double
+Roughness(const LinkGrid & grid, const std::vector<double> & knots)
 {
   const Vector lengths = grid.layout.knotToWorld.Scales();
-  double roughness = 0;
+  double       roughness = 0;
   for (int axis = 0; axis < 3; ++axis)
   {
     double sum = 0;
-    int pairs = 0;
+    int    pairs = 0;
     for (std::ptrdiff_t n = 0; n < CountOf(grid.step.free); ++n)
     {
       const Vector knot = IndexAt(grid.step.free, n);
-      Vector before = knot;
+      Vector       before = knot;
       if (--before[axis] >= 0)
       {
         ++pairs;
         for (int component = 0; component < 3; ++component)
         {
-          sum += std::pow((knots[PaddedOffset(grid.step, knot) + component] - knots[PaddedOffset(grid.step, before) + component]) * lengths[component] / lengths[axis], 2);
+          sum += std::pow(
+            (knots[PaddedOffset(grid.step, knot) + component] - knots[PaddedOffset(grid.step, before) + component]) *
+              lengths[component] / lengths[axis],
+            2);
         }
       }
     }
@@ -78,12 +85,14 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
   const AffineMap toIndex = AffineMap::Scaling({ 0.5, 1, 2 }) * Rotation(25, { 3, 1, 2 }, { 4, 5, 6 });
   for (const bool isRigid : { false, true })
   {
-    AffineMap pose = Rotation(40, { 1, -1, 2 }, { 1, 2, 3 });
-    const auto moved = [&](const std::array<double, 12> & by) {
+    AffineMap  pose = Rotation(40, { 1, -1, 2 }, { 1, 2, 3 });
+    const auto moved = [&](const std::array<double, 12> & by)
+    {
       AffineMap result = pose;
       if (const double angle = std::hypot(by[0], by[4], by[8]); isRigid && angle > 0)
       {
-        result = AffineMap::Translation(pose({})) * Rotation(angle * 180 / std::acos(-1.0), { by[0], by[4], by[8] }) * pose.WithoutOffset();
+        result = AffineMap::Translation(pose({})) * Rotation(angle * 180 / std::acos(-1.0), { by[0], by[4], by[8] }) *
+                 pose.WithoutOffset();
       }
       for (int n = 0; n < 12; ++n)
       {
@@ -91,47 +100,51 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
       }
       return result;
     };
-    const Buffer poses = executor.Upload(std::vector{ Pose{ ToPointMap<float>(pose), {} } });
-    const Buffer maps = executor.Allocate<PointMap<float>>(1);
+    const Buffer              poses = executor.Upload(std::vector{ Pose{ ToPointMap<float>(pose), {} } });
+    const Buffer              maps = executor.Allocate<PointMap<float>>(1);
     std::array<PlainAdam, 12> plain{};
     for (int iteration = 0; iteration < 4; ++iteration)
     {
-      constexpr int blocks = 21;
+      constexpr int            blocks = 21;
       const std::vector<float> partials = Noise(std::size_t{ 12 } * blocks, -1, 1);
-      std::vector<float> byIndexMap(12);
+      std::vector<float>       byIndexMap(12);
       for (std::size_t n = 0; n < partials.size(); ++n)
       {
         byIndexMap[n % 12] += partials[n];
       }
-      StepPoses(executor, executor.Upload(partials), blocks, { Adam.StepAt(iteration, 0.5), ToPointMap<float>(toIndex), 50, isRigid ? 1 : 0 }, 1, poses, maps);
+      StepPoses(executor, executor.Upload(partials), blocks,
+                { Adam.StepAt(iteration, 0.5), ToPointMap<float>(toIndex), 50, isRigid ? 1 : 0 }, 1, poses, maps);
       std::array<double, 12> move{};
       for (int n = 0; n < 12; ++n)
       {
-        const double gradient = CentralDifference(1e-6, [&](double offset) {
-          std::array<double, 12> by{};
-          by[n] = offset;
-          return Dot(toIndex * moved(by), byIndexMap);
-        });
+        const double gradient = CentralDifference(1e-6,
+                                                  [&](double offset)
+                                                  {
+                                                    std::array<double, 12> by{};
+                                                    by[n] = offset;
+                                                    return Dot(toIndex * moved(by), byIndexMap);
+                                                  });
         move[n] = plain[n].Move(gradient, n % 4 == 3 ? 0.5 : 0.01);
       }
       pose = moved(move);
     }
-    const PointMap<float> actual = executor.Download<PointMap<float>>(maps, 1).front();
+    const PointMap<float>  actual = executor.Download<PointMap<float>>(maps, 1).front();
     const PointMap<double> expected = ToPointMap<double>(toIndex * pose);
-    EXPECT_TRUE(AllNear(std::vector(actual.m, actual.m + 12), std::vector(expected.m, expected.m + 12), 2e-5)) << isRigid;
+    EXPECT_TRUE(AllNear(std::vector(actual.m, actual.m + 12), std::vector(expected.m, expected.m + 12), 2e-5))
+      << isRigid;
   }
 }
 
 TEST_P(Optimizers, KnotsFollowAdamAlongThePenaltysFiniteDifferencesWithinTheBound)
 {
-  const Volume volume{ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) };
-  const LinkGrid grid(volume, 3, 4, 0.3);
-  KnotStep step = grid.step;
-  const std::size_t freeFloats = 4 * CountOf(step.free);
-  std::vector<double> expected(4 * CountOf(step.padded));
-  Buffer knots = executor.Zeros(expected.size());
-  Buffer moved = executor.Zeros(expected.size());
-  const KnotMoments moments{ executor.Zeros(freeFloats), executor.Zeros(freeFloats) };
+  const Volume           volume{ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) };
+  const LinkGrid         grid(volume, 3, 4, 0.3);
+  KnotStep               step = grid.step;
+  const std::size_t      freeFloats = 4 * CountOf(step.free);
+  std::vector<double>    expected(4 * CountOf(step.padded));
+  Buffer                 knots = executor.Zeros(expected.size());
+  Buffer                 moved = executor.Zeros(expected.size());
+  const KnotMoments      moments{ executor.Zeros(freeFloats), executor.Zeros(freeFloats) };
   std::vector<PlainAdam> plain(freeFloats);
   for (int iteration = 0; iteration < 4; ++iteration)
   {
@@ -144,13 +157,17 @@ TEST_P(Optimizers, KnotsFollowAdamAlongThePenaltysFiniteDifferencesWithinTheBoun
     for (std::size_t n = 0; n < freeFloats; n += n % 4 == 2 ? 2 : 1)
     {
       const std::size_t own = PaddedOffset(step, IndexAt(step.free, static_cast<std::ptrdiff_t>(n / 4))) + n % 4;
-      const double original = before[own];
-      const double penalty = CentralDifference(1e-3, [&](double offset) {
-        before[own] = original + offset;
-        return 0.3 * static_cast<double>(CountOf(volume.size)) * Roughness(grid, before);
-      });
+      const double      original = before[own];
+      const double      penalty =
+        CentralDifference(1e-3,
+                          [&](double offset)
+                          {
+                            before[own] = original + offset;
+                            return 0.3 * static_cast<double>(CountOf(volume.size)) * Roughness(grid, before);
+                          });
       before[own] = original;
-      expected[own] = std::clamp(original + plain[n].Move(gradient[n] - penalty, 0.6 / grid.layout.knotToWorld.Scales()[n % 4]), -0.4, 0.4);
+      expected[own] = std::clamp(
+        original + plain[n].Move(gradient[n] - penalty, 0.6 / grid.layout.knotToWorld.Scales()[n % 4]), -0.4, 0.4);
     }
   }
   EXPECT_EQ(*std::max_element(expected.begin(), expected.end()), 0.4);

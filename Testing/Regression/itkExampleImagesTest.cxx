@@ -13,7 +13,8 @@ using Image = itk::Image<float, 3>;
 class RegressionOnExamples : public BackendTest
 {
 protected:
-  void SetUp() override
+  void
+  SetUp() override
   {
     if (ExampleImage("BrainT1SliceBorder20.png").empty() || ExampleImage("ch2.nii.gz").empty())
     {
@@ -22,7 +23,8 @@ protected:
   }
 
   template <typename TImage>
-  auto Registered(const itk::SmartPointer<TImage> & fixed, const itk::SmartPointer<TImage> & moving, TransformKind kind)
+  auto
+  Registered(const itk::SmartPointer<TImage> & fixed, const itk::SmartPointer<TImage> & moving, TransformKind kind)
   {
     auto filter = itk::CLImageRegistrationFilter<TImage, TImage>::New();
     filter->SetBackend(GetParam());
@@ -34,13 +36,19 @@ protected:
     return filter;
   }
 
-  static Slice::Pointer Example(const std::string & name) { return ReadFloats<2>(ExampleImage("Brain" + name + ".png")); }
+  static Slice::Pointer
+  Example(const std::string & name)
+  {
+    return ReadFloats<2>(ExampleImage("Brain" + name + ".png"));
+  }
 
   // Over the brain, which lies in the middle of the slice.
-  static double WorstError(const StockTransform<2> & transform, const AffineMap & truth)
+  static double
+  WorstError(const StockTransform<2> & transform, const AffineMap & truth)
   {
     double worst = 0;
-    for (const Vector & point : { Vector{ 110, 128, 0 }, { 40, 128, 0 }, { 180, 128, 0 }, { 110, 40, 0 }, { 110, 216, 0 } })
+    for (const Vector & point :
+         { Vector{ 110, 128, 0 }, { 40, 128, 0 }, { 180, 128, 0 }, { 110, 40, 0 }, { 110, 216, 0 } })
     {
       worst = std::max(worst, Distance(Mapped(transform, point), truth(point)));
     }
@@ -73,12 +81,12 @@ TEST_P(RegressionOnExamples, ATurnIsRecoveredWithinAndAcrossContrasts)
 
 TEST_P(RegressionOnExamples, AHeadIsResampledAsStockITKDoesAndTheDeformationRecovered)
 {
-  const auto head = ReadFloats<3>(ExampleImage("ch2.nii.gz"));
-  const Extent size{ 72, 86, 72 };
+  const auto      head = ReadFloats<3>(ExampleImage("ch2.nii.gz"));
+  const Extent    size{ 72, 86, 72 };
   const AffineMap grid = IndexToWorldOf<3>(*head) * AffineMap::Scaling({ 2.5, 2.5, 2.5 });
-  const Vector centre = grid({ 36, 43, 36 });
-  const Chain truth{ RandomSpline(random, size, grid, 14, 10), Rotation(7, { 1, 2, 0 }, centre) };
-  const auto resampler = itk::CLResampleImageFilter<Image, Image>::New();
+  const Vector    centre = grid({ 36, 43, 36 });
+  const Chain     truth{ RandomSpline(random, size, grid, 14, 10), Rotation(7, { 1, 2, 0 }, centre) };
+  const auto      resampler = itk::CLResampleImageFilter<Image, Image>::New();
   resampler->SetBackend(GetParam());
   resampler->SetInput(head);
   resampler->SetTransform(ToComposite<3>(truth));
@@ -86,10 +94,12 @@ TEST_P(RegressionOnExamples, AHeadIsResampledAsStockITKDoesAndTheDeformationReco
   resampler->Update();
   EXPECT_EQ(resampler->GetBackendUsed(), GetParam());
   const Image::Pointer fixed = resampler->GetOutput();
-  EXPECT_LE(CountDifferences(PixelsOf(fixed), PixelsOf(StockResample<3>(head, fixed, resampler->GetTransform(), 0)), 0.02), BorderVoxels);
+  EXPECT_LE(
+    CountDifferences(PixelsOf(fixed), PixelsOf(StockResample<3>(head, fixed, resampler->GetTransform(), 0)), 0.02),
+    BorderVoxels);
 
   const auto filter = Registered(fixed, head, TransformKind::BSpline);
-  double meanError = 0;
+  double     meanError = 0;
   for (int n = 0; n < 500; ++n)
   {
     const Vector point{ centre[0] + Uniform(-45, 45), centre[1] + Uniform(-45, 45), centre[2] + Uniform(-45, 45) };

@@ -13,7 +13,8 @@ namespace
 class RegressionOnPairs : public BackendTest
 {
 protected:
-  void SetUp() override
+  void
+  SetUp() override
   {
     if (!std::filesystem::exists(File("lung/fixed.nii.gz")))
     {
@@ -21,25 +22,33 @@ protected:
     }
   }
 
-  static std::string File(const std::string & name) { return Environment("CLREG_TEST_DATA") + "/" + name; }
+  static std::string
+  File(const std::string & name)
+  {
+    return Environment("CLREG_TEST_DATA") + "/" + name;
+  }
 
   template <unsigned int VDimension>
-  auto Register(const std::string & pair, const std::string & kind)
+  auto
+  Register(const std::string & pair, const std::string & kind)
   {
     const std::string extension = VDimension == 2 ? ".mha" : ".nii.gz";
-    const Outcome outcome = RunClreg({ "register", File(pair + "/fixed" + extension), File(pair + "/moving" + extension), "-o", folder.path, "--transform", kind, "--backend", NameOf(GetParam()) });
+    const Outcome     outcome =
+      RunClreg({ "register", File(pair + "/fixed" + extension), File(pair + "/moving" + extension), "-o", folder.path,
+                 "--transform", kind, "--backend", NameOf(GetParam()) });
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
     report = nlohmann::json::parse(ContentsOf(folder / "report.json"));
     EXPECT_EQ(report.at("backend"), NameOf(GetParam()));
     return ReadStockTransform<VDimension>(folder / "transform.h5");
   }
 
-  static double MeanLandmarkError(const std::string & pair, const StockTransform<3> & transform)
+  static double
+  MeanLandmarkError(const std::string & pair, const StockTransform<3> & transform)
   {
     std::ifstream fixed(File(pair + "/fixed_points.txt"));
     std::ifstream moving(File(pair + "/moving_points.txt"));
-    double sum = 0;
-    int count = 0;
+    double        sum = 0;
+    int           count = 0;
     for (Vector a{}, b{}; fixed >> a[0] >> a[1] >> a[2] && moving >> b[0] >> b[1] >> b[2]; ++count)
     {
       sum += Distance(Mapped(transform, a), b);
@@ -48,10 +57,11 @@ protected:
   }
 
   const ScratchFolder folder;
-  nlohmann::json report;
+  nlohmann::json      report;
 };
 
-double MeanDice(const std::vector<float> & a, const std::vector<float> & b)
+double
+MeanDice(const std::vector<float> & a, const std::vector<float> & b)
 {
   std::map<float, std::array<double, 3>> counts;
   for (std::size_t n = 0; n < a.size(); ++n)
@@ -61,7 +71,7 @@ double MeanDice(const std::vector<float> & a, const std::vector<float> & b)
     counts[a[n]][2] += a[n] == b[n] ? 1 : 0;
   }
   double sum = 0;
-  int labels = 0;
+  int    labels = 0;
   for (const auto & [label, count] : counts)
   {
     if (label != 0 && count[0] > 0 && count[1] > 0)
@@ -73,11 +83,14 @@ double MeanDice(const std::vector<float> & a, const std::vector<float> & b)
   return sum / labels;
 }
 
-double Correlation(const std::vector<float> & a, const std::vector<float> & b)
+double
+Correlation(const std::vector<float> & a, const std::vector<float> & b)
 {
   const auto count = static_cast<double>(a.size());
-  const auto covariance = [count](const std::vector<float> & u, const std::vector<float> & v) {
-    return std::inner_product(u.begin(), u.end(), v.begin(), 0.0) - std::accumulate(u.begin(), u.end(), 0.0) * std::accumulate(v.begin(), v.end(), 0.0) / count;
+  const auto covariance = [count](const std::vector<float> & u, const std::vector<float> & v)
+  {
+    return std::inner_product(u.begin(), u.end(), v.begin(), 0.0) -
+           std::accumulate(u.begin(), u.end(), 0.0) * std::accumulate(v.begin(), v.end(), 0.0) / count;
   };
   return covariance(a, b) / std::sqrt(covariance(a, a) * covariance(b, b));
 }
@@ -93,7 +106,9 @@ TEST_P(RegressionOnPairs, Lung)
   EXPECT_EQ(CountFolds<3>(*transform, *fixed), 0);
   EXPECT_EQ(report.at("default_value"), -1024);
   const auto stock = StockResample<3>(ReadFloats<3>(File("lung/moving.nii.gz")), fixed, transform, -1024);
-  EXPECT_LE(Measured("lung voxels unlike stock ITK's", CountDifferences(PixelsOf(ReadFloats<3>(folder / "warped.nii.gz")), PixelsOf(stock), 0.75)), BorderVoxels);
+  EXPECT_LE(Measured("lung voxels unlike stock ITK's",
+                     CountDifferences(PixelsOf(ReadFloats<3>(folder / "warped.nii.gz")), PixelsOf(stock), 0.75)),
+            BorderVoxels);
 }
 
 TEST_P(RegressionOnPairs, Brain)
@@ -105,16 +120,24 @@ TEST_P(RegressionOnPairs, Brain)
   EXPECT_EQ(CountFolds<3>(*transform, *labels), 0);
 }
 
-TEST_P(RegressionOnPairs, Diffusion) { EXPECT_LE(MeanLandmarkError("diffusion", *Register<3>("diffusion", "rigid")), 0.2); }
+TEST_P(RegressionOnPairs, Diffusion)
+{
+  EXPECT_LE(MeanLandmarkError("diffusion", *Register<3>("diffusion", "rigid")), 0.2);
+}
 
-TEST_P(RegressionOnPairs, T1AndEPI) { EXPECT_LE(MeanLandmarkError("t1-epi", *Register<3>("t1-epi", "rigid")), 0.7); }
+TEST_P(RegressionOnPairs, T1AndEPI)
+{
+  EXPECT_LE(MeanLandmarkError("t1-epi", *Register<3>("t1-epi", "rigid")), 0.7);
+}
 
 TEST_P(RegressionOnPairs, HeadSlices)
 {
   const auto fixed = ReadFloats<2>(File("head-2d/fixed.mha"));
-  const auto correlation = [&](const std::string & kind) {
+  const auto correlation = [&](const std::string & kind)
+  {
     EXPECT_EQ(CountFolds<2>(*Register<2>("head-2d", kind), *fixed), 0);
-    return Measured("head-2d correlation, " + kind, Correlation(PixelsOf(fixed), PixelsOf(ReadFloats<2>(folder / "warped.nii.gz"))));
+    return Measured("head-2d correlation, " + kind,
+                    Correlation(PixelsOf(fixed), PixelsOf(ReadFloats<2>(folder / "warped.nii.gz"))));
   };
   EXPECT_GT(correlation("bspline"), correlation("affine"));
 }

@@ -1,18 +1,19 @@
+#include "Smooth.h"
 #include "BackendTest.h"
 #include "Oracles.h"
 #include "Pyramid.h"
-#include "Smooth.h"
 
 namespace clreg::testing
 {
 namespace
 {
-std::vector<double> Blurred(std::vector<double> values, Extent size, const Vector & sigmas)
+std::vector<double>
+Blurred(std::vector<double> values, Extent size, const Vector & sigmas)
 {
   for (int axis = 0; axis < 3; ++axis)
   {
     const std::vector<double> input = values;
-    const auto radius = static_cast<int>(std::ceil(3 * sigmas[axis]));
+    const auto                radius = static_cast<int>(std::ceil(3 * sigmas[axis]));
     for (std::ptrdiff_t n = 0; n < CountOf(size) && radius > 0; ++n)
     {
       double sum = 0;
@@ -39,16 +40,18 @@ TEST_P(Smoothing, AgreesWithThePlainLoop)
 {
   for (int trial = 0; trial < 12; ++trial)
   {
-    const Extent size = trial == 11 ? Extent{ 300, 70, 3 } : AnySize(trial);
+    const Extent             size = trial == 11 ? Extent{ 300, 70, 3 } : AnySize(trial);
     const std::vector<float> values = Noise(CountOf(size));
     const Vector sigmas{ Uniform(0.2, trial % 4 == 3 ? 20 : 3), trial == 0 ? 0 : Uniform(0.2, 3), Uniform(0.2, 6) };
-    EXPECT_TRUE(AllNear(ValuesOf(Smooth(executor, VolumeOf(values, size), sigmas)), Blurred({ values.begin(), values.end() }, size, sigmas), 2e-6)) << trial;
+    EXPECT_TRUE(AllNear(ValuesOf(Smooth(executor, VolumeOf(values, size), sigmas)),
+                        Blurred({ values.begin(), values.end() }, size, sigmas), 2e-6))
+      << trial;
   }
 }
 
 TEST_P(Smoothing, SplitLaunchesGiveTheSameBits)
 {
-  const Volume volume = VolumeOf(Noise(CountOf({ 70, 50, 30 })), { 70, 50, 30 });
+  const Volume             volume = VolumeOf(Noise(CountOf({ 70, 50, 30 })), { 70, 50, 30 });
   const std::vector<float> whole = ValuesOf(Smooth(executor, volume, { 2, 2, 2 }));
   executor.LimitLaunches(600);
   EXPECT_TRUE(ValuesOf(Smooth(executor, volume, { 2, 2, 2 })) == whole);
@@ -56,14 +59,15 @@ TEST_P(Smoothing, SplitLaunchesGiveTheSameBits)
 
 TEST_P(Smoothing, APyramidLevelKeepsItsCornersAndItsThickSlices)
 {
-  const Extent size{ 61, 41, 12 };
+  const Extent             size{ 61, 41, 12 };
   const std::vector<float> values = Noise(CountOf(size));
-  const Volume volume{ executor.Upload(values), size, AffineMap::Scaling({ 1, 1.5, 5 }) };
-  const Volume level = Shrink(executor, volume, CoarserGrid(volume, 3));
+  const Volume             volume{ executor.Upload(values), size, AffineMap::Scaling({ 1, 1.5, 5 }) };
+  const Volume             level = Shrink(executor, volume, CoarserGrid(volume, 3));
   ASSERT_EQ(IndexOf(level.size), (Index{ 21, 21, 12 }));
   EXPECT_EQ(level.indexToWorld({ 20, 20, 11 }), volume.indexToWorld({ 60, 40, 11 }));
 
-  const std::vector<double> blurred = Blurred({ values.begin(), values.end() }, size, { std::sqrt(2.0), std::sqrt(0.75), 0 });
+  const std::vector<double> blurred =
+    Blurred({ values.begin(), values.end() }, size, { std::sqrt(2.0), std::sqrt(0.75), 0 });
   std::vector<double> expected(CountOf(level.size));
   for (std::ptrdiff_t n = 0; n < CountOf(level.size); ++n)
   {

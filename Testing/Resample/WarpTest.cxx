@@ -1,7 +1,7 @@
+#include "Warp.h"
 #include "BackendTest.h"
 #include "Oracles.h"
 #include "Shapes.h"
-#include "Warp.h"
 #include "clregErrors.h"
 
 namespace clreg::testing
@@ -12,27 +12,35 @@ class Warping : public BackendTest
 {
 protected:
   template <typename TOutput, typename TInput>
-  std::vector<TOutput> Resampled(const std::vector<TInput> & input, Extent size, const Chain & chain, const ResampleSettings & settings)
+  std::vector<TOutput>
+  Resampled(const std::vector<TInput> & input, Extent size, const Chain & chain, const ResampleSettings & settings)
   {
     std::vector<TOutput> output(input.size());
-    const Region region{ {}, IndexOf(size) };
-    const BackendReport report = Resample(execution, { input.data(), PixelTypeOf<TInput>(), region, {} }, chain, { output.data(), PixelTypeOf<TOutput>(), region, {} }, settings);
+    const Region         region{ {}, IndexOf(size) };
+    const BackendReport  report = Resample(execution, { input.data(), PixelTypeOf<TInput>(), region, {} }, chain,
+                                           { output.data(), PixelTypeOf<TOutput>(), region, {} }, settings);
     EXPECT_EQ(report.used, GetParam());
     return output;
   }
 
   // One chain for each of the three kernels.
-  std::vector<Chain> ChainsOver(Extent size)
+  std::vector<Chain>
+  ChainsOver(Extent size)
   {
-    const AffineMap turn = Rotation(10, size.z > 1 ? Vector{ 1, 1, 1 } : Vector{ 0, 0, 1 }, { size.x / 2.0, size.y / 2.0, 0 });
-    return { { turn }, { RandomSpline(random, size, {}, 5, 2), turn }, { turn, RandomSpline(random, size, {}, 7, 2), RandomSpline(random, size, {}, 3, 1) } };
+    const AffineMap turn =
+      Rotation(10, size.z > 1 ? Vector{ 1, 1, 1 } : Vector{ 0, 0, 1 }, { size.x / 2.0, size.y / 2.0, 0 });
+    return { { turn },
+             { RandomSpline(random, size, {}, 5, 2), turn },
+             { turn, RandomSpline(random, size, {}, 7, 2), RandomSpline(random, size, {}, 3, 1) } };
   }
 
   template <typename TInput, typename TOutput>
-  void ExpectLinear(Extent size, const Chain & chain, double tolerance)
+  void
+  ExpectLinear(Extent size, const Chain & chain, double tolerance)
   {
-    const std::vector<TInput> input = Noise<TInput>(CountOf(size), 0, 100);
-    const std::vector<TOutput> output = Resampled<TOutput>(input, size, chain, { Interpolation::Linear, true, PixelValue::Of(TOutput{ 111 }) });
+    const std::vector<TInput>  input = Noise<TInput>(CountOf(size), 0, 100);
+    const std::vector<TOutput> output =
+      Resampled<TOutput>(input, size, chain, { Interpolation::Linear, true, PixelValue::Of(TOutput{ 111 }) });
     std::vector<double> expected(output.begin(), output.end());
     for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
     {
@@ -71,8 +79,8 @@ TEST_P(Warping, DoublePixelsKeepTheirPrecision)
 
 TEST_P(Warping, EveryIntegerTypeIsReadAndRounded)
 {
-  const Extent size{ 19, 7, 5 };
-  const Chain chain = ChainsOver(size).front();
+  const Extent     size{ 19, 7, 5 };
+  const Chain      chain = ChainsOver(size).front();
   constexpr double rounding = 0.505;
   ExpectLinear<std::uint8_t, std::int8_t>(size, chain, rounding);
   ExpectLinear<std::int8_t, std::uint16_t>(size, chain, rounding);
@@ -87,37 +95,41 @@ TEST_P(Warping, EveryIntegerTypeIsReadAndRounded)
 TEST_P(Warping, IntegersSaturateAndNaNStaysInItsVoxel)
 {
   const std::vector<float> input{ -1e30F, -3, NAN, 2.5, 3.5, 300, INFINITY };
-  EXPECT_EQ(Resampled<std::uint8_t>(input, { 7, 1, 1 }, {}, {}), (std::vector<std::uint8_t>{ 0, 0, 0, 2, 4, 255, 255 }));
-  EXPECT_EQ(Resampled<std::int32_t>(input, { 7, 1, 1 }, {}, {}), (std::vector<std::int32_t>{ INT32_MIN, -3, 0, 2, 4, 300, INT32_MAX }));
+  EXPECT_EQ(Resampled<std::uint8_t>(input, { 7, 1, 1 }, {}, {}),
+            (std::vector<std::uint8_t>{ 0, 0, 0, 2, 4, 255, 255 }));
+  EXPECT_EQ(Resampled<std::int32_t>(input, { 7, 1, 1 }, {}, {}),
+            (std::vector<std::int32_t>{ INT32_MIN, -3, 0, 2, 4, 300, INT32_MAX }));
 }
 
 TEST_P(Warping, NearestCopiesLabelsThatNoFloatHolds)
 {
-  constexpr std::uint64_t large = UINT64_MAX - 10;
+  constexpr std::uint64_t          large = UINT64_MAX - 10;
   const std::vector<std::uint64_t> labels{ large, large + 1, large + 2, large + 3 };
-  EXPECT_EQ(Resampled<std::uint64_t>(labels, { 4, 1, 1 }, { AffineMap::Translation({ 0.5, 0, 0 }) }, { Interpolation::Nearest, true, PixelValue::Of(large + 7) }),
+  EXPECT_EQ(Resampled<std::uint64_t>(labels, { 4, 1, 1 }, { AffineMap::Translation({ 0.5, 0, 0 }) },
+                                     { Interpolation::Nearest, true, PixelValue::Of(large + 7) }),
             (std::vector<std::uint64_t>{ large + 1, large + 2, large + 3, large + 7 }));
 }
 
 TEST_P(Warping, SplitLaunchesAndRegionsGiveTheSameBits)
 {
-  const Extent size{ 64, 64, 64 };
+  const Extent      size{ 64, 64, 64 };
   const PixelBuffer input{ executor.Upload(Noise(CountOf(size))), PixelType::Float32, { {}, IndexOf(size) } };
   for (const Chain & chain : ChainsOver(size))
   {
-    const auto warp = [&](const Executor & on, const Region & region) {
+    const auto warp = [&](const Executor & on, const Region & region)
+    {
       const Buffer output = on.Allocate(region.Count());
       Warp(on, input, Compile<float>(Pack<float>(on, chain), {}, {}), { output, PixelType::Float32, region }, {});
       return on.Download(output, region.Count());
     };
     const std::vector<float> whole = warp(executor, input.region);
-    Executor limited = executor;
+    Executor                 limited = executor;
     limited.LimitLaunches(700);
     EXPECT_TRUE(warp(limited, input.region) == whole);
 
-    const Extent partSize{ 37, 9, 21 };
+    const Extent             partSize{ 37, 9, 21 };
     const std::vector<float> part = warp(executor, { { 5, 50, 13 }, IndexOf(partSize) });
-    std::vector<double> expected(part.size());
+    std::vector<double>      expected(part.size());
     for (std::ptrdiff_t n = 0; n < CountOf(partSize); ++n)
     {
       expected[n] = LinearAt(whole, size, AffineMap::Translation({ 5, 50, 13 })(IndexAt(partSize, n)));
@@ -128,9 +140,17 @@ TEST_P(Warping, SplitLaunchesAndRegionsGiveTheSameBits)
 
 TEST_P(Warping, RefusesAnImpossibleGridAtOnce)
 {
-  float pixel = 0;
+  float           pixel = 0;
   const ImageView input{ &pixel, PixelType::Float32, {}, {} };
-  EXPECT_TRUE(ThrowsWith<InputError>("spacing", [&] { Resample(execution, input, {}, { &pixel, PixelType::Float32, {}, AffineMap::Scaling({ 1, 0, 1 }) }, {}); }));
-  EXPECT_TRUE(ThrowsWith<InputError>("the output has more than", [&] { Resample(execution, input, {}, { &pixel, PixelType::Float32, { {}, { 1 << 16, 1 << 16, 1 } }, {} }, {}); }));
+  EXPECT_TRUE(ThrowsWith<InputError>(
+    "spacing",
+    [&] {
+      Resample(execution, input, {}, { &pixel, PixelType::Float32, {}, AffineMap::Scaling({ 1, 0, 1 }) }, {});
+    }));
+  EXPECT_TRUE(ThrowsWith<InputError>(
+    "the output has more than",
+    [&] {
+      Resample(execution, input, {}, { &pixel, PixelType::Float32, { {}, { 1 << 16, 1 << 16, 1 } }, {} }, {});
+    }));
 }
 } // namespace clreg::testing

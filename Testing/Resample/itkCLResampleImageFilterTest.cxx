@@ -20,7 +20,11 @@ public:
   using Pointer = itk::SmartPointer<Sevens>;
   itkSimpleNewMacro(Sevens);
 
-  double EvaluateAtContinuousIndex(const itk::ContinuousIndex<double, TImage::ImageDimension> & /*index*/) const override { return 7.75; }
+  double
+  EvaluateAtContinuousIndex(const itk::ContinuousIndex<double, TImage::ImageDimension> & /*index*/) const override
+  {
+    return 7.75;
+  }
 };
 
 class Stationary : public itk::AffineTransform<double, 3>
@@ -29,14 +33,19 @@ public:
   using Pointer = itk::SmartPointer<Stationary>;
   itkSimpleNewMacro(Stationary);
 
-  OutputPointType TransformPoint(const InputPointType & point) const override { return point; }
+  OutputPointType
+  TransformPoint(const InputPointType & point) const override
+  {
+    return point;
+  }
 };
 
 class ResampleFilter : public BackendTest
 {
 protected:
   template <typename TImage>
-  auto FilterOf(const itk::SmartPointer<TImage> & image, const StockTransform<TImage::ImageDimension> * transform = nullptr)
+  auto
+  FilterOf(const itk::SmartPointer<TImage> & image, const StockTransform<TImage::ImageDimension> * transform = nullptr)
   {
     auto filter = itk::CLResampleImageFilter<TImage, TImage>::New();
     filter->SetBackend(GetParam());
@@ -51,7 +60,8 @@ protected:
   }
 
   template <typename TFilter>
-  auto Result(const TFilter & filter, Backend expected = GetParam())
+  auto
+  Result(const TFilter & filter, Backend expected = GetParam())
   {
     filter->Update();
     EXPECT_EQ(filter->GetBackendUsed(), expected);
@@ -60,13 +70,15 @@ protected:
   }
 
   template <typename TImage>
-  typename TImage::Pointer NoiseImage(Extent size, const AffineMap & grid)
+  typename TImage::Pointer
+  NoiseImage(Extent size, const AffineMap & grid)
   {
     return Paint<TImage>(size, grid, [this](const Vector &) { return Uniform(0, 1); });
   }
 
   template <typename TImage>
-  void ExpectStockResult(const itk::SmartPointer<TImage> & image, const StockTransform<TImage::ImageDimension> * transform)
+  void
+  ExpectStockResult(const itk::SmartPointer<TImage> & image, const StockTransform<TImage::ImageDimension> * transform)
   {
     for (const bool isNearest : { false, true })
     {
@@ -82,7 +94,8 @@ protected:
         stock->SetInterpolator(itk::NearestNeighborInterpolateImageFunction<TImage>::New());
       }
       stock->Update();
-      EXPECT_TRUE(AllNear(Result(ours), PixelsOf(itk::SmartPointer(stock->GetOutput())), isNearest ? 0 : 2e-5)) << transform->GetNameOfClass();
+      EXPECT_TRUE(AllNear(Result(ours), PixelsOf(itk::SmartPointer(stock->GetOutput())), isNearest ? 0 : 2e-5))
+        << transform->GetNameOfClass();
     }
   }
 };
@@ -92,9 +105,9 @@ CLREG_TEST_ON_BOTH_BACKENDS(ResampleFilter);
 
 TEST_P(ResampleFilter, MatchesStockOnAnObliqueGridWithAStartIndex)
 {
-  const Extent size{ 17, 13, 11 };
+  const Extent    size{ 17, 13, 11 };
   const AffineMap grid = Rotation(25, { 1, 2, 3 }) * Centred(size, { 0.7, 1.1, 2.5 });
-  const auto image = NoiseImage<Image>(size, grid);
+  const auto      image = NoiseImage<Image>(size, grid);
   image->SetRegions({ { { 3, -2, 5 } }, image->GetBufferedRegion().GetSize() });
   const AffineMap shifted = IndexToWorldOf<3>(*image);
 
@@ -107,7 +120,8 @@ TEST_P(ResampleFilter, MatchesStockOnAnObliqueGridWithAStartIndex)
   const auto nested = ToComposite<3>({ Rotation(7, { 0, 1, 0 }), RandomSpline(random, { 9, 9, 9 }, grid, 3.1, 1) });
   nested->AddTransform(spline);
   nested->AddTransform(euler);
-  for (const StockTransform<3> * transform : std::vector<const StockTransform<3> *>{ itk::IdentityTransform<double, 3>::New(), translation, euler, spline->GetNthTransform(0), nested })
+  for (const StockTransform<3> * transform : std::vector<const StockTransform<3> *>{
+         itk::IdentityTransform<double, 3>::New(), translation, euler, spline->GetNthTransform(0), nested })
   {
     ExpectStockResult(image, transform);
   }
@@ -115,8 +129,9 @@ TEST_P(ResampleFilter, MatchesStockOnAnObliqueGridWithAStartIndex)
 
 TEST_P(ResampleFilter, MatchesStockIn2DFarFromTheOrigin)
 {
-  const Extent size{ 33, 21, 1 };
-  const AffineMap grid = AffineMap::Translation({ 1e5, -1e5, 0 }) * Rotation(30, { 0, 0, 1 }) * AffineMap::Scaling({ 1e-3, 1e-3, 1 });
+  const Extent    size{ 33, 21, 1 };
+  const AffineMap grid =
+    AffineMap::Translation({ 1e5, -1e5, 0 }) * Rotation(30, { 0, 0, 1 }) * AffineMap::Scaling({ 1e-3, 1e-3, 1 });
   const auto image = NoiseImage<Slice>(size, grid);
   ExpectStockResult(image, ToComposite<2>({ Rotation(10, { 0, 0, 1 }, grid({ 16, 10, 0 })) }));
   ExpectStockResult(image, ToComposite<2>({ RandomSpline(random, size, grid, 5, 2e-3) }));
@@ -142,7 +157,8 @@ TEST_P(ResampleFilter, ABSplineMovesTheFacesOfItsDomainAndNothingBeyond)
 
 TEST_P(ResampleFilter, TruncatesUnlessAskedToRound)
 {
-  const auto filter = FilterOf(Paint<Shorts>({ 4, 1, 1 }, {}, [](const Vector & p) { return p[0]; }), ToComposite<2>({ AffineMap::Translation({ 0.75, 0, 0 }) }));
+  const auto filter = FilterOf(Paint<Shorts>({ 4, 1, 1 }, {}, [](const Vector & p) { return p[0]; }),
+                               ToComposite<2>({ AffineMap::Translation({ 0.75, 0, 0 }) }));
   EXPECT_EQ(Result(filter), (std::vector<short>{ 0, 1, 2, -5 }));
   filter->RoundOutputOn();
   EXPECT_EQ(Result(filter), (std::vector<short>{ 1, 2, 3, -5 }));
@@ -150,14 +166,16 @@ TEST_P(ResampleFilter, TruncatesUnlessAskedToRound)
 
 TEST_P(ResampleFilter, AConstantStaysExact)
 {
-  const auto filter = FilterOf(Paint<Shorts>({ 40, 40, 1 }, {}, [](const Vector &) { return 1000; }), ToComposite<2>({ Rotation(17, { 0, 0, 1 }, { 20, 20, 0 }) }));
+  const auto               filter = FilterOf(Paint<Shorts>({ 40, 40, 1 }, {}, [](const Vector &) { return 1000; }),
+                                             ToComposite<2>({ Rotation(17, { 0, 0, 1 }, { 20, 20, 0 }) }));
   const std::vector<short> pixels = Result(filter);
   EXPECT_EQ(std::set(pixels.begin(), pixels.end()), (std::set<short>{ -5, 1000 }));
 }
 
 TEST_P(ResampleFilter, ASubclassOfTheInterpolatorGoesToStockAndStillRounds)
 {
-  const auto filter = FilterOf(Paint<Shorts>({ 3, 1, 1 }, {}, [](const Vector &) { return 0; }), ToComposite<2>({ AffineMap::Translation({ 1, 0, 0 }) }));
+  const auto filter = FilterOf(Paint<Shorts>({ 3, 1, 1 }, {}, [](const Vector &) { return 0; }),
+                               ToComposite<2>({ AffineMap::Translation({ 1, 0, 0 }) }));
   filter->SetInterpolator(Sevens<Shorts>::New());
   EXPECT_EQ(Result(filter, Backend::ITK), (std::vector<short>{ 7, 7, -5 }));
   filter->RoundOutputOn();
@@ -170,7 +188,8 @@ TEST_P(ResampleFilter, ASubclassOfATransformOrASingularOneGoesToStock)
   const auto stationary = Stationary::New();
   stationary->Scale(2);
   EXPECT_TRUE(AllNear(Result(FilterOf(image, stationary), Backend::ITK), PixelsOf(image), 1e-6));
-  EXPECT_EQ(Result(FilterOf(image, ToComposite<3>({ AffineMap::Scaling({ 0, 0, 0 }) })), Backend::ITK), std::vector(60, PixelsOf(image)[0]));
+  EXPECT_EQ(Result(FilterOf(image, ToComposite<3>({ AffineMap::Scaling({ 0, 0, 0 }) })), Backend::ITK),
+            std::vector(60, PixelsOf(image)[0]));
 }
 
 TEST_P(ResampleFilter, FourDimensionsGoToStock)
@@ -184,8 +203,8 @@ TEST_P(ResampleFilter, FourDimensionsGoToStock)
 
 TEST_P(ResampleFilter, StreamingGivesTheSameBits)
 {
-  const auto image = NoiseImage<Image>({ 32, 32, 32 }, Centred({ 32, 32, 32 }));
-  const auto turn = ToComposite<3>({ Rotation(10, { 1, 1, 1 }) });
+  const auto               image = NoiseImage<Image>({ 32, 32, 32 }, Centred({ 32, 32, 32 }));
+  const auto               turn = ToComposite<3>({ Rotation(10, { 1, 1, 1 }) });
   const std::vector<float> whole = Result(FilterOf(image, turn));
   for (const unsigned int pieces : { 3, 7 })
   {
@@ -213,7 +232,7 @@ TEST_P(ResampleFilter, ComputesTheLastSliceOfAHugeOutput)
 
 TEST_P(ResampleFilter, APipelineSeesAChangedInputAndOutlivesItsFilters)
 {
-  const auto image = Paint<Slice>({ 6, 5, 1 }, {}, [](const Vector &) { return 2; });
+  const auto     image = Paint<Slice>({ 6, 5, 1 }, {}, [](const Vector &) { return 2; });
   Slice::Pointer output;
   {
     const auto first = FilterOf(image);
@@ -234,7 +253,9 @@ TEST_P(ResampleFilter, AThousandFiltersLeaveNoMemoryBehind)
 {
   const auto image = NoiseImage<Slice>({ 8, 8, 1 }, {});
   Result(FilterOf(image));
-  const auto held = [] { return std::array{ DeviceMemoryUse().inUse, DeviceMemoryUse().idle, HostMemoryUse().inUse, HostMemoryUse().idle }; };
+  const auto held = [] {
+    return std::array{ DeviceMemoryUse().inUse, DeviceMemoryUse().idle, HostMemoryUse().inUse, HostMemoryUse().idle };
+  };
   const auto before = held();
   for (int n = 0; n < 1000; ++n)
   {

@@ -17,16 +17,25 @@ namespace clreg::testing
 class BackendTest : public ::testing::TestWithParam<Backend>
 {
 protected:
-  Execution execution{ GetParam(), 3, {}, "test" };
-  Executor executor{ GetParam() == Backend::OpenCL ? &OpenDevice(execution) : nullptr, execution.threads };
+  Execution    execution{ GetParam(), 3, {}, "test" };
+  Executor     executor{ GetParam() == Backend::OpenCL ? &OpenDevice(execution) : nullptr, execution.threads };
   std::mt19937 random{ 2026 }; // NOLINT(cert-msc51-cpp): tests repeat.
 
-  double Uniform(double low, double high) { return std::uniform_real_distribution(low, high)(random); }
+  double
+  Uniform(double low, double high)
+  {
+    return std::uniform_real_distribution(low, high)(random);
+  }
 
-  int Between(int low, int high) { return std::uniform_int_distribution(low, high)(random); }
+  int
+  Between(int low, int high)
+  {
+    return std::uniform_int_distribution(low, high)(random);
+  }
 
   template <typename T = float>
-  std::vector<T> Noise(std::size_t count, double low = 0, double high = 1)
+  std::vector<T>
+  Noise(std::size_t count, double low = 0, double high = 1)
   {
     std::vector<T> values(count);
     std::generate(values.begin(), values.end(), [&] { return static_cast<T>(Uniform(low, high)); });
@@ -34,21 +43,35 @@ protected:
   }
 
   /** Includes axes of one voxel, and rows longer than a block or a tile. */
-  Extent AnySize(int trial) { return { trial % 5 == 4 ? 1 : Between(2, 80), Between(2, 40), trial % 3 == 2 ? 1 : Between(2, 12) }; }
+  Extent
+  AnySize(int trial)
+  {
+    return { trial % 5 == 4 ? 1 : Between(2, 80), Between(2, 40), trial % 3 == 2 ? 1 : Between(2, 12) };
+  }
 
-  Volume VolumeOf(const std::vector<float> & values, Extent size) { return { executor.Upload(values), size, {} }; }
+  Volume
+  VolumeOf(const std::vector<float> & values, Extent size)
+  {
+    return { executor.Upload(values), size, {} };
+  }
 
-  std::vector<float> ValuesOf(const Volume & volume) { return executor.Download(volume.values, CountOf(volume.size)); }
+  std::vector<float>
+  ValuesOf(const Volume & volume)
+  {
+    return executor.Download(volume.values, CountOf(volume.size));
+  }
 };
 
-#define CLREG_TEST_ON_BOTH_BACKENDS(Suite) \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(clreg::Backend::CPU, clreg::Backend::OpenCL), ::testing::PrintToStringParamName())
+#define CLREG_TEST_ON_BOTH_BACKENDS(Suite)                                                            \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(clreg::Backend::CPU, clreg::Backend::OpenCL), \
+                           ::testing::PrintToStringParamName())
 
 /** Sets an environment variable until it goes out of scope. */
 class ScopedVariable
 {
 public:
-  ScopedVariable(const char * name, const std::string & value) : m_Name(name)
+  ScopedVariable(const char * name, const std::string & value)
+    : m_Name(name)
   {
     if (const char * old = std::getenv(name))
     {
@@ -58,11 +81,12 @@ public:
   }
 
   ScopedVariable(const ScopedVariable &) = delete;
-  ScopedVariable & operator=(const ScopedVariable &) = delete;
+  ScopedVariable &
+  operator=(const ScopedVariable &) = delete;
   ~ScopedVariable() { m_Old ? setenv(m_Name, m_Old->c_str(), 1) : unsetenv(m_Name); }
 
 private:
-  const char * m_Name;
+  const char *               m_Name;
   std::optional<std::string> m_Old;
 };
 
@@ -71,7 +95,8 @@ class ScratchFolder
 public:
   ScratchFolder() { std::filesystem::create_directory(path); }
   ScratchFolder(const ScratchFolder &) = delete;
-  ScratchFolder & operator=(const ScratchFolder &) = delete;
+  ScratchFolder &
+  operator=(const ScratchFolder &) = delete;
 
   ~ScratchFolder()
   {
@@ -79,13 +104,19 @@ public:
     std::filesystem::remove_all(path, ignored);
   }
 
-  std::string operator/(const std::string & name) const { return (path / name).string(); }
+  std::string
+  operator/(const std::string & name) const
+  {
+    return (path / name).string();
+  }
 
-  const std::filesystem::path path = std::filesystem::temp_directory_path() / ("clreg test " + std::to_string(std::random_device{}()));
+  const std::filesystem::path path =
+    std::filesystem::temp_directory_path() / ("clreg test " + std::to_string(std::random_device{}()));
 };
 
 template <typename TError, typename TAction>
-::testing::AssertionResult ThrowsWith(const std::string & words, TAction && action)
+::testing::AssertionResult
+ThrowsWith(const std::string & words, TAction && action)
 {
   try
   {
@@ -99,7 +130,8 @@ template <typename TError, typename TAction>
 }
 
 template <typename TActual, typename TExpected>
-::testing::AssertionResult AllNear(const std::vector<TActual> & actual, const std::vector<TExpected> & expected, double tolerance)
+::testing::AssertionResult
+AllNear(const std::vector<TActual> & actual, const std::vector<TExpected> & expected, double tolerance)
 {
   if (actual.empty() || actual.size() != expected.size())
   {

@@ -9,29 +9,33 @@
 
 namespace clreg::testing
 {
-std::string ContentsOf(const std::string & path)
+std::string
+ContentsOf(const std::string & path)
 {
   std::ifstream file(path, std::ios::binary);
   return { std::istreambuf_iterator<char>(file), {} };
 }
 
-Outcome RunClreg(const std::vector<std::string> & arguments)
+Outcome
+RunClreg(const std::vector<std::string> & arguments)
 {
-  const std::string beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "clreg";
-  std::string program = std::filesystem::exists(beside) ? beside : "clreg";
+  const std::string        beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "clreg";
+  std::string              program = std::filesystem::exists(beside) ? beside : "clreg";
   std::vector<std::string> copies = arguments;
-  std::vector<char *> argv{ program.data() };
-  std::transform(copies.begin(), copies.end(), std::back_inserter(argv), [](std::string & argument) { return argument.data(); });
+  std::vector<char *>      argv{ program.data() };
+  std::transform(copies.begin(), copies.end(), std::back_inserter(argv),
+                 [](std::string & argument) { return argument.data(); });
   argv.push_back(nullptr);
 
-  const ScratchFolder folder;
+  const ScratchFolder        folder;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder / "output").c_str(), O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (folder / "errors").c_str(), O_WRONLY | O_CREAT, 0600);
-  pid_t child = 0;
-  int status = 0;
-  const bool exited = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0 && waitpid(child, &status, 0) == child && WIFEXITED(status);
+  pid_t      child = 0;
+  int        status = 0;
+  const bool exited = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0 &&
+                      waitpid(child, &status, 0) == child && WIFEXITED(status);
   posix_spawn_file_actions_destroy(&actions);
   return { exited ? WEXITSTATUS(status) : -1, ContentsOf(folder / "output"), ContentsOf(folder / "errors") };
 }

@@ -8,15 +8,17 @@ namespace clreg::testing
 {
 struct Outcome
 {
-  int status;
+  int         status;
   std::string output;
   std::string errors;
 };
 
 /** Runs the clreg that lies beside the test program. */
-Outcome RunClreg(const std::vector<std::string> & arguments);
+Outcome
+RunClreg(const std::vector<std::string> & arguments);
 
-std::string ContentsOf(const std::string & path);
+std::string
+ContentsOf(const std::string & path);
 } // namespace clreg::testing
 
 #endif

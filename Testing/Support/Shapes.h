@@ -12,46 +12,55 @@
 namespace clreg::testing
 {
 /** Turns about `axis` through `centre`. */
-inline AffineMap Rotation(double degrees, const Vector & axis, const Vector & centre = {})
+inline AffineMap
+Rotation(double degrees, const Vector & axis, const Vector & centre = {})
 {
-  const double length = std::hypot(axis[0], axis[1], axis[2]);
-  const Vector u{ axis[0] / length, axis[1] / length, axis[2] / length };
-  const double angle = degrees * std::acos(-1.0) / 180;
+  const double                length = std::hypot(axis[0], axis[1], axis[2]);
+  const Vector                u{ axis[0] / length, axis[1] / length, axis[2] / length };
+  const double                angle = degrees * std::acos(-1.0) / 180;
   const std::array<Vector, 3> cross{ { { 0, -u[2], u[1] }, { u[2], 0, -u[0] }, { -u[1], u[0], 0 } } };
-  AffineMap turn;
+  AffineMap                   turn;
   for (int row = 0; row < 3; ++row)
   {
     for (int column = 0; column < 3; ++column)
     {
-      turn.rows[row][column] = (row == column ? std::cos(angle) : 0) + std::sin(angle) * cross[row][column] + (1 - std::cos(angle)) * u[row] * u[column];
+      turn.rows[row][column] = (row == column ? std::cos(angle) : 0) + std::sin(angle) * cross[row][column] +
+                               (1 - std::cos(angle)) * u[row] * u[column];
     }
   }
   return AffineMap::Translation(centre) * turn * AffineMap::Translation({ -centre[0], -centre[1], -centre[2] });
 }
 
 /** Covers a grid with knots this many voxels apart and coefficients up to `largest`. */
-inline Spline RandomSpline(std::mt19937 & random, Extent size, const AffineMap & indexToWorld, double voxelsPerKnot, double largest)
+inline Spline
+RandomSpline(std::mt19937 & random, Extent size, const AffineMap & indexToWorld, double voxelsPerKnot, double largest)
 {
-  const auto knots = [=](int voxels) { return static_cast<std::int64_t>(std::ceil(voxels / voxelsPerKnot)) + 3; };
-  const bool isFlat = size.z == 1;
+  const auto   knots = [=](int voxels) { return static_cast<std::int64_t>(std::ceil(voxels / voxelsPerKnot)) + 3; };
+  const bool   isFlat = size.z == 1;
   const double first = -0.5 - voxelsPerKnot;
-  Spline spline{ indexToWorld * AffineMap::Translation({ first, first, isFlat ? 0 : first }) * AffineMap::Scaling({ voxelsPerKnot, voxelsPerKnot, isFlat ? 1 : voxelsPerKnot }),
-                 { knots(size.x), knots(size.y), isFlat ? 1 : knots(size.z) }, {} };
-  const auto values = std::make_shared<std::vector<double>>(spline.Dimension() * spline.KnotCount());
-  std::generate(values->begin(), values->end(), [&] { return std::uniform_real_distribution(-largest, largest)(random); });
+  Spline       spline{ indexToWorld * AffineMap::Translation({ first, first, isFlat ? 0 : first }) *
+                   AffineMap::Scaling({ voxelsPerKnot, voxelsPerKnot, isFlat ? 1 : voxelsPerKnot }),
+                 { knots(size.x), knots(size.y), isFlat ? 1 : knots(size.z) },
+                 {} };
+  const auto   values = std::make_shared<std::vector<double>>(spline.Dimension() * spline.KnotCount());
+  std::generate(values->begin(), values->end(),
+                [&] { return std::uniform_real_distribution(-largest, largest)(random); });
   spline.coefficients = { values, values->data() };
   return spline;
 }
 
 /** A smooth pattern in [0, 1] that does not repeat, with features about 8 units wide. */
-inline double Texture(const Vector & p)
+inline double
+Texture(const Vector & p)
 {
-  return 0.5 + 0.2 * std::sin(0.31 * p[0] + 0.9 * std::sin(0.13 * p[1])) * std::cos(0.23 * p[2] + 0.05 * p[0]) + 0.18 * std::sin(0.27 * p[1] + 0.11 * p[2] + std::cos(0.17 * p[0])) +
+  return 0.5 + 0.2 * std::sin(0.31 * p[0] + 0.9 * std::sin(0.13 * p[1])) * std::cos(0.23 * p[2] + 0.05 * p[0]) +
+         0.18 * std::sin(0.27 * p[1] + 0.11 * p[2] + std::cos(0.17 * p[0])) +
          0.1 * std::cos(0.07 * p[0] - 0.19 * p[1] + 0.37 * p[2]);
 }
 
 /** An ellipsoid of Texture about the origin, with half-axes of 1, 0.8 and 0.65 times `radius`, on 0. */
-inline double Phantom(const Vector & p, double radius)
+inline double
+Phantom(const Vector & p, double radius)
 {
   const double depth = radius - std::hypot(p[0], p[1] / 0.8, p[2] / 0.65);
   return Texture(p) / (1 + std::exp(-depth));

@@ -18,18 +18,21 @@ template <unsigned int VDimension>
 using StockTransform = itk::Transform<double, VDimension, VDimension>;
 
 template <typename TImage>
-auto PixelsOf(const itk::SmartPointer<TImage> & image)
+auto
+PixelsOf(const itk::SmartPointer<TImage> & image)
 {
-  return std::vector(image->GetBufferPointer(), image->GetBufferPointer() + image->GetBufferedRegion().GetNumberOfPixels());
+  return std::vector(image->GetBufferPointer(),
+                     image->GetBufferPointer() + image->GetBufferedRegion().GetNumberOfPixels());
 }
 
 /** An image whose voxel at world position p is `valueAt(p)`. */
 template <typename TImage, typename TFunction>
-typename TImage::Pointer Paint(Extent size, const AffineMap & indexToWorld, TFunction && valueAt)
+typename TImage::Pointer
+Paint(Extent size, const AffineMap & indexToWorld, TFunction && valueAt)
 {
-  typename TImage::SizeType imageSize;
-  typename TImage::SpacingType spacing;
-  typename TImage::PointType origin;
+  typename TImage::SizeType      imageSize;
+  typename TImage::SpacingType   spacing;
+  typename TImage::PointType     origin;
   typename TImage::DirectionType direction;
   for (unsigned int axis = 0; axis < TImage::ImageDimension; ++axis)
   {
@@ -55,13 +58,16 @@ typename TImage::Pointer Paint(Extent size, const AffineMap & indexToWorld, TFun
 }
 
 /** A grid with the world's origin at its centre. */
-inline AffineMap Centred(Extent size, const Vector & spacing = { 1, 1, 1 })
+inline AffineMap
+Centred(Extent size, const Vector & spacing = { 1, 1, 1 })
 {
-  return AffineMap::Scaling(spacing) * AffineMap::Translation({ (1 - size.x) / 2.0, (1 - size.y) / 2.0, (1 - size.z) / 2.0 });
+  return AffineMap::Scaling(spacing) *
+         AffineMap::Translation({ (1 - size.x) / 2.0, (1 - size.y) / 2.0, (1 - size.z) / 2.0 });
 }
 
 template <unsigned int VDimension>
-auto ToComposite(const Chain & chain)
+auto
+ToComposite(const Chain & chain)
 {
   auto composite = itk::CompositeTransform<double, VDimension>::New();
   AssignChain(chain, *composite, 1);
@@ -69,27 +75,35 @@ auto ToComposite(const Chain & chain)
 }
 
 template <unsigned int VDimension>
-Vector Mapped(const StockTransform<VDimension> & transform, const Vector & point)
+Vector
+Mapped(const StockTransform<VDimension> & transform, const Vector & point)
 {
   const auto mapped = transform.TransformPoint(itk::Point<double, VDimension>(point.data()));
-  Vector result{};
+  Vector     result{};
   std::copy(mapped.begin(), mapped.end(), result.begin());
   return result;
 }
 
-inline double Distance(const Vector & a, const Vector & b) { return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]); }
+inline double
+Distance(const Vector & a, const Vector & b)
+{
+  return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+}
 
 /** How many voxels of a large image may map so near the input's border that float and double disagree on the side. */
 inline constexpr int BorderVoxels = 3;
 
-inline int CountDifferences(const std::vector<float> & a, const std::vector<float> & b, double tolerance)
+inline int
+CountDifferences(const std::vector<float> & a, const std::vector<float> & b, double tolerance)
 {
   EXPECT_EQ(a.size(), b.size());
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus(), [=](float u, float v) { return std::abs(u - v) <= tolerance ? 0 : 1; });
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus(),
+                            [=](float u, float v) { return std::abs(u - v) <= tolerance ? 0 : 1; });
 }
 
 /** Prints a figure, so that a run's log holds it. */
-inline double Measured(const std::string & what, double figure)
+inline double
+Measured(const std::string & what, double figure)
 {
   std::cout << "Measured " << what << ": " << figure << '\n';
   return figure;
@@ -97,26 +111,37 @@ inline double Measured(const std::string & what, double figure)
 
 /** Stock ITK's resampling, in floats. */
 template <unsigned int VDimension>
-typename itk::Image<float, VDimension>::Pointer StockResample(const itk::Image<float, VDimension> * image, const itk::ImageBase<VDimension> * grid, const StockTransform<VDimension> * transform, double outside, bool isNearest = false);
+typename itk::Image<float, VDimension>::Pointer
+StockResample(const itk::Image<float, VDimension> * image,
+              const itk::ImageBase<VDimension> *    grid,
+              const StockTransform<VDimension> *    transform,
+              double                                outside,
+              bool                                  isNearest = false);
 
 /** Voxels where the determinant of central differences through stock ITK is not positive. */
 template <unsigned int VDimension>
-int CountFolds(const StockTransform<VDimension> & transform, const itk::ImageBase<VDimension> & grid);
+int
+CountFolds(const StockTransform<VDimension> & transform, const itk::ImageBase<VDimension> & grid);
 
 /** Through stock ITK's reader. Colours become luminance. */
 template <unsigned int VDimension>
-typename itk::Image<float, VDimension>::Pointer ReadFloats(const std::string & path);
+typename itk::Image<float, VDimension>::Pointer
+ReadFloats(const std::string & path);
 
 template <unsigned int VDimension>
-void WriteFloats(const itk::Image<float, VDimension> * image, const std::string & path);
+void
+WriteFloats(const itk::Image<float, VDimension> * image, const std::string & path);
 
 template <unsigned int VDimension>
-typename StockTransform<VDimension>::ConstPointer ReadStockTransform(const std::string & path);
+typename StockTransform<VDimension>::ConstPointer
+ReadStockTransform(const std::string & path);
 
-void WriteStockTransform(const itk::Object * transform, const std::string & path);
+void
+WriteStockTransform(const itk::Object * transform, const std::string & path);
 
 /** A file of Debian's insighttoolkit5-examples or mricron-data, or one in CLREG_EXAMPLE_DATA. Empty if missing. */
-std::string ExampleImage(const std::string & name);
+std::string
+ExampleImage(const std::string & name);
 } // namespace clreg::testing
 
 // Compiled once for all tests.

@@ -21,28 +21,37 @@ protected:
     WriteFloats<3>(movingImage, moving);
   }
 
-  static Outcome Clreg(Arguments arguments)
+  static Outcome
+  Clreg(Arguments arguments)
   {
     arguments.insert(arguments.end(), { "--backend", NameOf(GetParam()) });
     return RunClreg(arguments);
   }
 
-  std::set<fs::path> Files() const { return { fs::recursive_directory_iterator(folder.path), {} }; }
+  std::set<fs::path>
+  Files() const
+  {
+    return { fs::recursive_directory_iterator(folder.path), {} };
+  }
 
-  std::string Saved(const std::string & name, const std::string & text) const
+  std::string
+  Saved(const std::string & name, const std::string & text) const
   {
     std::ofstream(folder / name) << text;
     return folder / name;
   }
 
-  const Extent size{ 40, 34, 24 };
-  const AffineMap truth = AffineMap::Translation({ 3, -2, 1 });
-  const Image::Pointer fixedImage = Paint<Image>(size, Rotation(15, { 1, 2, 3 }) * Centred(size, { 1.1, 1.3, 1.9 }), [&](const Vector & p) { return 1000 * Phantom(truth(p), 18); });
-  const Image::Pointer movingImage = Paint<Image>(size, Centred(size, { 1.5, 1.5, 2 }), [](const Vector & p) { return 1000 * Phantom(p, 18); });
+  const Extent         size{ 40, 34, 24 };
+  const AffineMap      truth = AffineMap::Translation({ 3, -2, 1 });
+  const Image::Pointer fixedImage = Paint<Image>(size,
+                                                 Rotation(15, { 1, 2, 3 }) * Centred(size, { 1.1, 1.3, 1.9 }),
+                                                 [&](const Vector & p) { return 1000 * Phantom(truth(p), 18); });
+  const Image::Pointer movingImage =
+    Paint<Image>(size, Centred(size, { 1.5, 1.5, 2 }), [](const Vector & p) { return 1000 * Phantom(p, 18); });
   const ScratchFolder folder;
-  const std::string fixed = folder / "fixed \"1\".mha";
-  const std::string moving = folder / "moving.nii.gz";
-  const std::string result = folder / "new/result";
+  const std::string   fixed = folder / "fixed \"1\".mha";
+  const std::string   moving = folder / "moving.nii.gz";
+  const std::string   result = folder / "new/result";
 };
 } // namespace
 
@@ -68,31 +77,37 @@ TEST_P(Commands, RegisterWritesWhatStockITKReproduces)
   EXPECT_LT(Distance(Mapped(*transform, { 2, 3, 1 }), truth({ 2, 3, 1 })), 0.3);
   const auto warped = ReadFloats<3>(result + "/warped.nii.gz");
   EXPECT_LT(Distance(IndexToWorldOf<3>(*warped)({ 39, 33, 23 }), IndexToWorldOf<3>(*fixedImage)({ 39, 33, 23 })), 1e-4);
-  EXPECT_TRUE(AllNear(PixelsOf(warped), PixelsOf(StockResample<3>(movingImage, fixedImage, transform, report.at("default_value"))), 0.52));
+  EXPECT_TRUE(AllNear(PixelsOf(warped),
+                      PixelsOf(StockResample<3>(movingImage, fixedImage, transform, report.at("default_value"))),
+                      0.52));
 
-  ASSERT_EQ(Clreg({ "register", fixed, moving, "-o", folder / "again", "--type", "int16", "--threads", "5", "--quiet" }).output, "");
+  ASSERT_EQ(
+    Clreg({ "register", fixed, moving, "-o", folder / "again", "--type", "int16", "--threads", "5", "--quiet" }).output,
+    "");
   EXPECT_TRUE(ContentsOf(folder / "again/warped.nii.gz") == ContentsOf(result + "/warped.nii.gz"));
   EXPECT_TRUE(ReadStockTransform<3>(folder / "again/transform.h5")->GetParameters() == transform->GetParameters());
 }
 
 TEST_P(Commands, ApplyAndPointsTakeTransformsInTheOrderGiven)
 {
-  const Spline bend = RandomSpline(random, size, Centred(size, { 2, 2, 3 }), 8, 3);
+  const Spline    bend = RandomSpline(random, size, Centred(size, { 2, 2, 3 }), 8, 3);
   const AffineMap turn = Rotation(20, { 0, 1, 1 }, { 1, 2, 3 });
   WriteStockTransform(ToComposite<3>({ bend }), folder / "bend.h5");
   WriteStockTransform(ToComposite<3>({ turn })->GetNthTransform(0), folder / "turn.mat");
   const Arguments transforms{ "-t", folder / "bend.h5", "-t", "[" + folder / "turn.mat" + ",1]" };
-  const auto expected = ToComposite<3>({ bend, turn.Inverse() });
-  const auto with = [&](Arguments arguments) {
+  const auto      expected = ToComposite<3>({ bend, turn.Inverse() });
+  const auto      with = [&](Arguments arguments)
+  {
     arguments.insert(arguments.end(), transforms.begin(), transforms.end());
     return Clreg(arguments);
   };
 
   const ScopedVariable log("CLREG_LOG", "1");
-  const Outcome applied = with({ "apply", moving, "-r", fixed, "-o", folder / "out.mhd", "--default", "-7" });
+  const Outcome        applied = with({ "apply", moving, "-r", fixed, "-o", folder / "out.mhd", "--default", "-7" });
   ASSERT_EQ(applied.status, 0) << applied.errors;
   EXPECT_EQ(applied.errors.rfind(std::string("clreg: CLResampleImageFilter ") + NameOf(GetParam()), 0), 0U);
-  EXPECT_TRUE(AllNear(PixelsOf(ReadFloats<3>(folder / "out.mhd")), PixelsOf(StockResample<3>(movingImage, fixedImage, expected, -7)), 0.02));
+  EXPECT_TRUE(AllNear(PixelsOf(ReadFloats<3>(folder / "out.mhd")),
+                      PixelsOf(StockResample<3>(movingImage, fixedImage, expected, -7)), 0.02));
 
   ASSERT_EQ(with({ "points", Saved("in.csv", "x,y,z\n4,-5,6\n"), "-o", folder / "out.txt" }).status, 0);
   Vector mapped{};
@@ -105,14 +120,15 @@ TEST_P(Commands, BadInputGetsOneLineThatNamesItAndLeavesNothing)
   WriteFloats<3>(Paint<Image>(size, {}, [](const Vector &) { return 1; }), folder / "flat.nii");
   WriteFloats<2>(Paint<itk::Image<float, 2>>({ 9, 9, 1 }, {}, Texture), folder / "slice.nrrd");
   WriteStockTransform(ToComposite<2>({ AffineMap() }), folder / "planar.tfm");
-  const std::string out = folder / "out.nii";
+  const std::string                                    out = folder / "out.nii";
   const std::vector<std::pair<Arguments, std::string>> cases{
     { { "register", fixed, folder / "absent.nii", "-o", result }, "absent.nii: No such file" },
     { { "register", Saved("text.nii.gz", "no image"), moving, "-o", result }, "text.nii.gz: " },
     { { "register", fixed, Saved("text.mha", "NDims = 3\n"), "-o", result }, "text.mha: " },
     { { "register", fixed, folder / "flat.nii", "-o", result }, "flat.nii is constant" },
     { { "register", fixed, folder / "slice.nrrd", "-o", result }, "slice.nrrd: is 2-D" },
-    { { "register", fixed, moving, "-o", result, "--initial", folder / "planar.tfm" }, "planar.tfm: is a 2-D transform" },
+    { { "register", fixed, moving, "-o", result, "--initial", folder / "planar.tfm" },
+      "planar.tfm: is a 2-D transform" },
     { { "register", fixed, moving, "-o", result, "--initial", Saved("text.h5", "no transform") }, "text.h5: " },
     { { "register", fixed, moving, "-o", result, "--transform", "elastic" }, "--transform" },
     { { "register", fixed, moving, "-o", result, "--threads", "0" }, "--threads" },
@@ -139,11 +155,13 @@ TEST_P(Commands, BadInputGetsOneLineThatNamesItAndLeavesNothing)
 
 TEST_P(Commands, WithNoOpenCLPlatformAutoUsesTheCPUAndOpenCLFails)
 {
-  WriteFloats<3>(Paint<Image>({ 90, 90, 90 }, Centred({ 90, 90, 90 }), [](const Vector & p) { return Phantom(p, 18); }), folder / "large.nii");
+  WriteFloats<3>(Paint<Image>({ 90, 90, 90 }, Centred({ 90, 90, 90 }), [](const Vector & p) { return Phantom(p, 18); }),
+                 folder / "large.nii");
   fs::create_directory(folder / "vendors");
   const ScopedVariable vendors("OCL_ICD_VENDORS", folder / "vendors");
   EXPECT_EQ(RunClreg({ "devices", "--json" }).output, "[]\n");
-  const Outcome outcome = RunClreg({ "register", folder / "large.nii", moving, "-o", result, "--backend", GetParam() == Backend::CPU ? "auto" : "opencl" });
+  const Outcome outcome = RunClreg({ "register", folder / "large.nii", moving, "-o", result, "--backend",
+                                     GetParam() == Backend::CPU ? "auto" : "opencl" });
   EXPECT_EQ(outcome.status, GetParam() == Backend::CPU ? 0 : 1);
   EXPECT_EQ(fs::exists(result), GetParam() == Backend::CPU);
   EXPECT_NE((outcome.output + outcome.errors).find("no OpenCL device was found"), std::string::npos);
@@ -152,7 +170,8 @@ TEST_P(Commands, WithNoOpenCLPlatformAutoUsesTheCPUAndOpenCLFails)
 TEST_P(Commands, ProgramsAreCachedOnDiskAndADamagedCacheIsRebuilt)
 {
   const ScopedVariable cache("CLREG_CACHE_DIR", folder / "cache");
-  const auto copy = [&] {
+  const auto           copy = [&]
+  {
     EXPECT_EQ(Clreg({ "apply", moving, "-r", moving, "-o", folder / "out.nii" }).status, 0);
     EXPECT_TRUE(PixelsOf(ReadFloats<3>(folder / "out.nii")) == PixelsOf(movingImage));
   };
@@ -161,7 +180,7 @@ TEST_P(Commands, ProgramsAreCachedOnDiskAndADamagedCacheIsRebuilt)
   if (GetParam() == Backend::OpenCL)
   {
     const fs::path program = *fs::directory_iterator(folder / "cache");
-    const auto written = fs::last_write_time(program);
+    const auto     written = fs::last_write_time(program);
     copy();
     EXPECT_EQ(fs::last_write_time(program), written);
     fs::resize_file(program, 100);
@@ -172,7 +191,8 @@ TEST_P(Commands, ProgramsAreCachedOnDiskAndADamagedCacheIsRebuilt)
 
 TEST(Command, ListsDevicesAndExplainsItself)
 {
-  EXPECT_EQ(nlohmann::json::parse(RunClreg({ "devices", "--json" }).output).at(0).at("name"), ListDevices().front().name);
+  EXPECT_EQ(nlohmann::json::parse(RunClreg({ "devices", "--json" }).output).at(0).at("name"),
+            ListDevices().front().name);
   EXPECT_NE(RunClreg({ "apply", "--help" }).output.find("--reference"), std::string::npos);
   EXPECT_EQ(RunClreg({}).status, 2);
 }

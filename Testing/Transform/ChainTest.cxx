@@ -14,10 +14,10 @@ TEST_P(Chains, MapAGridAsThePlainLoopDoes)
 {
   for (int trial = 0; trial < 8; ++trial)
   {
-    const Extent size = AnySize(trial);
-    const Vector axis = size.z == 1 ? Vector{ 0, 0, 1 } : Vector{ 1, 2, 3 };
+    const Extent    size = AnySize(trial);
+    const Vector    axis = size.z == 1 ? Vector{ 0, 0, 1 } : Vector{ 1, 2, 3 };
     const AffineMap grid = Rotation(Uniform(0, 90), axis) * AffineMap::Scaling({ 0.7, 1.1, 2.5 });
-    Chain chain{ RandomSpline(random, size, grid, Uniform(2, 9), 2), Rotation(5, axis) };
+    Chain           chain{ RandomSpline(random, size, grid, Uniform(2, 9), 2), Rotation(5, axis) };
     if (trial % 2 == 1)
     {
       chain.emplace_back(RandomSpline(random, { size.x / 2 + 1, size.y, size.z }, grid, 4.3, 1));
@@ -42,10 +42,12 @@ TEST_P(Chains, MapAGridAsThePlainLoopDoes)
 
 TEST_P(Chains, SurvivePackingAndUnpacking)
 {
-  const Spline spline = RandomSpline(random, { 9, 8, 7 }, Rotation(30, { 1, 1, 0 }) * AffineMap::Scaling({ 1, 2, 3 }), 3, 5);
+  const Spline spline =
+    RandomSpline(random, { 9, 8, 7 }, Rotation(30, { 1, 1, 0 }) * AffineMap::Scaling({ 1, 2, 3 }), 3, 5);
   const PackedChain packed = Pack<float>(executor, { RandomSpline(random, { 4, 4, 4 }, {}, 2, 1), spline });
-  const Spline back = Unpack(executor, std::get<SplineLayout>(packed.steps[1]), packed.knots);
-  const auto valuesOf = [](const Spline & of) { return std::vector(of.coefficients.get(), of.coefficients.get() + 3 * of.KnotCount()); };
+  const Spline      back = Unpack(executor, std::get<SplineLayout>(packed.steps[1]), packed.knots);
+  const auto        valuesOf = [](const Spline & of)
+  { return std::vector(of.coefficients.get(), of.coefficients.get() + 3 * of.KnotCount()); };
   EXPECT_TRUE(AllNear(valuesOf(back), valuesOf(spline), 1e-6));
 }
 
@@ -54,12 +56,14 @@ TEST_P(Chains, TransposeGathersEachKnotsWeightedVoxels)
   for (int trial = 0; trial < 6; ++trial)
   {
     const Extent size{ Between(2, 70), Between(2, 12), trial % 3 == 2 ? 1 : Between(2, 9) };
-    const auto axisOf = [&](int voxels) {
+    const auto   axisOf = [&](int voxels)
+    {
       const int cells = Between(1, std::max(1, voxels / 2));
-      return voxels == 1 ? KnotAxis{ 1, 0, 1, 1 } : KnotAxis{ static_cast<float>(cells) / static_cast<float>(voxels - 1), 1, voxels, cells + 3 };
+      return voxels == 1 ? KnotAxis{ 1, 0, 1, 1 }
+                         : KnotAxis{ static_cast<float>(cells) / static_cast<float>(voxels - 1), 1, voxels, cells + 3 };
     };
-    const std::array axes{ axisOf(size.x), axisOf(size.y), axisOf(size.z) };
-    const Extent knots{ axes[0].knots, axes[1].knots, axes[2].knots };
+    const std::array         axes{ axisOf(size.x), axisOf(size.y), axisOf(size.z) };
+    const Extent             knots{ axes[0].knots, axes[1].knots, axes[2].knots };
     const std::vector<float> weights = Noise(CountOf(size), -1, 1);
     const std::vector<float> slopes = Noise(3 * CountOf(size), -1, 1);
 
@@ -68,7 +72,7 @@ TEST_P(Chains, TransposeGathersEachKnotsWeightedVoxels)
     {
       const std::ptrdiff_t knot = pair / CountOf(size);
       const std::ptrdiff_t voxel = pair % CountOf(size);
-      double weight = weights[voxel];
+      double               weight = weights[voxel];
       for (int axis = 0; axis < (size.z > 1 ? 3 : 2); ++axis)
       {
         weight *= CubicBasis(IndexAt(size, voxel)[axis] * axes[axis].scale + 1 - IndexAt(knots, knot)[axis]);
@@ -79,15 +83,17 @@ TEST_P(Chains, TransposeGathersEachKnotsWeightedVoxels)
       }
     }
     const SplineTranspose transpose(executor, axes);
-    const Buffer gradient = transpose.Apply(executor.Upload(weights), executor.Upload(slopes), executor.Allocate(SplineTranspose::ScratchFloats(executor, axes)));
+    const Buffer          gradient = transpose.Apply(executor.Upload(weights), executor.Upload(slopes),
+                                                     executor.Allocate(SplineTranspose::ScratchFloats(executor, axes)));
     EXPECT_TRUE(AllNear(executor.Download(gradient, expected.size()), expected, 2e-5)) << trial;
   }
 }
 
 TEST(Points, KeepDoublePrecisionThroughAChain)
 {
-  std::mt19937 random(1); // NOLINT(cert-msc51-cpp)
-  const Chain chain{ RandomSpline(random, { 20, 20, 20 }, AffineMap::Translation({ 1e5, 0, 0 }), 4, 3), Rotation(20, { 0, 1, 1 }) };
+  std::mt19937        random(1); // NOLINT(cert-msc51-cpp)
+  const Chain         chain{ RandomSpline(random, { 20, 20, 20 }, AffineMap::Translation({ 1e5, 0, 0 }), 4, 3),
+                     Rotation(20, { 0, 1, 1 }) };
   std::vector<Vector> points;
   for (int n = 0; n < 150; ++n)
   {

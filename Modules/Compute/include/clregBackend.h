@@ -15,21 +15,25 @@ enum class Backend
 };
 
 /** "auto", "opencl", "cpu" or "itk". */
-const char * NameOf(Backend backend);
+const char *
+NameOf(Backend backend);
 
-std::ostream & operator<<(std::ostream & stream, Backend backend);
+std::ostream &
+operator<<(std::ostream & stream, Backend backend);
 
 /** Accepts auto, opencl and cpu in any letter case. `origin` names the text's source in the InputError. */
-Backend ParseBackend(const std::string & name, const std::string & origin);
+Backend
+ParseBackend(const std::string & name, const std::string & origin);
 
 /** CLREG_BACKEND, or Auto. */
-Backend DefaultBackend();
+Backend
+DefaultBackend();
 
 /** Where an operation should run. */
 struct Execution
 {
-  Backend backend = Backend::Auto;
-  int threads = 1;
+  Backend     backend = Backend::Auto;
+  int         threads = 1;
   std::string device; ///< An index or part of a name. Empty means CLREG_DEVICE, or else the best.
   std::string caller; ///< For the log.
 };
@@ -37,16 +41,18 @@ struct Execution
 /** Where it did run. */
 struct BackendReport
 {
-  Backend used = Backend::Auto;
+  Backend     used = Backend::Auto;
   std::string device;
   std::string fallbackReason; ///< Why not on a GPU, unless the CPU was asked for.
 };
 
 /** CLREG_LOG as a number. */
-int LogLevel();
+int
+LogLevel();
 
 /** Writes the operation's line to stderr if CLREG_LOG is set. */
-void LogOperation(const std::string & caller, const BackendReport & report, const std::string & details);
+void
+LogOperation(const std::string & caller, const BackendReport & report, const std::string & details);
 } // namespace clreg
 
 #endif

@@ -11,24 +11,26 @@ namespace clreg
 {
 struct DeviceInfo
 {
-  int index = 0;
+  int         index = 0;
   std::string name;
   std::string platform;
   std::string driver;
   std::string type; ///< "gpu", "accelerator" or "cpu".
   std::size_t memoryBytes = 0;
   std::size_t largestBufferBytes = 0;
-  int computeUnits = 0;
-  bool hasDoubles = false;
-  bool sharesHostMemory = false;
+  int         computeUnits = 0;
+  bool        hasDoubles = false;
+  bool        sharesHostMemory = false;
 };
 
 /** Every usable OpenCL device, best first. Empty where there is no platform. */
-std::vector<DeviceInfo> ListDevices();
+std::vector<DeviceInfo>
+ListDevices();
 
 /** Opens the device that `execution` would use, so that this can overlap other work. Failure is left for the
  * operation to report. */
-void OpenDeviceEarly(const Execution & execution) noexcept;
+void
+OpenDeviceEarly(const Execution & execution) noexcept;
 
 /** Bytes held by buffers, with the idle ones that wait in a pool. */
 struct MemoryUse
@@ -38,13 +40,16 @@ struct MemoryUse
   std::size_t peak = 0; ///< Of their sum, since ReleaseIdleMemory().
 };
 
-MemoryUse HostMemoryUse();
+MemoryUse
+HostMemoryUse();
 
 /** Summed over the open devices. */
-MemoryUse DeviceMemoryUse();
+MemoryUse
+DeviceMemoryUse();
 
 /** Returns the pools' idle buffers to the system. */
-void ReleaseIdleMemory();
+void
+ReleaseIdleMemory();
 } // namespace clreg
 
 #endif

@@ -15,27 +15,37 @@ struct AffineMap
 {
   std::array<std::array<double, 4>, 3> rows{ { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } } };
 
-  static AffineMap Translation(const Vector & offset);
-  static AffineMap Scaling(const Vector & factors);
+  static AffineMap
+  Translation(const Vector & offset);
+  static AffineMap
+  Scaling(const Vector & factors);
 
-  Vector operator()(const Vector & point) const;
+  Vector
+  operator()(const Vector & point) const;
 
   /** This map after `first`. */
-  AffineMap operator*(const AffineMap & first) const;
+  AffineMap
+  operator*(const AffineMap & first) const;
 
-  AffineMap Inverse() const;
-  AffineMap WithoutOffset() const;
+  AffineMap
+  Inverse() const;
+  AffineMap
+  WithoutOffset() const;
 
   /** The rotation or reflection nearest to the matrix. */
-  AffineMap Orientation() const;
+  AffineMap
+  Orientation() const;
 
   /** The length of each column: an image's spacing. */
-  Vector Scales() const;
+  Vector
+  Scales() const;
 
-  double Determinant() const;
+  double
+  Determinant() const;
 
   /** Finite, and not singular within rounding. */
-  bool IsInvertible() const;
+  bool
+  IsInvertible() const;
 };
 
 /** A box of voxels. A 2-D one has one slice. */
@@ -44,7 +54,11 @@ struct Region
   Index start{ 0, 0, 0 };
   Index size{ 1, 1, 1 };
 
-  std::size_t Count() const { return static_cast<std::size_t>(size[0] * size[1] * size[2]); }
+  std::size_t
+  Count() const
+  {
+    return static_cast<std::size_t>(size[0] * size[1] * size[2]);
+  }
 };
 } // namespace clreg
 

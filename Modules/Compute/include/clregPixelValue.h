@@ -11,7 +11,8 @@ namespace clreg
 {
 /** Truncates towards zero within an integer type's range, where NaN gives 0. */
 template <typename TPixel, typename Real>
-inline TPixel Saturate(Real value)
+inline TPixel
+Saturate(Real value)
 {
   if constexpr (std::is_floating_point_v<TPixel>)
   {
@@ -22,8 +23,8 @@ inline TPixel Saturate(Real value)
     // The largest integer may round up as a Real, so it is never converted back.
     constexpr auto low = static_cast<Real>(std::numeric_limits<TPixel>::min());
     constexpr auto high = static_cast<Real>(std::numeric_limits<TPixel>::max());
-    const Real within = value > low && value < high ? value : 0;
-    const TPixel upper = value >= high ? std::numeric_limits<TPixel>::max() : static_cast<TPixel>(within);
+    const Real     within = value > low && value < high ? value : 0;
+    const TPixel   upper = value >= high ? std::numeric_limits<TPixel>::max() : static_cast<TPixel>(within);
     return value <= low ? std::numeric_limits<TPixel>::min() : upper;
   }
 }
@@ -33,20 +34,24 @@ class PixelValue
 {
 public:
   template <typename TPixel>
-  static PixelValue Of(TPixel pixel)
+  static PixelValue
+  Of(TPixel pixel)
   {
     PixelValue value;
     std::memcpy(&value.m_Bits, &pixel, sizeof(pixel));
     return value;
   }
 
-  static PixelValue Nearest(double number, PixelType type)
+  static PixelValue
+  Nearest(double number, PixelType type)
   {
-    return VisitPixelType(type, [=](auto pixel) { return Of(Saturate<decltype(pixel)>(IsInteger(type) ? std::rint(number) : number)); });
+    return VisitPixelType(type, [=](auto pixel)
+                          { return Of(Saturate<decltype(pixel)>(IsInteger(type) ? std::rint(number) : number)); });
   }
 
   template <typename TPixel>
-  TPixel As() const
+  TPixel
+  As() const
   {
     TPixel pixel;
     std::memcpy(&pixel, &m_Bits, sizeof(pixel));

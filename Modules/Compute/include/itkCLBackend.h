@@ -23,7 +23,8 @@ template <typename TFilter>
 class ITK_TEMPLATE_EXPORT CLBackendSelector : public TFilter
 {
 public:
-  void SetBackend(CLBackend backend)
+  void
+  SetBackend(CLBackend backend)
   {
     if (backend == CLBackend::ITK)
     {
@@ -36,25 +37,43 @@ public:
     }
   }
 
-  CLBackend GetBackend() const { return m_Backend ? *m_Backend : clreg::DefaultBackend(); }
+  CLBackend
+  GetBackend() const
+  {
+    return m_Backend ? *m_Backend : clreg::DefaultBackend();
+  }
 
   /** OpenCL, CPU, or ITK where the stock class did the work. Auto before the first update. */
-  CLBackend GetBackendUsed() const { return m_Report.used; }
+  CLBackend
+  GetBackendUsed() const
+  {
+    return m_Report.used;
+  }
 
   /** Why the last update did not run where it was asked to or, under Auto, on a GPU. Otherwise empty. */
-  const std::string & GetFallbackReason() const { return m_Report.fallbackReason; }
+  const std::string &
+  GetFallbackReason() const
+  {
+    return m_Report.fallbackReason;
+  }
 
   /** The OpenCL device of the last update, if it used one. */
-  const std::string & GetDeviceName() const { return m_Report.device; }
+  const std::string &
+  GetDeviceName() const
+  {
+    return m_Report.device;
+  }
 
 protected:
   /** Runs `operation`, which takes a clreg::Execution and returns a clreg::BackendReport. */
   template <typename TOperation>
-  void RunOperation(TOperation && operation)
+  void
+  RunOperation(TOperation && operation)
   {
     try
     {
-      const ThreadIdType threads = std::min(this->GetMultiThreader()->GetMaximumNumberOfThreads(), this->GetNumberOfWorkUnits());
+      const ThreadIdType threads =
+        std::min(this->GetMultiThreader()->GetMaximumNumberOfThreads(), this->GetNumberOfWorkUnits());
       m_Report = operation(clreg::Execution{ GetBackend(), static_cast<int>(threads), {}, this->GetNameOfClass() });
     }
     catch (const std::runtime_error & error)
@@ -63,13 +82,15 @@ protected:
     }
   }
 
-  void ReportStockFallback(const std::string & reason)
+  void
+  ReportStockFallback(const std::string & reason)
   {
     m_Report = { CLBackend::ITK, {}, reason };
     clreg::LogOperation(this->GetNameOfClass(), m_Report, {});
   }
 
-  void PrintSelf(std::ostream & os, Indent indent) const override
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
   {
     TFilter::PrintSelf(os, indent);
     os << indent << "Backend: " << GetBackend() << '\n';
@@ -79,7 +100,7 @@ protected:
 
 private:
   std::optional<CLBackend> m_Backend;
-  clreg::BackendReport m_Report;
+  clreg::BackendReport     m_Report;
 };
 } // namespace itk
 

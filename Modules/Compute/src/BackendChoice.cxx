@@ -16,15 +16,18 @@ constexpr double OpeningSeconds = 0.4;
 constexpr double RoundTripSeconds = 1e-4;
 constexpr double BusBytesPerSecond = 2e10;
 constexpr double CoresPerComputeUnit = 8;
-constexpr int TypicalComputeUnits = 40;
+constexpr int    TypicalComputeUnits = 40;
 
-double SecondsSavedByDevice(const Workload & workload, int threads, int computeUnits)
+double
+SecondsSavedByDevice(const Workload & workload, int threads, int computeUnits)
 {
-  const double onDevice = RoundTripSeconds + workload.transferBytes / BusBytesPerSecond + workload.coreSeconds / (CoresPerComputeUnit * computeUnits);
+  const double onDevice = RoundTripSeconds + workload.transferBytes / BusBytesPerSecond +
+                          workload.coreSeconds / (CoresPerComputeUnit * computeUnits);
   return workload.coreSeconds / threads - onDevice;
 }
 
-bool DevicePays(const Execution & execution, const Workload & workload)
+bool
+DevicePays(const Execution & execution, const Workload & workload)
 {
   if (workload.ignoresHistory)
   {
@@ -40,21 +43,25 @@ bool DevicePays(const Execution & execution, const Workload & workload)
   return saved > 0 && static_cast<double>(forgoneMicroseconds += saved) >= 1e6 * OpeningSeconds;
 }
 
-BackendReport RunOnDevice(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
+BackendReport
+RunOnDevice(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
 {
   const Executor executor(&OpenDevice(execution), execution.threads);
   if (workload.needsDoubles && !executor.Info().hasDoubles)
   {
     throw DeviceError(executor.Info().name + " has no double precision, which this job needs");
   }
-  WithDeviceErrors([&] {
-    job(executor);
-    executor.LogKernelTimes();
-  });
+  WithDeviceErrors(
+    [&]
+    {
+      job(executor);
+      executor.LogKernelTimes();
+    });
   return { Backend::OpenCL, executor.Info().name, {} };
 }
 
-BackendReport Run(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
+BackendReport
+Run(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
 {
   if (execution.backend == Backend::OpenCL)
   {
@@ -81,9 +88,14 @@ BackendReport Run(const Execution & execution, const Workload & workload, const 
 }
 } // namespace
 
-bool IsWorthOpeningDevice(double coreSeconds) { return coreSeconds >= OpeningSeconds; }
+bool
+IsWorthOpeningDevice(double coreSeconds)
+{
+  return coreSeconds >= OpeningSeconds;
+}
 
-BackendReport RunOnBackend(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
+BackendReport
+RunOnBackend(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
 {
   BackendReport report = Run(execution, workload, job);
   LogOperation(execution.caller, report, workload.details);

@@ -8,18 +8,20 @@ namespace clreg
 /** What Auto knows of a job before running it. */
 struct Workload
 {
-  double coreSeconds = 0; ///< On one CPU core.
-  double transferBytes = 0;
-  bool needsDoubles = false;
-  bool ignoresHistory = false; ///< For results that must not depend on what ran before.
-  std::string details;         ///< For the log.
+  double      coreSeconds = 0; ///< On one CPU core.
+  double      transferBytes = 0;
+  bool        needsDoubles = false;
+  bool        ignoresHistory = false; ///< For results that must not depend on what ran before.
+  std::string details;                ///< For the log.
 };
 
 /** Whether a job that ignores history is large enough for Auto to look for a GPU. */
-bool IsWorthOpeningDevice(double coreSeconds);
+bool
+IsWorthOpeningDevice(double coreSeconds);
 
 /** Runs `job` where the execution asks. Under Auto, a job that fails on the device runs again on the CPU. */
-BackendReport RunOnBackend(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job);
+BackendReport
+RunOnBackend(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job);
 } // namespace clreg
 
 #endif

@@ -10,7 +10,8 @@ using Buffer = std::shared_ptr<void>;
 
 /** For buffers of the CPU backend only. */
 template <typename T = float>
-T * HostData(const Buffer & buffer)
+T *
+HostData(const Buffer & buffer)
 {
   return static_cast<T *>(buffer.get());
 }

@@ -13,27 +13,29 @@ struct Entry
 {
   cl::Device handle;
   DeviceInfo info;
-  Device * opened = nullptr;
+  Device *   opened = nullptr;
 };
 
 // Never destroyed: drivers unload in no fixed order at exit.
 struct Registry
 {
-  std::mutex mutex;
-  bool listed = false;
+  std::mutex         mutex;
+  bool               listed = false;
   std::vector<Entry> entries;
 
-  static Registry & Instance()
+  static Registry &
+  Instance()
   {
     static Registry & registry = *new Registry;
     return registry;
   }
 };
 
-DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
+DeviceInfo
+Describe(const cl::Platform & platform, const cl::Device & device)
 {
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
-  DeviceInfo info;
+  DeviceInfo           info;
   info.name = device.getInfo<CL_DEVICE_NAME>();
   info.platform = platform.getInfo<CL_PLATFORM_NAME>();
   info.driver = device.getInfo<CL_DRIVER_VERSION>();
@@ -47,7 +49,8 @@ DeviceInfo Describe(const cl::Platform & platform, const cl::Device & device)
   return info;
 }
 
-std::vector<Entry> FindDevices()
+std::vector<Entry>
+FindDevices()
 {
   std::vector<cl::Platform> platforms;
   try
@@ -67,7 +70,8 @@ std::vector<Entry> FindDevices()
       platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
       for (const cl::Device & device : devices)
       {
-        if (device.getInfo<CL_DEVICE_AVAILABLE>() != CL_FALSE && device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE)
+        if (device.getInfo<CL_DEVICE_AVAILABLE>() != CL_FALSE &&
+            device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE)
         {
           entries.push_back({ device, Describe(platform, device) });
         }
@@ -78,7 +82,8 @@ std::vector<Entry> FindDevices()
       continue; // One broken driver must not hide the others.
     }
   }
-  std::stable_sort(entries.begin(), entries.end(), [](const Entry & a, const Entry & b) { return IsBetterDevice(a.info, b.info); });
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](const Entry & a, const Entry & b) { return IsBetterDevice(a.info, b.info); });
   for (std::size_t n = 0; n < entries.size(); ++n)
   {
     entries[n].info.index = static_cast<int>(n);
@@ -86,7 +91,8 @@ std::vector<Entry> FindDevices()
   return entries;
 }
 
-std::vector<Entry> & Entries(Registry & registry)
+std::vector<Entry> &
+Entries(Registry & registry)
 {
   if (!registry.listed)
   {
@@ -96,23 +102,38 @@ std::vector<Entry> & Entries(Registry & registry)
   return registry.entries;
 }
 
-std::string WantedDevice(const Execution & execution) { return execution.device.empty() ? Environment("CLREG_DEVICE") : execution.device; }
+std::string
+WantedDevice(const Execution & execution)
+{
+  return execution.device.empty() ? Environment("CLREG_DEVICE") : execution.device;
+}
 
-Entry * Match(std::vector<Entry> & entries, const std::string & wanted)
+Entry *
+Match(std::vector<Entry> & entries, const std::string & wanted)
 {
   // A longer number is part of a name, such as 4090.
-  const bool isIndex = !wanted.empty() && wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
-  const auto match = std::find_if(entries.begin(), entries.end(), [&](const Entry & entry) {
-    return isIndex ? std::stoi(wanted) == entry.info.index : Lowercase(entry.info.name).find(Lowercase(wanted)) != std::string::npos;
-  });
+  const bool isIndex =
+    !wanted.empty() && wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
+  const auto match = std::find_if(entries.begin(), entries.end(),
+                                  [&](const Entry & entry)
+                                  {
+                                    return isIndex
+                                             ? std::stoi(wanted) == entry.info.index
+                                             : Lowercase(entry.info.name).find(Lowercase(wanted)) != std::string::npos;
+                                  });
   return match == entries.end() ? nullptr : &*match;
 }
 
-bool IsAllowed(const Entry & entry, const Execution & execution) { return execution.backend == Backend::OpenCL || entry.info.type != "cpu"; }
-
-void ForEachOpenDevice(const std::function<void(Device &)> & visit)
+bool
+IsAllowed(const Entry & entry, const Execution & execution)
 {
-  Registry & registry = Registry::Instance();
+  return execution.backend == Backend::OpenCL || entry.info.type != "cpu";
+}
+
+void
+ForEachOpenDevice(const std::function<void(Device &)> & visit)
+{
+  Registry &            registry = Registry::Instance();
   const std::lock_guard lock(registry.mutex);
   for (const Entry & entry : registry.entries)
   {
@@ -124,16 +145,19 @@ void ForEachOpenDevice(const std::function<void(Device &)> & visit)
 }
 } // namespace
 
-bool IsBetterDevice(const DeviceInfo & a, const DeviceInfo & b)
+bool
+IsBetterDevice(const DeviceInfo & a, const DeviceInfo & b)
 {
-  const auto rank = [](const DeviceInfo & info) { return std::tuple(info.type == "gpu", info.type != "cpu", !info.sharesHostMemory, info.memoryBytes); };
+  const auto rank = [](const DeviceInfo & info)
+  { return std::tuple(info.type == "gpu", info.type != "cpu", !info.sharesHostMemory, info.memoryBytes); };
   return rank(a) > rank(b);
 }
 
-std::vector<DeviceInfo> ListDevices()
+std::vector<DeviceInfo>
+ListDevices()
 {
-  Registry & registry = Registry::Instance();
-  const std::lock_guard lock(registry.mutex);
+  Registry &              registry = Registry::Instance();
+  const std::lock_guard   lock(registry.mutex);
   std::vector<DeviceInfo> devices;
   for (const Entry & entry : Entries(registry))
   {
@@ -142,7 +166,8 @@ std::vector<DeviceInfo> ListDevices()
   return devices;
 }
 
-void WithDeviceErrors(const std::function<void()> & work)
+void
+WithDeviceErrors(const std::function<void()> & work)
 {
   try
   {
@@ -154,19 +179,21 @@ void WithDeviceErrors(const std::function<void()> & work)
   }
 }
 
-Device & OpenDevice(const Execution & execution)
+Device &
+OpenDevice(const Execution & execution)
 {
-  Registry & registry = Registry::Instance();
+  Registry &            registry = Registry::Instance();
   const std::lock_guard lock(registry.mutex);
-  const std::string wanted = WantedDevice(execution);
-  Entry * entry = Match(Entries(registry), wanted);
+  const std::string     wanted = WantedDevice(execution);
+  Entry *               entry = Match(Entries(registry), wanted);
   if (entry == nullptr && wanted.empty())
   {
     throw DeviceError("no OpenCL device was found");
   }
   if (entry == nullptr)
   {
-    throw InputError((execution.device.empty() ? "CLREG_DEVICE" : "--device") + (": no OpenCL device matches '" + wanted + "'"));
+    throw InputError((execution.device.empty() ? "CLREG_DEVICE" : "--device") +
+                     (": no OpenCL device matches '" + wanted + "'"));
   }
   if (!IsAllowed(*entry, execution))
   {
@@ -179,15 +206,17 @@ Device & OpenDevice(const Execution & execution)
   return *entry->opened;
 }
 
-const DeviceInfo * OpenDeviceInfo(const Execution & execution)
+const DeviceInfo *
+OpenDeviceInfo(const Execution & execution)
 {
-  Registry & registry = Registry::Instance();
+  Registry &            registry = Registry::Instance();
   const std::lock_guard lock(registry.mutex);
-  const Entry * entry = Match(registry.entries, WantedDevice(execution));
+  const Entry *         entry = Match(registry.entries, WantedDevice(execution));
   return entry != nullptr && entry->opened != nullptr && IsAllowed(*entry, execution) ? &entry->info : nullptr;
 }
 
-void OpenDeviceEarly(const Execution & execution) noexcept
+void
+OpenDeviceEarly(const Execution & execution) noexcept
 {
   try
   {
@@ -202,19 +231,27 @@ void OpenDeviceEarly(const Execution & execution) noexcept
   }
 }
 
-MemoryUse HostMemoryUse() { return HostPool().Use(); }
+MemoryUse
+HostMemoryUse()
+{
+  return HostPool().Use();
+}
 
-MemoryUse DeviceMemoryUse()
+MemoryUse
+DeviceMemoryUse()
 {
   MemoryUse total;
-  ForEachOpenDevice([&total](Device & device) {
-    const MemoryUse use = device.Buffers().Use();
-    total = { total.inUse + use.inUse, total.idle + use.idle, total.peak + use.peak };
-  });
+  ForEachOpenDevice(
+    [&total](Device & device)
+    {
+      const MemoryUse use = device.Buffers().Use();
+      total = { total.inUse + use.inUse, total.idle + use.idle, total.peak + use.peak };
+    });
   return total;
 }
 
-void ReleaseIdleMemory()
+void
+ReleaseIdleMemory()
 {
   HostPool().ReleaseIdle();
   ForEachOpenDevice([](Device & device) { device.Buffers().ReleaseIdle(); });

@@ -10,22 +10,41 @@ namespace clreg
 {
 namespace
 {
-cl::Buffer OnCard(const Buffer & buffer) { return cl::Buffer(static_cast<cl_mem>(buffer.get()), true); }
-
-Buffer Unowned(void * memory) { return { Buffer(), memory }; }
-} // namespace
-
-const DeviceInfo & Executor::Info() const { return m_Device->Info(); }
-
-int Executor::RunLength(Extent size, int longest) const
+cl::Buffer
+OnCard(const Buffer & buffer)
 {
-  constexpr std::ptrdiff_t itemsPerComputeUnit = 2048;
-  return static_cast<int>(std::clamp<std::ptrdiff_t>(CountOf(size) / (itemsPerComputeUnit * Info().computeUnits), 1, longest));
+  return cl::Buffer(static_cast<cl_mem>(buffer.get()), true);
 }
 
-Buffer Executor::AllocateBytes(std::size_t bytes) const { return (OnDevice() ? m_Device->Buffers() : HostPool()).Take(bytes); }
+Buffer
+Unowned(void * memory)
+{
+  return { Buffer(), memory };
+}
+} // namespace
 
-Buffer Executor::Borrow(const void * source, std::size_t bytes) const
+const DeviceInfo &
+Executor::Info() const
+{
+  return m_Device->Info();
+}
+
+int
+Executor::RunLength(Extent size, int longest) const
+{
+  constexpr std::ptrdiff_t itemsPerComputeUnit = 2048;
+  return static_cast<int>(
+    std::clamp<std::ptrdiff_t>(CountOf(size) / (itemsPerComputeUnit * Info().computeUnits), 1, longest));
+}
+
+Buffer
+Executor::AllocateBytes(std::size_t bytes) const
+{
+  return (OnDevice() ? m_Device->Buffers() : HostPool()).Take(bytes);
+}
+
+Buffer
+Executor::Borrow(const void * source, std::size_t bytes) const
 {
   if (!OnDevice())
   {
@@ -36,7 +55,8 @@ Buffer Executor::Borrow(const void * source, std::size_t bytes) const
   return buffer;
 }
 
-void Executor::Produce(void * target, std::size_t bytes, const std::function<void(const Buffer &)> & fill) const
+void
+Executor::Produce(void * target, std::size_t bytes, const std::function<void(const Buffer &)> & fill) const
 {
   if (!OnDevice())
   {
@@ -51,7 +71,8 @@ void Executor::Produce(void * target, std::size_t bytes, const std::function<voi
   Read(target, buffer, 0, bytes);
 }
 
-void Executor::Write(const Buffer & target, const void * source, std::size_t bytes) const
+void
+Executor::Write(const Buffer & target, const void * source, std::size_t bytes) const
 {
   if (OnDevice())
   {
@@ -63,7 +84,8 @@ void Executor::Write(const Buffer & target, const void * source, std::size_t byt
   }
 }
 
-void Executor::Read(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const
+void
+Executor::Read(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const
 {
   if (OnDevice())
   {
@@ -75,7 +97,8 @@ void Executor::Read(void * target, const Buffer & source, std::size_t offset, st
   }
 }
 
-void Executor::Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes) const
+void
+Executor::Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes) const
 {
   if (OnDevice())
   {
@@ -87,7 +110,8 @@ void Executor::Copy(const Buffer & target, std::size_t targetOffset, const Buffe
   }
 }
 
-void Executor::Zero(const Buffer & buffer, std::size_t bytes) const
+void
+Executor::Zero(const Buffer & buffer, std::size_t bytes) const
 {
   if (OnDevice())
   {
@@ -99,7 +123,8 @@ void Executor::Zero(const Buffer & buffer, std::size_t bytes) const
   }
 }
 
-void Executor::Finish() const
+void
+Executor::Finish() const
 {
   if (OnDevice())
   {
@@ -107,7 +132,8 @@ void Executor::Finish() const
   }
 }
 
-void Executor::LogKernelTimes() const
+void
+Executor::LogKernelTimes() const
 {
   if (OnDevice())
   {
@@ -115,7 +141,10 @@ void Executor::LogKernelTimes() const
   }
 }
 
-void Executor::LaunchArguments(const Kernel & kernel, LaunchRange range, std::initializer_list<KernelArgument> arguments) const
+void
+Executor::LaunchArguments(const Kernel &                        kernel,
+                          LaunchRange                           range,
+                          std::initializer_list<KernelArgument> arguments) const
 {
   m_Device->Launch(kernel, range, arguments, m_MostLaunchItems);
 }

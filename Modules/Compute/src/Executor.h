@@ -18,23 +18,46 @@ class Executor
 {
 public:
   /** A null device means the CPU. */
-  Executor(Device * device, int threads) : m_Device(device), m_Threads(threads) {}
+  Executor(Device * device, int threads)
+    : m_Device(device)
+    , m_Threads(threads)
+  {
+  }
 
-  bool OnDevice() const { return m_Device != nullptr; }
-  int Threads() const { return m_Threads; }
-  const DeviceInfo & Info() const;
+  bool
+  OnDevice() const
+  {
+    return m_Device != nullptr;
+  }
+  int
+  Threads() const
+  {
+    return m_Threads;
+  }
+  const DeviceInfo &
+  Info() const;
 
   /** How many voxels along z a work-item should walk: as many as still leave the device full. */
-  int RunLength(Extent size, int longest) const;
+  int
+  RunLength(Extent size, int longest) const;
 
   /** Larger launches are split. */
-  void LimitLaunches(std::size_t items) { m_MostLaunchItems = items; }
+  void
+  LimitLaunches(std::size_t items)
+  {
+    m_MostLaunchItems = items;
+  }
 
   template <typename T = float>
-  Buffer Allocate(std::size_t count) const { return AllocateBytes(count * sizeof(T)); }
+  Buffer
+  Allocate(std::size_t count) const
+  {
+    return AllocateBytes(count * sizeof(T));
+  }
 
   template <typename T = float>
-  Buffer Zeros(std::size_t count) const
+  Buffer
+  Zeros(std::size_t count) const
   {
     Buffer buffer = Allocate<T>(count);
     Zero(buffer, count * sizeof(T));
@@ -42,7 +65,8 @@ public:
   }
 
   template <typename T>
-  Buffer Upload(const std::vector<T> & values) const
+  Buffer
+  Upload(const std::vector<T> & values) const
   {
     Buffer buffer = Allocate<T>(values.size());
     Write(buffer, values.data(), values.size() * sizeof(T));
@@ -50,7 +74,8 @@ public:
   }
 
   template <typename T = float>
-  std::vector<T> Download(const Buffer & buffer, std::size_t count) const
+  std::vector<T>
+  Download(const Buffer & buffer, std::size_t count) const
   {
     std::vector<T> values(count);
     Read(values.data(), buffer, 0, count * sizeof(T));
@@ -58,50 +83,75 @@ public:
   }
 
   /** For reading only. The CPU uses `source` in place, so it must outlive the buffer. */
-  Buffer Borrow(const void * source, std::size_t bytes) const;
+  Buffer
+  Borrow(const void * source, std::size_t bytes) const;
 
   /** Has `fill` write a buffer whose contents end up in `target`. */
-  void Produce(void * target, std::size_t bytes, const std::function<void(const Buffer &)> & fill) const;
+  void
+  Produce(void * target, std::size_t bytes, const std::function<void(const Buffer &)> & fill) const;
 
-  void Write(const Buffer & target, const void * source, std::size_t bytes) const;
-  void Read(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const;
-  void Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes) const;
-  void Zero(const Buffer & buffer, std::size_t bytes) const;
-  void Finish() const;
-  void LogKernelTimes() const;
+  void
+  Write(const Buffer & target, const void * source, std::size_t bytes) const;
+  void
+  Read(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const;
+  void
+  Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes) const;
+  void
+  Zero(const Buffer & buffer, std::size_t bytes) const;
+  void
+  Finish() const;
+  void
+  LogKernelTimes() const;
 
-  void ParallelFor(std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body) const { clreg::ParallelFor(m_Threads, count, grain, body); }
+  void
+  ParallelFor(std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body) const
+  {
+    clreg::ParallelFor(m_Threads, count, grain, body);
+  }
 
   /** Over the rows of an image, in ranges that are worth a thread. */
-  void ParallelForRows(Extent size, const RangeBody & body) const { ParallelFor(std::ptrdiff_t{ size.y } * size.z, DivideUp(1024, size.x), body); }
+  void
+  ParallelForRows(Extent size, const RangeBody & body) const
+  {
+    ParallelFor(std::ptrdiff_t{ size.y } * size.z, DivideUp(1024, size.x), body);
+  }
 
   template <typename... TArguments>
-  void Launch(const Kernel & kernel, LaunchRange range, const TArguments &... arguments) const
+  void
+  Launch(const Kernel & kernel, LaunchRange range, const TArguments &... arguments) const
   {
     LaunchValues(kernel, range, ValueOf(arguments)...);
   }
 
 private:
-  static void * ValueOf(const Buffer & buffer) { return buffer.get(); }
+  static void *
+  ValueOf(const Buffer & buffer)
+  {
+    return buffer.get();
+  }
 
   template <typename T>
-  static const T & ValueOf(const T & value)
+  static const T &
+  ValueOf(const T & value)
   {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
     return value;
   }
 
   template <typename... TValues>
-  void LaunchValues(const Kernel & kernel, LaunchRange range, const TValues &... values) const
+  void
+  LaunchValues(const Kernel & kernel, LaunchRange range, const TValues &... values) const
   {
     LaunchArguments(kernel, range, { KernelArgument{ &values, sizeof(values) }... });
   }
 
-  void LaunchArguments(const Kernel & kernel, LaunchRange range, std::initializer_list<KernelArgument> arguments) const;
-  Buffer AllocateBytes(std::size_t bytes) const;
+  void
+  LaunchArguments(const Kernel & kernel, LaunchRange range, std::initializer_list<KernelArgument> arguments) const;
+  Buffer
+  AllocateBytes(std::size_t bytes) const;
 
-  Device * m_Device;
-  int m_Threads;
+  Device *    m_Device;
+  int         m_Threads;
   std::size_t m_MostLaunchItems = std::size_t{ 1 } << 28U;
 };
 } // namespace clreg

@@ -11,17 +11,19 @@ namespace clreg
 {
 namespace
 {
-constexpr std::size_t Page = 4096;
-constexpr std::size_t HugePage = std::size_t{ 2 } << 20U;
+constexpr std::size_t      Page = 4096;
+constexpr std::size_t      HugePage = std::size_t{ 2 } << 20U;
 constexpr std::align_val_t CacheLine{ 64 };
-constexpr std::size_t MostIdleHostBytes = std::size_t{ 512 } << 20U;
+constexpr std::size_t      MostIdleHostBytes = std::size_t{ 512 } << 20U;
 } // namespace
 
-Pool & HostPool()
+Pool &
+HostPool()
 {
   // Never destroyed: buffers may be released during exit.
   static Pool & pool = *new Pool(
-    [](std::size_t bytes) {
+    [](std::size_t bytes)
+    {
       void * memory = ::operator new(bytes, CacheLine);
       PreferHugePages(memory, bytes);
       return memory;
@@ -30,7 +32,8 @@ Pool & HostPool()
   return pool;
 }
 
-void PreferHugePages([[maybe_unused]] void * memory, [[maybe_unused]] std::size_t bytes)
+void
+PreferHugePages([[maybe_unused]] void * memory, [[maybe_unused]] std::size_t bytes)
 {
 #ifdef __linux__
   if (std::align(HugePage, HugePage, memory, bytes) != nullptr)
@@ -40,14 +43,17 @@ void PreferHugePages([[maybe_unused]] void * memory, [[maybe_unused]] std::size_
 #endif
 }
 
-void TouchPages(int threads, void * memory, std::size_t bytes)
+void
+TouchPages(int threads, void * memory, std::size_t bytes)
 {
   PreferHugePages(memory, bytes);
-  ParallelFor(threads, static_cast<std::ptrdiff_t>(bytes / Page), 64, [memory](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    for (std::ptrdiff_t page = begin; page < end; ++page)
-    {
-      static_cast<volatile char *>(memory)[page * Page] = 0;
-    }
-  });
+  ParallelFor(threads, static_cast<std::ptrdiff_t>(bytes / Page), 64,
+              [memory](std::ptrdiff_t begin, std::ptrdiff_t end)
+              {
+                for (std::ptrdiff_t page = begin; page < end; ++page)
+                {
+                  static_cast<volatile char *>(memory)[page * Page] = 0;
+                }
+              });
 }
 } // namespace clreg

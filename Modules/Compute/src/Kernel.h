@@ -17,34 +17,54 @@ struct Program
 
 struct Kernel
 {
-  Program program;
+  Program      program;
   const char * name;
-  std::string options{};
+  std::string  options{};
 };
 
 struct KernelArgument
 {
   const void * value;
-  std::size_t bytes;
+  std::size_t  bytes;
 };
 
 struct LaunchRange
 {
   Extent count;
-  bool countsGroups;
+  bool   countsGroups;
 };
 
 /** At least this many work-items; the kernel ignores the excess. */
-inline LaunchRange OverItems(int x, int y = 1, int z = 1) { return { { x, y, z }, false }; }
+inline LaunchRange
+OverItems(int x, int y = 1, int z = 1)
+{
+  return { { x, y, z }, false };
+}
 
-inline LaunchRange OverItems(Extent size) { return { size, false }; }
+inline LaunchRange
+OverItems(Extent size)
+{
+  return { size, false };
+}
 
 /** Exactly this many work-groups, each a row of up to 256 items and a power of two. */
-inline LaunchRange OverGroups(int x, int y = 1, int z = 1) { return { { x, y, z }, true }; }
+inline LaunchRange
+OverGroups(int x, int y = 1, int z = 1)
+{
+  return { { x, y, z }, true };
+}
 
-constexpr int DivideUp(int count, int size) { return (count - 1 + size) / size; }
+constexpr int
+DivideUp(int count, int size)
+{
+  return (count - 1 + size) / size;
+}
 
-constexpr std::ptrdiff_t CountOf(Extent size) { return std::ptrdiff_t{ size.x } * size.y * size.z; }
+constexpr std::ptrdiff_t
+CountOf(Extent size)
+{
+  return std::ptrdiff_t{ size.x } * size.y * size.z;
+}
 } // namespace clreg
 
 #endif

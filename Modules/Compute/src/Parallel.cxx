@@ -6,7 +6,8 @@
 
 namespace clreg
 {
-void ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body)
+void
+ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body)
 {
   // Several ranges for each thread even out cores of different speeds.
   const std::ptrdiff_t ranges = std::min(count / std::max<std::ptrdiff_t>(grain, 1), std::ptrdiff_t{ 4 } * threads);
@@ -35,10 +36,12 @@ void ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const 
   }
 }
 
-void ParallelCopy(int threads, void * target, const void * source, std::size_t bytes)
+void
+ParallelCopy(int threads, void * target, const void * source, std::size_t bytes)
 {
-  ParallelFor(threads, static_cast<std::ptrdiff_t>(bytes), 1 << 18, [=](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    std::memcpy(static_cast<char *>(target) + begin, static_cast<const char *>(source) + begin, end - begin);
-  });
+  ParallelFor(
+    threads, static_cast<std::ptrdiff_t>(bytes), 1 << 18,
+    [=](std::ptrdiff_t begin, std::ptrdiff_t end)
+    { std::memcpy(static_cast<char *>(target) + begin, static_cast<const char *>(source) + begin, end - begin); });
 }
 } // namespace clreg

@@ -18,9 +18,11 @@ namespace clreg
 using RangeBody = std::function<void(std::ptrdiff_t begin, std::ptrdiff_t end)>;
 
 /** Shares [0, count) among threads in ranges of at least `grain`. No result may depend on where ranges end. */
-void ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body);
+void
+ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body);
 
-void ParallelCopy(int threads, void * target, const void * source, std::size_t bytes);
+void
+ParallelCopy(int threads, void * target, const void * source, std::size_t bytes);
 } // namespace clreg
 
 #endif

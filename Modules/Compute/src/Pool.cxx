@@ -5,26 +5,32 @@
 namespace clreg
 {
 Pool::Pool(std::function<void *(std::size_t)> allocate, std::function<void(void *)> release, std::size_t mostIdleBytes)
-  : m_Allocate(std::move(allocate)), m_Release(std::move(release)), m_MostIdleBytes(mostIdleBytes)
-{}
-
-Buffer Pool::Take(std::size_t bytes)
+  : m_Allocate(std::move(allocate))
+  , m_Release(std::move(release))
+  , m_MostIdleBytes(mostIdleBytes)
 {
-  constexpr std::size_t page = 4096;
-  const Block block = Obtain((bytes / page + 1) * page);
-  return { block.memory, [this, block](void *) {
-    const std::lock_guard lock(m_Mutex);
-    m_Idle.push_front(block);
-    m_Use.inUse -= block.bytes;
-    m_Use.idle += block.bytes;
-    ShrinkIdleTo(m_MostIdleBytes);
-  } };
 }
 
-Pool::Block Pool::Obtain(std::size_t bytes)
+Buffer
+Pool::Take(std::size_t bytes)
+{
+  constexpr std::size_t page = 4096;
+  const Block           block = Obtain((bytes / page + 1) * page);
+  return { block.memory, [this, block](void *)
+           {
+             const std::lock_guard lock(m_Mutex);
+             m_Idle.push_front(block);
+             m_Use.inUse -= block.bytes;
+             m_Use.idle += block.bytes;
+             ShrinkIdleTo(m_MostIdleBytes);
+           } };
+}
+
+Pool::Block
+Pool::Obtain(std::size_t bytes)
 {
   const std::lock_guard lock(m_Mutex);
-  auto best = m_Idle.end();
+  auto                  best = m_Idle.end();
   for (auto idle = m_Idle.begin(); idle != m_Idle.end(); ++idle)
   {
     if (idle->bytes >= bytes && idle->bytes <= 2 * bytes && (best == m_Idle.end() || idle->bytes < best->bytes))
@@ -56,7 +62,8 @@ Pool::Block Pool::Obtain(std::size_t bytes)
   return block;
 }
 
-void Pool::ShrinkIdleTo(std::size_t bytes)
+void
+Pool::ShrinkIdleTo(std::size_t bytes)
 {
   constexpr std::size_t mostIdleBlocks = 512; // Bounds the search in Obtain.
   while (m_Use.idle > bytes || m_Idle.size() > mostIdleBlocks)
@@ -67,14 +74,16 @@ void Pool::ShrinkIdleTo(std::size_t bytes)
   }
 }
 
-void Pool::ReleaseIdle()
+void
+Pool::ReleaseIdle()
 {
   const std::lock_guard lock(m_Mutex);
   ShrinkIdleTo(0);
   m_Use.peak = m_Use.inUse;
 }
 
-MemoryUse Pool::Use() const
+MemoryUse
+Pool::Use() const
 {
   const std::lock_guard lock(m_Mutex);
   return m_Use;

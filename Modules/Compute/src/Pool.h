@@ -17,29 +17,34 @@ public:
   /** `allocate` throws when it fails. */
   Pool(std::function<void *(std::size_t)> allocate, std::function<void(void *)> release, std::size_t mostIdleBytes);
 
-  Buffer Take(std::size_t bytes);
+  Buffer
+  Take(std::size_t bytes);
 
-  void ReleaseIdle();
+  void
+  ReleaseIdle();
 
-  MemoryUse Use() const;
+  MemoryUse
+  Use() const;
 
 private:
   struct Block
   {
-    void * memory;
+    void *      memory;
     std::size_t bytes;
   };
 
-  Block Obtain(std::size_t bytes);
+  Block
+  Obtain(std::size_t bytes);
 
-  void ShrinkIdleTo(std::size_t bytes);
+  void
+  ShrinkIdleTo(std::size_t bytes);
 
   std::function<void *(std::size_t)> m_Allocate;
-  std::function<void(void *)> m_Release;
-  std::size_t m_MostIdleBytes;
-  mutable std::mutex m_Mutex;
-  std::list<Block> m_Idle; // Newest first.
-  MemoryUse m_Use;
+  std::function<void(void *)>        m_Release;
+  std::size_t                        m_MostIdleBytes;
+  mutable std::mutex                 m_Mutex;
+  std::list<Block>                   m_Idle; // Newest first.
+  MemoryUse                          m_Use;
 };
 } // namespace clreg
 

@@ -15,11 +15,19 @@ namespace
 {
 namespace fs = std::filesystem;
 
-std::string Digest(std::string_view bytes) { return std::to_string(std::hash<std::string_view>{}(bytes)); }
-
-fs::path CacheFolder()
+std::string
+Digest(std::string_view bytes)
 {
-  for (const auto & [variable, below] : { std::pair{ "CLREG_CACHE_DIR", "" }, { "XDG_CACHE_HOME", "clreg" }, { "LOCALAPPDATA", "clreg" }, { "HOME", ".cache/clreg" } })
+  return std::to_string(std::hash<std::string_view>{}(bytes));
+}
+
+fs::path
+CacheFolder()
+{
+  for (const auto & [variable, below] : { std::pair{ "CLREG_CACHE_DIR", "" },
+                                          { "XDG_CACHE_HOME", "clreg" },
+                                          { "LOCALAPPDATA", "clreg" },
+                                          { "HOME", ".cache/clreg" } })
   {
     if (const std::string root = Environment(variable); !root.empty())
     {
@@ -30,10 +38,11 @@ fs::path CacheFolder()
 }
 
 // A file is the binary's digest on one line, then the binary. Drivers may crash on a damaged one.
-std::optional<cl::Program> Load(const fs::path & path, const cl::Context & context, const cl::Device & device, const std::string & options)
+std::optional<cl::Program>
+Load(const fs::path & path, const cl::Context & context, const cl::Device & device, const std::string & options)
 {
   std::ifstream file(path, std::ios::binary);
-  std::string digest;
+  std::string   digest;
   std::getline(file, digest);
   std::ostringstream rest;
   rest << file.rdbuf();
@@ -54,12 +63,13 @@ std::optional<cl::Program> Load(const fs::path & path, const cl::Context & conte
   }
 }
 
-void Store(const fs::path & path, const cl::Program & program)
+void
+Store(const fs::path & path, const cl::Program & program)
 {
   const std::vector<unsigned char> bytes = program.getInfo<CL_PROGRAM_BINARIES>().front();
-  const std::string binary(bytes.begin(), bytes.end());
-  const fs::path temporary = path.string() + "." + std::to_string(std::random_device{}());
-  std::error_code ignored;
+  const std::string                binary(bytes.begin(), bytes.end());
+  const fs::path                   temporary = path.string() + "." + std::to_string(std::random_device{}());
+  std::error_code                  ignored;
   fs::create_directories(path.parent_path(), ignored);
   std::ofstream(temporary, std::ios::binary) << Digest(binary) << '\n' << binary;
   fs::rename(temporary, path, ignored);
@@ -67,10 +77,15 @@ void Store(const fs::path & path, const cl::Program & program)
 }
 } // namespace
 
-cl::Program BuildProgram(const cl::Context & context, const cl::Device & device, const Program & program, const std::string & options)
+cl::Program
+BuildProgram(const cl::Context & context,
+             const cl::Device &  device,
+             const Program &     program,
+             const std::string & options)
 {
   const std::string allOptions = "-cl-std=CL1.2 -w " + options;
-  const std::string key = device.getInfo<CL_DEVICE_NAME>() + '\n' + device.getInfo<CL_DEVICE_VERSION>() + '\n' + device.getInfo<CL_DRIVER_VERSION>() + '\n' + allOptions + '\n' + program.source;
+  const std::string key = device.getInfo<CL_DEVICE_NAME>() + '\n' + device.getInfo<CL_DEVICE_VERSION>() + '\n' +
+                          device.getInfo<CL_DRIVER_VERSION>() + '\n' + allOptions + '\n' + program.source;
   const fs::path folder = CacheFolder();
   const fs::path path = folder / (std::string(program.name) + "-" + Digest(key) + ".bin");
   if (auto cached = folder.empty() ? std::nullopt : Load(path, context, device, allOptions))

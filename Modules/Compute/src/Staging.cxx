@@ -5,16 +5,19 @@
 namespace clreg
 {
 Staging::Staging(const cl::Context & context, cl::CommandQueue queue)
-  : m_Queue(std::move(queue)), m_Pinned(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, ChunkBytes * ChunkCount)
+  : m_Queue(std::move(queue))
+  , m_Pinned(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, ChunkBytes * ChunkCount)
 {
-  auto * memory = static_cast<char *>(m_Queue.enqueueMapBuffer(m_Pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, ChunkBytes * ChunkCount));
+  auto * memory = static_cast<char *>(
+    m_Queue.enqueueMapBuffer(m_Pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, ChunkBytes * ChunkCount));
   for (std::size_t n = 0; n < ChunkCount; ++n)
   {
     m_Chunks[n].memory = memory + n * ChunkBytes;
   }
 }
 
-void Staging::Upload(int threads, const cl::Buffer & target, const void * source, std::size_t bytes)
+void
+Staging::Upload(int threads, const cl::Buffer & target, const void * source, std::size_t bytes)
 {
   const std::lock_guard lock(m_Mutex);
   for (std::size_t done = 0; done < bytes; done += ChunkBytes)
@@ -31,7 +34,8 @@ void Staging::Upload(int threads, const cl::Buffer & target, const void * source
   }
 }
 
-void Staging::Download(int threads, void * target, const cl::Buffer & source, std::size_t offset, std::size_t bytes)
+void
+Staging::Download(int threads, void * target, const cl::Buffer & source, std::size_t offset, std::size_t bytes)
 {
   const std::lock_guard lock(m_Mutex);
   // The queue is in order, so a read cannot overtake an upload from the same chunk.
@@ -41,7 +45,8 @@ void Staging::Download(int threads, void * target, const cl::Buffer & source, st
     for (; requested < std::min(bytes, done + ChunkCount * ChunkBytes); requested += ChunkBytes)
     {
       Chunk & chunk = m_Chunks[requested / ChunkBytes % ChunkCount];
-      m_Queue.enqueueReadBuffer(source, CL_FALSE, offset + requested, std::min(ChunkBytes, bytes - requested), chunk.memory, nullptr, &chunk.lastUse);
+      m_Queue.enqueueReadBuffer(source, CL_FALSE, offset + requested, std::min(ChunkBytes, bytes - requested),
+                                chunk.memory, nullptr, &chunk.lastUse);
     }
     m_Queue.flush();
     const Chunk & chunk = m_Chunks[done / ChunkBytes % ChunkCount];

@@ -15,25 +15,27 @@ public:
   Staging(const cl::Context & context, cl::CommandQueue queue);
 
   /** Returns once `source` has been read; the transfer itself may still be queued. */
-  void Upload(int threads, const cl::Buffer & target, const void * source, std::size_t bytes);
+  void
+  Upload(int threads, const cl::Buffer & target, const void * source, std::size_t bytes);
 
-  void Download(int threads, void * target, const cl::Buffer & source, std::size_t offset, std::size_t bytes);
+  void
+  Download(int threads, void * target, const cl::Buffer & source, std::size_t offset, std::size_t bytes);
 
 private:
   struct Chunk
   {
-    char * memory = nullptr;
+    char *    memory = nullptr;
     cl::Event lastUse;
   };
 
   static constexpr std::size_t ChunkBytes = std::size_t{ 4 } << 20U;
   static constexpr std::size_t ChunkCount = 4;
 
-  cl::CommandQueue m_Queue;
-  cl::Buffer m_Pinned;
+  cl::CommandQueue              m_Queue;
+  cl::Buffer                    m_Pinned;
   std::array<Chunk, ChunkCount> m_Chunks;
-  std::size_t m_Next = 0;
-  std::mutex m_Mutex;
+  std::size_t                   m_Next = 0;
+  std::mutex                    m_Mutex;
 };
 } // namespace clreg
 

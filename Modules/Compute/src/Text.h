@@ -10,20 +10,23 @@
 
 namespace clreg
 {
-inline std::string Lowercase(std::string text)
+inline std::string
+Lowercase(std::string text)
 {
   std::transform(text.begin(), text.end(), text.begin(), [](unsigned char c) { return std::tolower(c); });
   return text;
 }
 
 /** Empty if unset. */
-inline std::string Environment(const char * name)
+inline std::string
+Environment(const char * name)
 {
   const char * value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
-inline std::string SizeText(const Index & size)
+inline std::string
+SizeText(const Index & size)
 {
   return std::to_string(size[0]) + "x" + std::to_string(size[1]) + (size[2] == 1 ? "" : "x" + std::to_string(size[2]));
 }

@@ -12,14 +12,19 @@ namespace clreg
 /** A scalar image that owns its pixels. */
 struct Image
 {
-  int dimension = 3;
+  int        dimension = 3;
   OutputView view;
-  Buffer pixels; ///< Empty if only the header was read.
+  Buffer     pixels; ///< Empty if only the header was read.
 
-  ImageView View() const { return { view.pixels, view.type, view.region, view.indexToWorld }; }
+  ImageView
+  View() const
+  {
+    return { view.pixels, view.type, view.region, view.indexToWorld };
+  }
 
   /** Uninitialised pixels on this image's grid. */
-  Image Blank(PixelType type) const;
+  Image
+  Blank(PixelType type) const;
 };
 
 inline constexpr double MostFileVoxels = 0x1p34;
@@ -32,14 +37,18 @@ enum class Colour
 
 // Failures are InputErrors that name the file.
 
-Image ReadImageHeader(const std::string & path);
+Image
+ReadImageHeader(const std::string & path);
 
-Image ReadImage(const std::string & path, Colour colour);
+Image
+ReadImage(const std::string & path, Colour colour);
 
 /** Whether the name's extension is a format that can hold such an image. */
-void CheckImageFormat(const std::string & path, int dimension, PixelType type);
+void
+CheckImageFormat(const std::string & path, int dimension, PixelType type);
 
-void WriteImage(const Image & image, const std::filesystem::path & path, int threads);
+void
+WriteImage(const Image & image, const std::filesystem::path & path, int threads);
 } // namespace clreg
 
 #endif

@@ -12,9 +12,10 @@ namespace fs = std::filesystem;
 
 namespace
 {
-fs::path NearestExisting(const fs::path & path)
+fs::path
+NearestExisting(const fs::path & path)
 {
-  fs::path existing = fs::absolute(path);
+  fs::path        existing = fs::absolute(path);
   std::error_code ignored;
   while (!fs::exists(existing, ignored))
   {
@@ -24,7 +25,8 @@ fs::path NearestExisting(const fs::path & path)
 }
 } // namespace
 
-void CheckOutput(const fs::path & output, const std::vector<std::string> & inputs)
+void
+CheckOutput(const fs::path & output, const std::vector<std::string> & inputs)
 {
   std::error_code ignored;
   if (!output.has_filename() || fs::is_directory(output, ignored))
@@ -44,7 +46,8 @@ void CheckOutput(const fs::path & output, const std::vector<std::string> & input
   }
 }
 
-void WriteTogether(const fs::path & folder, const std::function<void(const fs::path &)> & write)
+void
+WriteTogether(const fs::path & folder, const std::function<void(const fs::path &)> & write)
 {
   const fs::path target = folder.empty() ? "." : folder;
   const fs::path scratch = NearestExisting(target) / (".clreg-" + std::to_string(std::random_device{}()));
@@ -64,11 +67,13 @@ void WriteTogether(const fs::path & folder, const std::function<void(const fs::p
     std::error_code ignored;
     fs::remove_all(scratch, ignored);
     const auto * system = dynamic_cast<const fs::filesystem_error *>(&error);
-    throw std::runtime_error(target.string() + ": cannot write here: " + (system != nullptr ? system->code().message() : error.what()));
+    throw std::runtime_error(target.string() +
+                             ": cannot write here: " + (system != nullptr ? system->code().message() : error.what()));
   }
 }
 
-void WriteText(const fs::path & path, const std::string & text)
+void
+WriteText(const fs::path & path, const std::string & text)
 {
   if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
   {

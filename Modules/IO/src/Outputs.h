@@ -9,13 +9,17 @@
 namespace clreg
 {
 /** Throws an InputError if `output` is one of `inputs`, is a folder, or lies under a file. */
-void CheckOutput(const std::filesystem::path & output, const std::vector<std::string> & inputs);
+void
+CheckOutput(const std::filesystem::path & output, const std::vector<std::string> & inputs);
 
 /** Has `write` fill a scratch folder, then moves its files into `folder`, which is created if need be. If anything
  * throws, nothing is left behind. */
-void WriteTogether(const std::filesystem::path & folder, const std::function<void(const std::filesystem::path & scratch)> & write);
+void
+WriteTogether(const std::filesystem::path &                                      folder,
+              const std::function<void(const std::filesystem::path & scratch)> & write);
 
-void WriteText(const std::filesystem::path & path, const std::string & text);
+void
+WriteText(const std::filesystem::path & path, const std::string & text);
 } // namespace clreg
 
 #endif

@@ -14,30 +14,35 @@ namespace
 {
 using Fields = std::vector<std::string>;
 
-std::string Trimmed(const std::string & text)
+std::string
+Trimmed(const std::string & text)
 {
   const char * const padding = " \t\"'";
-  const std::size_t first = text.find_first_not_of(padding);
+  const std::size_t  first = text.find_first_not_of(padding);
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) + 1 - first);
 }
 
 // As in "1,5 -2 3", whose comma cannot be the separator.
-bool HasOnlySpacedNumbers(const std::string & line)
+bool
+HasOnlySpacedNumbers(const std::string & line)
 {
-  return line.find_first_not_of("0123456789+-eE, ") == std::string::npos && line.find(' ') != std::string::npos && line.find(", ") == std::string::npos && line.find(" ,") == std::string::npos;
+  return line.find_first_not_of("0123456789+-eE, ") == std::string::npos && line.find(' ') != std::string::npos &&
+         line.find(", ") == std::string::npos && line.find(" ,") == std::string::npos;
 }
 
 // Where the separator is not a comma, a comma is a decimal point.
-Fields FieldsOf(const std::string & line)
+Fields
+FieldsOf(const std::string & line)
 {
   const std::string_view separators = ";\t|,";
-  const auto * const found = std::find_if(separators.begin(), separators.end(), [&](char mark) { return Trimmed(line).find(mark) != std::string::npos; });
-  char separator = found != separators.end() ? *found : ' ';
+  const auto * const     found = std::find_if(separators.begin(), separators.end(),
+                                              [&](char mark) { return Trimmed(line).find(mark) != std::string::npos; });
+  char                   separator = found != separators.end() ? *found : ' ';
   if (separator == ',' && HasOnlySpacedNumbers(Trimmed(line)))
   {
     separator = ' ';
   }
-  Fields fields;
+  Fields             fields;
   std::istringstream stream(line);
   for (std::string field; std::getline(stream, field, separator);)
   {
@@ -55,39 +60,46 @@ Fields FieldsOf(const std::string & line)
   return fields;
 }
 
-std::optional<double> NumberIn(const std::string & field)
+std::optional<double>
+NumberIn(const std::string & field)
 {
-  double number = 0;
+  double       number = 0;
   const char * end = field.data() + field.size();
   const auto [stop, error] = std::from_chars(field.data() + (field[0] == '+' ? 1 : 0), end, number);
   return error == std::errc() && stop == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
 // A first point with a slip in it must not pass for a title.
-bool IsTitle(const Fields & fields, int dimension)
+bool
+IsTitle(const Fields & fields, int dimension)
 {
   const std::string & first = fields.front();
-  const auto numbers = std::count_if(fields.begin(), fields.end(), NumberIn);
-  const std::size_t firstDigit = first.find_first_of("0123456789");
+  const auto          numbers = std::count_if(fields.begin(), fields.end(), NumberIn);
+  const std::size_t   firstDigit = first.find_first_of("0123456789");
   if (first == "nan" || first == "inf")
   {
     return false;
   }
-  return firstDigit == std::string::npos ? numbers < dimension && !(first.empty() && numbers > 0) : numbers == 0 && firstDigit > 1;
+  return firstDigit == std::string::npos ? numbers < dimension && !(first.empty() && numbers > 0)
+                                         : numbers == 0 && firstDigit > 1;
 }
 
 struct Columns
 {
   std::array<std::size_t, 3> ofAxis{ 0, 1, 2 };
-  std::size_t count = 0;
+  std::size_t                count = 0;
 };
 
-std::optional<Columns> NamedColumns(const Fields & fields, int dimension)
+std::optional<Columns>
+NamedColumns(const Fields & fields, int dimension)
 {
   Columns columns{ {}, fields.size() };
   for (int axis = 0; axis < 3; ++axis)
   {
-    const auto named = std::find_if(fields.begin(), fields.end(), [axis](const std::string & field) { return field.substr(0, field.find_first_of(" _([")) == std::string(1, "xyz"[axis]); });
+    const auto named =
+      std::find_if(fields.begin(), fields.end(),
+                   [axis](const std::string & field)
+                   { return field.substr(0, field.find_first_of(" _([")) == std::string(1, "xyz"[axis]); });
     if ((named != fields.end()) != (axis < dimension))
     {
       return {};
@@ -97,11 +109,14 @@ std::optional<Columns> NamedColumns(const Fields & fields, int dimension)
   return columns;
 }
 
-Vector PointIn(const Fields & fields, const Columns & columns, int dimension, const std::string & place)
+Vector
+PointIn(const Fields & fields, const Columns & columns, int dimension, const std::string & place)
 {
-  if (fields.size() > columns.count || fields.size() <= *std::max_element(columns.ofAxis.begin(), columns.ofAxis.begin() + dimension))
+  if (fields.size() > columns.count ||
+      fields.size() <= *std::max_element(columns.ofAxis.begin(), columns.ofAxis.begin() + dimension))
   {
-    throw InputError(place + " has " + std::to_string(fields.size()) + " values, where a " + std::to_string(dimension) + "-D point needs " + std::to_string(columns.count));
+    throw InputError(place + " has " + std::to_string(fields.size()) + " values, where a " + std::to_string(dimension) +
+                     "-D point needs " + std::to_string(columns.count));
   }
   Vector point{};
   for (int axis = 0; axis < dimension; ++axis)
@@ -116,7 +131,8 @@ Vector PointIn(const Fields & fields, const Columns & columns, int dimension, co
   return point;
 }
 
-std::string WithPlainLineEnds(std::istream & text)
+std::string
+WithPlainLineEnds(std::istream & text)
 {
   std::string all(std::istreambuf_iterator<char>(text), {});
   all.erase(0, all.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0);
@@ -125,11 +141,12 @@ std::string WithPlainLineEnds(std::istream & text)
 }
 } // namespace
 
-std::vector<Vector> ReadPoints(std::istream & text, int dimension, const std::string & name)
+std::vector<Vector>
+ReadPoints(std::istream & text, int dimension, const std::string & name)
 {
-  std::istringstream lines(WithPlainLineEnds(text));
+  std::istringstream  lines(WithPlainLineEnds(text));
   std::vector<Vector> points;
-  Columns columns;
+  Columns             columns;
   columns.count = dimension;
   int lineNumber = 0;
   for (std::string line; std::getline(lines, line);)
@@ -158,7 +175,8 @@ std::vector<Vector> ReadPoints(std::istream & text, int dimension, const std::st
   return points;
 }
 
-void WritePoints(std::ostream & text, const std::vector<Vector> & points, int dimension)
+void
+WritePoints(std::ostream & text, const std::vector<Vector> & points, int dimension)
 {
   text.precision(12);
   for (const Vector & point : points)

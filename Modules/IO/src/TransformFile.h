@@ -10,15 +10,18 @@ namespace clreg
 {
 struct StoredTransform
 {
-  int dimension = 0;
+  int   dimension = 0;
   Chain chain;
 };
 
 /** Reads ITK transform files as antsApplyTransforms does: a point goes through the first one first, and "[FILE,1]"
- * means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are InputErrors that name the file. */
-StoredTransform ReadTransforms(const std::vector<std::string> & arguments, int dimension);
+ * means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are InputErrors that name the file.
+ */
+StoredTransform
+ReadTransforms(const std::vector<std::string> & arguments, int dimension);
 
-void WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads);
+void
+WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads);
 } // namespace clreg
 
 #endif

@@ -24,17 +24,25 @@ namespace clreg
 namespace
 {
 template <typename... TFactories>
-void Register() { (itk::ObjectFactoryBase::RegisterFactory(TFactories::New()), ...); }
+void
+Register()
+{
+  (itk::ObjectFactoryBase::RegisterFactory(TFactories::New()), ...);
+}
 } // namespace
 
-void RegisterFormats()
+void
+RegisterFormats()
 {
   using namespace itk;
   static std::once_flag once;
-  std::call_once(once, Register<NiftiImageIOFactory, MetaImageIOFactory, NrrdImageIOFactory, PNGImageIOFactory, TIFFImageIOFactory, JPEGImageIOFactory, BMPImageIOFactory, VTKImageIOFactory, HDF5TransformIOFactory, TxtTransformIOFactory, MatlabTransformIOFactory>);
+  std::call_once(once, Register<NiftiImageIOFactory, MetaImageIOFactory, NrrdImageIOFactory, PNGImageIOFactory,
+                                TIFFImageIOFactory, JPEGImageIOFactory, BMPImageIOFactory, VTKImageIOFactory,
+                                HDF5TransformIOFactory, TxtTransformIOFactory, MatlabTransformIOFactory>);
 }
 
-void CheckReadable(const std::string & path)
+void
+CheckReadable(const std::string & path)
 {
   if (!std::ifstream(path))
   {
@@ -46,7 +54,8 @@ void CheckReadable(const std::string & path)
   }
 }
 
-std::string CauseOf(const itk::ExceptionObject & error)
+std::string
+CauseOf(const itk::ExceptionObject & error)
 {
   const std::string line = std::regex_replace(error.GetDescription(), std::regex(R"(\s+)"), " ");
   return std::regex_replace(line, std::regex(R"((itk::|ITK )ERROR: (\w+\(0x\w+\): )?| $)"), "");

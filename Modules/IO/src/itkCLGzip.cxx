@@ -17,12 +17,13 @@ constexpr std::size_t PieceBytes = std::size_t{ 1 } << 17U;
 struct Piece
 {
   std::string deflated;
-  uLong checksum = 0;
+  uLong       checksum = 0;
   std::size_t bytes = 0;
 };
 
 // A flush ends the piece on a byte boundary, so pieces can be joined.
-Piece Deflate(std::string plain, bool isLast)
+Piece
+Deflate(std::string plain, bool isLast)
 {
   z_stream stream{};
   if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -30,7 +31,7 @@ Piece Deflate(std::string plain, bool isLast)
     throw std::bad_alloc();
   }
   constexpr std::size_t flushBytes = 16;
-  Piece piece{ std::string(deflateBound(&stream, plain.size()) + flushBytes, 0), 0, plain.size() };
+  Piece                 piece{ std::string(deflateBound(&stream, plain.size()) + flushBytes, 0), 0, plain.size() };
   stream.next_in = reinterpret_cast<Bytef *>(plain.data());
   stream.avail_in = static_cast<uInt>(plain.size());
   stream.next_out = reinterpret_cast<Bytef *>(piece.deflated.data());
@@ -43,22 +44,25 @@ Piece Deflate(std::string plain, bool isLast)
 }
 } // namespace
 
-void GzipFile(const std::filesystem::path & source, const std::filesystem::path & target, int threads)
+void
+GzipFile(const std::filesystem::path & source, const std::filesystem::path & target, int threads)
 {
-  const std::size_t bytes = std::filesystem::file_size(source);
+  const std::size_t  bytes = std::filesystem::file_size(source);
   std::vector<Piece> pieces(bytes / PieceBytes + 1);
-  const auto count = static_cast<std::ptrdiff_t>(pieces.size());
-  ParallelFor(threads, count, 1, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    std::ifstream input(source, std::ios::binary);
-    input.exceptions(std::ios::failbit | std::ios::badbit);
-    input.seekg(begin * static_cast<std::streamoff>(PieceBytes));
-    for (std::ptrdiff_t n = begin; n < end; ++n)
-    {
-      std::string plain(std::min(PieceBytes, bytes - n * PieceBytes), 0);
-      input.read(plain.data(), static_cast<std::streamsize>(plain.size()));
-      pieces[n] = Deflate(std::move(plain), n + 1 == count);
-    }
-  });
+  const auto         count = static_cast<std::ptrdiff_t>(pieces.size());
+  ParallelFor(threads, count, 1,
+              [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+              {
+                std::ifstream input(source, std::ios::binary);
+                input.exceptions(std::ios::failbit | std::ios::badbit);
+                input.seekg(begin * static_cast<std::streamoff>(PieceBytes));
+                for (std::ptrdiff_t n = begin; n < end; ++n)
+                {
+                  std::string plain(std::min(PieceBytes, bytes - n * PieceBytes), 0);
+                  input.read(plain.data(), static_cast<std::streamsize>(plain.size()));
+                  pieces[n] = Deflate(std::move(plain), n + 1 == count);
+                }
+              });
 
   // RFC 1952: the header, with no name or time, then the stream, its checksum and its length.
   std::ofstream output(target, std::ios::binary);

@@ -16,12 +16,22 @@ namespace
 {
 using Component = itk::IOComponentEnum;
 
-PixelType TypeOf(const itk::ImageIOBase & io)
+PixelType
+TypeOf(const itk::ImageIOBase & io)
 {
-  const std::map<Component, PixelType> types{ { Component::UCHAR, PixelType::UInt8 }, { Component::CHAR, PixelType::Int8 }, { Component::USHORT, PixelType::UInt16 }, { Component::SHORT, PixelType::Int16 },
-    { Component::UINT, PixelType::UInt32 }, { Component::INT, PixelType::Int32 }, { Component::ULONG, PixelTypeOf<unsigned long>() }, { Component::LONG, PixelTypeOf<long>() },
-    { Component::ULONGLONG, PixelType::UInt64 }, { Component::LONGLONG, PixelType::Int64 }, { Component::FLOAT, PixelType::Float32 }, { Component::DOUBLE, PixelType::Float64 } };
-  const auto type = types.find(io.GetComponentType());
+  const std::map<Component, PixelType> types{ { Component::UCHAR, PixelType::UInt8 },
+                                              { Component::CHAR, PixelType::Int8 },
+                                              { Component::USHORT, PixelType::UInt16 },
+                                              { Component::SHORT, PixelType::Int16 },
+                                              { Component::UINT, PixelType::UInt32 },
+                                              { Component::INT, PixelType::Int32 },
+                                              { Component::ULONG, PixelTypeOf<unsigned long>() },
+                                              { Component::LONG, PixelTypeOf<long>() },
+                                              { Component::ULONGLONG, PixelType::UInt64 },
+                                              { Component::LONGLONG, PixelType::Int64 },
+                                              { Component::FLOAT, PixelType::Float32 },
+                                              { Component::DOUBLE, PixelType::Float64 } };
+  const auto                           type = types.find(io.GetComponentType());
   if (type == types.end())
   {
     throw InputError(std::string(io.GetFileName()) + ": has an unknown pixel type");
@@ -29,13 +39,14 @@ PixelType TypeOf(const itk::ImageIOBase & io)
   return type->second;
 }
 
-itk::ImageIOBase::Pointer Open(const std::string & path)
+itk::ImageIOBase::Pointer
+Open(const std::string & path)
 {
   CheckReadable(path);
   RegisterFormats();
   // ITK's factories and header parsers keep global state.
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+  static std::mutex         mutex;
+  const std::lock_guard     lock(mutex);
   itk::ImageIOBase::Pointer io = itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::ReadMode);
   if (io == nullptr)
   {
@@ -46,10 +57,11 @@ itk::ImageIOBase::Pointer Open(const std::string & path)
   return io;
 }
 
-Image HeaderOf(const itk::ImageIOBase & io)
+Image
+HeaderOf(const itk::ImageIOBase & io)
 {
   const std::string path = io.GetFileName();
-  unsigned int dimension = io.GetNumberOfDimensions();
+  unsigned int      dimension = io.GetNumberOfDimensions();
   while (dimension > 3 && io.GetDimensions(dimension - 1) == 1)
   {
     --dimension;
@@ -74,7 +86,8 @@ Image HeaderOf(const itk::ImageIOBase & io)
   }
   if (voxels < 1 || voxels > MostFileVoxels)
   {
-    throw InputError(path + ": is " + SizeText(image.view.region.size) + ", which is empty or beyond the limit of 2^34 voxels");
+    throw InputError(path + ": is " + SizeText(image.view.region.size) +
+                     ", which is empty or beyond the limit of 2^34 voxels");
   }
   if (!image.view.indexToWorld.IsInvertible())
   {
@@ -85,7 +98,8 @@ Image HeaderOf(const itk::ImageIOBase & io)
 
 // Returns whether every pixel was grey.
 template <typename TPixel>
-bool ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPixel * greys)
+bool
+ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPixel * greys)
 {
   bool isGrey = true;
   for (std::size_t n = 0; n < count; ++n, colours += channels)
@@ -97,7 +111,8 @@ bool ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count
   return isGrey;
 }
 
-Image ReadPixels(itk::ImageIOBase & io, Colour colour)
+Image
+ReadPixels(itk::ImageIOBase & io, Colour colour)
 {
   const std::string path = io.GetFileName();
   const std::size_t channels = io.GetNumberOfComponents();
@@ -111,12 +126,16 @@ Image ReadPixels(itk::ImageIOBase & io, Colour colour)
     whole.SetSize(axis, io.GetDimensions(axis));
   }
   io.SetIORegion(whole);
-  Image image = HeaderOf(io).Blank(TypeOf(io));
+  Image        image = HeaderOf(io).Blank(TypeOf(io));
   const Buffer raw = channels == 1 ? image.pixels : HostPool().Take(channels * image.view.Bytes());
   io.Read(raw.get());
-  const bool isGrey = channels == 1 || VisitPixelType(image.view.type, [&](auto pixel) {
-    return ToLuminance(HostData<decltype(pixel)>(raw), channels, image.view.region.Count(), HostData<decltype(pixel)>(image.pixels));
-  });
+  const bool isGrey = channels == 1 || VisitPixelType(image.view.type,
+                                                      [&](auto pixel)
+                                                      {
+                                                        return ToLuminance(HostData<decltype(pixel)>(raw), channels,
+                                                                           image.view.region.Count(),
+                                                                           HostData<decltype(pixel)>(image.pixels));
+                                                      });
   if (!isGrey && colour == Colour::Refuse)
   {
     throw InputError(path + ": is in colour, and only scalar images can be resampled");
@@ -124,7 +143,8 @@ Image ReadPixels(itk::ImageIOBase & io, Colour colour)
   return image;
 }
 
-Image Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & read)
+Image
+Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & read)
 {
   try
   {
@@ -136,18 +156,20 @@ Image Read(const std::string & path, const std::function<Image(itk::ImageIOBase 
   }
 }
 
-itk::ImageIOBase::Pointer WriterFor(const std::string & path)
+itk::ImageIOBase::Pointer
+WriterFor(const std::string & path)
 {
   RegisterFormats();
   return itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::WriteMode);
 }
 
-void WriteThroughITK(const Image & image, const std::string & path)
+void
+WriteThroughITK(const Image & image, const std::string & path)
 {
   const itk::ImageIOBase::Pointer io = WriterFor(path);
-  const auto dimension = static_cast<unsigned int>(image.dimension);
-  const Vector spacing = image.view.indexToWorld.Scales();
-  itk::ImageIORegion whole(dimension);
+  const auto                      dimension = static_cast<unsigned int>(image.dimension);
+  const Vector                    spacing = image.view.indexToWorld.Scales();
+  itk::ImageIORegion              whole(dimension);
   io->SetNumberOfDimensions(dimension);
   for (unsigned int axis = 0; axis < dimension; ++axis)
   {
@@ -176,7 +198,8 @@ void WriteThroughITK(const Image & image, const std::string & path)
 }
 } // namespace
 
-Image Image::Blank(PixelType type) const
+Image
+Image::Blank(PixelType type) const
 {
   Image blank = *this;
   blank.view.type = type;
@@ -185,14 +208,20 @@ Image Image::Blank(PixelType type) const
   return blank;
 }
 
-Image ReadImageHeader(const std::string & path) { return Read(path, HeaderOf); }
+Image
+ReadImageHeader(const std::string & path)
+{
+  return Read(path, HeaderOf);
+}
 
-Image ReadImage(const std::string & path, Colour colour)
+Image
+ReadImage(const std::string & path, Colour colour)
 {
   return Read(path, [colour](itk::ImageIOBase & io) { return ReadPixels(io, colour); });
 }
 
-void CheckImageFormat(const std::string & path, int dimension, PixelType type)
+void
+CheckImageFormat(const std::string & path, int dimension, PixelType type)
 {
   const itk::ImageIOBase::Pointer io = WriterFor(path);
   if (io == nullptr)
@@ -201,16 +230,19 @@ void CheckImageFormat(const std::string & path, int dimension, PixelType type)
   }
   // These writers would keep only the first slice, or misread the pixels.
   const std::string format = io->GetNameOfClass();
-  const bool isPicture = format == "PNGImageIO" || format == "JPEGImageIO" || format == "BMPImageIO";
-  if (isPicture && (dimension != 2 || (type != PixelType::UInt8 && (type != PixelType::UInt16 || format != "PNGImageIO"))))
+  const bool        isPicture = format == "PNGImageIO" || format == "JPEGImageIO" || format == "BMPImageIO";
+  if (isPicture &&
+      (dimension != 2 || (type != PixelType::UInt8 && (type != PixelType::UInt16 || format != "PNGImageIO"))))
   {
     throw InputError(path + ": this format holds only 2-D images of uint8 or, for PNG, uint16");
   }
 }
 
-void WriteImage(const Image & image, const std::filesystem::path & path, int threads)
+void
+WriteImage(const Image & image, const std::filesystem::path & path, int threads)
 {
-  const bool isCompressed = Lowercase(path.extension().string()) == ".gz" && Lowercase(path.stem().extension().string()) == ".nii";
+  const bool isCompressed =
+    Lowercase(path.extension().string()) == ".gz" && Lowercase(path.stem().extension().string()) == ".nii";
   const std::filesystem::path plain = isCompressed ? path.parent_path() / path.stem() : path;
   WriteThroughITK(image, plain.string());
   // ITK's NIfTI writer does not report a full disk.

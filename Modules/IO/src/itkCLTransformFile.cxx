@@ -14,7 +14,8 @@ namespace clreg
 namespace
 {
 template <unsigned int VDimension>
-std::optional<StoredTransform> FlattenIf(const itk::TransformBaseTemplate<double> * stored, const std::string & path)
+std::optional<StoredTransform>
+FlattenIf(const itk::TransformBaseTemplate<double> * stored, const std::string & path)
 {
   const auto * transform = dynamic_cast<const itk::Transform<double, VDimension, VDimension> *>(stored);
   if (transform == nullptr)
@@ -29,7 +30,8 @@ std::optional<StoredTransform> FlattenIf(const itk::TransformBaseTemplate<double
   return StoredTransform{ VDimension, flat.chain };
 }
 
-StoredTransform ReadOne(const std::string & path)
+StoredTransform
+ReadOne(const std::string & path)
 {
   CheckReadable(path);
   RegisterFormats();
@@ -43,7 +45,8 @@ StoredTransform ReadOne(const std::string & path)
   {
     // The rest lists every class that ITK knows.
     const std::string cause = CauseOf(error);
-    throw InputError(path + ": is not a transform that ITK can read: " + cause.substr(0, std::min(cause.find(" Tried to"), cause.find(" The usual cause"))));
+    throw InputError(path + ": is not a transform that ITK can read: " +
+                     cause.substr(0, std::min(cause.find(" Tried to"), cause.find(" The usual cause"))));
   }
   const auto & list = *reader->GetTransformList();
   if (list.size() != 1)
@@ -60,7 +63,8 @@ StoredTransform ReadOne(const std::string & path)
   throw InputError(path + ": is not a 2-D or 3-D transform");
 }
 
-Chain InverseOf(const Chain & chain, const std::string & path)
+Chain
+InverseOf(const Chain & chain, const std::string & path)
 {
   Chain inverse;
   for (auto step = chain.rbegin(); step != chain.rend(); ++step)
@@ -75,7 +79,8 @@ Chain InverseOf(const Chain & chain, const std::string & path)
 }
 
 template <unsigned int VDimension>
-void Write(const Chain & chain, const std::string & path, int threads)
+void
+Write(const Chain & chain, const std::string & path, int threads)
 {
   const auto composite = itk::CompositeTransform<double, VDimension>::New();
   AssignChain(chain, *composite, threads);
@@ -86,18 +91,20 @@ void Write(const Chain & chain, const std::string & path, int threads)
 }
 } // namespace
 
-StoredTransform ReadTransforms(const std::vector<std::string> & arguments, int dimension)
+StoredTransform
+ReadTransforms(const std::vector<std::string> & arguments, int dimension)
 {
   StoredTransform all{ dimension, {} };
   for (const std::string & argument : arguments)
   {
-    std::smatch parts;
-    const bool isBracketed = std::regex_match(argument, parts, std::regex(R"(\[\s*(.*?)\s*(,\s*([01])\s*)?\])"));
+    std::smatch       parts;
+    const bool        isBracketed = std::regex_match(argument, parts, std::regex(R"(\[\s*(.*?)\s*(,\s*([01])\s*)?\])"));
     const std::string path = isBracketed ? parts.str(1) : argument;
     const StoredTransform one = ReadOne(path);
     if (all.dimension != 0 && one.dimension != all.dimension)
     {
-      throw InputError(path + ": is a " + std::to_string(one.dimension) + "-D transform, where " + std::to_string(all.dimension) + "-D is needed");
+      throw InputError(path + ": is a " + std::to_string(one.dimension) + "-D transform, where " +
+                       std::to_string(all.dimension) + "-D is needed");
     }
     const Chain chain = isBracketed && parts.str(3) == "1" ? InverseOf(one.chain, path) : one.chain;
     all.dimension = one.dimension;
@@ -106,7 +113,8 @@ StoredTransform ReadTransforms(const std::vector<std::string> & arguments, int d
   return all;
 }
 
-void WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads)
+void
+WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads)
 {
   RegisterFormats();
   try

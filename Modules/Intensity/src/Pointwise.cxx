@@ -10,7 +10,13 @@ namespace
 {
 constexpr std::ptrdiff_t Grain = 1 << 15;
 
-CLREG_VECTORIZED void ChangeRange(const float * input, const Change change, const float * factors, std::ptrdiff_t begin, std::ptrdiff_t end, float * output)
+CLREG_VECTORIZED void
+ChangeRange(const float *  input,
+            const Change   change,
+            const float *  factors,
+            std::ptrdiff_t begin,
+            std::ptrdiff_t end,
+            float *        output)
 {
   CLREG_SIMD
   for (std::ptrdiff_t n = begin; n < end; ++n)
@@ -20,37 +26,51 @@ CLREG_VECTORIZED void ChangeRange(const float * input, const Change change, cons
 }
 } // namespace
 
-Volume ToFloat(const Executor & executor, const ImageView & image, Buffer pixels)
+Volume
+ToFloat(const Executor & executor, const ImageView & image, Buffer pixels)
 {
-  const auto count = static_cast<int>(image.region.Count());
-  const Vector start{ static_cast<double>(image.region.start[0]), static_cast<double>(image.region.start[1]), static_cast<double>(image.region.start[2]) };
-  Volume volume{ executor.Allocate(count), ExtentOf(image.region.size), image.indexToWorld * AffineMap::Translation(start) };
+  const auto   count = static_cast<int>(image.region.Count());
+  const Vector start{ static_cast<double>(image.region.start[0]), static_cast<double>(image.region.start[1]),
+                      static_cast<double>(image.region.start[2]) };
+  Volume       volume{ executor.Allocate(count), ExtentOf(image.region.size),
+                 image.indexToWorld * AffineMap::Translation(start) };
   if (executor.OnDevice() && (image.type != PixelType::Float64 || executor.Info().hasDoubles))
   {
     pixels = pixels ? pixels : executor.Borrow(image.pixels, image.Bytes());
-    executor.Launch({ IntensityProgram, "ToFloat" }, OverItems(count), pixels, static_cast<int>(image.type), volume.values, count);
+    executor.Launch({ IntensityProgram, "ToFloat" }, OverItems(count), pixels, static_cast<int>(image.type),
+                    volume.values, count);
     return volume;
   }
   std::vector<float> staged(executor.OnDevice() ? count : 0);
-  float * values = executor.OnDevice() ? staged.data() : HostData(volume.values);
-  VisitPixelType(image.type, [&](auto pixel) {
-    const auto * input = static_cast<const decltype(pixel) *>(image.pixels);
-    executor.ParallelFor(count, Grain, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-      std::transform(input + begin, input + end, values + begin, [](auto value) { return static_cast<float>(value); });
-    });
-  });
+  float *            values = executor.OnDevice() ? staged.data() : HostData(volume.values);
+  VisitPixelType(image.type,
+                 [&](auto pixel)
+                 {
+                   const auto * input = static_cast<const decltype(pixel) *>(image.pixels);
+                   executor.ParallelFor(count, Grain,
+                                        [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
+                                          std::transform(input + begin, input + end, values + begin,
+                                                         [](auto value) { return static_cast<float>(value); });
+                                        });
+                 });
   executor.Write(volume.values, staged.data(), staged.size() * sizeof(float));
   return volume;
 }
 
-void ChangeValues(const Executor & executor, const Volume & input, Change change, const Buffer & factors, const Buffer & output)
+void
+ChangeValues(
+  const Executor & executor, const Volume & input, Change change, const Buffer & factors, const Buffer & output)
 {
   const auto count = static_cast<int>(CountOf(input.size));
   if (executor.OnDevice())
   {
-    executor.Launch({ IntensityProgram, "ChangeValues" }, OverItems(count), input.values, factors, output, count, change.operation, change.a, change.b);
+    executor.Launch({ IntensityProgram, "ChangeValues" }, OverItems(count), input.values, factors, output, count,
+                    change.operation, change.a, change.b);
     return;
   }
-  executor.ParallelFor(count, Grain, [&](std::ptrdiff_t begin, std::ptrdiff_t end) { ChangeRange(HostData(input.values), change, HostData(factors), begin, end, HostData(output)); });
+  executor.ParallelFor(count, Grain,
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
+                         ChangeRange(HostData(input.values), change, HostData(factors), begin, end, HostData(output));
+                       });
 }
 } // namespace clreg

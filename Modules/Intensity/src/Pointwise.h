@@ -9,18 +9,21 @@
 namespace clreg
 {
 /** Brings an image to the backend as floats. `pixels`, if given, is the image as Executor::Borrow returned it. */
-Volume ToFloat(const Executor & executor, const ImageView & image, Buffer pixels = {});
+Volume
+ToFloat(const Executor & executor, const ImageView & image, Buffer pixels = {});
 
 /** An operation of IntensityMath.h with its parameters. */
 struct Change
 {
-  int operation;
+  int   operation;
   float a = 0;
   float b = 0;
 };
 
 /** Writes each changed value, times its factor where there are any. The output may be the input. */
-void ChangeValues(const Executor & executor, const Volume & input, Change change, const Buffer & factors, const Buffer & output);
+void
+ChangeValues(
+  const Executor & executor, const Volume & input, Change change, const Buffer & factors, const Buffer & output);
 } // namespace clreg
 
 #endif

@@ -11,17 +11,26 @@ namespace clreg
 namespace
 {
 // Depends on the image alone, so that sums have one order.
-int SpanOf(int count) { return std::max(4096, DivideUp(count, 1024)); }
-
-bool Counts(const float * values, const float * mask, int n) { return IsFinite(values[n]) != 0 && (mask == nullptr || mask[n] > 0); }
-
-CLREG_VECTORIZED Summary SummarizeRow(const float * values, const float * mask, Extent size, int row)
+int
+SpanOf(int count)
 {
-  constexpr int lanes = 8;
+  return std::max(4096, DivideUp(count, 1024));
+}
+
+bool
+Counts(const float * values, const float * mask, int n)
+{
+  return IsFinite(values[n]) != 0 && (mask == nullptr || mask[n] > 0);
+}
+
+CLREG_VECTORIZED Summary
+SummarizeRow(const float * values, const float * mask, Extent size, int row)
+{
+  constexpr int            lanes = 8;
   std::array<float, lanes> minima{};
   std::array<float, lanes> maxima{};
   std::array<float, lanes> sums{};
-  std::array<int, lanes> counts{};
+  std::array<int, lanes>   counts{};
   minima.fill(CLREG_LARGEST_FLOAT);
   maxima.fill(-CLREG_LARGEST_FLOAT);
   const int first = row * size.x;
@@ -31,7 +40,7 @@ CLREG_VECTORIZED Summary SummarizeRow(const float * values, const float * mask, 
     for (int lane = 0; lane < filled; ++lane)
     {
       const float value = values[first + x + lane];
-      const bool counted = Counts(values, mask, first + x + lane);
+      const bool  counted = Counts(values, mask, first + x + lane);
       minima[lane] = AtMost(counted ? value : CLREG_LARGEST_FLOAT, minima[lane]);
       maxima[lane] = AtLeast(counted ? value : -CLREG_LARGEST_FLOAT, maxima[lane]);
       sums[lane] += counted ? value : 0;
@@ -43,8 +52,12 @@ CLREG_VECTORIZED Summary SummarizeRow(const float * values, const float * mask, 
   {
     return EmptySummary(size);
   }
-  Summary summary{ *std::min_element(minima.begin(), minima.end()), *std::max_element(maxima.begin(), maxima.end()), std::accumulate(sums.begin(), sums.end(), 0.0F), count,
-                   { 0, row % size.y, row / size.y }, { size.x - 1, row % size.y, row / size.y } };
+  Summary summary{ *std::min_element(minima.begin(), minima.end()),
+                   *std::max_element(maxima.begin(), maxima.end()),
+                   std::accumulate(sums.begin(), sums.end(), 0.0F),
+                   count,
+                   { 0, row % size.y, row / size.y },
+                   { size.x - 1, row % size.y, row / size.y } };
   while (!Counts(values, mask, first + summary.first.x))
   {
     ++summary.first.x;
@@ -57,13 +70,21 @@ CLREG_VECTORIZED Summary SummarizeRow(const float * values, const float * mask, 
 }
 
 // The last of `counts` takes what does not count.
-CLREG_VECTORIZED void CountRange(const float * values, const float * mask, int begin, int end, float low, float binsPerUnit, int bins, Unsigned * counts)
+CLREG_VECTORIZED void
+CountRange(const float * values,
+           const float * mask,
+           int           begin,
+           int           end,
+           float         low,
+           float         binsPerUnit,
+           int           bins,
+           Unsigned *    counts)
 {
   constexpr int block = 256;
   for (int first = begin; first < end; first += block)
   {
     const int count = std::min(block, end - first);
-    int found[block];
+    int       found[block];
     for (int n = 0; n < count; ++n)
     {
       found[n] = Counts(values, mask, first + n) ? BinOf(values[first + n], low, binsPerUnit, bins) : bins;
@@ -77,7 +98,8 @@ CLREG_VECTORIZED void CountRange(const float * values, const float * mask, int b
 
 // How many bins from one end lie wholly within `share` of the total.
 template <typename TIterator>
-int BinsWithin(TIterator bin, double limit)
+int
+BinsWithin(TIterator bin, double limit)
 {
   int bins = 0;
   for (double passed = *bin; passed <= limit; passed += *++bin)
@@ -88,29 +110,34 @@ int BinsWithin(TIterator bin, double limit)
 }
 } // namespace
 
-Summary Summarize(const Executor & executor, const Volume & volume, const Buffer & mask)
+Summary
+Summarize(const Executor & executor, const Volume & volume, const Buffer & mask)
 {
   std::vector<Summary> parts;
   if (executor.OnDevice())
   {
-    const auto count = static_cast<int>(CountOf(volume.size));
-    const int groups = DivideUp(count, SpanOf(count));
+    const auto   count = static_cast<int>(CountOf(volume.size));
+    const int    groups = DivideUp(count, SpanOf(count));
     const Buffer summaries = executor.Allocate<Summary>(groups);
-    executor.Launch({ IntensityProgram, "Summarize" }, OverGroups(groups), volume.values, mask, volume.size, SpanOf(count), summaries);
+    executor.Launch({ IntensityProgram, "Summarize" }, OverGroups(groups), volume.values, mask, volume.size,
+                    SpanOf(count), summaries);
     parts = executor.Download<Summary>(summaries, groups);
   }
   else
   {
     parts.resize(CountOf(volume.size) / volume.size.x);
-    executor.ParallelForRows(volume.size, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-      for (std::ptrdiff_t row = begin; row < end; ++row)
-      {
-        parts[row] = SummarizeRow(HostData(volume.values), HostData(mask), volume.size, static_cast<int>(row));
-      }
-    });
+    executor.ParallelForRows(volume.size,
+                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                             {
+                               for (std::ptrdiff_t row = begin; row < end; ++row)
+                               {
+                                 parts[row] = SummarizeRow(HostData(volume.values), HostData(mask), volume.size,
+                                                           static_cast<int>(row));
+                               }
+                             });
   }
   Summary whole = EmptySummary(volume.size);
-  double sum = 0;
+  double  sum = 0;
   for (const Summary & part : parts)
   {
     whole = MergeSummaries(whole, part);
@@ -120,7 +147,8 @@ Summary Summarize(const Executor & executor, const Volume & volume, const Buffer
   return whole;
 }
 
-std::vector<Unsigned> CountBins(const Executor & executor, const Volume & volume, const Buffer & mask, Interval range, int bins)
+std::vector<Unsigned>
+CountBins(const Executor & executor, const Volume & volume, const Buffer & mask, Interval range, int bins)
 {
   const auto count = static_cast<int>(CountOf(volume.size));
   const auto low = static_cast<float>(range.low);
@@ -128,32 +156,38 @@ std::vector<Unsigned> CountBins(const Executor & executor, const Volume & volume
   if (executor.OnDevice())
   {
     const Buffer counts = executor.Zeros<Unsigned>(bins);
-    executor.Launch({ IntensityProgram, "CountBins" }, OverGroups(DivideUp(count, SpanOf(count))), volume.values, mask, count, SpanOf(count), low, binsPerUnit, bins, counts);
+    executor.Launch({ IntensityProgram, "CountBins" }, OverGroups(DivideUp(count, SpanOf(count))), volume.values, mask,
+                    count, SpanOf(count), low, binsPerUnit, bins, counts);
     return executor.Download<Unsigned>(counts, bins);
   }
   std::vector<Unsigned> counts(bins);
-  std::mutex mutex;
-  executor.ParallelFor(count, 1 << 15, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    std::vector<Unsigned> own(bins + 1);
-    CountRange(HostData(volume.values), HostData(mask), static_cast<int>(begin), static_cast<int>(end), low, binsPerUnit, bins, own.data());
-    const std::lock_guard lock(mutex);
-    std::transform(counts.begin(), counts.end(), own.begin(), counts.begin(), std::plus());
-  });
+  std::mutex            mutex;
+  executor.ParallelFor(count, 1 << 15,
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       {
+                         std::vector<Unsigned> own(bins + 1);
+                         CountRange(HostData(volume.values), HostData(mask), static_cast<int>(begin),
+                                    static_cast<int>(end), low, binsPerUnit, bins, own.data());
+                         const std::lock_guard lock(mutex);
+                         std::transform(counts.begin(), counts.end(), own.begin(), counts.begin(), std::plus());
+                       });
   return counts;
 }
 
-Interval RobustRange(const Executor & executor, const Volume & volume, const Buffer & mask, const Summary & summary, double share)
+Interval
+RobustRange(
+  const Executor & executor, const Volume & volume, const Buffer & mask, const Summary & summary, double share)
 {
-  constexpr int enoughBins = 200;
+  constexpr int  enoughBins = 200;
   const Interval whole{ summary.minimum, summary.maximum };
-  Interval range = whole;
+  Interval       range = whole;
   // Zooms in until the range spans enough bins, or a float can no longer tell its ends apart.
   while (range.high - range.low > 1e-6 * std::max({ std::abs(range.low), std::abs(range.high), 1e-24 }))
   {
     const std::vector<Unsigned> counts = CountBins(executor, volume, mask, range, MostHistogramBins);
-    const int below = BinsWithin(counts.begin(), share * summary.count);
-    const int above = BinsWithin(counts.rbegin(), share * summary.count);
-    const double binWidth = (range.high - range.low) / MostHistogramBins;
+    const int                   below = BinsWithin(counts.begin(), share * summary.count);
+    const int                   above = BinsWithin(counts.rbegin(), share * summary.count);
+    const double                binWidth = (range.high - range.low) / MostHistogramBins;
     if (MostHistogramBins - below - above >= enoughBins)
     {
       return { range.low + below * binWidth, range.high - above * binWidth };

@@ -16,14 +16,18 @@ struct Interval
   double high = 0;
 };
 
-Summary Summarize(const Executor & executor, const Volume & volume, const Buffer & mask);
+Summary
+Summarize(const Executor & executor, const Volume & volume, const Buffer & mask);
 
 /** Values beyond the range fall in the end bins. */
-std::vector<Unsigned> CountBins(const Executor & executor, const Volume & volume, const Buffer & mask, Interval range, int bins);
+std::vector<Unsigned>
+CountBins(const Executor & executor, const Volume & volume, const Buffer & mask, Interval range, int bins);
 
 /** The range without this share of the voxels at each end, to about a hundredth of its width. Outliers of any size
  * leave it alone. Where the rest of the voxels are all alike, it is the whole range. */
-Interval RobustRange(const Executor & executor, const Volume & volume, const Buffer & mask, const Summary & summary, double share);
+Interval
+RobustRange(
+  const Executor & executor, const Volume & volume, const Buffer & mask, const Summary & summary, double share);
 } // namespace clreg
 
 #endif

@@ -10,19 +10,28 @@ namespace clreg
 namespace
 {
 constexpr Extent WindowTile{ 28, 12, 1 }; // TILE_X and TILE_Y in LocalCorrelation.cl
-constexpr int Radius = CLREG_WINDOW_RADIUS;
-constexpr int BandRows = 32;
+constexpr int    Radius = CLREG_WINDOW_RADIUS;
+constexpr int    BandRows = 32;
 
-LaunchRange OverTiles(Extent size) { return OverGroups(DivideUp(size.x, WindowTile.x), DivideUp(size.y, WindowTile.y), size.z); }
+LaunchRange
+OverTiles(Extent size)
+{
+  return OverGroups(DivideUp(size.x, WindowTile.x), DivideUp(size.y, WindowTile.y), size.z);
+}
 
 struct Planes
 {
-  float * first;
+  float *        first;
   std::ptrdiff_t step;
 
-  CLREG_INLINE Triple Load(std::ptrdiff_t n) const { return { first[n], first[n + step], first[n + 2 * step] }; }
+  CLREG_INLINE Triple
+  Load(std::ptrdiff_t n) const
+  {
+    return { first[n], first[n + step], first[n + 2 * step] };
+  }
 
-  CLREG_INLINE void Store(std::ptrdiff_t n, Triple triple) const
+  CLREG_INLINE void
+  Store(std::ptrdiff_t n, Triple triple) const
   {
     first[n] = triple.p;
     first[n + step] = triple.q;
@@ -34,11 +43,19 @@ struct Planes
 struct FixedPass
 {
   const float * fixed;
-  float varianceFloor;
-  Planes statistics;
+  float         varianceFloor;
+  Planes        statistics;
 
-  CLREG_INLINE Triple Terms(std::ptrdiff_t n) const { return FixedTerms(fixed[n]); }
-  CLREG_INLINE void Finish(std::ptrdiff_t n, Triple sums) const { statistics.Store(n, FixedStatistics(sums, fixed[n], varianceFloor)); }
+  CLREG_INLINE Triple
+  Terms(std::ptrdiff_t n) const
+  {
+    return FixedTerms(fixed[n]);
+  }
+  CLREG_INLINE void
+  Finish(std::ptrdiff_t n, Triple sums) const
+  {
+    statistics.Store(n, FixedStatistics(sums, fixed[n], varianceFloor));
+  }
 };
 
 template <bool VKeepsCorrelations>
@@ -46,14 +63,19 @@ struct FitPass
 {
   const float * fixed;
   const float * warped;
-  float varianceFloor;
-  Planes statistics;
-  Planes slopes;
-  float * correlations;
+  float         varianceFloor;
+  Planes        statistics;
+  Planes        slopes;
+  float *       correlations;
 
-  CLREG_INLINE Triple Terms(std::ptrdiff_t n) const { return MovingTerms(fixed[n], warped[n]); }
+  CLREG_INLINE Triple
+  Terms(std::ptrdiff_t n) const
+  {
+    return MovingTerms(fixed[n], warped[n]);
+  }
 
-  CLREG_INLINE void Finish(std::ptrdiff_t n, Triple sums) const
+  CLREG_INLINE void
+  Finish(std::ptrdiff_t n, Triple sums) const
   {
     const WindowFit fit = FitWindow(sums, statistics.Load(n), varianceFloor);
     slopes.Store(n, fit.slope);
@@ -67,20 +89,33 @@ struct FitPass
 struct DerivativePass
 {
   const float * fixed;
-  float * warped;
-  Planes slopes;
+  float *       warped;
+  Planes        slopes;
 
-  CLREG_INLINE Triple Terms(std::ptrdiff_t n) const { return slopes.Load(n); }
-  CLREG_INLINE void Finish(std::ptrdiff_t n, Triple sums) const { warped[n] = CorrelationDerivative(sums, fixed[n], warped[n]); }
+  CLREG_INLINE Triple
+  Terms(std::ptrdiff_t n) const
+  {
+    return slopes.Load(n);
+  }
+  CLREG_INLINE void
+  Finish(std::ptrdiff_t n, Triple sums) const
+  {
+    warped[n] = CorrelationDerivative(sums, fixed[n], warped[n]);
+  }
 };
 
-CLREG_INLINE Triple Plus(Triple sums, float weight, Triple terms) { return { sums.p + weight * terms.p, sums.q + weight * terms.q, sums.r + weight * terms.r }; }
+CLREG_INLINE Triple
+Plus(Triple sums, float weight, Triple terms)
+{
+  return { sums.p + weight * terms.p, sums.q + weight * terms.q, sums.r + weight * terms.r };
+}
 
 template <typename TPass>
-CLREG_VECTORIZED void SumAlongZ(const TPass pass, Extent size, int y, int z, const Planes sums)
+CLREG_VECTORIZED void
+SumAlongZ(const TPass pass, Extent size, int y, int z, const Planes sums)
 {
   std::ptrdiff_t rows[CLREG_WINDOW];
-  float weights[CLREG_WINDOW];
+  float          weights[CLREG_WINDOW];
   for (int step = 0; step < CLREG_WINDOW; ++step)
   {
     const int slice = std::clamp(z + step - Radius, 0, size.z - 1);
@@ -102,7 +137,8 @@ CLREG_VECTORIZED void SumAlongZ(const TPass pass, Extent size, int y, int z, con
 
 // `ring` holds a window's rows in any order. Each plane of a row has zeros for a radius on both sides.
 template <typename TPass>
-CLREG_VECTORIZED void FinishRow(const TPass pass, const float * ring, const Planes alongY, int width, std::ptrdiff_t first)
+CLREG_VECTORIZED void
+FinishRow(const TPass pass, const float * ring, const Planes alongY, int width, std::ptrdiff_t first)
 {
   const std::ptrdiff_t rowFloats = 3 * alongY.step;
   CLREG_SIMD
@@ -131,59 +167,76 @@ CLREG_VECTORIZED void FinishRow(const TPass pass, const float * ring, const Plan
 
 // A task is a band of rows in one slice. The next task is the next slice, whose inputs are mostly in the cache.
 template <typename TPass>
-void SumWindows(const Executor & executor, Extent size, const TPass & pass)
+void
+SumWindows(const Executor & executor, Extent size, const TPass & pass)
 {
   const std::ptrdiff_t step = std::ptrdiff_t{ 8 } * DivideUp(size.x + 2 * Radius, 8);
-  executor.ParallelFor(std::ptrdiff_t{ DivideUp(size.y, BandRows) } * size.z, 1, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    std::vector<float> ring(3 * step * CLREG_WINDOW);
-    std::vector<float> alongY(3 * step);
-    for (std::ptrdiff_t task = begin; task < end; ++task)
+  executor.ParallelFor(
+    std::ptrdiff_t{ DivideUp(size.y, BandRows) } * size.z, 1,
+    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
     {
-      const auto z = static_cast<int>(task % size.z);
-      const auto firstRow = static_cast<int>(task / size.z) * BandRows;
-      for (int y = firstRow - 2 * Radius; y < std::min(firstRow + BandRows, size.y); ++y)
+      std::vector<float> ring(3 * step * CLREG_WINDOW);
+      std::vector<float> alongY(3 * step);
+      for (std::ptrdiff_t task = begin; task < end; ++task)
       {
-        SumAlongZ(pass, size, y + Radius, z, { &ring[3 * step * ((y + 2 * Radius) % CLREG_WINDOW) + Radius], step });
-        if (y >= firstRow)
+        const auto z = static_cast<int>(task % size.z);
+        const auto firstRow = static_cast<int>(task / size.z) * BandRows;
+        for (int y = firstRow - 2 * Radius; y < std::min(firstRow + BandRows, size.y); ++y)
         {
-          FinishRow(pass, ring.data(), { alongY.data(), step }, size.x, (std::ptrdiff_t{ z } * size.y + y) * size.x);
+          SumAlongZ(pass, size, y + Radius, z, { &ring[3 * step * ((y + 2 * Radius) % CLREG_WINDOW) + Radius], step });
+          if (y >= firstRow)
+          {
+            FinishRow(pass, ring.data(), { alongY.data(), step }, size.x, (std::ptrdiff_t{ z } * size.y + y) * size.x);
+          }
         }
       }
-    }
-  });
+    });
 }
 } // namespace
 
-LocalCorrelation::LocalCorrelation(const Executor & executor, Buffer fixed, Extent size, float varianceFloor, Buffer statistics)
-  : m_Executor(executor), m_Fixed(std::move(fixed)), m_Size(size), m_VarianceFloor(varianceFloor), m_Statistics(std::move(statistics))
+LocalCorrelation::LocalCorrelation(
+  const Executor & executor, Buffer fixed, Extent size, float varianceFloor, Buffer statistics)
+  : m_Executor(executor)
+  , m_Fixed(std::move(fixed))
+  , m_Size(size)
+  , m_VarianceFloor(varianceFloor)
+  , m_Statistics(std::move(statistics))
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ LocalCorrelationProgram, "DescribeFixedWindows" }, OverTiles(size), m_Fixed, size, varianceFloor, m_Statistics);
+    executor.Launch({ LocalCorrelationProgram, "DescribeFixedWindows" }, OverTiles(size), m_Fixed, size, varianceFloor,
+                    m_Statistics);
   }
   else
   {
-    SumWindows(executor, size, FixedPass{ HostData(m_Fixed), varianceFloor, { HostData(m_Statistics), CountOf(size) } });
+    SumWindows(executor, size,
+               FixedPass{ HostData(m_Fixed), varianceFloor, { HostData(m_Statistics), CountOf(size) } });
   }
 }
 
-void LocalCorrelation::Differentiate(const Buffer & warped, const Buffer & scratch, const Buffer & correlations) const
+void
+LocalCorrelation::Differentiate(const Buffer & warped, const Buffer & scratch, const Buffer & correlations) const
 {
   if (m_Executor.OnDevice())
   {
-    m_Executor.Launch({ LocalCorrelationProgram, "FitWindows" }, OverTiles(m_Size), m_Fixed, warped, m_Statistics, m_Size, m_VarianceFloor, scratch, correlations);
-    m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative" }, OverTiles(m_Size), m_Fixed, warped, scratch, m_Size);
+    m_Executor.Launch({ LocalCorrelationProgram, "FitWindows" }, OverTiles(m_Size), m_Fixed, warped, m_Statistics,
+                      m_Size, m_VarianceFloor, scratch, correlations);
+    m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative" }, OverTiles(m_Size), m_Fixed, warped, scratch,
+                      m_Size);
     return;
   }
   const Planes statistics{ HostData(m_Statistics), CountOf(m_Size) };
   const Planes slopes{ HostData(scratch), CountOf(m_Size) };
   if (correlations)
   {
-    SumWindows(m_Executor, m_Size, FitPass<true>{ HostData(m_Fixed), HostData(warped), m_VarianceFloor, statistics, slopes, HostData(correlations) });
+    SumWindows(m_Executor, m_Size,
+               FitPass<true>{ HostData(m_Fixed), HostData(warped), m_VarianceFloor, statistics, slopes,
+                              HostData(correlations) });
   }
   else
   {
-    SumWindows(m_Executor, m_Size, FitPass<false>{ HostData(m_Fixed), HostData(warped), m_VarianceFloor, statistics, slopes, nullptr });
+    SumWindows(m_Executor, m_Size,
+               FitPass<false>{ HostData(m_Fixed), HostData(warped), m_VarianceFloor, statistics, slopes, nullptr });
   }
   SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), slopes });
 }

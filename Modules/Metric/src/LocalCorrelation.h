@@ -14,14 +14,15 @@ public:
 
   /** Replaces each warped value by the metric's derivative with respect to it. `scratch` has three planes.
    * `correlations`, if there, gets each window's term of the metric. */
-  void Differentiate(const Buffer & warped, const Buffer & scratch, const Buffer & correlations = {}) const;
+  void
+  Differentiate(const Buffer & warped, const Buffer & scratch, const Buffer & correlations = {}) const;
 
 private:
   const Executor & m_Executor;
-  Buffer m_Fixed;
-  Extent m_Size;
-  float m_VarianceFloor;
-  Buffer m_Statistics;
+  Buffer           m_Fixed;
+  Extent           m_Size;
+  float            m_VarianceFloor;
+  Buffer           m_Statistics;
 };
 } // namespace clreg
 

@@ -13,30 +13,38 @@ public:
   MutualInformation(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount);
 
   /** `maps` holds a PointMap from the samples to moving indices for each. */
-  void Evaluate(const Buffer & maps);
+  void
+  Evaluate(const Buffer & maps);
 
   /** Of the last evaluation. Waits for the device. */
-  std::vector<Information> Results() const;
+  std::vector<Information>
+  Results() const;
 
   /** Of the last evaluation, by each map's twelve entries, as Blocks() partial sums for each map. */
-  const Buffer & Gradient();
+  const Buffer &
+  Gradient();
 
-  int Blocks() const { return DivideUp(m_Samples.count, CLREG_SAMPLES_PER_BLOCK); }
+  int
+  Blocks() const
+  {
+    return DivideUp(m_Samples.count, CLREG_SAMPLES_PER_BLOCK);
+  }
 
   /** The joint histograms of `maps`, which Evaluate counts and then clears. */
-  const Buffer & CountJointBins(const Buffer & maps);
+  const Buffer &
+  CountJointBins(const Buffer & maps);
 
 private:
   const Executor & m_Executor;
-  Samples m_Samples;
-  Volume m_Moving;
-  Buffer m_MovingMask;
-  std::ptrdiff_t m_MapCount;
-  Buffer m_Warped;
-  Buffer m_Histograms;
-  Buffer m_Slopes;
-  Buffer m_Results;
-  Buffer m_Partials;
+  Samples          m_Samples;
+  Volume           m_Moving;
+  Buffer           m_MovingMask;
+  std::ptrdiff_t   m_MapCount;
+  Buffer           m_Warped;
+  Buffer           m_Histograms;
+  Buffer           m_Slopes;
+  Buffer           m_Results;
+  Buffer           m_Partials;
 };
 } // namespace clreg
 

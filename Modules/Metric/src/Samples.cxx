@@ -10,35 +10,46 @@ namespace clreg
 {
 namespace
 {
-CLREG_VECTORIZED void DrawBlock(const float * fixed, const float * mask, Extent size, const Lattice & lattice, int first, PointBlock<float> & points, float * values)
+CLREG_VECTORIZED void
+DrawBlock(const float *       fixed,
+          const float *       mask,
+          Extent              size,
+          const Lattice &     lattice,
+          int                 first,
+          PointBlock<float> & points,
+          float *             values)
 {
   for (int n = 0; n < points.count; ++n)
   {
-    points.Set(n, { SamplePosition(&lattice, first + n, 0), SamplePosition(&lattice, first + n, 1), SamplePosition(&lattice, first + n, 2) });
+    points.Set(n, { SamplePosition(&lattice, first + n, 0), SamplePosition(&lattice, first + n, 1),
+                    SamplePosition(&lattice, first + n, 2) });
   }
   const SlopeSampler image(fixed, size, points);
   for (int n = 0; n < points.count; ++n)
   {
-    values[n] = IsCovered(mask, size, points.x[n], points.y[n], points.z[n]) != 0 ? AtLeast(image.At(n).value, 0.0F) : CLREG_LEFT_OUT;
+    values[n] = IsCovered(mask, size, points.x[n], points.y[n], points.z[n]) != 0 ? AtLeast(image.At(n).value, 0.0F)
+                                                                                  : CLREG_LEFT_OUT;
   }
 }
 } // namespace
 
-Lattice LatticeOver(const Vector & first, const Vector & last, int count)
+Lattice
+LatticeOver(const Vector & first, const Vector & last, int count)
 {
-  const Vector lengths{ last[0] - first[0], last[1] - first[1], last[2] - first[2] };
+  const Vector       lengths{ last[0] - first[0], last[1] - first[1], last[2] - first[2] };
   std::array<int, 3> axes{ 0, 1, 2 };
   std::stable_sort(axes.begin(), axes.end(), [&](int a, int b) { return lengths[a] < lengths[b]; });
 
   // Shortest axis first, so that the longer ones make up for its rounding.
   Lattice lattice{};
-  Index cells{ 1, 1, 1 };
+  Index   cells{ 1, 1, 1 };
   for (int n = 0; n < 3; ++n)
   {
     const int axis = axes[n];
     if (lengths[axis] > 0)
     {
-      const double room = std::accumulate(axes.begin() + n, axes.end(), 1.0, [&](double product, int other) { return product * lengths[other]; });
+      const double room = std::accumulate(axes.begin() + n, axes.end(), 1.0,
+                                          [&](double product, int other) { return product * lengths[other]; });
       const double left = count / static_cast<double>(Region{ {}, cells }.Count());
       cells[axis] = std::max<std::int64_t>(1, std::llround(lengths[axis] * std::pow(left / room, 1.0 / (3 - n))));
     }
@@ -49,28 +60,38 @@ Lattice LatticeOver(const Vector & first, const Vector & last, int count)
   return lattice;
 }
 
-Samples DrawSamples(const Executor & executor, const Volume & fixed, const Buffer & mask, const Lattice & lattice, const CompiledChain<float> & chain)
+Samples
+DrawSamples(const Executor &             executor,
+            const Volume &               fixed,
+            const Buffer &               mask,
+            const Lattice &              lattice,
+            const CompiledChain<float> & chain)
 {
   const std::ptrdiff_t count = CountOf(lattice.cells);
-  Samples samples{ executor.Allocate(4 * count), static_cast<int>(count) };
+  Samples              samples{ executor.Allocate(4 * count), static_cast<int>(count) };
   if (executor.OnDevice())
   {
-    executor.Launch({ MutualInformationProgram, "DrawSamples" }, OverItems(samples.count), fixed.values, mask, fixed.size, lattice, chain.UploadStages(executor), chain.StageCount(), chain.knots, chain.last, samples.planes);
+    executor.Launch({ MutualInformationProgram, "DrawSamples" }, OverItems(samples.count), fixed.values, mask,
+                    fixed.size, lattice, chain.UploadStages(executor), chain.StageCount(), chain.knots, chain.last,
+                    samples.planes);
     return samples;
   }
-  executor.ParallelFor(count, 1024, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    PointBlock<float> points;
-    for (std::ptrdiff_t first = begin; first < end; first += BlockSize)
-    {
-      float * block = HostData(samples.planes) + first;
-      points.count = static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, end - first));
-      DrawBlock(HostData(fixed.values), HostData(mask), fixed.size, lattice, static_cast<int>(first), points, block + 3 * count);
-      ThroughChain(chain, points);
-      std::copy_n(points.x, points.count, block);
-      std::copy_n(points.y, points.count, block + count);
-      std::copy_n(points.z, points.count, block + 2 * count);
-    }
-  });
+  executor.ParallelFor(count, 1024,
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       {
+                         PointBlock<float> points;
+                         for (std::ptrdiff_t first = begin; first < end; first += BlockSize)
+                         {
+                           float * block = HostData(samples.planes) + first;
+                           points.count = static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, end - first));
+                           DrawBlock(HostData(fixed.values), HostData(mask), fixed.size, lattice,
+                                     static_cast<int>(first), points, block + 3 * count);
+                           ThroughChain(chain, points);
+                           std::copy_n(points.x, points.count, block);
+                           std::copy_n(points.y, points.count, block + count);
+                           std::copy_n(points.z, points.count, block + 2 * count);
+                         }
+                       });
   return samples;
 }
 } // namespace clreg

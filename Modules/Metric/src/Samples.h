@@ -11,14 +11,20 @@ namespace clreg
 struct Samples
 {
   Buffer planes;
-  int count = 0;
+  int    count = 0;
 };
 
 /** About `count` cells over the space between two corners, in voxels. */
-Lattice LatticeOver(const Vector & first, const Vector & last, int count);
+Lattice
+LatticeOver(const Vector & first, const Vector & last, int count);
 
 /** Samples an image whose values are in [0, 1], and takes the samples' positions through `chain`. */
-Samples DrawSamples(const Executor & executor, const Volume & fixed, const Buffer & mask, const Lattice & lattice, const CompiledChain<float> & chain);
+Samples
+DrawSamples(const Executor &             executor,
+            const Volume &               fixed,
+            const Buffer &               mask,
+            const Lattice &              lattice,
+            const CompiledChain<float> & chain);
 } // namespace clreg
 
 #endif

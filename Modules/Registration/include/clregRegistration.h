@@ -13,36 +13,41 @@ enum class TransformKind
 {
   Rigid,
   Affine,
-    BSpline
+  BSpline
 };
 
-inline std::ostream & operator<<(std::ostream & stream, TransformKind kind) { return stream << std::array{ "rigid", "affine", "bspline" }.at(static_cast<std::size_t>(kind)); }
+inline std::ostream &
+operator<<(std::ostream & stream, TransformKind kind)
+{
+  return stream << std::array{ "rigid", "affine", "bspline" }.at(static_cast<std::size_t>(kind));
+}
 
 /** One side of a registration. */
 struct RegistrationImage
 {
-  ImageView image;
+  ImageView                image;
   std::optional<ImageView> mask; ///< On any grid. Voxels other than 0 count.
-  std::string name;              ///< For errors.
-  std::string maskName;
+  std::string              name; ///< For errors.
+  std::string              maskName;
 };
 
 struct IterationReport
 {
-  std::string stage; ///< "rigid", "affine" or "bspline".
-  int shrink = 1;    ///< The level's spacing over the finest.
-  int iteration = 0; ///< Counted over the whole registration, from 1.
-  double metric = 0; ///< Mutual information in nats or, for "bspline", mean squared local correlation. Higher is better.
+  std::string stage;         ///< "rigid", "affine" or "bspline".
+  int         shrink = 1;    ///< The level's spacing over the finest.
+  int         iteration = 0; ///< Counted over the whole registration, from 1.
+  double      metric =
+    0; ///< Mutual information in nats or, for "bspline", mean squared local correlation. Higher is better.
 };
 
 struct RegistrationSettings
 {
-  int dimension = 3;
-  TransformKind transform = TransformKind::BSpline;
+  int                  dimension = 3;
+  TransformKind        transform = TransformKind::BSpline;
   std::optional<Chain> initial; ///< From fixed to moving points. Replaces the choice among starts.
 
-  Interpolation interpolation = Interpolation::Linear; ///< Of the warped image.
-  std::optional<double> outside;                       ///< Unless given, the moving image's background.
+  Interpolation         interpolation = Interpolation::Linear; ///< Of the warped image.
+  std::optional<double> outside;                               ///< Unless given, the moving image's background.
 
   /** Gets the share of the work that is done. To abort, either callback throws. */
   std::function<void(double)> onProgress;
@@ -54,22 +59,22 @@ struct RegistrationSettings
 struct StageTime
 {
   std::string name;
-  double seconds = 0;
+  double      seconds = 0;
 };
 
 struct RegistrationReport
 {
   BackendReport backend;
-  std::string start;           ///< "headers", "centres", "centroids", "axes" or "initial".
-  double similarityBefore = 0; ///< Mutual information in nats, under the initial transform or the identity.
-  double similarityAfter = 0;
-  double outside = 0; ///< What the warped image has beyond the moving one, before rounding.
+  std::string   start;                ///< "headers", "centres", "centroids", "axes" or "initial".
+  double        similarityBefore = 0; ///< Mutual information in nats, under the initial transform or the identity.
+  double        similarityAfter = 0;
+  double        outside = 0; ///< What the warped image has beyond the moving one, before rounding.
   std::vector<StageTime> stages;
 };
 
 struct RegistrationResult
 {
-  Chain transform; ///< From fixed to moving points.
+  Chain              transform; ///< From fixed to moving points.
   RegistrationReport report;
 };
 
@@ -77,10 +82,16 @@ struct RegistrationResult
 inline constexpr double MostRegisteredVoxels = 1e9;
 
 /** Whether Register would look for a device under Auto, given the fixed image's size. */
-bool RegistrationWantsDevice(std::size_t fixedVoxels, TransformKind transform);
+bool
+RegistrationWantsDevice(std::size_t fixedVoxels, TransformKind transform);
 
 /** Also fills `warped`, on whatever grid it has. */
-RegistrationResult Register(const Execution & execution, const RegistrationImage & fixed, const RegistrationImage & moving, const RegistrationSettings & settings, const OutputView & warped);
+RegistrationResult
+Register(const Execution &            execution,
+         const RegistrationImage &    fixed,
+         const RegistrationImage &    moving,
+         const RegistrationSettings & settings,
+         const OutputView &           warped);
 } // namespace clreg
 
 #endif

@@ -25,7 +25,8 @@ using CLInterpolation = clreg::Interpolation;
  * \ingroup CLRegistration
  */
 template <typename TFixedImage, typename TMovingImage = TFixedImage>
-class ITK_TEMPLATE_EXPORT CLImageRegistrationFilter : public CLBackendSelector<ImageToImageFilter<TFixedImage, TMovingImage>>
+class ITK_TEMPLATE_EXPORT CLImageRegistrationFilter
+  : public CLBackendSelector<ImageToImageFilter<TFixedImage, TMovingImage>>
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(CLImageRegistrationFilter);
@@ -36,7 +37,9 @@ public:
   using ConstPointer = SmartPointer<const Self>;
 
   static constexpr unsigned int ImageDimension = TFixedImage::ImageDimension;
-  static_assert(clreg::IsSupportedImage<TFixedImage> && clreg::IsSupportedImage<TMovingImage> && ImageDimension == TMovingImage::ImageDimension, "Both images must be scalar, and both 2-D or both 3-D.");
+  static_assert(clreg::IsSupportedImage<TFixedImage> && clreg::IsSupportedImage<TMovingImage> &&
+                  ImageDimension == TMovingImage::ImageDimension,
+                "Both images must be scalar, and both 2-D or both 3-D.");
 
   using FixedImageType = TFixedImage;
   using MovingImageType = TMovingImage;
@@ -47,7 +50,11 @@ public:
 
   itkNewMacro(Self);
 
-  const char * GetNameOfClass() const override { return "CLImageRegistrationFilter"; }
+  const char *
+  GetNameOfClass() const override
+  {
+    return "CLImageRegistrationFilter";
+  }
 
   itkSetInputMacro(FixedImage, FixedImageType);
   itkGetInputMacro(FixedImage, FixedImageType);
@@ -72,7 +79,8 @@ public:
   itkGetConstMacro(Interpolation, CLInterpolation);
 
   /** What the output has beyond the moving image. Unless set, that image's background: air for CT. */
-  void SetDefaultPixelValue(double value)
+  void
+  SetDefaultPixelValue(double value)
   {
     if (m_DefaultPixelValue != value)
     {
@@ -82,16 +90,32 @@ public:
   }
 
   /** From fixed to moving points, made of stock classes. Each update refills the same object. */
-  TransformType * GetTransform() const { return m_Transform; }
+  TransformType *
+  GetTransform() const
+  {
+    return m_Transform;
+  }
 
   /** The transform as a pipeline object, for a resampler's SetTransformInput(). */
-  const TransformOutputType * GetTransformOutput() const { return static_cast<const TransformOutputType *>(this->ProcessObject::GetOutput(1)); }
+  const TransformOutputType *
+  GetTransformOutput() const
+  {
+    return static_cast<const TransformOutputType *>(this->ProcessObject::GetOutput(1));
+  }
 
   /** Similarity before and after, the start that won, and each stage's time. */
-  const clreg::RegistrationReport & GetReport() const { return m_Report; }
+  const clreg::RegistrationReport &
+  GetReport() const
+  {
+    return m_Report;
+  }
 
   /** For observers of IterationEvent. */
-  const clreg::IterationReport & GetCurrentIteration() const { return m_Iteration; }
+  const clreg::IterationReport &
+  GetCurrentIteration() const
+  {
+    return m_Iteration;
+  }
 
 protected:
   CLImageRegistrationFilter()
@@ -105,7 +129,8 @@ protected:
 
   using Superclass::MakeOutput;
 
-  DataObject::Pointer MakeOutput(ProcessObject::DataObjectPointerArraySizeType index) override
+  DataObject::Pointer
+  MakeOutput(ProcessObject::DataObjectPointerArraySizeType index) override
   {
     if (index == 0)
     {
@@ -117,28 +142,46 @@ protected:
   }
 
   // The inputs may lie anywhere, and a registration needs the whole of each.
-  void VerifyInputInformation() const override {}
+  void
+  VerifyInputInformation() const override
+  {
+  }
 
-  void GenerateInputRequestedRegion() override { this->ProcessObject::GenerateInputRequestedRegion(); } // NOLINT(bugprone-parent-virtual-call)
+  void
+  GenerateInputRequestedRegion() override
+  {
+    this->ProcessObject::GenerateInputRequestedRegion();
+  } // NOLINT(bugprone-parent-virtual-call)
 
-  void GenerateOutputRequestedRegion(DataObject * /*output*/) override { this->GetOutput()->SetRequestedRegionToLargestPossibleRegion(); }
+  void
+  GenerateOutputRequestedRegion(DataObject * /*output*/) override
+  {
+    this->GetOutput()->SetRequestedRegionToLargestPossibleRegion();
+  }
 
-  void GenerateData() override
+  void
+  GenerateData() override
   {
     this->AllocateOutputs();
-    this->RunOperation([this](const clreg::Execution & execution) {
-      const clreg::RegistrationImage fixed{ clreg::ViewOf(*GetFixedImage()), ViewOfMask(GetFixedMask()), "the fixed image", "the fixed mask" };
-      const clreg::RegistrationImage moving{ clreg::ViewOf(*GetMovingImage()), ViewOfMask(GetMovingMask()), "the moving image", "the moving mask" };
-      const clreg::RegistrationResult result = clreg::Register(execution, fixed, moving, Settings(), clreg::ViewOf(*this->GetOutput()));
-      clreg::AssignChain(result.transform, *m_Transform, execution.threads);
-      static_cast<TransformOutputType *>(this->ProcessObject::GetOutput(1))->Set(m_Transform);
-      m_Report = result.report;
-      return m_Report.backend;
-    });
+    this->RunOperation(
+      [this](const clreg::Execution & execution)
+      {
+        const clreg::RegistrationImage  fixed{ clreg::ViewOf(*GetFixedImage()), ViewOfMask(GetFixedMask()),
+                                              "the fixed image", "the fixed mask" };
+        const clreg::RegistrationImage  moving{ clreg::ViewOf(*GetMovingImage()), ViewOfMask(GetMovingMask()),
+                                               "the moving image", "the moving mask" };
+        const clreg::RegistrationResult result =
+          clreg::Register(execution, fixed, moving, Settings(), clreg::ViewOf(*this->GetOutput()));
+        clreg::AssignChain(result.transform, *m_Transform, execution.threads);
+        static_cast<TransformOutputType *>(this->ProcessObject::GetOutput(1))->Set(m_Transform);
+        m_Report = result.report;
+        return m_Report.backend;
+      });
   }
 
 private:
-  std::optional<clreg::ImageView> ViewOfMask(const MaskType * mask) const
+  std::optional<clreg::ImageView>
+  ViewOfMask(const MaskType * mask) const
   {
     const std::optional<clreg::ImageView> view = clreg::ViewOfAnyScalar(mask);
     if (mask != nullptr && !view)
@@ -148,7 +191,8 @@ private:
     return view;
   }
 
-  clreg::RegistrationSettings Settings()
+  clreg::RegistrationSettings
+  Settings()
   {
     clreg::RegistrationSettings settings;
     settings.dimension = ImageDimension;
@@ -164,13 +208,15 @@ private:
       }
       settings.initial = flat.chain;
     }
-    settings.onProgress = [this](double share) {
+    settings.onProgress = [this](double share)
+    {
       this->UpdateProgress(static_cast<float>(share));
       StopIfAborted();
     };
     if (this->HasObserver(IterationEvent()))
     {
-      settings.onIteration = [this](const clreg::IterationReport & iteration) {
+      settings.onIteration = [this](const clreg::IterationReport & iteration)
+      {
         m_Iteration = iteration;
         this->InvokeEvent(IterationEvent());
         StopIfAborted();
@@ -179,7 +225,8 @@ private:
     return settings;
   }
 
-  void StopIfAborted() const
+  void
+  StopIfAborted() const
   {
     if (this->GetAbortGenerateData())
     {
@@ -187,12 +234,12 @@ private:
     }
   }
 
-  CLTransformKind m_TransformKind = CLTransformKind::BSpline;
-  CLInterpolation m_Interpolation = CLInterpolation::Linear;
-  std::optional<double> m_DefaultPixelValue;
+  CLTransformKind                 m_TransformKind = CLTransformKind::BSpline;
+  CLInterpolation                 m_Interpolation = CLInterpolation::Linear;
+  std::optional<double>           m_DefaultPixelValue;
   typename TransformType::Pointer m_Transform = TransformType::New();
-  clreg::RegistrationReport m_Report;
-  clreg::IterationReport m_Iteration;
+  clreg::RegistrationReport       m_Report;
+  clreg::IterationReport          m_Iteration;
 };
 } // namespace itk
 

@@ -16,19 +16,24 @@ struct WarpBlock
 {
   const float * field;
   const float * selected;
-  float * warped;
-  float * slopes;
+  float *       warped;
+  float *       slopes;
 };
 
-CLREG_VECTORIZED void WarpMovedBlock(const WarpBlock block, const FieldLayout layout, const Point<float> spacing, const Volume & moving, PointBlock<float> & moves)
+CLREG_VECTORIZED void
+WarpMovedBlock(const WarpBlock     block,
+               const FieldLayout   layout,
+               const Point<float>  spacing,
+               const Volume &      moving,
+               PointBlock<float> & moves)
 {
   const std::ptrdiff_t fieldPlane = CountOf(layout.padded);
   const std::ptrdiff_t plane = CountOf(layout.size);
-  const int count = moves.count;
-  PointBlock<float> points;
+  const int            count = moves.count;
+  PointBlock<float>    points;
   points.count = count;
   PointBlock<float> fieldSlopes[3];
-  float * const coordinates[3] = { points.x, points.y, points.z };
+  float * const     coordinates[3] = { points.x, points.y, points.z };
   for (int axis = 0; axis < 3; ++axis)
   {
     CLREG_SIMD
@@ -46,15 +51,18 @@ CLREG_VECTORIZED void WarpMovedBlock(const WarpBlock block, const FieldLayout la
     const SlopedValue<float> image = sampler.At(n);
     block.warped[n] = block.selected[n] >= 0 ? image.value : 0;
     block.slopes[n] = spacing.x * SlopeAlong(image, fieldSlopes[0].x[n], fieldSlopes[1].x[n], fieldSlopes[2].x[n]);
-    block.slopes[n + plane] = spacing.y * SlopeAlong(image, fieldSlopes[0].y[n], fieldSlopes[1].y[n], fieldSlopes[2].y[n]);
-    block.slopes[n + 2 * plane] = spacing.z * SlopeAlong(image, fieldSlopes[0].z[n], fieldSlopes[1].z[n], fieldSlopes[2].z[n]);
+    block.slopes[n + plane] =
+      spacing.y * SlopeAlong(image, fieldSlopes[0].y[n], fieldSlopes[1].y[n], fieldSlopes[2].y[n]);
+    block.slopes[n + 2 * plane] =
+      spacing.z * SlopeAlong(image, fieldSlopes[0].z[n], fieldSlopes[1].z[n], fieldSlopes[2].z[n]);
   }
 }
 
-CLREG_VECTORIZED void ComposeBlock(const float * field, Extent padded, const PointBlock<float> & points, float * composed)
+CLREG_VECTORIZED void
+ComposeBlock(const float * field, Extent padded, const PointBlock<float> & points, float * composed)
 {
   const CellBlock<float> cells(WholeBox(padded), points);
-  const int count = points.count;
+  const int              count = points.count;
   for (std::ptrdiff_t plane = 0; plane < 3 * CountOf(padded); plane += CountOf(padded))
   {
     const CornerBlock<float> corners(field + plane, padded, cells);
@@ -66,7 +74,14 @@ CLREG_VECTORIZED void ComposeBlock(const float * field, Extent padded, const Poi
   }
 }
 
-CLREG_VECTORIZED void SelectRow(const float * fixed, const float * fixedMask, const float * x, std::ptrdiff_t plane, int width, const Level & moving, float * selected)
+CLREG_VECTORIZED void
+SelectRow(const float *  fixed,
+          const float *  fixedMask,
+          const float *  x,
+          std::ptrdiff_t plane,
+          int            width,
+          const Level &  moving,
+          float *        selected)
 {
   const IndexBox box = WholeBox(moving.image.size);
   CLREG_SIMD
@@ -77,7 +92,8 @@ CLREG_VECTORIZED void SelectRow(const float * fixed, const float * fixedMask, co
   }
   for (int n = 0; n < width && (fixedMask != nullptr || moving.mask); ++n)
   {
-    if ((fixedMask != nullptr && fixedMask[n] <= 0) || IsCovered(HostData(moving.mask), moving.image.size, x[n], x[n + plane], x[n + 2 * plane]) == 0)
+    if ((fixedMask != nullptr && fixedMask[n] <= 0) ||
+        IsCovered(HostData(moving.mask), moving.image.size, x[n], x[n + plane], x[n + 2 * plane]) == 0)
     {
       selected[n] = CLREG_LEFT_OUT;
     }
@@ -85,7 +101,11 @@ CLREG_VECTORIZED void SelectRow(const float * fixed, const float * fixedMask, co
 }
 } // namespace
 
-Extent Field::PaddedSize(Extent size) { return { size.x > 1 ? size.x + 2 : 1, size.y > 1 ? size.y + 2 : 1, size.z > 1 ? size.z + 2 : 1 }; }
+Extent
+Field::PaddedSize(Extent size)
+{
+  return { size.x > 1 ? size.x + 2 : 1, size.y > 1 ? size.y + 2 : 1, size.z > 1 ? size.z + 2 : 1 };
+}
 
 Field::Field(const Volume & grid, Buffer positions)
   : positions(std::move(positions))
@@ -93,64 +113,90 @@ Field::Field(const Volume & grid, Buffer positions)
   const Extent size = grid.size;
   const Extent padded = PaddedSize(size);
   layout = { size, padded, { size.x > 1 ? 1 : 0, size.y > 1 ? padded.x : 0, size.z > 1 ? padded.x * padded.y : 0 } };
-  paddedToWorld = grid.indexToWorld * AffineMap::Translation({ 0.5 * (size.x - padded.x), 0.5 * (size.y - padded.y), 0.5 * (size.z - padded.z) });
+  paddedToWorld = grid.indexToWorld * AffineMap::Translation({ 0.5 * (size.x - padded.x), 0.5 * (size.y - padded.y),
+                                                               0.5 * (size.z - padded.z) });
 }
 
-void SelectCovered(const Executor & executor, const Level & fixed, const Field & field, const Level & moving, const Buffer & selected)
+void
+SelectCovered(
+  const Executor & executor, const Level & fixed, const Field & field, const Level & moving, const Buffer & selected)
 {
   const Extent size = field.layout.size;
   if (executor.OnDevice())
   {
-    executor.Launch({ FieldProgram, "SelectCovered" }, OverItems(size), fixed.image.values, fixed.mask, field.positions, field.layout, moving.mask, moving.image.size, selected);
+    executor.Launch({ FieldProgram, "SelectCovered" }, OverItems(size), fixed.image.values, fixed.mask, field.positions,
+                    field.layout, moving.mask, moving.image.size, selected);
     return;
   }
-  executor.ParallelForRows(size, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    for (auto row = static_cast<int>(begin); row < end; ++row)
+  executor.ParallelForRows(
+    size,
+    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
     {
-      const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x;
-      SelectRow(HostData(fixed.image.values) + first, fixed.mask ? HostData(fixed.mask) + first : nullptr, HostData(field.positions) + FieldOffset(field.layout, 0, row % size.y, row / size.y),
-                CountOf(field.layout.padded), size.x, moving, HostData(selected) + first);
-    }
-  });
+      for (auto row = static_cast<int>(begin); row < end; ++row)
+      {
+        const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x;
+        SelectRow(HostData(fixed.image.values) + first, fixed.mask ? HostData(fixed.mask) + first : nullptr,
+                  HostData(field.positions) + FieldOffset(field.layout, 0, row % size.y, row / size.y),
+                  CountOf(field.layout.padded), size.x, moving, HostData(selected) + first);
+      }
+    });
 }
 
-void WarpThroughLink(const Executor & executor, const Field & field, const CompiledChain<float> & link, const Buffer & selected, const Volume & moving, const Buffer & warped, const Buffer & slopes)
+void
+WarpThroughLink(const Executor &             executor,
+                const Field &                field,
+                const CompiledChain<float> & link,
+                const Buffer &               selected,
+                const Volume &               moving,
+                const Buffer &               warped,
+                const Buffer &               slopes)
 {
-  const Extent size = field.layout.size;
+  const Extent              size = field.layout.size;
   const ChainStage<float> & stage = link.stages.front();
   if (executor.OnDevice())
   {
     const int run = executor.RunLength(size, LongestRun);
-    executor.Launch({ FieldProgram, "WarpThroughLink" }, OverItems(size.x, size.y, DivideUp(size.z, run)), field.positions, field.layout, stage, link.knots, selected, moving.values, moving.size, run, warped, slopes);
+    executor.Launch({ FieldProgram, "WarpThroughLink" }, OverItems(size.x, size.y, DivideUp(size.z, run)),
+                    field.positions, field.layout, stage, link.knots, selected, moving.values, moving.size, run, warped,
+                    slopes);
     return;
   }
   const Point<float> spacing{ stage.fromKnots.m[0], stage.fromKnots.m[5], stage.fromKnots.m[10] };
-  executor.ParallelForRows(size, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    SplineRows<float> spline(stage, HostData(link.knots), 0, size.x);
-    PointBlock<float> moves;
-    for (auto row = static_cast<int>(begin); row < end; ++row)
+  executor.ParallelForRows(
+    size,
+    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
     {
-      spline.MoveTo(row % size.y, row / size.y);
-      for (int x = 0; x < size.x; x += BlockSize)
+      SplineRows<float> spline(stage, HostData(link.knots), 0, size.x);
+      PointBlock<float> moves;
+      for (auto row = static_cast<int>(begin); row < end; ++row)
       {
-        const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x + x;
-        moves.count = std::min(BlockSize, size.x - x);
-        spline.Evaluate(x, moves);
-        WarpMovedBlock({ HostData(field.positions) + FieldOffset(field.layout, x, row % size.y, row / size.y), HostData(selected) + first, HostData(warped) + first, HostData(slopes) + first }, field.layout, spacing, moving, moves);
+        spline.MoveTo(row % size.y, row / size.y);
+        for (int x = 0; x < size.x; x += BlockSize)
+        {
+          const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x + x;
+          moves.count = std::min(BlockSize, size.x - x);
+          spline.Evaluate(x, moves);
+          WarpMovedBlock({ HostData(field.positions) + FieldOffset(field.layout, x, row % size.y, row / size.y),
+                           HostData(selected) + first, HostData(warped) + first, HostData(slopes) + first },
+                         field.layout, spacing, moving, moves);
+        }
       }
-    }
-  });
+    });
 }
 
-void ComposeLink(const Executor & executor, const Field & field, const CompiledChain<float> & link, const Buffer & composed)
+void
+ComposeLink(const Executor & executor, const Field & field, const CompiledChain<float> & link, const Buffer & composed)
 {
   const Extent padded = field.layout.padded;
   if (executor.OnDevice())
   {
     const int run = executor.RunLength(padded, LongestRun);
-    executor.Launch({ FieldProgram, "ComposeLink" }, OverItems(padded.x, padded.y, DivideUp(padded.z, run)), field.positions, padded, link.stages.front(), link.knots, run, composed);
+    executor.Launch({ FieldProgram, "ComposeLink" }, OverItems(padded.x, padded.y, DivideUp(padded.z, run)),
+                    field.positions, padded, link.stages.front(), link.knots, run, composed);
     return;
   }
-  ForEachMappedBlock<float>(executor, link, {}, padded, [&](const PointBlock<float> & points, std::ptrdiff_t offset) { ComposeBlock(HostData(field.positions), padded, points, HostData(composed) + offset); });
+  ForEachMappedBlock<float>(executor, link, {}, padded,
+                            [&](const PointBlock<float> & points, std::ptrdiff_t offset)
+                            { ComposeBlock(HostData(field.positions), padded, points, HostData(composed) + offset); });
 }
 } // namespace clreg

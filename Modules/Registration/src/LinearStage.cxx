@@ -9,9 +9,9 @@ namespace clreg
 namespace
 {
 constexpr AdamSettings Adam{ 0.9, 0.99, 1e-12 };
-constexpr double StepInVoxels = 0.1;
-constexpr float FewestSamples = 32;
-constexpr double HeaderAdvantage = 1.05;
+constexpr double       StepInVoxels = 0.1;
+constexpr float        FewestSamples = 32;
+constexpr double       HeaderAdvantage = 1.05;
 
 // Poses act between frames centred on the images, so that turning and shifting are nearly independent. Both have the
 // moving image's axes, along which a gradient is exactly 0 if there is only one voxel.
@@ -19,10 +19,11 @@ struct Frames
 {
   AffineMap sourceToWorld;
   AffineMap targetToWorld;
-  double radius = 0;
+  double    radius = 0;
 };
 
-Frames FramesOf(const Pair & pair, const PackedChain & initial)
+Frames
+FramesOf(const Pair & pair, const PackedChain & initial)
 {
   Vector centre = pair.fixed.BoxToWorld()({ 0.5, 0.5, 0.5 });
   for (const auto & step : initial.steps)
@@ -30,22 +31,32 @@ Frames FramesOf(const Pair & pair, const PackedChain & initial)
     const auto * map = std::get_if<AffineMap>(&step);
     centre = map != nullptr ? (*map)(centre) : centre;
   }
-  const Volume & moving = pair.moving.At(1).image;
+  const Volume &  moving = pair.moving.At(1).image;
   const AffineMap axes = moving.indexToWorld.Orientation().WithoutOffset();
-  const Vector lengths = pair.fixed.BoxToWorld().Scales();
-  const auto dimension = static_cast<double>(std::count_if(lengths.begin(), lengths.end(), [](double length) { return length > 0; }));
-  return { AffineMap::Translation(centre) * axes, AffineMap::Translation(CentreOf(moving)) * axes, (lengths[0] + lengths[1] + lengths[2]) / (dimension * std::sqrt(12.0)) };
+  const Vector    lengths = pair.fixed.BoxToWorld().Scales();
+  const auto      dimension =
+    static_cast<double>(std::count_if(lengths.begin(), lengths.end(), [](double length) { return length > 0; }));
+  return { AffineMap::Translation(centre) * axes, AffineMap::Translation(CentreOf(moving)) * axes,
+           (lengths[0] + lengths[1] + lengths[2]) / (dimension * std::sqrt(12.0)) };
 }
 
 // Moves each start's map, and returns how well each then fits.
-std::vector<Information> RunRound(const Pair & pair, const PackedChain & initial, const Frames & frames, const LinearRound & round, std::vector<Start> & starts)
+std::vector<Information>
+RunRound(const Pair &         pair,
+         const PackedChain &  initial,
+         const Frames &       frames,
+         const LinearRound &  round,
+         std::vector<Start> & starts)
 {
-  const auto count = static_cast<int>(starts.size());
-  const char * stage = round.isRigid ? "rigid" : "affine";
+  const auto        count = static_cast<int>(starts.size());
+  const char *      stage = round.isRigid ? "rigid" : "affine";
   MutualInformation metric = pair.MetricOn(round.shrink, round.samples, initial, frames.sourceToWorld.Inverse(), count);
-  PoseStep step{ {}, ToPointMap<float>(pair.moving.At(round.shrink).image.indexToWorld.Inverse() * frames.targetToWorld), static_cast<float>(frames.radius), round.isRigid ? 1 : 0 };
+  PoseStep          step{ {},
+                 ToPointMap<float>(pair.moving.At(round.shrink).image.indexToWorld.Inverse() * frames.targetToWorld),
+                 static_cast<float>(frames.radius),
+                 round.isRigid ? 1 : 0 };
 
-  std::vector<Pose> poses(count);
+  std::vector<Pose>            poses(count);
   std::vector<PointMap<float>> maps(count);
   for (int n = 0; n < count; ++n)
   {
@@ -57,19 +68,26 @@ std::vector<Information> RunRound(const Pair & pair, const PackedChain & initial
   for (int n = 0; n < round.iterations; ++n)
   {
     metric.Evaluate(mapBuffer);
-    step.adam = Adam.StepAt(n, StepInVoxels * round.shrink * pair.schedule.finestSpacing * (round.iterations - n) / round.iterations);
+    step.adam = Adam.StepAt(n, StepInVoxels * round.shrink * pair.schedule.finestSpacing * (round.iterations - n) /
+                                 round.iterations);
     StepPoses(pair.executor, metric.Gradient(), metric.Blocks(), step, count, poseBuffer, mapBuffer);
-    pair.monitor.EndIteration(stage, round.shrink, CostOf(round), [&] {
-      const std::vector<Information> fits = metric.Results();
-      return std::max_element(fits.begin(), fits.end(), [](Information a, Information b) { return a.mutual < b.mutual; })->mutual;
-    });
+    pair.monitor.EndIteration(stage, round.shrink, CostOf(round),
+                              [&]
+                              {
+                                const std::vector<Information> fits = metric.Results();
+                                return std::max_element(fits.begin(), fits.end(),
+                                                        [](Information a, Information b)
+                                                        { return a.mutual < b.mutual; })
+                                  ->mutual;
+                              });
   }
 
   poses = pair.executor.Download<Pose>(poseBuffer, count);
   for (int n = 0; n < count; ++n)
   {
     const AffineMap pose = ToAffineMap(poses[n].map);
-    const AffineMap exact = round.isRigid ? AffineMap::Translation(pose({})) * pose.Orientation().WithoutOffset() : pose;
+    const AffineMap exact =
+      round.isRigid ? AffineMap::Translation(pose({})) * pose.Orientation().WithoutOffset() : pose;
     starts[n].map = frames.targetToWorld * exact * frames.sourceToWorld.Inverse();
   }
   pair.monitor.EndStage(stage + (" 1/" + std::to_string(round.shrink)));
@@ -77,10 +95,11 @@ std::vector<Information> RunRound(const Pair & pair, const PackedChain & initial
 }
 
 // Mutual information flatters a small overlap, so that is held against a start.
-std::optional<std::size_t> BestOf(const std::vector<Information> & fits)
+std::optional<std::size_t>
+BestOf(const std::vector<Information> & fits)
 {
   std::optional<std::size_t> best;
-  double bestScore = 0;
+  double                     bestScore = 0;
   for (std::size_t n = 0; n < fits.size(); ++n)
   {
     const double score = fits[n].mutual * std::sqrt(fits[n].samples) * (n == 0 ? HeaderAdvantage : 1);
@@ -94,7 +113,8 @@ std::optional<std::size_t> BestOf(const std::vector<Information> & fits)
 }
 } // namespace
 
-std::optional<Start> FitLinear(const Pair & pair, const PackedChain & initial, std::vector<Start> starts)
+std::optional<Start>
+FitLinear(const Pair & pair, const PackedChain & initial, std::vector<Start> starts)
 {
   const Frames frames = FramesOf(pair, initial);
   for (const LinearRound & round : pair.schedule.linear)

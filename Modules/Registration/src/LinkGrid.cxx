@@ -14,23 +14,25 @@ constexpr float LargestCoefficient = 0.4F;
 
 LinkGrid::LinkGrid(const Volume & grid, int dimension, double knotSpacing, double smoothness)
 {
-  const Index voxels = IndexOf(grid.size);
+  const Index  voxels = IndexOf(grid.size);
   const Vector spacings = grid.indexToWorld.Scales();
-  Index free{ 1, 1, 1 };
-  Index padded{ 1, 1, 1 };
-  AffineMap knotToIndex;
+  Index        free{ 1, 1, 1 };
+  Index        padded{ 1, 1, 1 };
+  AffineMap    knotToIndex;
   axes.fill({ 1, 0, 1, 1 });
   for (int axis = 0; axis < dimension; ++axis)
   {
     // On thick slices, knots stay two voxels apart.
     const std::int64_t steps = voxels[axis] - 1;
-    const auto cells = std::max<std::int64_t>(1, std::min<std::int64_t>(std::llround(static_cast<double>(steps) * spacings[axis] / knotSpacing), steps / 2));
+    const auto         cells = std::max<std::int64_t>(
+      1, std::min<std::int64_t>(std::llround(static_cast<double>(steps) * spacings[axis] / knotSpacing), steps / 2));
     const double voxelsPerKnot = steps > 0 ? static_cast<double>(steps) / static_cast<double>(cells) : 1;
     free[axis] = cells + 3;
     padded[axis] = free[axis] + Rim + Rim;
     knotToIndex.rows[axis][axis] = voxelsPerKnot;
     knotToIndex.rows[axis][3] = -(Rim + 1) * voxelsPerKnot;
-    axes[axis] = { static_cast<float>(1 / voxelsPerKnot), 1, static_cast<int>(voxels[axis]), static_cast<int>(free[axis]) };
+    axes[axis] = { static_cast<float>(1 / voxelsPerKnot), 1, static_cast<int>(voxels[axis]),
+                   static_cast<int>(free[axis]) };
   }
   layout = { grid.indexToWorld * knotToIndex, ExtentOf(padded), 0 };
 

@@ -11,9 +11,9 @@ namespace clreg
  * before the end of a stock B-spline's valid region, and never tears there. */
 struct LinkGrid
 {
-  SplineLayout layout;
+  SplineLayout            layout;
   std::array<KnotAxis, 3> axes{}; ///< Of the free knots.
-  KnotStep step{};                ///< All but its `adam`.
+  KnotStep                step{}; ///< All but its `adam`.
 
   /** `smoothness` weighs the mean squared slope of the knots against the metric's mean over the voxels. */
   LinkGrid(const Volume & grid, int dimension, double knotSpacing, double smoothness);

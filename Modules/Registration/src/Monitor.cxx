@@ -2,7 +2,8 @@
 
 namespace clreg
 {
-void Monitor::EndIteration(const char * stage, int shrink, double cost, const std::function<double()> & metric)
+void
+Monitor::EndIteration(const char * stage, int shrink, double cost, const std::function<double()> & metric)
 {
   ++m_Iterations;
   m_Done += cost;
@@ -17,7 +18,8 @@ void Monitor::EndIteration(const char * stage, int shrink, double cost, const st
   }
 }
 
-void Monitor::EndStage(const std::string & name)
+void
+Monitor::EndStage(const std::string & name)
 {
   m_Executor.Finish();
   const Clock::time_point now = Clock::now();

@@ -12,31 +12,49 @@ namespace clreg
 class Monitor
 {
 public:
-  Monitor(const Executor & executor, const RegistrationSettings & settings) : m_Executor(executor), m_Settings(settings) {}
+  Monitor(const Executor & executor, const RegistrationSettings & settings)
+    : m_Executor(executor)
+    , m_Settings(settings)
+  {
+  }
 
-  void Expect(double cost) { m_Expected += cost; }
+  void
+  Expect(double cost)
+  {
+    m_Expected += cost;
+  }
 
-  bool WantsMetric() const { return static_cast<bool>(m_Settings.onIteration); }
+  bool
+  WantsMetric() const
+  {
+    return static_cast<bool>(m_Settings.onIteration);
+  }
 
   /** `metric` is called only if WantsMetric(). */
-  void EndIteration(const char * stage, int shrink, double cost, const std::function<double()> & metric);
+  void
+  EndIteration(const char * stage, int shrink, double cost, const std::function<double()> & metric);
 
   /** Waits for the device. */
-  void EndStage(const std::string & name);
+  void
+  EndStage(const std::string & name);
 
-  const std::vector<StageTime> & Stages() const { return m_Stages; }
+  const std::vector<StageTime> &
+  Stages() const
+  {
+    return m_Stages;
+  }
 
 private:
   using Clock = std::chrono::steady_clock;
 
-  const Executor & m_Executor;
+  const Executor &             m_Executor;
   const RegistrationSettings & m_Settings;
-  double m_Expected = 0;
-  double m_Done = 0;
-  double m_Reported = 0;
-  int m_Iterations = 0;
-  Clock::time_point m_StageStart = Clock::now();
-  std::vector<StageTime> m_Stages;
+  double                       m_Expected = 0;
+  double                       m_Done = 0;
+  double                       m_Reported = 0;
+  int                          m_Iterations = 0;
+  Clock::time_point            m_StageStart = Clock::now();
+  std::vector<StageTime>       m_Stages;
 };
 } // namespace clreg
 

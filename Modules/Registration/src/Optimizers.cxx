@@ -6,18 +6,26 @@ namespace clreg
 {
 namespace
 {
-CLREG_VECTORIZED void StepKnotRow(const KnotStep step, int row, const float * gradient, const float * knots, float * means, float * squares, float * moved)
+CLREG_VECTORIZED void
+StepKnotRow(const KnotStep step,
+            int            row,
+            const float *  gradient,
+            const float *  knots,
+            float *        means,
+            float *        squares,
+            float *        moved)
 {
   for (int x = 0; x < step.free.x; ++x)
   {
     const KnotNeighbours neighbours = NeighboursOf(&step, x, row % step.free.y, row / step.free.y);
     const std::ptrdiff_t first = 4 * (std::ptrdiff_t{ row } * step.free.x + x);
-    const float * knot = knots + neighbours.offset;
+    const float *        knot = knots + neighbours.offset;
 #pragma omp simd
     for (int component = 0; component < 4; ++component)
     {
       const std::ptrdiff_t n = first + component;
-      const Moments moments = UpdateMoments(step.adam, means[n], squares[n], gradient[n] + PenaltyPull(&step, knot + component, neighbours, component));
+      const Moments        moments = UpdateMoments(step.adam, means[n], squares[n],
+                                                   gradient[n] + PenaltyPull(&step, knot + component, neighbours, component));
       means[n] = moments.mean;
       squares[n] = moments.square;
       (moved + neighbours.offset)[component] = MovedKnot(&step, knot[component], moments, component);
@@ -26,14 +34,28 @@ CLREG_VECTORIZED void StepKnotRow(const KnotStep step, int row, const float * gr
 }
 } // namespace
 
-AdamStep AdamSettings::StepAt(int iteration, double length) const
+AdamStep
+AdamSettings::StepAt(int iteration, double length) const
 {
   // The moments are kept corrected, so the old ones' share is their weight before over the weight now.
-  const auto kept = [iteration](double decay) { return decay * (1 - std::pow(decay, iteration)) / (1 - std::pow(decay, iteration + 1)); };
-  return { static_cast<float>(kept(meanDecay)), static_cast<float>(kept(squareDecay)), static_cast<float>(1 - kept(meanDecay)), static_cast<float>(1 - kept(squareDecay)), static_cast<float>(epsilon), static_cast<float>(length) };
+  const auto kept = [iteration](double decay)
+  { return decay * (1 - std::pow(decay, iteration)) / (1 - std::pow(decay, iteration + 1)); };
+  return { static_cast<float>(kept(meanDecay)),
+           static_cast<float>(kept(squareDecay)),
+           static_cast<float>(1 - kept(meanDecay)),
+           static_cast<float>(1 - kept(squareDecay)),
+           static_cast<float>(epsilon),
+           static_cast<float>(length) };
 }
 
-void StepPoses(const Executor & executor, const Buffer & partials, int blocks, const PoseStep & step, int count, const Buffer & poses, const Buffer & maps)
+void
+StepPoses(const Executor & executor,
+          const Buffer &   partials,
+          int              blocks,
+          const PoseStep & step,
+          int              count,
+          const Buffer &   poses,
+          const Buffer &   maps)
 {
   if (executor.OnDevice())
   {
@@ -53,18 +75,28 @@ void StepPoses(const Executor & executor, const Buffer & partials, int blocks, c
   }
 }
 
-void StepKnots(const Executor & executor, const Buffer & gradient, const KnotStep & step, const Buffer & knots, const KnotMoments & moments, const Buffer & moved)
+void
+StepKnots(const Executor &    executor,
+          const Buffer &      gradient,
+          const KnotStep &    step,
+          const Buffer &      knots,
+          const KnotMoments & moments,
+          const Buffer &      moved)
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ OptimizerProgram, "StepKnots" }, OverItems(static_cast<int>(4 * CountOf(step.free))), gradient, step, knots, moments.means, moments.squares, moved);
+    executor.Launch({ OptimizerProgram, "StepKnots" }, OverItems(static_cast<int>(4 * CountOf(step.free))), gradient,
+                    step, knots, moments.means, moments.squares, moved);
     return;
   }
-  executor.ParallelForRows(step.free, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    for (std::ptrdiff_t row = begin; row < end; ++row)
-    {
-      StepKnotRow(step, static_cast<int>(row), HostData(gradient), HostData(knots), HostData(moments.means), HostData(moments.squares), HostData(moved));
-    }
-  });
+  executor.ParallelForRows(step.free,
+                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                           {
+                             for (std::ptrdiff_t row = begin; row < end; ++row)
+                             {
+                               StepKnotRow(step, static_cast<int>(row), HostData(gradient), HostData(knots),
+                                           HostData(moments.means), HostData(moments.squares), HostData(moved));
+                             }
+                           });
 }
 } // namespace clreg

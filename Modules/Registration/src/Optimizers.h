@@ -13,11 +13,20 @@ struct AdamSettings
   double epsilon;
 
   /** Iterations count from 0. */
-  AdamStep StepAt(int iteration, double length) const;
+  AdamStep
+  StepAt(int iteration, double length) const;
 };
 
-/** Advances each of `count` poses by the sum of its `blocks` partial gradients, and writes its map to moving indices. */
-void StepPoses(const Executor & executor, const Buffer & partials, int blocks, const PoseStep & step, int count, const Buffer & poses, const Buffer & maps);
+/** Advances each of `count` poses by the sum of its `blocks` partial gradients, and writes its map to moving indices.
+ */
+void
+StepPoses(const Executor & executor,
+          const Buffer &   partials,
+          int              blocks,
+          const PoseStep & step,
+          int              count,
+          const Buffer &   poses,
+          const Buffer &   maps);
 
 /** Four floats for each free knot. */
 struct KnotMoments
@@ -27,7 +36,13 @@ struct KnotMoments
 };
 
 /** Writes the free knots of `moved`: those of `knots`, advanced along the gradient less the penalty's. */
-void StepKnots(const Executor & executor, const Buffer & gradient, const KnotStep & step, const Buffer & knots, const KnotMoments & moments, const Buffer & moved);
+void
+StepKnots(const Executor &    executor,
+          const Buffer &      gradient,
+          const KnotStep &    step,
+          const Buffer &      knots,
+          const KnotMoments & moments,
+          const Buffer &      moved);
 } // namespace clreg
 
 #endif

@@ -9,7 +9,8 @@ namespace clreg
 {
 namespace
 {
-void CheckView(const ImageView & view, const std::string & name)
+void
+CheckView(const ImageView & view, const std::string & name)
 {
   double voxels = 1;
   for (const std::int64_t size : view.region.size)
@@ -30,7 +31,8 @@ void CheckView(const ImageView & view, const std::string & name)
   }
 }
 
-void Check(const RegistrationImage & input)
+void
+Check(const RegistrationImage & input)
 {
   CheckView(input.image, input.name);
   if (input.mask)
@@ -40,12 +42,14 @@ void Check(const RegistrationImage & input)
 }
 
 // docs/performance.md says where these come from.
-double CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
+double
+CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
 {
   return static_cast<double>(fixedVoxels) * (transform == TransformKind::BSpline ? 8e-7 : 1.5e-7);
 }
 
-void ExpectWork(Monitor & monitor, const Schedule & schedule, const Scan & fixed)
+void
+ExpectWork(Monitor & monitor, const Schedule & schedule, const Scan & fixed)
 {
   for (const LinearRound & round : schedule.linear)
   {
@@ -60,7 +64,8 @@ void ExpectWork(Monitor & monitor, const Schedule & schedule, const Scan & fixed
 }
 
 // The caller's initial steps are kept as they were given, in double.
-Chain Unpacked(const Executor & executor, const PackedChain & packed, const Chain & initial)
+Chain
+Unpacked(const Executor & executor, const PackedChain & packed, const Chain & initial)
 {
   Chain chain;
   for (std::size_t n = 0; n + initial.size() + 1 < packed.steps.size(); ++n)
@@ -72,30 +77,39 @@ Chain Unpacked(const Executor & executor, const PackedChain & packed, const Chai
   return chain;
 }
 
-RegistrationResult RegisterOn(const Executor & executor, const RegistrationImage & fixedInput, const RegistrationImage & movingInput, const RegistrationSettings & settings, const OutputView & warped)
+RegistrationResult
+RegisterOn(const Executor &             executor,
+           const RegistrationImage &    fixedInput,
+           const RegistrationImage &    movingInput,
+           const RegistrationSettings & settings,
+           const OutputView &           warped)
 {
-  Monitor monitor(executor, settings);
-  Scan fixed(executor, fixedInput);
+  Monitor        monitor(executor, settings);
+  Scan           fixed(executor, fixedInput);
   const Schedule schedule = ScheduleFor(fixed, settings.transform);
   fixed.BuildPyramid(executor, schedule.finestSpacing, schedule.coarsestShrink);
   const Buffer movingPixels = executor.Borrow(movingInput.image.pixels, movingInput.image.Bytes());
-  Scan moving(executor, movingInput, movingPixels);
+  Scan         moving(executor, movingInput, movingPixels);
   moving.BuildPyramid(executor, schedule.finestSpacing, schedule.coarsestShrink);
   ExpectWork(monitor, schedule, fixed);
 
-  const Pair pair{ executor, fixed, moving, schedule, monitor };
-  const SplineStage splines(pair, settings.dimension);
-  const Chain initial = settings.initial.value_or(Chain());
-  PackedChain chain = Pack<float>(executor, initial, splines.KnotCount());
+  const Pair         pair{ executor, fixed, moving, schedule, monitor };
+  const SplineStage  splines(pair, settings.dimension);
+  const Chain        initial = settings.initial.value_or(Chain());
+  PackedChain        chain = Pack<float>(executor, initial, splines.KnotCount());
   RegistrationResult result;
   result.report.similarityBefore = pair.SimilarityUnder(chain);
-  const std::vector<Start> starts = settings.initial ? std::vector<Start>{ { "initial", {} } } : StartsFor(executor, fixed.At(schedule.coarsestShrink), moving.At(schedule.coarsestShrink));
+  const std::vector<Start> starts =
+    settings.initial ? std::vector<Start>{ { "initial", {} } }
+                     : StartsFor(executor, fixed.At(schedule.coarsestShrink), moving.At(schedule.coarsestShrink));
   monitor.EndStage("prepare");
 
   const std::optional<Start> linear = FitLinear(pair, chain, starts);
   if (!linear)
   {
-    throw InputError(fixedInput.name + " and " + movingInput.name + " do not overlap" + (fixedInput.mask || movingInput.mask ? " inside their masks" : "") + (settings.initial ? " under the initial transform" : ""));
+    throw InputError(fixedInput.name + " and " + movingInput.name + " do not overlap" +
+                     (fixedInput.mask || movingInput.mask ? " inside their masks" : "") +
+                     (settings.initial ? " under the initial transform" : ""));
   }
   chain.steps.emplace_back(linear->map);
   splines.Fit(chain, static_cast<int>(KnotCountOf(initial)));
@@ -104,16 +118,26 @@ RegistrationResult RegisterOn(const Executor & executor, const RegistrationImage
   result.report.similarityAfter = pair.SimilarityUnder(chain);
   result.report.outside = settings.outside.value_or(moving.Background());
   result.transform = Unpacked(executor, chain, initial);
-  WarpToHost(executor, movingInput.image, movingPixels, result.transform, warped, { settings.interpolation, true, PixelValue::Nearest(result.report.outside, warped.type) }, &chain);
+  WarpToHost(executor, movingInput.image, movingPixels, result.transform, warped,
+             { settings.interpolation, true, PixelValue::Nearest(result.report.outside, warped.type) }, &chain);
   monitor.EndStage("warp");
   result.report.stages = monitor.Stages();
   return result;
 }
 } // namespace
 
-bool RegistrationWantsDevice(std::size_t fixedVoxels, TransformKind transform) { return IsWorthOpeningDevice(CoreSecondsFor(fixedVoxels, transform)); }
+bool
+RegistrationWantsDevice(std::size_t fixedVoxels, TransformKind transform)
+{
+  return IsWorthOpeningDevice(CoreSecondsFor(fixedVoxels, transform));
+}
 
-RegistrationResult Register(const Execution & execution, const RegistrationImage & fixed, const RegistrationImage & moving, const RegistrationSettings & settings, const OutputView & warped)
+RegistrationResult
+Register(const Execution &            execution,
+         const RegistrationImage &    fixed,
+         const RegistrationImage &    moving,
+         const RegistrationSettings & settings,
+         const OutputView &           warped)
 {
   Check(fixed);
   Check(moving);
@@ -123,8 +147,10 @@ RegistrationResult Register(const Execution & execution, const RegistrationImage
   workload.ignoresHistory = true;
   workload.details = SizeText(moving.image.region.size) + " to " + SizeText(fixed.image.region.size);
 
-  RegistrationResult result;
-  const BackendReport backend = RunOnBackend(execution, workload, [&](const Executor & executor) { result = RegisterOn(executor, fixed, moving, settings, warped); });
+  RegistrationResult  result;
+  const BackendReport backend =
+    RunOnBackend(execution, workload,
+                 [&](const Executor & executor) { result = RegisterOn(executor, fixed, moving, settings, warped); });
   result.report.backend = backend;
   return result;
 }

@@ -14,7 +14,8 @@ namespace
 constexpr double OutlierShare = 0.002;
 constexpr double AirInHounsfieldUnits = -1024;
 
-Buffer MaskOn(const Executor & executor, const ImageView & mask, const Volume & grid)
+Buffer
+MaskOn(const Executor & executor, const ImageView & mask, const Volume & grid)
 {
   const Volume values = ToFloat(executor, mask);
   ChangeValues(executor, values, { CLREG_NON_ZERO }, {}, values.values);
@@ -22,32 +23,36 @@ Buffer MaskOn(const Executor & executor, const ImageView & mask, const Volume & 
 }
 
 // Scanners fill what lies outside their field of view with a value far below air's, and leave a gap between the two.
-bool IsPaddedCT(const Executor & executor, const Volume & image, Interval range)
+bool
+IsPaddedCT(const Executor & executor, const Volume & image, Interval range)
 {
   if (range.low > -1400)
   {
     return false;
   }
   const std::vector<Unsigned> hundreds = CountBins(executor, image, {}, { -1500, -800 }, 7);
-  const double gap = hundreds[1] + hundreds[2] + hundreds[3];
-  const double air = hundreds[4] + hundreds[5];
+  const double                gap = hundreds[1] + hundreds[2] + hundreds[3];
+  const double                air = hundreds[4] + hundreds[5];
   return range.high > -800 && air > 4 * gap && air > 0.01 * static_cast<double>(CountOf(image.size));
 }
 
-Interval RangeOf(const Executor & executor, const Volume & image, const Buffer & mask, const Summary & summary)
+Interval
+RangeOf(const Executor & executor, const Volume & image, const Buffer & mask, const Summary & summary)
 {
   Interval range = RobustRange(executor, image, mask, summary, OutlierShare);
   range.low = IsPaddedCT(executor, image, range) ? AirInHounsfieldUnits : range.low;
   return range;
 }
 
-AffineMap BoxAround(const Summary & summary, Extent size)
+AffineMap
+BoxAround(const Summary & summary, Extent size)
 {
   AffineMap box;
   for (int axis = 0; axis < 3; ++axis)
   {
     const double first = std::max(static_cast<double>(IndexOf(summary.first)[axis]) - 0.5, 0.0);
-    const double last = std::min(static_cast<double>(IndexOf(summary.last)[axis]) + 0.5, static_cast<double>(IndexOf(size)[axis] - 1));
+    const double last =
+      std::min(static_cast<double>(IndexOf(summary.last)[axis]) + 0.5, static_cast<double>(IndexOf(size)[axis] - 1));
     box.rows[axis][axis] = last - first;
     box.rows[axis][3] = first;
   }
@@ -57,13 +62,13 @@ AffineMap BoxAround(const Summary & summary, Extent size)
 
 Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buffer & pixels)
 {
-  const Volume image = ToFloat(executor, input.image, pixels);
+  const Volume  image = ToFloat(executor, input.image, pixels);
   const Summary whole = Summarize(executor, image, {});
   if (whole.count == 0)
   {
     throw InputError(input.name + " has no finite value");
   }
-  Buffer mask = input.mask ? MaskOn(executor, *input.mask, image) : Buffer();
+  Buffer        mask = input.mask ? MaskOn(executor, *input.mask, image) : Buffer();
   const Summary summary = mask ? Summarize(executor, image, mask) : whole;
   if (summary.count == 0)
   {
@@ -71,7 +76,8 @@ Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buf
   }
   if (summary.minimum == summary.maximum)
   {
-    throw InputError(input.name + " is constant" + (mask ? " inside its mask" : "") + ", so nothing in it can be aligned");
+    throw InputError(input.name + " is constant" + (mask ? " inside its mask" : "") +
+                     ", so nothing in it can be aligned");
   }
 
   const Interval wholeRange = RangeOf(executor, image, {}, whole);
@@ -84,11 +90,14 @@ Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buf
     mask = mask ? mask : executor.Allocate(CountOf(image.size));
     ChangeValues(executor, image, { CLREG_IS_FINITE }, factors, mask);
   }
-  ChangeValues(executor, image, { CLREG_RESCALE, static_cast<float>(range.low), static_cast<float>(1 / (range.high - range.low)) }, {}, image.values);
+  ChangeValues(executor, image,
+               { CLREG_RESCALE, static_cast<float>(range.low), static_cast<float>(1 / (range.high - range.low)) }, {},
+               image.values);
   m_Levels[1] = { image, mask };
 }
 
-void Scan::BuildPyramid(const Executor & executor, double finestSpacing, int coarsestShrink)
+void
+Scan::BuildPyramid(const Executor & executor, double finestSpacing, int coarsestShrink)
 {
   Volume image = m_Levels[1].image;
   Volume coverage{ m_Levels[1].mask, image.size, image.indexToWorld };

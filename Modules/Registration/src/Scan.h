@@ -23,20 +23,33 @@ public:
   Scan(const Executor & executor, const RegistrationImage & input, const Buffer & pixels = {});
 
   /** Replaces the full-size image by levels of 1, 2, 4 ... `coarsestShrink` times `finestSpacing`. */
-  void BuildPyramid(const Executor & executor, double finestSpacing, int coarsestShrink);
+  void
+  BuildPyramid(const Executor & executor, double finestSpacing, int coarsestShrink);
 
-  const Level & At(int shrink) const { return m_Levels.at(shrink); }
+  const Level &
+  At(int shrink) const
+  {
+    return m_Levels.at(shrink);
+  }
 
   /** Takes the unit cube to the box around the voxels that count. It is flat along an axis of one voxel. */
-  const AffineMap & BoxToWorld() const { return m_BoxToWorld; }
+  const AffineMap &
+  BoxToWorld() const
+  {
+    return m_BoxToWorld;
+  }
 
   /** The value of empty space, in the image's own units. */
-  double Background() const { return m_Background; }
+  double
+  Background() const
+  {
+    return m_Background;
+  }
 
 private:
   std::map<int, Level> m_Levels;
-  AffineMap m_BoxToWorld;
-  double m_Background = 0;
+  AffineMap            m_BoxToWorld;
+  double               m_Background = 0;
 };
 } // namespace clreg
 

@@ -11,10 +11,11 @@ constexpr double VoxelsPerKnot = 3;
 constexpr double MostSavedBytes = 90e6;
 
 // Over the axes that have more than one voxel.
-double GeometricMean(const Vector & values, const Vector & lengths)
+double
+GeometricMean(const Vector & values, const Vector & lengths)
 {
   double product = 1;
-  int count = 0;
+  int    count = 0;
   for (int axis = 0; axis < 3; ++axis)
   {
     product *= lengths[axis] > 0 ? values[axis] : 1;
@@ -23,20 +24,23 @@ double GeometricMean(const Vector & values, const Vector & lengths)
   return std::pow(product, 1.0 / count);
 }
 
-std::vector<LinearRound> LinearRounds(const Schedule & schedule, const Vector & lengths, TransformKind transform)
+std::vector<LinearRound>
+LinearRounds(const Schedule & schedule, const Vector & lengths, TransformKind transform)
 {
   // A B-spline absorbs what error is left, so before one the linear fit is rougher.
   const bool isFinal = transform != TransformKind::BSpline;
-  const auto round = [&](bool isRigid, int shrink, int iterations) {
+  const auto round = [&](bool isRigid, int shrink, int iterations)
+  {
     double voxels = 1;
     for (const double length : lengths)
     {
       voxels *= 1 + length / (shrink * schedule.finestSpacing);
     }
-    return LinearRound{ isRigid, shrink, iterations, static_cast<int>(std::clamp(voxels, 4096.0, isFinal ? 262144.0 : 32768.0)) };
+    return LinearRound{ isRigid, shrink, iterations,
+                        static_cast<int>(std::clamp(voxels, 4096.0, isFinal ? 262144.0 : 32768.0)) };
   };
   std::vector<LinearRound> rounds{ round(true, schedule.coarsestShrink, 80) };
-  const int first = std::max(schedule.coarsestShrink / 2, 1);
+  const int                first = std::max(schedule.coarsestShrink / 2, 1);
   for (int shrink = first; shrink >= std::min(first, isFinal ? 1 : 2); shrink /= 2)
   {
     rounds.push_back(round(transform == TransformKind::Rigid, shrink, shrink == first ? 80 : 40));
@@ -44,7 +48,8 @@ std::vector<LinearRound> LinearRounds(const Schedule & schedule, const Vector & 
   return rounds;
 }
 
-double SavedBytes(const std::vector<SplineRound> & rounds, const Vector & lengths)
+double
+SavedBytes(const std::vector<SplineRound> & rounds, const Vector & lengths)
 {
   double bytes = 0;
   for (const SplineRound & round : rounds)
@@ -59,13 +64,15 @@ double SavedBytes(const std::vector<SplineRound> & rounds, const Vector & length
   return bytes;
 }
 
-std::vector<SplineRound> SplineRounds(const Schedule & schedule, const Vector & lengths)
+std::vector<SplineRound>
+SplineRounds(const Schedule & schedule, const Vector & lengths)
 {
   std::vector<SplineRound> rounds;
   for (int shrink = schedule.coarsestShrink; shrink >= 1; shrink /= 2)
   {
     const bool isEnd = shrink == 1 || shrink == schedule.coarsestShrink;
-    rounds.push_back({ shrink, isEnd ? 2 : 4, std::min(5 + 5 * shrink, 20), VoxelsPerKnot * shrink * schedule.finestSpacing });
+    rounds.push_back(
+      { shrink, isEnd ? 2 : 4, std::min(5 + 5 * shrink, 20), VoxelsPerKnot * shrink * schedule.finestSpacing });
   }
   while (SavedBytes(rounds, lengths) > MostSavedBytes)
   {
@@ -79,11 +86,13 @@ std::vector<SplineRound> SplineRounds(const Schedule & schedule, const Vector & 
 }
 } // namespace
 
-Schedule ScheduleFor(const Scan & fixed, TransformKind transform)
+Schedule
+ScheduleFor(const Scan & fixed, TransformKind transform)
 {
   const Volume & image = fixed.At(1).image;
-  const Vector lengths = fixed.BoxToWorld().Scales();
-  const Vector wholeLengths = (image.indexToWorld * AffineMap::Scaling({ image.size.x - 1.0, image.size.y - 1.0, image.size.z - 1.0 })).Scales();
+  const Vector   lengths = fixed.BoxToWorld().Scales();
+  const Vector   wholeLengths =
+    (image.indexToWorld * AffineMap::Scaling({ image.size.x - 1.0, image.size.y - 1.0, image.size.z - 1.0 })).Scales();
   Schedule schedule;
   schedule.finestSpacing = GeometricMean(image.indexToWorld.Scales(), lengths);
   while (GeometricMean(lengths, lengths) / (2 * schedule.coarsestShrink * schedule.finestSpacing) >= FewestVoxelsAcross)
@@ -98,7 +107,15 @@ Schedule ScheduleFor(const Scan & fixed, TransformKind transform)
   return schedule;
 }
 
-double CostOf(const LinearRound & round) { return round.samples; }
+double
+CostOf(const LinearRound & round)
+{
+  return round.samples;
+}
 
-double CostOf(const SplineRound & round, const Scan & fixed) { return static_cast<double>(CountOf(fixed.At(round.shrink).image.size)); }
+double
+CostOf(const SplineRound & round, const Scan & fixed)
+{
+  return static_cast<double>(CountOf(fixed.At(round.shrink).image.size));
+}
 } // namespace clreg

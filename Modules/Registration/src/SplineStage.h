@@ -13,13 +13,15 @@ public:
   SplineStage(const Pair & pair, int dimension);
 
   /** The room that the links need in the chain's buffer. */
-  std::size_t KnotCount() const;
+  std::size_t
+  KnotCount() const;
 
   /** The links' knots are stored from `firstKnot` on. */
-  void Fit(PackedChain & chain, int firstKnot) const;
+  void
+  Fit(PackedChain & chain, int firstKnot) const;
 
 private:
-  const Pair & m_Pair;
+  const Pair &          m_Pair;
   std::vector<LinkGrid> m_Grids; // One for each round.
 };
 } // namespace clreg

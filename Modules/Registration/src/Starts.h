@@ -8,13 +8,15 @@ namespace clreg
 struct Start
 {
   std::string name;
-  AffineMap map; ///< Rigid, from fixed to moving points.
+  AffineMap   map; ///< Rigid, from fixed to moving points.
 };
 
 /** Guesses at how two coarse levels relate. The first is the identity, which trusts the headers. */
-std::vector<Start> StartsFor(const Executor & executor, const Level & fixed, const Level & moving);
+std::vector<Start>
+StartsFor(const Executor & executor, const Level & fixed, const Level & moving);
 
-Vector CentreOf(const Volume & volume);
+Vector
+CentreOf(const Volume & volume);
 } // namespace clreg
 
 #endif

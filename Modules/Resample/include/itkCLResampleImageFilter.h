@@ -22,21 +22,30 @@ namespace itk
  *
  * \ingroup CLRegistration
  */
-template <typename TInputImage, typename TOutputImage, typename TInterpolatorPrecisionType = double, typename TTransformPrecisionType = TInterpolatorPrecisionType>
+template <typename TInputImage,
+          typename TOutputImage,
+          typename TInterpolatorPrecisionType = double,
+          typename TTransformPrecisionType = TInterpolatorPrecisionType>
 class ITK_TEMPLATE_EXPORT CLResampleImageFilter
-  : public CLBackendSelector<ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType, TTransformPrecisionType>>
+  : public CLBackendSelector<
+      ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType, TTransformPrecisionType>>
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(CLResampleImageFilter);
 
   using Self = CLResampleImageFilter;
-  using Superclass = ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType, TTransformPrecisionType>;
+  using Superclass =
+    ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType, TTransformPrecisionType>;
   using Pointer = SmartPointer<Self>;
   using ConstPointer = SmartPointer<const Self>;
 
   itkNewMacro(Self);
 
-  const char * GetNameOfClass() const override { return "CLResampleImageFilter"; }
+  const char *
+  GetNameOfClass() const override
+  {
+    return "CLResampleImageFilter";
+  }
 
   /** Rounds integer output to nearest, with ties to even. Off by default. */
   itkSetMacro(RoundOutput, bool);
@@ -47,10 +56,12 @@ protected:
   CLResampleImageFilter() = default;
   ~CLResampleImageFilter() override = default;
 
-  void GenerateData() override
+  void
+  GenerateData() override
   {
     std::string refusal = "the images are not both scalar and both 2-D or 3-D";
-    if constexpr (clreg::IsSupportedImage<TInputImage> && clreg::IsSupportedImage<TOutputImage> && TInputImage::ImageDimension == TOutputImage::ImageDimension)
+    if constexpr (clreg::IsSupportedImage<TInputImage> && clreg::IsSupportedImage<TOutputImage> &&
+                  TInputImage::ImageDimension == TOutputImage::ImageDimension)
     {
       const clreg::FlatTransform flat = clreg::Flatten(*this->GetTransform());
       refusal = flat.refusal.empty() ? RefusalOfSettings() : flat.refusal;
@@ -64,7 +75,8 @@ protected:
     this->ReportStockFallback(refusal);
   }
 
-  void DynamicThreadedGenerateData(const typename TOutputImage::RegionType & region) override
+  void
+  DynamicThreadedGenerateData(const typename TOutputImage::RegionType & region) override
   {
     if constexpr (std::is_integral_v<typename TOutputImage::PixelType>)
     {
@@ -77,7 +89,8 @@ protected:
     Superclass::DynamicThreadedGenerateData(region);
   }
 
-  void PrintSelf(std::ostream & os, Indent indent) const override
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
   {
     CLBackendSelector<Superclass>::PrintSelf(os, indent);
     os << indent << "RoundOutput: " << m_RoundOutput << '\n';
@@ -85,44 +98,56 @@ protected:
 
 private:
   template <template <typename, typename> class TInterpolator>
-  bool Uses() const
+  bool
+  Uses() const
   {
     const auto & interpolator = *this->GetInterpolator();
     return typeid(interpolator) == typeid(TInterpolator<TInputImage, TInterpolatorPrecisionType>);
   }
 
-  std::string RefusalOfSettings() const
+  std::string
+  RefusalOfSettings() const
   {
     if (!Uses<LinearInterpolateImageFunction>() && !Uses<NearestNeighborInterpolateImageFunction>())
     {
-      return std::string("this ") + this->GetInterpolator()->GetNameOfClass() + " is not the stock linear or nearest one";
+      return std::string("this ") + this->GetInterpolator()->GetNameOfClass() +
+             " is not the stock linear or nearest one";
     }
     if (this->GetExtrapolator() != nullptr)
     {
       return "an extrapolator is set";
     }
-    const bool isEmpty = this->GetInput()->GetBufferedRegion().GetNumberOfPixels() == 0 || this->GetOutput()->GetRequestedRegion().GetNumberOfPixels() == 0;
+    const bool isEmpty = this->GetInput()->GetBufferedRegion().GetNumberOfPixels() == 0 ||
+                         this->GetOutput()->GetRequestedRegion().GetNumberOfPixels() == 0;
     return isEmpty ? "a region is empty" : "";
   }
 
-  void Resample(const clreg::Chain & chain)
+  void
+  Resample(const clreg::Chain & chain)
   {
     this->AllocateOutputs();
     clreg::ResampleSettings settings;
-    settings.interpolation = Uses<LinearInterpolateImageFunction>() ? clreg::Interpolation::Linear : clreg::Interpolation::Nearest;
+    settings.interpolation =
+      Uses<LinearInterpolateImageFunction>() ? clreg::Interpolation::Linear : clreg::Interpolation::Nearest;
     settings.rounds = m_RoundOutput;
     settings.outside = clreg::PixelValue::Of(this->GetDefaultPixelValue());
-    for (const auto & size : { this->GetInput()->GetLargestPossibleRegion().GetSize(), this->GetOutput()->GetLargestPossibleRegion().GetSize() })
+    for (const auto & size : { this->GetInput()->GetLargestPossibleRegion().GetSize(),
+                               this->GetOutput()->GetLargestPossibleRegion().GetSize() })
     {
-      settings.longestWholeAxis = std::max<std::int64_t>(settings.longestWholeAxis, *std::max_element(size.begin(), size.end()));
+      settings.longestWholeAxis =
+        std::max<std::int64_t>(settings.longestWholeAxis, *std::max_element(size.begin(), size.end()));
     }
-    this->RunOperation([&](const clreg::Execution & execution) {
-      return clreg::Resample(execution, clreg::ViewOf(*this->GetInput()), chain, clreg::ViewOf(*this->GetOutput()), settings);
-    });
+    this->RunOperation(
+      [&](const clreg::Execution & execution)
+      {
+        return clreg::Resample(execution, clreg::ViewOf(*this->GetInput()), chain, clreg::ViewOf(*this->GetOutput()),
+                               settings);
+      });
   }
 
   // The superclass can only truncate.
-  void ResampleRounded(const typename TOutputImage::RegionType & region)
+  void
+  ResampleRounded(const typename TOutputImage::RegionType & region)
   {
     using Pixel = typename TOutputImage::PixelType;
     const auto * interpolator = this->GetInterpolator();
@@ -132,14 +157,16 @@ private:
       Point<TTransformPrecisionType, TOutputImage::ImageDimension> point;
       this->GetOutput()->TransformIndexToPhysicalPoint(pixel.GetIndex(), point);
       ContinuousIndex<TInterpolatorPrecisionType, TInputImage::ImageDimension> index;
-      static_cast<void>(this->GetInput()->TransformPhysicalPointToContinuousIndex(this->GetTransform()->TransformPoint(point), index));
+      static_cast<void>(
+        this->GetInput()->TransformPhysicalPointToContinuousIndex(this->GetTransform()->TransformPoint(point), index));
       if (interpolator->IsInsideBuffer(index))
       {
         pixel.Set(clreg::Saturate<Pixel>(std::rint(interpolator->EvaluateAtContinuousIndex(index))));
       }
       else
       {
-        pixel.Set(extrapolator ? clreg::Saturate<Pixel>(std::rint(extrapolator->EvaluateAtContinuousIndex(index))) : this->GetDefaultPixelValue());
+        pixel.Set(extrapolator ? clreg::Saturate<Pixel>(std::rint(extrapolator->EvaluateAtContinuousIndex(index)))
+                               : this->GetDefaultPixelValue());
       }
     }
   }

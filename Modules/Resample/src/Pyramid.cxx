@@ -7,33 +7,38 @@
 
 namespace clreg
 {
-Volume CoarserGrid(const Volume & volume, double spacing)
+Volume
+CoarserGrid(const Volume & volume, double spacing)
 {
   constexpr std::int64_t fewestVoxels = 8;
-  const Vector spacings = volume.indexToWorld.Scales();
-  Index size = IndexOf(volume.size);
-  Vector factors{ 1, 1, 1 };
+  const Vector           spacings = volume.indexToWorld.Scales();
+  Index                  size = IndexOf(volume.size);
+  Vector                 factors{ 1, 1, 1 };
   for (int axis = 0; axis < 3; ++axis)
   {
     if (size[axis] > fewestVoxels)
     {
       const auto steps = static_cast<double>(size[axis] - 1);
-      size[axis] = std::clamp<std::int64_t>(std::llround(steps * spacings[axis] / spacing) + 1, fewestVoxels, size[axis]);
+      size[axis] =
+        std::clamp<std::int64_t>(std::llround(steps * spacings[axis] / spacing) + 1, fewestVoxels, size[axis]);
       factors[axis] = steps / static_cast<double>(size[axis] - 1);
     }
   }
   return { {}, ExtentOf(size), volume.indexToWorld * AffineMap::Scaling(factors) };
 }
 
-Volume OntoGrid(const Executor & executor, const Volume & volume, const Volume & grid, Interpolation interpolation)
+Volume
+OntoGrid(const Executor & executor, const Volume & volume, const Volume & grid, Interpolation interpolation)
 {
   Volume sampled{ executor.Allocate(CountOf(grid.size)), grid.size, grid.indexToWorld };
-  Warp(executor, { volume.values, PixelType::Float32, { {}, IndexOf(volume.size) } }, Compile<float>({}, grid.indexToWorld, volume.indexToWorld.Inverse()),
+  Warp(executor, { volume.values, PixelType::Float32, { {}, IndexOf(volume.size) } },
+       Compile<float>({}, grid.indexToWorld, volume.indexToWorld.Inverse()),
        { sampled.values, PixelType::Float32, { {}, IndexOf(grid.size) } }, { interpolation, true, {} });
   return sampled;
 }
 
-Volume Shrink(const Executor & executor, const Volume & volume, const Volume & grid)
+Volume
+Shrink(const Executor & executor, const Volume & volume, const Volume & grid)
 {
   if (IndexOf(grid.size) == IndexOf(volume.size))
   {

@@ -8,23 +8,32 @@ namespace clreg
 {
 namespace
 {
-bool FitsFloat(PixelType type) { return BytesOf(type) <= 2 || type == PixelType::Float32; }
-
-std::int64_t FarthestIndex(const Region & region)
+bool
+FitsFloat(PixelType type)
 {
-  return std::max({ region.start[0] + region.size[0], region.start[1] + region.size[1], region.start[2] + region.size[2] });
+  return BytesOf(type) <= 2 || type == PixelType::Float32;
 }
 
-void CheckRegion(const Region & region, const std::string & name)
+std::int64_t
+FarthestIndex(const Region & region)
+{
+  return std::max(
+    { region.start[0] + region.size[0], region.start[1] + region.size[1], region.start[2] + region.size[2] });
+}
+
+void
+CheckRegion(const Region & region, const std::string & name)
 {
   if (FarthestIndex(region) > MostResampledSliceVoxels || region.size[0] * region.size[1] > MostResampledSliceVoxels)
   {
-    throw InputError(name + " has more than " + std::to_string(MostResampledSliceVoxels) + " voxels in a slice or along an axis");
+    throw InputError(name + " has more than " + std::to_string(MostResampledSliceVoxels) +
+                     " voxels in a slice or along an axis");
   }
 }
 
 // docs/performance.md says where these come from.
-double CoreSecondsPerVoxel(const Chain & chain, const AffineMap & outputToWorld)
+double
+CoreSecondsPerVoxel(const Chain & chain, const AffineMap & outputToWorld)
 {
   PackedChain layout;
   for (const auto & step : chain)
@@ -43,32 +52,55 @@ double CoreSecondsPerVoxel(const Chain & chain, const AffineMap & outputToWorld)
 }
 } // namespace
 
-IndexBox BoxOf(const Region & region)
+IndexBox
+BoxOf(const Region & region)
 {
-  return { ExtentOf(region.start), ExtentOf({ region.start[0] + region.size[0] - 1, region.start[1] + region.size[1] - 1, region.start[2] + region.size[2] - 1 }) };
+  return { ExtentOf(region.start),
+           ExtentOf({ region.start[0] + region.size[0] - 1, region.start[1] + region.size[1] - 1,
+                      region.start[2] + region.size[2] - 1 }) };
 }
 
-bool WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings)
+bool
+WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings)
 {
   constexpr std::int64_t longestFloatAxis = 4096;
-  const bool copies = settings.interpolation == Interpolation::Nearest && input.type == output.type;
-  return (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) || std::max({ FarthestIndex(input.region), FarthestIndex(output.region), settings.longestWholeAxis }) > longestFloatAxis;
+  const bool             copies = settings.interpolation == Interpolation::Nearest && input.type == output.type;
+  return (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) ||
+         std::max({ FarthestIndex(input.region), FarthestIndex(output.region), settings.longestWholeAxis }) >
+           longestFloatAxis;
 }
 
-void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings, const PackedChain * packedFloats)
+void
+WarpToHost(const Executor &         executor,
+           const ImageView &        input,
+           const Buffer &           inputPixels,
+           const Chain &            chain,
+           const OutputView &       output,
+           const ResampleSettings & settings,
+           const PackedChain *      packedFloats)
 {
-  const auto warpIn = [&](auto real) {
+  const auto warpIn = [&](auto real)
+  {
     using Real = decltype(real);
-    const PackedChain packed = std::is_same_v<Real, float> && packedFloats != nullptr ? *packedFloats : Pack<Real>(executor, chain);
+    const PackedChain packed =
+      std::is_same_v<Real, float> && packedFloats != nullptr ? *packedFloats : Pack<Real>(executor, chain);
     const auto compiled = Compile<Real>(packed, output.indexToWorld, input.indexToWorld.Inverse());
-    executor.Produce(output.pixels, output.Bytes(), [&](const Buffer & pixels) {
-      Warp(executor, { inputPixels, input.type, input.region }, compiled, { pixels, output.type, output.region }, settings);
-    });
+    executor.Produce(output.pixels, output.Bytes(),
+                     [&](const Buffer & pixels)
+                     {
+                       Warp(executor, { inputPixels, input.type, input.region }, compiled,
+                            { pixels, output.type, output.region }, settings);
+                     });
   };
   WarpNeedsDoubles(input, output, settings) ? warpIn(double{}) : warpIn(float{});
 }
 
-BackendReport Resample(const Execution & execution, const ImageView & input, const Chain & chain, const OutputView & output, const ResampleSettings & settings)
+BackendReport
+Resample(const Execution &        execution,
+         const ImageView &        input,
+         const Chain &            chain,
+         const OutputView &       output,
+         const ResampleSettings & settings)
 {
   CheckRegion(input.region, "the input");
   CheckRegion(output.region, "the output");
@@ -85,8 +117,9 @@ BackendReport Resample(const Execution & execution, const ImageView & input, con
   workload.transferBytes = static_cast<double>(input.Bytes() + output.Bytes());
   workload.needsDoubles = WarpNeedsDoubles(input, output, settings);
   workload.details = SizeText(input.region.size) + " to " + SizeText(output.region.size);
-  return RunOnBackend(execution, workload, [&](const Executor & executor) {
-    WarpToHost(executor, input, executor.Borrow(input.pixels, input.Bytes()), chain, output, settings);
-  });
+  return RunOnBackend(
+    execution, workload,
+    [&](const Executor & executor)
+    { WarpToHost(executor, input, executor.Borrow(input.pixels, input.Bytes()), chain, output, settings); });
 }
 } // namespace clreg

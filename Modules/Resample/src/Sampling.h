@@ -9,16 +9,21 @@
 // The CPU's linear interpolation, in three loops of which only the middle one, the fetch, is not vectorised.
 namespace clreg
 {
-inline Extent SizeOf(IndexBox box) { return { box.last.x - box.first.x + 1, box.last.y - box.first.y + 1, box.last.z - box.first.z + 1 }; }
+inline Extent
+SizeOf(IndexBox box)
+{
+  return { box.last.x - box.first.x + 1, box.last.y - box.first.y + 1, box.last.z - box.first.z + 1 };
+}
 
 template <typename Real>
 struct CellBlock
 {
   PointBlock<Real> fractions; ///< Outside [0, 1] beyond the edge voxels.
-  int inSlice[BlockSize];
-  int slice[BlockSize];
+  int              inSlice[BlockSize];
+  int              slice[BlockSize];
 
-  CLREG_INLINE CellBlock(const IndexBox box, const PointBlock<Real> & points)
+  CLREG_INLINE
+  CellBlock(const IndexBox box, const PointBlock<Real> & points)
   {
     const int count = fractions.count = points.count;
     const int width = SizeOf(box).x;
@@ -40,7 +45,8 @@ struct alignas(64) CornerBlock
   TPixel pairs[4][2 * BlockSize]; ///< Neighbours along x, which one load brings.
 
   template <typename Real>
-  CLREG_INLINE CornerBlock(const TPixel * image, Extent size, const CellBlock<Real> & cells)
+  CLREG_INLINE
+  CornerBlock(const TPixel * image, Extent size, const CellBlock<Real> & cells)
   {
     const std::ptrdiff_t slice = std::ptrdiff_t{ size.x } * size.y;
     const std::ptrdiff_t stepY = size.y > 1 ? size.x : 0;
@@ -66,10 +72,13 @@ struct alignas(64) CornerBlock
   }
 
   template <typename Real = TPixel>
-  CLREG_INLINE Corners<Real> At(std::ptrdiff_t n) const
+  CLREG_INLINE Corners<Real>
+               At(std::ptrdiff_t n) const
   {
-    return { static_cast<Real>(pairs[0][2 * n]), static_cast<Real>(pairs[0][2 * n + 1]), static_cast<Real>(pairs[1][2 * n]), static_cast<Real>(pairs[1][2 * n + 1]),
-             static_cast<Real>(pairs[2][2 * n]), static_cast<Real>(pairs[2][2 * n + 1]), static_cast<Real>(pairs[3][2 * n]), static_cast<Real>(pairs[3][2 * n + 1]) };
+    return { static_cast<Real>(pairs[0][2 * n]), static_cast<Real>(pairs[0][2 * n + 1]),
+             static_cast<Real>(pairs[1][2 * n]), static_cast<Real>(pairs[1][2 * n + 1]),
+             static_cast<Real>(pairs[2][2 * n]), static_cast<Real>(pairs[2][2 * n + 1]),
+             static_cast<Real>(pairs[3][2 * n]), static_cast<Real>(pairs[3][2 * n + 1]) };
   }
 };
 
@@ -77,17 +86,21 @@ struct alignas(64) CornerBlock
 class SlopeSampler
 {
 public:
-  CLREG_INLINE SlopeSampler(const float * image, Extent size, const PointBlock<float> & points)
-    : m_Cells(WholeBox(size), points), m_Corners(image, size, m_Cells)
-  {}
+  CLREG_INLINE
+  SlopeSampler(const float * image, Extent size, const PointBlock<float> & points)
+    : m_Cells(WholeBox(size), points)
+    , m_Corners(image, size, m_Cells)
+  {
+  }
 
-  CLREG_INLINE SlopedValue<float> At(int n) const
+  CLREG_INLINE SlopedValue<float>
+               At(int n) const
   {
     return TrilinearWithSlope(m_Corners.At(n), m_Cells.fractions.x[n], m_Cells.fractions.y[n], m_Cells.fractions.z[n]);
   }
 
 private:
-  CellBlock<float> m_Cells;
+  CellBlock<float>   m_Cells;
   CornerBlock<float> m_Corners;
 };
 } // namespace clreg

@@ -8,7 +8,8 @@ namespace clreg
 {
 /** Convolves with a sampled Gaussian cut at three sigmas, edge voxels repeated outwards. Sigmas are in voxels. The
  * result shares the input's buffer where all are 0. */
-Volume Smooth(const Executor & executor, const Volume & input, const Vector & sigmas);
+Volume
+Smooth(const Executor & executor, const Volume & input, const Vector & sigmas);
 } // namespace clreg
 
 #endif

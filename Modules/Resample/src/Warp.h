@@ -10,32 +10,56 @@ namespace clreg
 /** Pixels of any type on one backend. */
 struct PixelBuffer
 {
-  Buffer pixels;
+  Buffer    pixels;
   PixelType type = PixelType::Float32;
-  Region region;
+  Region    region;
 };
 
 /** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
-bool WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings);
+bool
+WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings);
 
 /** Packs and compiles the chain in the precision that the pixels need, warps, and brings the result to the host.
  * `packedFloats` is the chain where the caller has it on the backend already. */
-void WarpToHost(const Executor & executor, const ImageView & input, const Buffer & inputPixels, const Chain & chain, const OutputView & output, const ResampleSettings & settings, const PackedChain * packedFloats = nullptr);
+void
+WarpToHost(const Executor &         executor,
+           const ImageView &        input,
+           const Buffer &           inputPixels,
+           const Chain &            chain,
+           const OutputView &       output,
+           const ResampleSettings & settings,
+           const PackedChain *      packedFloats = nullptr);
 
 template <typename Real>
-void WarpOnDevice(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings);
+void
+WarpOnDevice(const Executor &            executor,
+             const PixelBuffer &         input,
+             const CompiledChain<Real> & chain,
+             const PixelBuffer &         output,
+             const ResampleSettings &    settings);
 
 template <typename Real>
-void WarpOnHost(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings);
+void
+WarpOnHost(const Executor &            executor,
+           const PixelBuffer &         input,
+           const CompiledChain<Real> & chain,
+           const PixelBuffer &         output,
+           const ResampleSettings &    settings);
 
 /** Resampling between buffers of one backend. */
 template <typename Real>
-void Warp(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings)
+void
+Warp(const Executor &            executor,
+     const PixelBuffer &         input,
+     const CompiledChain<Real> & chain,
+     const PixelBuffer &         output,
+     const ResampleSettings &    settings)
 {
   (executor.OnDevice() ? WarpOnDevice<Real> : WarpOnHost<Real>)(executor, input, chain, output, settings);
 }
 
-IndexBox BoxOf(const Region & region);
+IndexBox
+BoxOf(const Region & region);
 } // namespace clreg
 
 #endif

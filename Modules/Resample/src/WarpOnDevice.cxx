@@ -8,17 +8,19 @@ namespace clreg
 {
 namespace
 {
-std::string OpenCLName(PixelType type)
+std::string
+OpenCLName(PixelType type)
 {
   constexpr std::array names{ "uchar", "char", "ushort", "short", "uint", "int", "ulong", "long", "float", "double" };
   return names.at(static_cast<std::size_t>(type));
 }
 
-std::string OptionsFor(PixelType real, const PixelBuffer & input, PixelType output, const ResampleSettings & settings)
+std::string
+OptionsFor(PixelType real, const PixelBuffer & input, PixelType output, const ResampleSettings & settings)
 {
   const bool copies = settings.interpolation == Interpolation::Nearest && input.type == output;
   // Copied doubles are only bits, so the device need not have them.
-  const bool asBits = copies && output == PixelType::Float64;
+  const bool  asBits = copies && output == PixelType::Float64;
   std::string options = "-DREAL=" + OpenCLName(real);
   options += " -DPIXEL=" + OpenCLName(asBits ? PixelType::UInt64 : input.type);
   options += " -DOUTPUT=" + OpenCLName(asBits ? PixelType::UInt64 : output);
@@ -34,16 +36,26 @@ std::string OptionsFor(PixelType real, const PixelBuffer & input, PixelType outp
 } // namespace
 
 template <typename Real>
-void WarpOnDevice(const Executor & executor, const PixelBuffer & input, const CompiledChain<Real> & chain, const PixelBuffer & output, const ResampleSettings & settings)
+void
+WarpOnDevice(const Executor &            executor,
+             const PixelBuffer &         input,
+             const CompiledChain<Real> & chain,
+             const PixelBuffer &         output,
+             const ResampleSettings &    settings)
 {
-  const Extent size = ExtentOf(output.region.size);
+  const Extent      size = ExtentOf(output.region.size);
   const std::string options = OptionsFor(PixelTypeOf<Real>(), input, output.type, settings);
-  const auto launch = [&](const char * name, int longestRun, const auto &... chainArguments) {
+  const auto        launch = [&](const char * name, int longestRun, const auto &... chainArguments)
+  {
     const int run = executor.RunLength(size, longestRun);
-    VisitPixelType(output.type, [&](auto pixel) {
-      executor.Launch({ ResampleProgram, name, options }, OverItems(size.x, size.y, DivideUp(size.z, run)), input.pixels, BoxOf(input.region), output.pixels,
-                      ExtentOf(output.region.start), size, run, settings.outside.As<decltype(pixel)>(), chain.last, chainArguments...);
-    });
+    VisitPixelType(output.type,
+                   [&](auto pixel)
+                   {
+                     executor.Launch({ ResampleProgram, name, options },
+                                     OverItems(size.x, size.y, DivideUp(size.z, run)), input.pixels,
+                                     BoxOf(input.region), output.pixels, ExtentOf(output.region.start), size, run,
+                                     settings.outside.As<decltype(pixel)>(), chain.last, chainArguments...);
+                   });
   };
   if (chain.stages.empty())
   {
@@ -59,6 +71,10 @@ void WarpOnDevice(const Executor & executor, const PixelBuffer & input, const Co
   }
 }
 
-template void WarpOnDevice(const Executor &, const PixelBuffer &, const CompiledChain<float> &, const PixelBuffer &, const ResampleSettings &);
-template void WarpOnDevice(const Executor &, const PixelBuffer &, const CompiledChain<double> &, const PixelBuffer &, const ResampleSettings &);
+template void
+WarpOnDevice(
+  const Executor &, const PixelBuffer &, const CompiledChain<float> &, const PixelBuffer &, const ResampleSettings &);
+template void
+WarpOnDevice(
+  const Executor &, const PixelBuffer &, const CompiledChain<double> &, const PixelBuffer &, const ResampleSettings &);
 } // namespace clreg

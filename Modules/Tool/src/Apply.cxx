@@ -7,20 +7,25 @@
 
 namespace clreg
 {
-void CheckOutside(const WarpOptions & options, PixelType type)
+void
+CheckOutside(const WarpOptions & options, PixelType type)
 {
   const double value = options.outside.value_or(0);
-  const bool fits = VisitPixelType(type, [value](auto pixel) {
-    using Limits = std::numeric_limits<decltype(pixel)>;
-    return !Limits::is_integer || (value >= static_cast<double>(Limits::lowest()) && value <= static_cast<double>(Limits::max()));
-  });
+  const bool   fits = VisitPixelType(type,
+                                     [value](auto pixel)
+                                     {
+                                     using Limits = std::numeric_limits<decltype(pixel)>;
+                                     return !Limits::is_integer || (value >= static_cast<double>(Limits::lowest()) &&
+                                                                    value <= static_cast<double>(Limits::max()));
+                                   });
   if (!fits)
   {
     throw InputError("--default: the output's pixel type cannot hold this value; choose another, or set --type");
   }
 }
 
-void RunApply(CommonOptions common, const ApplyOptions & options)
+void
+RunApply(CommonOptions common, const ApplyOptions & options)
 {
   common.execution.caller = "CLResampleImageFilter";
   std::vector<std::string> inputs = options.transforms;
@@ -30,23 +35,29 @@ void RunApply(CommonOptions common, const ApplyOptions & options)
   Image grid;
   Image image;
   Chain chain;
-  WithMessagesHeld([&] {
-    grid = ReadImageHeader(options.reference);
-    image = ReadImage(options.image, Colour::Refuse);
-    if (image.dimension != grid.dimension)
+  WithMessagesHeld(
+    [&]
     {
-      throw InputError(options.image + ": is " + std::to_string(image.dimension) + "-D, but " + options.reference + " is " + std::to_string(grid.dimension) + "-D");
-    }
-    chain = ReadTransforms(options.transforms, image.dimension).chain;
-  });
+      grid = ReadImageHeader(options.reference);
+      image = ReadImage(options.image, Colour::Refuse);
+      if (image.dimension != grid.dimension)
+      {
+        throw InputError(options.image + ": is " + std::to_string(image.dimension) + "-D, but " + options.reference +
+                         " is " + std::to_string(grid.dimension) + "-D");
+      }
+      chain = ReadTransforms(options.transforms, image.dimension).chain;
+    });
   const Image output = grid.Blank(options.warp.type.value_or(image.view.type));
   CheckImageFormat(options.output, output.dimension, output.view.type);
   CheckOutside(options.warp, output.view.type);
 
-  Resample(common.execution, image.View(), chain, output.view, { options.warp.interpolation, true, PixelValue::Nearest(options.warp.outside.value_or(0), output.view.type) });
+  Resample(
+    common.execution, image.View(), chain, output.view,
+    { options.warp.interpolation, true, PixelValue::Nearest(options.warp.outside.value_or(0), output.view.type) });
   const std::filesystem::path path = options.output;
-  WriteTogether(path.parent_path(), [&](const std::filesystem::path & scratch) {
-    WithMessagesHeld([&] { WriteImage(output, scratch / path.filename(), common.execution.threads); });
-  });
+  WriteTogether(path.parent_path(),
+                [&](const std::filesystem::path & scratch) {
+                  WithMessagesHeld([&] { WriteImage(output, scratch / path.filename(), common.execution.threads); });
+                });
 }
 } // namespace clreg

@@ -6,7 +6,8 @@
 
 namespace clreg
 {
-void RunDevices(bool asJson)
+void
+RunDevices(bool asJson)
 {
   using Json = nlohmann::ordered_json;
   const std::vector<DeviceInfo> devices = ListDevices();
@@ -15,15 +16,22 @@ void RunDevices(bool asJson)
     Json list = Json::array();
     for (const DeviceInfo & device : devices)
     {
-      list.push_back({ { "index", device.index }, { "name", device.name }, { "type", device.type }, { "platform", device.platform }, { "driver", device.driver },
-                       { "memory_mb", device.memoryBytes >> 20U }, { "compute_units", device.computeUnits }, { "doubles", device.hasDoubles } });
+      list.push_back({ { "index", device.index },
+                       { "name", device.name },
+                       { "type", device.type },
+                       { "platform", device.platform },
+                       { "driver", device.driver },
+                       { "memory_mb", device.memoryBytes >> 20U },
+                       { "compute_units", device.computeUnits },
+                       { "doubles", device.hasDoubles } });
     }
     std::cout << list.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
     return;
   }
   for (const DeviceInfo & device : devices)
   {
-    std::cout << device.index << "  " << device.name << "  (" << device.type << ", " << (device.memoryBytes >> 20U) << " MB, " << device.platform << ' ' << device.driver << ")\n";
+    std::cout << device.index << "  " << device.name << "  (" << device.type << ", " << (device.memoryBytes >> 20U)
+              << " MB, " << device.platform << ' ' << device.driver << ")\n";
   }
   if (devices.empty() || devices.front().type == "cpu")
   {

@@ -13,23 +13,49 @@ constexpr int BadInput = 2;
 constexpr int Failure = 1;
 
 template <typename TValue, typename TTarget>
-void AddChoice(CLI::App & command, const std::string & name, const std::map<std::string, TValue> & choices, TTarget & target, const std::string & help)
+void
+AddChoice(CLI::App &                            command,
+          const std::string &                   name,
+          const std::map<std::string, TValue> & choices,
+          TTarget &                             target,
+          const std::string &                   help)
 {
-  command.add_option_function<std::string>(name, [&target, choices](const std::string & choice) { target = choices.at(Lowercase(choice)); }, help)->check(CLI::IsMember(choices, CLI::ignore_case));
+  command
+    .add_option_function<std::string>(
+      name, [&target, choices](const std::string & choice) { target = choices.at(Lowercase(choice)); }, help)
+    ->check(CLI::IsMember(choices, CLI::ignore_case));
 }
 
 // CLI11 would split "[FILE,1]" into a list if the option took several values at once.
-void AddTransforms(CLI::App & command, std::vector<std::string> & transforms, bool isRequired)
+void
+AddTransforms(CLI::App & command, std::vector<std::string> & transforms, bool isRequired)
 {
-  command.add_option("-t,--transform", transforms, "An ITK transform file, or [FILE,1] for its inverse. Points go through the first one first")->allow_extra_args(false)->required(isRequired);
+  command
+    .add_option("-t,--transform", transforms,
+                "An ITK transform file, or [FILE,1] for its inverse. Points go through the first one first")
+    ->allow_extra_args(false)
+    ->required(isRequired);
 }
 
-void AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & outside)
+void
+AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & outside)
 {
-  AddChoice<Interpolation>(command, "--interpolation", { { "nearest", Interpolation::Nearest }, { "linear", Interpolation::Linear } }, options.interpolation, "Default: linear");
+  AddChoice<Interpolation>(command, "--interpolation",
+                           { { "nearest", Interpolation::Nearest }, { "linear", Interpolation::Linear } },
+                           options.interpolation, "Default: linear");
   command.add_option("--default", options.outside, "The value beyond the image. Default: " + outside);
-  AddChoice<PixelType>(command, "--type", { { "uint8", PixelType::UInt8 }, { "int8", PixelType::Int8 }, { "uint16", PixelType::UInt16 }, { "int16", PixelType::Int16 }, { "uint32", PixelType::UInt32 }, { "int32", PixelType::Int32 },
-    { "uint64", PixelType::UInt64 }, { "int64", PixelType::Int64 }, { "float32", PixelType::Float32 }, { "float64", PixelType::Float64 } }, options.type, "The output's pixel type. Default: the warped image's own");
+  AddChoice<PixelType>(command, "--type",
+                       { { "uint8", PixelType::UInt8 },
+                         { "int8", PixelType::Int8 },
+                         { "uint16", PixelType::UInt16 },
+                         { "int16", PixelType::Int16 },
+                         { "uint32", PixelType::UInt32 },
+                         { "int32", PixelType::Int32 },
+                         { "uint64", PixelType::UInt64 },
+                         { "int64", PixelType::Int64 },
+                         { "float32", PixelType::Float32 },
+                         { "float64", PixelType::Float64 } },
+                       options.type, "The output's pixel type. Default: the warped image's own");
 }
 
 class CommandLine
@@ -42,10 +68,12 @@ public:
     AddRegister();
     AddApply();
     AddPoints();
-    AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); }).add_flag("--json", m_AsJson, "Write JSON");
+    AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); })
+      .add_flag("--json", m_AsJson, "Write JSON");
   }
 
-  void Run(int argc, char ** argv)
+  void
+  Run(int argc, char ** argv)
   {
     try
     {
@@ -69,32 +97,42 @@ public:
   }
 
 private:
-  CLI::App & AddCommand(const std::string & name, const std::string & help, const std::function<void()> & run)
+  CLI::App &
+  AddCommand(const std::string & name, const std::string & help, const std::function<void()> & run)
   {
     CLI::App & command = *m_App.add_subcommand(name, help)->callback([this, run] { m_Chosen = run; });
-    AddChoice<Backend>(command, "--backend", { { "auto", Backend::Auto }, { "opencl", Backend::OpenCL }, { "cpu", Backend::CPU } }, m_Backend, "Default: CLREG_BACKEND, or auto");
+    AddChoice<Backend>(command, "--backend",
+                       { { "auto", Backend::Auto }, { "opencl", Backend::OpenCL }, { "cpu", Backend::CPU } }, m_Backend,
+                       "Default: CLREG_BACKEND, or auto");
     command.add_option("--device", m_Common.execution.device, "An index or part of a name from 'clreg devices'");
-    command.add_option("--threads", m_Common.execution.threads, "CPU threads. Default: all")->check(CLI::Range(1, 1024));
+    command.add_option("--threads", m_Common.execution.threads, "CPU threads. Default: all")
+      ->check(CLI::Range(1, 1024));
     command.add_flag("-q,--quiet", m_Common.quiet, "Print only errors");
     return command;
   }
 
-  void AddRegister()
+  void
+  AddRegister()
   {
     CLI::App & command = AddCommand("register", "Align MOVING to FIXED", [this] { RunRegister(m_Common, m_Register); });
     command.add_option("FIXED", m_Register.fixed, "The image that stays in place")->required();
     command.add_option("MOVING", m_Register.moving, "The image to align")->required();
-    command.add_option("-o,--output", m_Register.folder, "The folder for transform.h5, warped.nii.gz and report.json")->required();
-    AddChoice(command, "--transform", TransformKinds, m_Register.transform, "Default: bspline, which includes the linear stages");
-    command.add_option("--fixed-mask", m_Register.fixedMask, "An image whose voxels other than 0 mark what counts in FIXED");
+    command.add_option("-o,--output", m_Register.folder, "The folder for transform.h5, warped.nii.gz and report.json")
+      ->required();
+    AddChoice(command, "--transform", TransformKinds, m_Register.transform,
+              "Default: bspline, which includes the linear stages");
+    command.add_option("--fixed-mask", m_Register.fixedMask,
+                       "An image whose voxels other than 0 mark what counts in FIXED");
     command.add_option("--moving-mask", m_Register.movingMask, "The same for MOVING");
     command.add_option("--initial", m_Register.initial, "A transform file to start from, from fixed to moving points");
     AddWarpOptions(command, m_Register.warp, "its background, which is air for CT");
   }
 
-  void AddApply()
+  void
+  AddApply()
   {
-    CLI::App & command = AddCommand("apply", "Resample IMAGE through transforms", [this] { RunApply(m_Common, m_Apply); });
+    CLI::App & command =
+      AddCommand("apply", "Resample IMAGE through transforms", [this] { RunApply(m_Common, m_Apply); });
     command.add_option("IMAGE", m_Apply.image, "The image to resample")->required();
     command.add_option("-r,--reference", m_Apply.reference, "An image with the output's grid")->required();
     AddTransforms(command, m_Apply.transforms, false);
@@ -102,32 +140,36 @@ private:
     AddWarpOptions(command, m_Apply.warp, "0");
   }
 
-  void AddPoints()
+  void
+  AddPoints()
   {
-    CLI::App & command = AddCommand("points", "Map points from fixed to moving space", [this] { RunPoints(m_Common, m_Points); });
+    CLI::App & command =
+      AddCommand("points", "Map points from fixed to moving space", [this] { RunPoints(m_Common, m_Points); });
     command.add_option("POINTS", m_Points.points, "A text file with one point a line, in LPS millimetres")->required();
     AddTransforms(command, m_Points.transforms, true);
     command.add_option("-o,--output", m_Points.output, "The file to write")->required();
   }
 
-  CLI::App m_App{ "Fast medical image registration on any GPU, or on the CPU.", "clreg" };
-  std::function<void()> m_Chosen;
+  CLI::App               m_App{ "Fast medical image registration on any GPU, or on the CPU.", "clreg" };
+  std::function<void()>  m_Chosen;
   std::optional<Backend> m_Backend;
-  CommonOptions m_Common;
-  RegisterOptions m_Register;
-  ApplyOptions m_Apply;
-  PointsOptions m_Points;
-  bool m_AsJson = false;
+  CommonOptions          m_Common;
+  RegisterOptions        m_Register;
+  ApplyOptions           m_Apply;
+  PointsOptions          m_Points;
+  bool                   m_AsJson = false;
 };
 
-int Complain(std::string message, int status)
+int
+Complain(std::string message, int status)
 {
   std::replace(message.begin(), message.end(), '\n', ' ');
   std::cerr << "clreg: " << message << '\n';
   return status;
 }
 
-int Run(int argc, char ** argv)
+int
+Run(int argc, char ** argv)
 {
   try
   {
@@ -150,7 +192,8 @@ int Run(int argc, char ** argv)
 } // namespace
 } // namespace clreg
 
-int main(int argc, char ** argv)
+int
+main(int argc, char ** argv)
 {
   // Every output is closed by now, and a GPU driver's orderly teardown can take longer than the registration.
   std::_Exit(clreg::Run(argc, argv));

@@ -11,7 +11,8 @@
 
 namespace clreg
 {
-void RunPoints(CommonOptions common, const PointsOptions & options)
+void
+RunPoints(CommonOptions common, const PointsOptions & options)
 {
   common.execution.caller = "MapPoints";
   std::vector<std::string> inputs = options.transforms;
@@ -21,13 +22,14 @@ void RunPoints(CommonOptions common, const PointsOptions & options)
   StoredTransform transform;
   WithMessagesHeld([&] { transform = ReadTransforms(options.transforms, 0); });
   CheckReadable(options.points);
-  std::ifstream file(options.points, std::ios::binary);
+  std::ifstream       file(options.points, std::ios::binary);
   std::vector<Vector> points = ReadPoints(file, transform.dimension, options.points);
   MapPoints(common.execution, transform.chain, points);
 
   std::ostringstream text;
   WritePoints(text, points, transform.dimension);
   const std::filesystem::path path = options.output;
-  WriteTogether(path.parent_path(), [&](const std::filesystem::path & scratch) { WriteText(scratch / path.filename(), text.str()); });
+  WriteTogether(path.parent_path(),
+                [&](const std::filesystem::path & scratch) { WriteText(scratch / path.filename(), text.str()); });
 }
 } // namespace clreg

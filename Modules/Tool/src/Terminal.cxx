@@ -12,9 +12,15 @@ namespace
 class Redirection
 {
 public:
-  Redirection(int stream, std::FILE * target) : m_Stream(stream), m_Original(dup(stream)) { dup2(fileno(target), stream); }
+  Redirection(int stream, std::FILE * target)
+    : m_Stream(stream)
+    , m_Original(dup(stream))
+  {
+    dup2(fileno(target), stream);
+  }
   Redirection(const Redirection &) = delete;
-  Redirection & operator=(const Redirection &) = delete;
+  Redirection &
+  operator=(const Redirection &) = delete;
 
   ~Redirection()
   {
@@ -29,21 +35,31 @@ private:
 };
 } // namespace
 
-ProgressBar::ProgressBar(bool isWanted) : m_IsShown(isWanted && isatty(STDERR_FILENO) != 0) { Show(0); }
+ProgressBar::ProgressBar(bool isWanted)
+  : m_IsShown(isWanted && isatty(STDERR_FILENO) != 0)
+{
+  Show(0);
+}
 
-ProgressBar::~ProgressBar() { std::cerr << (m_IsShown ? "\r\033[K" : ""); }
+ProgressBar::~ProgressBar()
+{
+  std::cerr << (m_IsShown ? "\r\033[K" : "");
+}
 
-void ProgressBar::Show(double share) const
+void
+ProgressBar::Show(double share) const
 {
   constexpr std::size_t width = 40;
-  const auto filled = static_cast<std::size_t>(share * width);
+  const auto            filled = static_cast<std::size_t>(share * width);
   if (m_IsShown)
   {
-    std::cerr << "\r[" + std::string(filled, '#') + std::string(width - filled, ' ') + "] " + std::to_string(static_cast<int>(100 * share)) + "%";
+    std::cerr << "\r[" + std::string(filled, '#') + std::string(width - filled, ' ') + "] " +
+                   std::to_string(static_cast<int>(100 * share)) + "%";
   }
 }
 
-void WithMessagesHeld(const std::function<void()> & work)
+void
+WithMessagesHeld(const std::function<void()> & work)
 {
   const std::unique_ptr<std::FILE, int (*)(std::FILE *)> held(std::tmpfile(), std::fclose);
   if (!held)

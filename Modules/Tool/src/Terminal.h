@@ -12,10 +12,12 @@ class ProgressBar
 public:
   explicit ProgressBar(bool isWanted);
   ProgressBar(const ProgressBar &) = delete;
-  ProgressBar & operator=(const ProgressBar &) = delete;
+  ProgressBar &
+  operator=(const ProgressBar &) = delete;
   ~ProgressBar();
 
-  void Show(double share) const;
+  void
+  Show(double share) const;
 
 private:
   bool m_IsShown;
@@ -23,7 +25,8 @@ private:
 
 /** ITK's file libraries print their own complaints. This holds back what `work` prints, and drops it if `work` throws,
  * so that an error stays one line. */
-void WithMessagesHeld(const std::function<void()> & work);
+void
+WithMessagesHeld(const std::function<void()> & work);
 } // namespace clreg
 
 #endif

@@ -11,17 +11,19 @@ namespace clreg
 {
 struct FlatTransform
 {
-  Chain chain;
+  Chain       chain;
   std::string refusal; ///< Why `chain` cannot stand for the transform. Empty if it can.
 };
 
 /** Knows stock classes only: a subclass may map points in any way. The chain shares the transform's coefficients. */
 template <typename TParameter, unsigned int VDimension>
-FlatTransform Flatten(const itk::Transform<TParameter, VDimension, VDimension> & transform);
+FlatTransform
+Flatten(const itk::Transform<TParameter, VDimension, VDimension> & transform);
 
 /** Replaces the composite's contents by stock affine and B-spline transforms. */
 template <unsigned int VDimension>
-void AssignChain(const Chain & chain, itk::CompositeTransform<double, VDimension> & composite, int threads);
+void
+AssignChain(const Chain & chain, itk::CompositeTransform<double, VDimension> & composite, int threads);
 } // namespace clreg
 
 #endif

@@ -5,21 +5,24 @@ namespace clreg
 namespace
 {
 // Composition leaves rounding in entries that should be exact, which would tip points that lie half way between voxels.
-double Snapped(double entry)
+double
+Snapped(double entry)
 {
   const double dyadic = std::round(entry * 1024) / 1024;
   return std::abs(entry - dyadic) < 1e-11 ? dyadic : entry;
 }
 
 template <typename Real>
-bool IsDiagonal(const PointMap<Real> & map)
+bool
+IsDiagonal(const PointMap<Real> & map)
 {
   return map.m[1] == 0 && map.m[2] == 0 && map.m[4] == 0 && map.m[6] == 0 && map.m[8] == 0 && map.m[9] == 0;
 }
 } // namespace
 
 template <typename Real>
-PointMap<Real> ToPointMap(const AffineMap & map)
+PointMap<Real>
+ToPointMap(const AffineMap & map)
 {
   PointMap<Real> converted{};
   for (int entry = 0; entry < 12; ++entry)
@@ -29,7 +32,8 @@ PointMap<Real> ToPointMap(const AffineMap & map)
   return converted;
 }
 
-AffineMap ToAffineMap(const PointMap<float> & map)
+AffineMap
+ToAffineMap(const PointMap<float> & map)
 {
   AffineMap converted;
   for (int entry = 0; entry < 12; ++entry)
@@ -40,7 +44,8 @@ AffineMap ToAffineMap(const PointMap<float> & map)
 }
 
 template <typename Real>
-CompiledChain<Real> Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineMap & worldToTarget)
+CompiledChain<Real>
+Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineMap & worldToTarget)
 {
   CompiledChain<Real> compiled;
   compiled.knots = chain.knots;
@@ -50,7 +55,8 @@ CompiledChain<Real> Compile(const PackedChain & chain, const AffineMap & startTo
     if (const auto * spline = std::get_if<SplineLayout>(&step))
     {
       const AffineMap toKnots = spline->knotToWorld.Inverse() * current;
-      compiled.stages.push_back({ ToPointMap<Real>(toKnots), ToPointMap<Real>(toKnots.Inverse().WithoutOffset()), spline->size, spline->firstKnot });
+      compiled.stages.push_back({ ToPointMap<Real>(toKnots), ToPointMap<Real>(toKnots.Inverse().WithoutOffset()),
+                                  spline->size, spline->firstKnot });
     }
     else
     {
@@ -62,8 +68,12 @@ CompiledChain<Real> Compile(const PackedChain & chain, const AffineMap & startTo
   return compiled;
 }
 
-template PointMap<float> ToPointMap(const AffineMap &);
-template PointMap<double> ToPointMap(const AffineMap &);
-template CompiledChain<float> Compile(const PackedChain &, const AffineMap &, const AffineMap &);
-template CompiledChain<double> Compile(const PackedChain &, const AffineMap &, const AffineMap &);
+template PointMap<float>
+ToPointMap(const AffineMap &);
+template PointMap<double>
+ToPointMap(const AffineMap &);
+template CompiledChain<float>
+Compile(const PackedChain &, const AffineMap &, const AffineMap &);
+template CompiledChain<double>
+Compile(const PackedChain &, const AffineMap &, const AffineMap &);
 } // namespace clreg

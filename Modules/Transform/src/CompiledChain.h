@@ -11,21 +11,32 @@ template <typename Real>
 struct CompiledChain
 {
   std::vector<ChainStage<Real>> stages;
-  Buffer knots;
-  PointMap<Real> last{};
-  bool isAligned = false; ///< One stage, whose axes are the starting grid's.
+  Buffer                        knots;
+  PointMap<Real>                last{};
+  bool                          isAligned = false; ///< One stage, whose axes are the starting grid's.
 
-  int StageCount() const { return static_cast<int>(stages.size()); }
-  Buffer UploadStages(const Executor & executor) const { return stages.empty() ? Buffer() : executor.Upload(stages); }
+  int
+  StageCount() const
+  {
+    return static_cast<int>(stages.size());
+  }
+  Buffer
+  UploadStages(const Executor & executor) const
+  {
+    return stages.empty() ? Buffer() : executor.Upload(stages);
+  }
 };
 
 template <typename Real>
-CompiledChain<Real> Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineMap & worldToTarget);
+CompiledChain<Real>
+Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineMap & worldToTarget);
 
 template <typename Real>
-PointMap<Real> ToPointMap(const AffineMap & map);
+PointMap<Real>
+ToPointMap(const AffineMap & map);
 
-AffineMap ToAffineMap(const PointMap<float> & map);
+AffineMap
+ToAffineMap(const PointMap<float> & map);
 } // namespace clreg
 
 #endif

@@ -11,7 +11,8 @@ namespace clreg
 namespace
 {
 template <typename Real>
-CLREG_VECTORIZED void PlaceVoxels(Extent first, PointBlock<Real> & points)
+CLREG_VECTORIZED void
+PlaceVoxels(Extent first, PointBlock<Real> & points)
 {
   const int count = points.count;
   for (int n = 0; n < count; ++n)
@@ -21,67 +22,82 @@ CLREG_VECTORIZED void PlaceVoxels(Extent first, PointBlock<Real> & points)
 }
 
 template <typename Real>
-CLREG_VECTORIZED void MapMovedVoxels(const PointMap<Real> map, Extent first, PointBlock<Real> & moves)
+CLREG_VECTORIZED void
+MapMovedVoxels(const PointMap<Real> map, Extent first, PointBlock<Real> & moves)
 {
   const int count = moves.count;
   for (int n = 0; n < count; ++n)
   {
-    moves.Set(n, MapPoint(&map, static_cast<Real>(first.x + n) + moves.x[n], static_cast<Real>(first.y) + moves.y[n], static_cast<Real>(first.z) + moves.z[n]));
+    moves.Set(n, MapPoint(&map, static_cast<Real>(first.x + n) + moves.x[n], static_cast<Real>(first.y) + moves.y[n],
+                          static_cast<Real>(first.z) + moves.z[n]));
   }
 }
 } // namespace
 
 template <typename Real>
-void ForEachMappedBlock(const Executor & executor, const CompiledChain<Real> & chain, Extent start, Extent size, const BlockVisitor<Real> & visit)
+void
+ForEachMappedBlock(const Executor &            executor,
+                   const CompiledChain<Real> & chain,
+                   Extent                      start,
+                   Extent                      size,
+                   const BlockVisitor<Real> &  visit)
 {
-  executor.ParallelForRows(size, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    std::optional<SplineRows<Real>> spline;
-    if (chain.isAligned)
-    {
-      spline.emplace(chain.stages.front(), HostData<Real>(chain.knots), start.x, size.x);
-    }
-    PointBlock<Real> points;
-    for (std::ptrdiff_t row = begin; row < end; ++row)
-    {
-      const int y = start.y + static_cast<int>(row % size.y);
-      const int z = start.z + static_cast<int>(row / size.y);
-      if (spline)
-      {
-        spline->MoveTo(y, z);
-      }
-      for (int x = 0; x < size.x; x += BlockSize)
-      {
-        points.count = std::min(BlockSize, size.x - x);
-        if (spline)
-        {
-          spline->Evaluate(x, points);
-          MapMovedVoxels(chain.last, { start.x + x, y, z }, points);
-        }
-        else
-        {
-          PlaceVoxels({ start.x + x, y, z }, points);
-          ThroughChain(chain, points);
-        }
-        visit(points, row * size.x + x);
-      }
-    }
-  });
+  executor.ParallelForRows(size,
+                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                           {
+                             std::optional<SplineRows<Real>> spline;
+                             if (chain.isAligned)
+                             {
+                               spline.emplace(chain.stages.front(), HostData<Real>(chain.knots), start.x, size.x);
+                             }
+                             PointBlock<Real> points;
+                             for (std::ptrdiff_t row = begin; row < end; ++row)
+                             {
+                               const int y = start.y + static_cast<int>(row % size.y);
+                               const int z = start.z + static_cast<int>(row / size.y);
+                               if (spline)
+                               {
+                                 spline->MoveTo(y, z);
+                               }
+                               for (int x = 0; x < size.x; x += BlockSize)
+                               {
+                                 points.count = std::min(BlockSize, size.x - x);
+                                 if (spline)
+                                 {
+                                   spline->Evaluate(x, points);
+                                   MapMovedVoxels(chain.last, { start.x + x, y, z }, points);
+                                 }
+                                 else
+                                 {
+                                   PlaceVoxels({ start.x + x, y, z }, points);
+                                   ThroughChain(chain, points);
+                                 }
+                                 visit(points, row * size.x + x);
+                               }
+                             }
+                           });
 }
 
-template void ForEachMappedBlock(const Executor &, const CompiledChain<float> &, Extent, Extent, const BlockVisitor<float> &);
-template void ForEachMappedBlock(const Executor &, const CompiledChain<double> &, Extent, Extent, const BlockVisitor<double> &);
+template void
+ForEachMappedBlock(const Executor &, const CompiledChain<float> &, Extent, Extent, const BlockVisitor<float> &);
+template void
+ForEachMappedBlock(const Executor &, const CompiledChain<double> &, Extent, Extent, const BlockVisitor<double> &);
 
-void MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent size, const Buffer & field)
+void
+MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent size, const Buffer & field)
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ MapGridProgram, "MapGrid" }, OverItems(size), chain.UploadStages(executor), chain.StageCount(), chain.knots, chain.last, size, field);
+    executor.Launch({ MapGridProgram, "MapGrid" }, OverItems(size), chain.UploadStages(executor), chain.StageCount(),
+                    chain.knots, chain.last, size, field);
     return;
   }
-  ForEachMappedBlock<float>(executor, chain, {}, size, [&](const PointBlock<float> & points, std::ptrdiff_t offset) {
-    std::copy_n(points.x, points.count, HostData(field) + offset);
-    std::copy_n(points.y, points.count, HostData(field) + offset + CountOf(size));
-    std::copy_n(points.z, points.count, HostData(field) + offset + 2 * CountOf(size));
-  });
+  ForEachMappedBlock<float>(executor, chain, {}, size,
+                            [&](const PointBlock<float> & points, std::ptrdiff_t offset)
+                            {
+                              std::copy_n(points.x, points.count, HostData(field) + offset);
+                              std::copy_n(points.y, points.count, HostData(field) + offset + CountOf(size));
+                              std::copy_n(points.z, points.count, HostData(field) + offset + 2 * CountOf(size));
+                            });
 }
 } // namespace clreg

@@ -11,10 +11,16 @@ using BlockVisitor = std::function<void(const PointBlock<Real> &, std::ptrdiff_t
 
 /** Takes every voxel of a region through a chain on the CPU's threads. */
 template <typename Real>
-void ForEachMappedBlock(const Executor & executor, const CompiledChain<Real> & chain, Extent start, Extent size, const BlockVisitor<Real> & visit);
+void
+ForEachMappedBlock(const Executor &            executor,
+                   const CompiledChain<Real> & chain,
+                   Extent                      start,
+                   Extent                      size,
+                   const BlockVisitor<Real> &  visit);
 
 /** Writes where the chain takes each voxel, as three planes of floats. */
-void MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent size, const Buffer & field);
+void
+MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent size, const Buffer & field);
 } // namespace clreg
 
 #endif

@@ -9,23 +9,25 @@ namespace clreg
 struct SplineLayout
 {
   AffineMap knotToWorld;
-  Extent size{};
-  int firstKnot = 0;
+  Extent    size{};
+  int       firstKnot = 0;
 };
 
 /** A chain whose knots are on a backend, all in one buffer and in the form of ChainMath.h. */
 struct PackedChain
 {
   std::vector<std::variant<AffineMap, SplineLayout>> steps;
-  Buffer knots;
+  Buffer                                             knots;
 };
 
 /** Leaves room for `spareKnots` after the chain's own. */
 template <typename Real>
-PackedChain Pack(const Executor & executor, const Chain & chain, std::size_t spareKnots = 0);
+PackedChain
+Pack(const Executor & executor, const Chain & chain, std::size_t spareKnots = 0);
 
 /** Brings a spline back from float knots. */
-Spline Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & knots);
+Spline
+Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & knots);
 } // namespace clreg
 
 #endif

@@ -11,7 +11,8 @@ struct SupportBlock
 {
   Real weights[4][BlockSize];
 
-  CLREG_INLINE int Set(int n, KnotSupport<Real> support)
+  CLREG_INLINE int
+  Set(int n, KnotSupport<Real> support)
   {
     weights[0][n] = support.w0;
     weights[1][n] = support.w1;
@@ -26,33 +27,48 @@ template <typename Real>
 struct KnotPair
 {
 #ifdef __GNUC__
-  typedef Real Lanes __attribute__((vector_size(8 * sizeof(Real)), aligned(sizeof(Real)), may_alias)); // NOLINT(modernize-use-using): drops attributes.
-  Lanes lanes;
+  typedef Real Lanes __attribute__((
+    vector_size(8 * sizeof(Real)), aligned(sizeof(Real)), may_alias)); // NOLINT(modernize-use-using): drops attributes.
+  Lanes        lanes;
 
-  CLREG_INLINE void Add(Real weight, const Real * knots) { lanes += weight * *reinterpret_cast<const Lanes *>(knots); }
-  CLREG_INLINE void Add(Real weight, const KnotPair & other) { lanes += weight * other.lanes; }
+  CLREG_INLINE void
+  Add(Real weight, const Real * knots)
+  {
+    lanes += weight * *reinterpret_cast<const Lanes *>(knots);
+  }
+  CLREG_INLINE void
+  Add(Real weight, const KnotPair & other)
+  {
+    lanes += weight * other.lanes;
+  }
 #else
   Real lanes[8];
 
-  void Add(Real weight, const Real * knots)
+  void
+  Add(Real weight, const Real * knots)
   {
     for (int lane = 0; lane < 8; ++lane)
     {
       lanes[lane] += weight * knots[lane];
     }
   }
-  void Add(Real weight, const KnotPair & other) { Add(weight, other.lanes); }
+  void
+  Add(Real weight, const KnotPair & other)
+  {
+    Add(weight, other.lanes);
+  }
 #endif
 };
 
 template <typename Real>
-CLREG_VECTORIZED void AddDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Real> & points)
+CLREG_VECTORIZED void
+AddDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Real> & points)
 {
-  const int count = points.count;
+  const int          count = points.count;
   SupportBlock<Real> x;
   SupportBlock<Real> y;
   SupportBlock<Real> z;
-  int corners[BlockSize];
+  int                corners[BlockSize];
   for (int n = 0; n < count; ++n)
   {
     const Point<Real> at = MapPoint(&stage.toKnots, points.x[n], points.y[n], points.z[n]);
@@ -62,7 +78,7 @@ CLREG_VECTORIZED void AddDisplacement(const ChainStage<Real> stage, const Real *
 
   const std::ptrdiff_t rowStep = std::ptrdiff_t{ 4 } * stage.size.x;
   const std::ptrdiff_t planeStep = stage.size.z > 1 ? rowStep * stage.size.y : 0;
-  Real columns[2][BlockSize][8];
+  Real                 columns[2][BlockSize][8];
   for (int n = 0; n < count; ++n)
   {
     CLREG_UNROLL
@@ -89,7 +105,8 @@ CLREG_VECTORIZED void AddDisplacement(const ChainStage<Real> stage, const Real *
   {
     for (int axis = 0; axis < 4; ++axis)
     {
-      moves[n][axis] = x.weights[0][n] * columns[0][n][axis] + x.weights[1][n] * columns[0][n][axis + 4] + x.weights[2][n] * columns[1][n][axis] + x.weights[3][n] * columns[1][n][axis + 4];
+      moves[n][axis] = x.weights[0][n] * columns[0][n][axis] + x.weights[1][n] * columns[0][n][axis + 4] +
+                       x.weights[2][n] * columns[1][n][axis] + x.weights[3][n] * columns[1][n][axis + 4];
     }
   }
   for (int n = 0; n < count; ++n)
@@ -100,7 +117,8 @@ CLREG_VECTORIZED void AddDisplacement(const ChainStage<Real> stage, const Real *
 }
 
 template <typename Real>
-CLREG_VECTORIZED void MapBlock(const PointMap<Real> map, PointBlock<Real> & points)
+CLREG_VECTORIZED void
+MapBlock(const PointMap<Real> map, PointBlock<Real> & points)
 {
   const int count = points.count;
   for (int n = 0; n < count; ++n)
@@ -111,7 +129,8 @@ CLREG_VECTORIZED void MapBlock(const PointMap<Real> map, PointBlock<Real> & poin
 } // namespace
 
 template <typename Real>
-void ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points)
+void
+ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points)
 {
   for (const ChainStage<Real> & stage : chain.stages)
   {
@@ -120,6 +139,8 @@ void ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points)
   MapBlock(chain.last, points);
 }
 
-template void ThroughChain(const CompiledChain<float> &, PointBlock<float> &);
-template void ThroughChain(const CompiledChain<double> &, PointBlock<double> &);
+template void
+ThroughChain(const CompiledChain<float> &, PointBlock<float> &);
+template void
+ThroughChain(const CompiledChain<double> &, PointBlock<double> &);
 } // namespace clreg

@@ -14,9 +14,10 @@ struct alignas(64) PointBlock
   Real x[BlockSize];
   Real y[BlockSize];
   Real z[BlockSize];
-  int count;
+  int  count;
 
-  CLREG_INLINE void Set(int n, Point<Real> point)
+  CLREG_INLINE void
+  Set(int n, Point<Real> point)
   {
     x[n] = point.x;
     y[n] = point.y;
@@ -26,7 +27,8 @@ struct alignas(64) PointBlock
 
 /** Moves arbitrary points through all of a chain, on the CPU. */
 template <typename Real>
-void ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points);
+void
+ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points);
 } // namespace clreg
 
 #endif

@@ -5,13 +5,16 @@ namespace clreg
 namespace
 {
 template <typename Real>
-CLREG_INLINE Real Blend(const KnotSupport<Real> & support, Real a, Real b, Real c, Real d)
+CLREG_INLINE Real
+Blend(const KnotSupport<Real> & support, Real a, Real b, Real c, Real d)
 {
   return support.w0 * a + support.w1 * b + support.w2 * c + support.w3 * d;
 }
 
 template <typename Real>
-CLREG_VECTORIZED void BlendRows(const KnotSupport<Real> support, const std::array<const Real *, 4> rows, Real scale, int count, Real * blended)
+CLREG_VECTORIZED void
+BlendRows(
+  const KnotSupport<Real> support, const std::array<const Real *, 4> rows, Real scale, int count, Real * blended)
 {
   CLREG_SIMD
   for (int n = 0; n < count; ++n)
@@ -21,16 +24,17 @@ CLREG_VECTORIZED void BlendRows(const KnotSupport<Real> support, const std::arra
 }
 
 template <typename Real>
-CLREG_VECTORIZED void ExpandRow(const Real * knots, const KnotSupport<Real> * supports, int width, Real * planes)
+CLREG_VECTORIZED void
+ExpandRow(const Real * knots, const KnotSupport<Real> * supports, int width, Real * planes)
 {
   for (int first = 0; first < width; first += BlockSize)
   {
     const int count = std::min(BlockSize, width - first);
-    Real moves[BlockSize][4];
+    Real      moves[BlockSize][4];
     for (int n = 0; n < count; ++n)
     {
       const KnotSupport<Real> & support = supports[first + n];
-      const Real * knot = knots + 4 * support.first;
+      const Real *              knot = knots + 4 * support.first;
       for (int axis = 0; axis < 4; ++axis)
       {
         moves[n][axis] = Blend(support, knot[axis], knot[axis + 4], knot[axis + 8], knot[axis + 12]);
@@ -47,7 +51,8 @@ CLREG_VECTORIZED void ExpandRow(const Real * knots, const KnotSupport<Real> * su
 }
 
 template <typename Real>
-KnotSupport<Real> SupportOfVoxel(const ChainStage<Real> & stage, int axis, int voxel, int knots)
+KnotSupport<Real>
+SupportOfVoxel(const ChainStage<Real> & stage, int axis, int voxel, int knots)
 {
   return SupportAt(stage.toKnots.m[5 * axis] * static_cast<Real>(voxel) + stage.toKnots.m[4 * axis + 3], knots);
 }
@@ -55,8 +60,12 @@ KnotSupport<Real> SupportOfVoxel(const ChainStage<Real> & stage, int axis, int v
 
 template <typename Real>
 SplineRows<Real>::SplineRows(const ChainStage<Real> & stage, const Real * knots, int firstX, int width)
-  : m_Stage(stage), m_Knots(knots + std::ptrdiff_t{ 4 } * stage.firstKnot), m_Width(width), m_AlongX(width)
-  , m_Reduced(std::size_t{ 4 } * stage.size.x), m_Expanded(std::size_t{ 12 } * width)
+  : m_Stage(stage)
+  , m_Knots(knots + std::ptrdiff_t{ 4 } * stage.firstKnot)
+  , m_Width(width)
+  , m_AlongX(width)
+  , m_Reduced(std::size_t{ 4 } * stage.size.x)
+  , m_Expanded(std::size_t{ 12 } * width)
 {
   m_Held.fill({ -1, 0 });
   for (int x = 0; x < width; ++x)
@@ -66,7 +75,8 @@ SplineRows<Real>::SplineRows(const ChainStage<Real> & stage, const Real * knots,
 }
 
 template <typename Real>
-void SplineRows<Real>::MoveTo(int y, int z)
+void
+SplineRows<Real>::MoveTo(int y, int z)
 {
   m_AlongY = SupportOfVoxel(m_Stage, 1, y, m_Stage.size.y);
   const int rowStep = 4 * m_Stage.size.x;
@@ -76,8 +86,9 @@ void SplineRows<Real>::MoveTo(int y, int z)
     if (m_Held[row % 4] != std::pair(row, z))
     {
       const KnotSupport<Real> alongZ = SupportOfVoxel(m_Stage, 2, z, m_Stage.size.z);
-      const Real * first = m_Knots + alongZ.first * planeStep + row * rowStep;
-      BlendRows<Real>(alongZ, { first, first + planeStep, first + 2 * planeStep, first + 3 * planeStep }, 1, rowStep, m_Reduced.data());
+      const Real *            first = m_Knots + alongZ.first * planeStep + row * rowStep;
+      BlendRows<Real>(alongZ, { first, first + planeStep, first + 2 * planeStep, first + 3 * planeStep }, 1, rowStep,
+                      m_Reduced.data());
       ExpandRow(m_Reduced.data(), m_AlongX.data(), m_Width, &m_Expanded[3 * (row % 4) * m_Width]);
       m_Held[row % 4] = { row, z };
     }
@@ -85,13 +96,15 @@ void SplineRows<Real>::MoveTo(int y, int z)
 }
 
 template <typename Real>
-void SplineRows<Real>::Evaluate(int first, PointBlock<Real> & moves) const
+void
+SplineRows<Real>::Evaluate(int first, PointBlock<Real> & moves) const
 {
   const std::array<Real *, 3> components{ moves.x, moves.y, moves.z };
   for (int axis = 0; axis < 3; ++axis)
   {
     const auto row = [&](int n) { return &m_Expanded[(3 * ((m_AlongY.first + n) % 4) + axis) * m_Width + first]; };
-    BlendRows<Real>(m_AlongY, { row(0), row(1), row(2), row(3) }, m_Stage.fromKnots.m[5 * axis], moves.count, components[axis]);
+    BlendRows<Real>(m_AlongY, { row(0), row(1), row(2), row(3) }, m_Stage.fromKnots.m[5 * axis], moves.count,
+                    components[axis]);
   }
 }
 

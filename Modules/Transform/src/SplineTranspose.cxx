@@ -10,7 +10,8 @@ namespace
 {
 using Taps = SplineTranspose::Taps;
 
-std::vector<Taps> TapsOf(KnotAxis axis)
+std::vector<Taps>
+TapsOf(KnotAxis axis)
 {
   std::vector<Taps> taps(axis.knots);
   for (int knot = 0; knot < axis.knots; ++knot)
@@ -25,7 +26,13 @@ std::vector<Taps> TapsOf(KnotAxis axis)
 }
 
 // Sums one slice's weighted vectors over the rows under a knot, into three rows.
-CLREG_VECTORIZED void GatherRows(const Taps & taps, const float * weights, const float * slopes, std::ptrdiff_t plane, std::ptrdiff_t width, float * sums)
+CLREG_VECTORIZED void
+GatherRows(const Taps &   taps,
+           const float *  weights,
+           const float *  slopes,
+           std::ptrdiff_t plane,
+           std::ptrdiff_t width,
+           float *        sums)
 {
   std::fill_n(sums, 3 * width, 0.0F);
   std::ptrdiff_t row = taps.first * width;
@@ -43,7 +50,8 @@ CLREG_VECTORIZED void GatherRows(const Taps & taps, const float * weights, const
   }
 }
 
-CLREG_VECTORIZED void GatherSlices(const Taps & taps, const float * first, std::ptrdiff_t stride, std::ptrdiff_t count, float * sums)
+CLREG_VECTORIZED void
+GatherSlices(const Taps & taps, const float * first, std::ptrdiff_t stride, std::ptrdiff_t count, float * sums)
 {
   std::fill_n(sums, count, 0.0F);
   const float * slice = first + taps.first * stride;
@@ -58,7 +66,9 @@ CLREG_VECTORIZED void GatherSlices(const Taps & taps, const float * first, std::
   }
 }
 
-CLREG_VECTORIZED void GatherColumns(const std::vector<Taps> & alongX, const float * rows, std::ptrdiff_t width, float * vectors, float * knots)
+CLREG_VECTORIZED void
+GatherColumns(
+  const std::vector<Taps> & alongX, const float * rows, std::ptrdiff_t width, float * vectors, float * knots)
 {
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < width; ++x)
@@ -71,7 +81,7 @@ CLREG_VECTORIZED void GatherColumns(const std::vector<Taps> & alongX, const floa
   for (const Taps & taps : alongX)
   {
     std::array<float, 4> sum{};
-    const float * vector = vectors + std::ptrdiff_t{ 4 } * taps.first;
+    const float *        vector = vectors + std::ptrdiff_t{ 4 } * taps.first;
     for (const float tap : taps.weights)
     {
 #pragma omp simd
@@ -87,7 +97,8 @@ CLREG_VECTORIZED void GatherColumns(const std::vector<Taps> & alongX, const floa
 } // namespace
 
 SplineTranspose::SplineTranspose(const Executor & executor, const std::array<KnotAxis, 3> & axes)
-  : m_Executor(executor), m_Axes(axes)
+  : m_Executor(executor)
+  , m_Axes(axes)
   , m_Gradient(executor.Allocate(4 * CountOf({ axes[0].knots, axes[1].knots, axes[2].knots })))
 {
   if (executor.OnDevice())
@@ -100,13 +111,16 @@ SplineTranspose::SplineTranspose(const Executor & executor, const std::array<Kno
   }
 }
 
-std::size_t SplineTranspose::ScratchFloats(const Executor & executor, const std::array<KnotAxis, 3> & axes)
+std::size_t
+SplineTranspose::ScratchFloats(const Executor & executor, const std::array<KnotAxis, 3> & axes)
 {
   const auto [x, y, z] = axes;
-  return executor.OnDevice() ? 4 * CountOf({ x.voxels, y.voxels, z.knots }) : 3 * CountOf({ x.voxels, y.knots, z.voxels });
+  return executor.OnDevice() ? 4 * CountOf({ x.voxels, y.voxels, z.knots })
+                             : 3 * CountOf({ x.voxels, y.knots, z.voxels });
 }
 
-const Buffer & SplineTranspose::Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const
+const Buffer &
+SplineTranspose::Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const
 {
   if (m_Executor.OnDevice())
   {
@@ -119,37 +133,47 @@ const Buffer & SplineTranspose::Apply(const Buffer & weights, const Buffer & slo
   return m_Gradient;
 }
 
-void SplineTranspose::ApplyOnDevice(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const
+void
+SplineTranspose::ApplyOnDevice(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const
 {
   const auto [x, y, z] = m_Axes;
-  const int slice = x.voxels * y.voxels;
+  const int    slice = x.voxels * y.voxels;
   const Kernel alongAxis{ SplineTransposeProgram, "GatherAlongAxis" };
-  m_Executor.Launch({ SplineTransposeProgram, "GatherAlongZ" }, OverItems(slice, z.knots), weights, slopes, slice, z, scratch);
+  m_Executor.Launch({ SplineTransposeProgram, "GatherAlongZ" }, OverItems(slice, z.knots), weights, slopes, slice, z,
+                    scratch);
   m_Executor.Launch(alongAxis, OverItems(x.voxels * y.knots * z.knots), scratch, x.voxels, y, z.knots, m_AlongY);
   m_Executor.Launch(alongAxis, OverItems(x.knots * y.knots * z.knots), m_AlongY, 1, x, y.knots * z.knots, m_Gradient);
 }
 
 // Along y first: the rows under a knot are still in the cache for the next.
-void SplineTranspose::ApplyOnHost(const float * weights, const float * slopes, float * scratch) const
+void
+SplineTranspose::ApplyOnHost(const float * weights, const float * slopes, float * scratch) const
 {
-  const Extent voxels{ m_Axes[0].voxels, m_Axes[1].voxels, m_Axes[2].voxels };
-  const Extent knots{ m_Axes[0].knots, m_Axes[1].knots, m_Axes[2].knots };
+  const Extent         voxels{ m_Axes[0].voxels, m_Axes[1].voxels, m_Axes[2].voxels };
+  const Extent         knots{ m_Axes[0].knots, m_Axes[1].knots, m_Axes[2].knots };
   const std::ptrdiff_t width = voxels.x;
-  m_Executor.ParallelForRows({ voxels.x, knots.y, voxels.z }, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    for (std::ptrdiff_t line = begin; line < end; ++line)
-    {
-      const std::ptrdiff_t slice = line / knots.y * voxels.y * width;
-      GatherRows(m_Taps[1][line % knots.y], weights + slice, slopes + slice, CountOf(voxels), width, scratch + 3 * width * line);
-    }
-  });
-  m_Executor.ParallelForRows({ voxels.x, knots.y, knots.z }, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    std::vector<float> rows(3 * width);
-    std::vector<float> vectors(4 * width);
-    for (std::ptrdiff_t line = begin; line < end; ++line)
-    {
-      GatherSlices(m_Taps[2][line / knots.y], scratch + 3 * width * (line % knots.y), 3 * width * knots.y, 3 * width, rows.data());
-      GatherColumns(m_Taps[0], rows.data(), width, vectors.data(), HostData(m_Gradient) + 4 * line * knots.x);
-    }
-  });
+  m_Executor.ParallelForRows({ voxels.x, knots.y, voxels.z },
+                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                             {
+                               for (std::ptrdiff_t line = begin; line < end; ++line)
+                               {
+                                 const std::ptrdiff_t slice = line / knots.y * voxels.y * width;
+                                 GatherRows(m_Taps[1][line % knots.y], weights + slice, slopes + slice, CountOf(voxels),
+                                            width, scratch + 3 * width * line);
+                               }
+                             });
+  m_Executor.ParallelForRows({ voxels.x, knots.y, knots.z },
+                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                             {
+                               std::vector<float> rows(3 * width);
+                               std::vector<float> vectors(4 * width);
+                               for (std::ptrdiff_t line = begin; line < end; ++line)
+                               {
+                                 GatherSlices(m_Taps[2][line / knots.y], scratch + 3 * width * (line % knots.y),
+                                              3 * width * knots.y, 3 * width, rows.data());
+                                 GatherColumns(m_Taps[0], rows.data(), width, vectors.data(),
+                                               HostData(m_Gradient) + 4 * line * knots.x);
+                               }
+                             });
 }
 } // namespace clreg

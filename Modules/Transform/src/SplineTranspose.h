@@ -15,27 +15,31 @@ public:
   SplineTranspose(const Executor & executor, const std::array<KnotAxis, 3> & axes);
 
   /** The floats that Apply needs as its scratch. */
-  static std::size_t ScratchFloats(const Executor & executor, const std::array<KnotAxis, 3> & axes);
+  static std::size_t
+  ScratchFloats(const Executor & executor, const std::array<KnotAxis, 3> & axes);
 
   /** A voxel's vector is its weight times its three planes of `slopes`. The result has four floats for each knot. */
-  const Buffer & Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const;
+  const Buffer &
+  Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const;
 
   /** For each knot of one axis, the voxels under it and their weights. */
   struct Taps
   {
-    int first;
+    int                first;
     std::vector<float> weights;
   };
 
 private:
-  void ApplyOnDevice(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const;
-  void ApplyOnHost(const float * weights, const float * slopes, float * scratch) const;
+  void
+  ApplyOnDevice(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const;
+  void
+  ApplyOnHost(const float * weights, const float * slopes, float * scratch) const;
 
-  const Executor & m_Executor;
-  std::array<KnotAxis, 3> m_Axes;
+  const Executor &                 m_Executor;
+  std::array<KnotAxis, 3>          m_Axes;
   std::array<std::vector<Taps>, 3> m_Taps;
-  Buffer m_AlongY;
-  Buffer m_Gradient;
+  Buffer                           m_AlongY;
+  Buffer                           m_Gradient;
 };
 } // namespace clreg
 

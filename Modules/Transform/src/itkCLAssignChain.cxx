@@ -11,10 +11,11 @@ template <unsigned int VDimension>
 using TransformPointer = typename itk::Transform<double, VDimension, VDimension>::Pointer;
 
 template <unsigned int VDimension>
-TransformPointer<VDimension> ToStock(const AffineMap & map)
+TransformPointer<VDimension>
+ToStock(const AffineMap & map)
 {
   itk::Matrix<double, VDimension, VDimension> matrix;
-  itk::Vector<double, VDimension> offset;
+  itk::Vector<double, VDimension>             offset;
   for (unsigned int row = 0; row < VDimension; ++row)
   {
     std::copy_n(map.rows[row].begin(), VDimension, matrix[row]);
@@ -27,10 +28,11 @@ TransformPointer<VDimension> ToStock(const AffineMap & map)
 }
 
 template <unsigned int VDimension>
-TransformPointer<VDimension> ToStock(const Spline & spline)
+TransformPointer<VDimension>
+ToStock(const Spline & spline)
 {
   // ITK's order: size, origin, spacing, then the direction by rows.
-  const Vector spacing = spline.knotToWorld.Scales();
+  const Vector                     spacing = spline.knotToWorld.Scales();
   itk::OptimizerParameters<double> grid(VDimension * (3 + VDimension));
   for (unsigned int row = 0; row < VDimension; ++row)
   {
@@ -52,16 +54,19 @@ TransformPointer<VDimension> ToStock(const Spline & spline)
 } // namespace
 
 template <unsigned int VDimension>
-void AssignChain(const Chain & chain, itk::CompositeTransform<double, VDimension> & composite, int threads)
+void
+AssignChain(const Chain & chain, itk::CompositeTransform<double, VDimension> & composite, int threads)
 {
   // Faulting in fresh megabytes for the coefficients would otherwise rival the time of fitting them on a GPU.
   std::vector<TransformPointer<VDimension>> parts(chain.size());
-  ParallelFor(threads, static_cast<std::ptrdiff_t>(chain.size()), 1, [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-    for (std::ptrdiff_t n = begin; n < end; ++n)
-    {
-      parts[n] = std::visit([](const auto & step) { return ToStock<VDimension>(step); }, chain[n]);
-    }
-  });
+  ParallelFor(threads, static_cast<std::ptrdiff_t>(chain.size()), 1,
+              [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+              {
+                for (std::ptrdiff_t n = begin; n < end; ++n)
+                {
+                  parts[n] = std::visit([](const auto & step) { return ToStock<VDimension>(step); }, chain[n]);
+                }
+              });
   composite.ClearTransformQueue();
   for (const auto & part : parts)
   {
@@ -69,6 +74,8 @@ void AssignChain(const Chain & chain, itk::CompositeTransform<double, VDimension
   }
 }
 
-template void AssignChain(const Chain &, itk::CompositeTransform<double, 2> &, int);
-template void AssignChain(const Chain &, itk::CompositeTransform<double, 3> &, int);
+template void
+AssignChain(const Chain &, itk::CompositeTransform<double, 2> &, int);
+template void
+AssignChain(const Chain &, itk::CompositeTransform<double, 3> &, int);
 } // namespace clreg

@@ -21,19 +21,28 @@ namespace clreg
 namespace
 {
 template <typename... TClasses>
-bool IsOneOf(const std::type_info & type) { return ((type == typeid(TClasses)) || ...); }
-
-template <typename T, unsigned int VDimension>
-bool IsStockMatrixTransform(const std::type_info & type)
+bool
+IsOneOf(const std::type_info & type)
 {
-  using namespace itk;
-  return IsOneOf<MatrixOffsetTransformBase<T, VDimension, VDimension>, AffineTransform<T, VDimension>, CenteredAffineTransform<T, VDimension>, Rigid2DTransform<T>, Euler2DTransform<T>, CenteredRigid2DTransform<T>,
-                 Similarity2DTransform<T>, CenteredSimilarity2DTransform<T>, Euler3DTransform<T>, CenteredEuler3DTransform<T>, QuaternionRigidTransform<T>, VersorTransform<T>, VersorRigid3DTransform<T>,
-                 Similarity3DTransform<T>, ScaleVersor3DTransform<T>, ScaleSkewVersor3DTransform<T>>(type);
+  return ((type == typeid(TClasses)) || ...);
 }
 
 template <typename T, unsigned int VDimension>
-AffineMap MapOf(const itk::Matrix<T, VDimension, VDimension> & matrix, const itk::Vector<T, VDimension> & offset)
+bool
+IsStockMatrixTransform(const std::type_info & type)
+{
+  using namespace itk;
+  return IsOneOf<MatrixOffsetTransformBase<T, VDimension, VDimension>, AffineTransform<T, VDimension>,
+                 CenteredAffineTransform<T, VDimension>, Rigid2DTransform<T>, Euler2DTransform<T>,
+                 CenteredRigid2DTransform<T>, Similarity2DTransform<T>, CenteredSimilarity2DTransform<T>,
+                 Euler3DTransform<T>, CenteredEuler3DTransform<T>, QuaternionRigidTransform<T>, VersorTransform<T>,
+                 VersorRigid3DTransform<T>, Similarity3DTransform<T>, ScaleVersor3DTransform<T>,
+                 ScaleSkewVersor3DTransform<T>>(type);
+}
+
+template <typename T, unsigned int VDimension>
+AffineMap
+MapOf(const itk::Matrix<T, VDimension, VDimension> & matrix, const itk::Vector<T, VDimension> & offset)
 {
   AffineMap map;
   for (unsigned int row = 0; row < VDimension; ++row)
@@ -44,7 +53,8 @@ AffineMap MapOf(const itk::Matrix<T, VDimension, VDimension> & matrix, const itk
   return map;
 }
 
-void Append(const AffineMap & map, FlatTransform & flat)
+void
+Append(const AffineMap & map, FlatTransform & flat)
 {
   flat.chain.emplace_back(map);
   if (!map.IsInvertible())
@@ -54,13 +64,15 @@ void Append(const AffineMap & map, FlatTransform & flat)
 }
 
 template <typename T, unsigned int VDimension>
-void Append(const itk::BSplineTransform<T, VDimension, 3> & transform, FlatTransform & flat)
+void
+Append(const itk::BSplineTransform<T, VDimension, 3> & transform, FlatTransform & flat)
 {
   const auto & knots = *transform.GetCoefficientImages()[0];
-  Spline spline{ IndexToWorldOf<VDimension>(knots), { 1, 1, 1 }, {} };
+  Spline       spline{ IndexToWorldOf<VDimension>(knots), { 1, 1, 1 }, {} };
   std::copy_n(knots.GetLargestPossibleRegion().GetSize().begin(), VDimension, spline.size.begin());
   const auto & parameters = transform.GetParameters();
-  if (*std::min_element(spline.size.begin(), spline.size.begin() + VDimension) < 4 || parameters.size() != VDimension * spline.KnotCount() || !spline.knotToWorld.IsInvertible() ||
+  if (*std::min_element(spline.size.begin(), spline.size.begin() + VDimension) < 4 ||
+      parameters.size() != VDimension * spline.KnotCount() || !spline.knotToWorld.IsInvertible() ||
       !std::all_of(parameters.begin(), parameters.end(), [](T value) { return std::isfinite(value); }))
   {
     flat.refusal = "a B-spline's grid or coefficients are missing or not finite";
@@ -79,7 +91,8 @@ void Append(const itk::BSplineTransform<T, VDimension, 3> & transform, FlatTrans
 }
 
 template <typename T, unsigned int VDimension>
-void AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTransform & flat)
+void
+AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTransform & flat)
 {
   using Composite = itk::CompositeTransform<T, VDimension>;
   using Translation = itk::TranslationTransform<T, VDimension>;
@@ -107,21 +120,27 @@ void AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, Flat
   }
   else if (type != typeid(itk::IdentityTransform<T, VDimension>))
   {
-    flat.refusal = std::string("this ") + transform.GetNameOfClass() + " is not a stock linear transform or cubic B-spline";
+    flat.refusal =
+      std::string("this ") + transform.GetNameOfClass() + " is not a stock linear transform or cubic B-spline";
   }
 }
 } // namespace
 
 template <typename TParameter, unsigned int VDimension>
-FlatTransform Flatten(const itk::Transform<TParameter, VDimension, VDimension> & transform)
+FlatTransform
+Flatten(const itk::Transform<TParameter, VDimension, VDimension> & transform)
 {
   FlatTransform flat;
   AppendAny(transform, flat);
   return flat;
 }
 
-template FlatTransform Flatten(const itk::Transform<float, 2, 2> &);
-template FlatTransform Flatten(const itk::Transform<float, 3, 3> &);
-template FlatTransform Flatten(const itk::Transform<double, 2, 2> &);
-template FlatTransform Flatten(const itk::Transform<double, 3, 3> &);
+template FlatTransform
+Flatten(const itk::Transform<float, 2, 2> &);
+template FlatTransform
+Flatten(const itk::Transform<float, 3, 3> &);
+template FlatTransform
+Flatten(const itk::Transform<double, 2, 2> &);
+template FlatTransform
+Flatten(const itk::Transform<double, 3, 3> &);
 } // namespace clreg

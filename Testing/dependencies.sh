@@ -1,0 +1,32 @@
+#!/bin/bash
+# Installs the Debian packages that are missing for the named groups: build, examples, test, lint.
+set -euo pipefail
+
+declare -A groups=(
+  [build]="g++ make cmake libinsighttoolkit5-dev ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev
+           libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev"
+  [examples]="insighttoolkit5-examples mricron-data"
+  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd"
+  [lint]="clang-format clang-tidy shellcheck python3-venv git"
+)
+
+if ! command -v apt-get >/dev/null; then
+  echo "There is no apt-get here, so nothing is installed. docs/install.md lists what is needed." >&2
+  exit 0
+fi
+
+missing=()
+for group in "$@"; do
+  for package in ${groups[$group]}; do
+    dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+done
+((${#missing[@]})) || exit 0
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+echo "Installing ${missing[*]}"
+"${as_root[@]}" apt-get update -qq
+# Slim systems drop /usr/share/doc, where ITK's example images are.
+"${as_root[@]}" apt-get install -qq --no-install-recommends \
+  -o 'Dpkg::Options::=--path-include=/usr/share/doc/insighttoolkit5-examples*' "${missing[@]}"
