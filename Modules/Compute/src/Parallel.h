@@ -6,7 +6,7 @@
 
 // Compiles a function for AVX2 as well, chosen at load time. Neither version fuses, so both give the same bits.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && defined(__linux__)
-#  define CLREG_VECTORIZED __attribute__((target_clones("avx2", "default")))
+#  define CLREG_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
 #  define CLREG_SIMD _Pragma("GCC ivdep")
 #else
 #  define CLREG_VECTORIZED

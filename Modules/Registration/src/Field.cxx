@@ -171,15 +171,14 @@ WarpThroughLink(const Executor &             executor,
       for (auto row = static_cast<int>(begin); row < end; ++row)
       {
         spline.MoveTo(row % size.y, row / size.y);
-        for (int x = 0; x < size.x; x += BlockSize)
-        {
+        ForEachBlockOfRow(size.x, [&](int x, int count) {
           const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x + x;
-          moves.count = std::min(BlockSize, size.x - x);
+          moves.count = count;
           spline.Evaluate(x, moves);
           WarpMovedBlock({ HostData(field.positions) + FieldOffset(field.layout, x, row % size.y, row / size.y),
                            HostData(selected) + first, HostData(warped) + first, HostData(slopes) + first },
                          field.layout, spacing, moving, moves);
-        }
+});
       }
     });
 }

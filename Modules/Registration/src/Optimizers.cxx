@@ -6,29 +6,32 @@ namespace clreg
 {
 namespace
 {
-CLREG_VECTORIZED void
-StepKnotRow(const KnotStep step,
-            int            row,
-            const float *  gradient,
-            const float *  knots,
-            float *        means,
-            float *        squares,
-            float *        moved)
+struct KnotArrays
 {
-  for (int x = 0; x < step.free.x; ++x)
+  const float * gradient;
+  const float * knots;
+  float * means;
+  float * squares;
+  float * moved;
+};
+
+// Knots side by side whose neighbours lie at the same offsets.
+CLREG_VECTORIZED void StepKnotRun(const KnotStep step, const KnotArrays arrays, int row, int firstX, std::ptrdiff_t count)
+{
+  const KnotNeighbours neighbours = NeighboursOf(&step, firstX, row % step.free.y, row / step.free.y);
+  const std::ptrdiff_t first = 4 * (std::ptrdiff_t{ row } * step.free.x + firstX);
+  CLREG_SIMD
+  for (std::ptrdiff_t x = 0; x < count; ++x)
   {
-    const KnotNeighbours neighbours = NeighboursOf(&step, x, row % step.free.y, row / step.free.y);
-    const std::ptrdiff_t first = 4 * (std::ptrdiff_t{ row } * step.free.x + x);
-    const float *        knot = knots + neighbours.offset;
-#pragma omp simd
+    CLREG_UNROLL
     for (int component = 0; component < 4; ++component)
     {
-      const std::ptrdiff_t n = first + component;
-      const Moments        moments = UpdateMoments(step.adam, means[n], squares[n],
-                                                   gradient[n] + PenaltyPull(&step, knot + component, neighbours, component));
-      means[n] = moments.mean;
-      squares[n] = moments.square;
-      (moved + neighbours.offset)[component] = MovedKnot(&step, knot[component], moments, component);
+      const std::ptrdiff_t n = first + 4 * x + component;
+      const std::ptrdiff_t own = neighbours.offset + 4 * x + component;
+      const Moments moments = UpdateMoments(step.adam, arrays.means[n], arrays.squares[n], arrays.gradient[n] + PenaltyPull(&step, arrays.knots + own, neighbours, component));
+      arrays.means[n] = moments.mean;
+      arrays.squares[n] = moments.square;
+      arrays.moved[own] = MovedKnot(&step, arrays.knots[own], moments, component);
     }
   }
 }
@@ -89,13 +92,15 @@ StepKnots(const Executor &    executor,
                     step, knots, moments.means, moments.squares, moved);
     return;
   }
+  const KnotArrays arrays{ HostData(gradient), HostData(knots), HostData(moments.means), HostData(moments.squares), HostData(moved) };
   executor.ParallelForRows(step.free,
                            [&](std::ptrdiff_t begin, std::ptrdiff_t end)
                            {
-                             for (std::ptrdiff_t row = begin; row < end; ++row)
+                             for (auto row = static_cast<int>(begin); row < end; ++row)
                              {
-                               StepKnotRow(step, static_cast<int>(row), HostData(gradient), HostData(knots),
-                                           HostData(moments.means), HostData(moments.squares), HostData(moved));
+                               StepKnotRun(step, arrays, row, 0, 1);
+StepKnotRun(step, arrays, row, 1, step.free.x - 2);
+StepKnotRun(step, arrays, row, step.free.x - 1, 1);
                              }
                            });
 }

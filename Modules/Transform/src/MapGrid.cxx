@@ -59,9 +59,8 @@ ForEachMappedBlock(const Executor &            executor,
                                {
                                  spline->MoveTo(y, z);
                                }
-                               for (int x = 0; x < size.x; x += BlockSize)
-                               {
-                                 points.count = std::min(BlockSize, size.x - x);
+                               ForEachBlockOfRow(size.x, [&](int x, int count) {
+ points.count = count;
                                  if (spline)
                                  {
                                    spline->Evaluate(x, points);
@@ -73,7 +72,7 @@ ForEachMappedBlock(const Executor &            executor,
                                    ThroughChain(chain, points);
                                  }
                                  visit(points, row * size.x + x);
-                               }
+});
                              }
                            });
 }

@@ -5,7 +5,7 @@
 
 namespace clreg
 {
-/** Gets a block of mapped voxels, and the offset of its first in the region. */
+/** Gets a block of mapped voxels, and the offset of its first in the region. It may get a voxel twice. */
 template <typename Real>
 using BlockVisitor = std::function<void(const PointBlock<Real> &, std::ptrdiff_t offset)>;
 

@@ -81,23 +81,22 @@ AddDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Rea
   Real                 columns[2][BlockSize][8];
   for (int n = 0; n < count; ++n)
   {
-    CLREG_UNROLL
-    for (std::ptrdiff_t half = 0; half < 2; ++half)
+    KnotPair<Real> sums[2] = {};
+    const Real * corner = knots + corners[n];
+    for (int plane = 0; plane < 4; ++plane, corner += planeStep)
     {
-      KnotPair<Real> sum{};
+      KnotPair<Real> planeSums[2] = {};
       CLREG_UNROLL
-      for (int plane = 0; plane < 4; ++plane)
+      for (int row = 0; row < 4; ++row)
       {
-        KnotPair<Real> planeSum{};
-        CLREG_UNROLL
-        for (int row = 0; row < 4; ++row)
-        {
-          planeSum.Add(y.weights[row][n], knots + corners[n] + plane * planeStep + row * rowStep + 8 * half);
-        }
-        sum.Add(z.weights[plane][n], planeSum);
+        planeSums[0].Add(y.weights[row][n], corner + row * rowStep);
+        planeSums[1].Add(y.weights[row][n], corner + row * rowStep + 8);
       }
-      std::memcpy(columns[half][n], &sum, sizeof(sum));
+      sums[0].Add(z.weights[plane][n], planeSums[0]);
+      sums[1].Add(z.weights[plane][n], planeSums[1]);
     }
+    std::memcpy(columns[0][n], &sums[0], sizeof(sums[0]));
+    std::memcpy(columns[1][n], &sums[1], sizeof(sums[1]));
   }
 
   Real moves[BlockSize][4];

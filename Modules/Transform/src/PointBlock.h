@@ -3,10 +3,26 @@
 
 #include "CompiledChain.h"
 
+#include <algorithm>
+
 namespace clreg
 {
 /** The CPU works on blocks small enough that every intermediate stays in the first-level cache. */
 inline constexpr int BlockSize = 64;
+
+/** Calls `visit(first, count)` for blocks that cover a row. The last may overlap the one before, which costs less than
+ * the scalar end of every vectorised loop. */
+template <typename TVisit>
+void ForEachBlockOfRow(int width, TVisit && visit)
+{
+  constexpr int widestVector = 16;
+  for (int first = 0; first < width; first += BlockSize)
+  {
+    const int end = std::min(first + BlockSize, width);
+    const int count = std::min(DivideUp(end - first, widestVector) * widestVector, width);
+    visit(end - count, count);
+  }
+}
 
 template <typename Real>
 struct alignas(64) PointBlock
