@@ -171,14 +171,17 @@ WarpThroughLink(const Executor &             executor,
       for (auto row = static_cast<int>(begin); row < end; ++row)
       {
         spline.MoveTo(row % size.y, row / size.y);
-        ForEachBlockOfRow(size.x, [&](int x, int count) {
-          const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x + x;
-          moves.count = count;
-          spline.Evaluate(x, moves);
-          WarpMovedBlock({ HostData(field.positions) + FieldOffset(field.layout, x, row % size.y, row / size.y),
-                           HostData(selected) + first, HostData(warped) + first, HostData(slopes) + first },
-                         field.layout, spacing, moving, moves);
-});
+        ForEachBlockOfRow(size.x,
+                          [&](int x, int count)
+                          {
+                            const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x + x;
+                            moves.count = count;
+                            spline.Evaluate(x, moves);
+                            WarpMovedBlock(
+                              { HostData(field.positions) + FieldOffset(field.layout, x, row % size.y, row / size.y),
+                                HostData(selected) + first, HostData(warped) + first, HostData(slopes) + first },
+                              field.layout, spacing, moving, moves);
+                          });
       }
     });
 }

@@ -10,13 +10,14 @@ struct KnotArrays
 {
   const float * gradient;
   const float * knots;
-  float * means;
-  float * squares;
-  float * moved;
+  float *       means;
+  float *       squares;
+  float *       moved;
 };
 
 // Knots side by side whose neighbours lie at the same offsets.
-CLREG_VECTORIZED void StepKnotRun(const KnotStep step, const KnotArrays arrays, int row, int firstX, std::ptrdiff_t count)
+CLREG_VECTORIZED void
+StepKnotRun(const KnotStep step, const KnotArrays arrays, int row, int firstX, std::ptrdiff_t count)
 {
   const KnotNeighbours neighbours = NeighboursOf(&step, firstX, row % step.free.y, row / step.free.y);
   const std::ptrdiff_t first = 4 * (std::ptrdiff_t{ row } * step.free.x + firstX);
@@ -28,7 +29,9 @@ CLREG_VECTORIZED void StepKnotRun(const KnotStep step, const KnotArrays arrays, 
     {
       const std::ptrdiff_t n = first + 4 * x + component;
       const std::ptrdiff_t own = neighbours.offset + 4 * x + component;
-      const Moments moments = UpdateMoments(step.adam, arrays.means[n], arrays.squares[n], arrays.gradient[n] + PenaltyPull(&step, arrays.knots + own, neighbours, component));
+      const Moments        moments =
+        UpdateMoments(step.adam, arrays.means[n], arrays.squares[n],
+                      arrays.gradient[n] + PenaltyPull(&step, arrays.knots + own, neighbours, component));
       arrays.means[n] = moments.mean;
       arrays.squares[n] = moments.square;
       arrays.moved[own] = MovedKnot(&step, arrays.knots[own], moments, component);
@@ -92,15 +95,16 @@ StepKnots(const Executor &    executor,
                     step, knots, moments.means, moments.squares, moved);
     return;
   }
-  const KnotArrays arrays{ HostData(gradient), HostData(knots), HostData(moments.means), HostData(moments.squares), HostData(moved) };
+  const KnotArrays arrays{ HostData(gradient), HostData(knots), HostData(moments.means), HostData(moments.squares),
+                           HostData(moved) };
   executor.ParallelForRows(step.free,
                            [&](std::ptrdiff_t begin, std::ptrdiff_t end)
                            {
                              for (auto row = static_cast<int>(begin); row < end; ++row)
                              {
                                StepKnotRun(step, arrays, row, 0, 1);
-StepKnotRun(step, arrays, row, 1, step.free.x - 2);
-StepKnotRun(step, arrays, row, step.free.x - 1, 1);
+                               StepKnotRun(step, arrays, row, 1, step.free.x - 2);
+                               StepKnotRun(step, arrays, row, step.free.x - 1, 1);
                              }
                            });
 }

@@ -59,20 +59,22 @@ ForEachMappedBlock(const Executor &            executor,
                                {
                                  spline->MoveTo(y, z);
                                }
-                               ForEachBlockOfRow(size.x, [&](int x, int count) {
- points.count = count;
-                                 if (spline)
-                                 {
-                                   spline->Evaluate(x, points);
-                                   MapMovedVoxels(chain.last, { start.x + x, y, z }, points);
-                                 }
-                                 else
-                                 {
-                                   PlaceVoxels({ start.x + x, y, z }, points);
-                                   ThroughChain(chain, points);
-                                 }
-                                 visit(points, row * size.x + x);
-});
+                               ForEachBlockOfRow(size.x,
+                                                 [&](int x, int count)
+                                                 {
+                                                   points.count = count;
+                                                   if (spline)
+                                                   {
+                                                     spline->Evaluate(x, points);
+                                                     MapMovedVoxels(chain.last, { start.x + x, y, z }, points);
+                                                   }
+                                                   else
+                                                   {
+                                                     PlaceVoxels({ start.x + x, y, z }, points);
+                                                     ThroughChain(chain, points);
+                                                   }
+                                                   visit(points, row * size.x + x);
+                                                 });
                              }
                            });
 }

@@ -1,7 +1,5 @@
 #include "PointBlock.h"
 
-#include <cstring>
-
 namespace clreg
 {
 namespace
@@ -20,44 +18,13 @@ struct SupportBlock
     weights[3][n] = support.w3;
     return support.first;
   }
-};
 
-// Two knots side by side, which is one AVX register of floats.
-template <typename Real>
-struct KnotPair
-{
-#ifdef __GNUC__
-  typedef Real Lanes __attribute__((
-    vector_size(8 * sizeof(Real)), aligned(sizeof(Real)), may_alias)); // NOLINT(modernize-use-using): drops attributes.
-  Lanes        lanes;
-
-  CLREG_INLINE void
-  Add(Real weight, const Real * knots)
+  CLREG_INLINE Real
+  Blend(int n, const Real * first, std::ptrdiff_t step) const
   {
-    lanes += weight * *reinterpret_cast<const Lanes *>(knots);
+    return (weights[0][n] * first[0] + weights[1][n] * first[step]) +
+           (weights[2][n] * first[2 * step] + weights[3][n] * first[3 * step]);
   }
-  CLREG_INLINE void
-  Add(Real weight, const KnotPair & other)
-  {
-    lanes += weight * other.lanes;
-  }
-#else
-  Real lanes[8];
-
-  void
-  Add(Real weight, const Real * knots)
-  {
-    for (int lane = 0; lane < 8; ++lane)
-    {
-      lanes[lane] += weight * knots[lane];
-    }
-  }
-  void
-  Add(Real weight, const KnotPair & other)
-  {
-    Add(weight, other.lanes);
-  }
-#endif
 };
 
 template <typename Real>
@@ -78,25 +45,23 @@ AddDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Rea
 
   const std::ptrdiff_t rowStep = std::ptrdiff_t{ 4 } * stage.size.x;
   const std::ptrdiff_t planeStep = stage.size.z > 1 ? rowStep * stage.size.y : 0;
-  Real                 columns[2][BlockSize][8];
+  // A row of four knots is sixteen Reals side by side, so y and z are reduced on whole vectors.
+  alignas(64) Real columns[BlockSize][16];
   for (int n = 0; n < count; ++n)
   {
-    KnotPair<Real> sums[2] = {};
     const Real * corner = knots + corners[n];
-    for (int plane = 0; plane < 4; ++plane, corner += planeStep)
+    CLREG_SIMD
+    for (int lane = 0; lane < 16; ++lane)
     {
-      KnotPair<Real> planeSums[2] = {};
+      const Real * knot = corner + lane;
+      Real         planes[4];
       CLREG_UNROLL
-      for (int row = 0; row < 4; ++row)
+      for (int plane = 0; plane < 4; ++plane)
       {
-        planeSums[0].Add(y.weights[row][n], corner + row * rowStep);
-        planeSums[1].Add(y.weights[row][n], corner + row * rowStep + 8);
+        planes[plane] = y.Blend(n, knot + plane * planeStep, rowStep);
       }
-      sums[0].Add(z.weights[plane][n], planeSums[0]);
-      sums[1].Add(z.weights[plane][n], planeSums[1]);
+      columns[n][lane] = z.Blend(n, planes, 1);
     }
-    std::memcpy(columns[0][n], &sums[0], sizeof(sums[0]));
-    std::memcpy(columns[1][n], &sums[1], sizeof(sums[1]));
   }
 
   Real moves[BlockSize][4];
@@ -104,8 +69,7 @@ AddDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Rea
   {
     for (int axis = 0; axis < 4; ++axis)
     {
-      moves[n][axis] = x.weights[0][n] * columns[0][n][axis] + x.weights[1][n] * columns[0][n][axis + 4] +
-                       x.weights[2][n] * columns[1][n][axis] + x.weights[3][n] * columns[1][n][axis + 4];
+      moves[n][axis] = x.Blend(n, &columns[n][axis], 4);
     }
   }
   for (int n = 0; n < count; ++n)

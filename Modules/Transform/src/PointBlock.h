@@ -13,7 +13,8 @@ inline constexpr int BlockSize = 64;
 /** Calls `visit(first, count)` for blocks that cover a row. The last may overlap the one before, which costs less than
  * the scalar end of every vectorised loop. */
 template <typename TVisit>
-void ForEachBlockOfRow(int width, TVisit && visit)
+void
+ForEachBlockOfRow(int width, TVisit && visit)
 {
   constexpr int widestVector = 16;
   for (int first = 0; first < width; first += BlockSize)
