@@ -11,9 +11,10 @@ namespace clreg
 {
 namespace
 {
-constexpr AdamSettings Adam{ 0.9, 0.99, 1e-12 };
-constexpr double       StepInVoxels = 0.15;
-constexpr double       Smoothness = 0.3;
+// A link has as few as ten iterations, so its momentum must fade sooner than Adam's usual 0.9.
+constexpr AdamSettings Adam{ 0.7, 0.99, 1e-12 };
+constexpr double       StepInVoxels = 0.25;
+constexpr double       Smoothness = 0.35;
 constexpr float        VarianceFloor = 1e-4F;
 
 // Sized for the finest level, and shared by all.
