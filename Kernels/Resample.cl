@@ -3,7 +3,14 @@
 #include "Interpolation.h"
 #include "SplineWalk.h"
 
-CLREG_INLINE OUTPUT
+#define BATCH 2
+
+#if defined(NEAREST) || defined(COPY)
+CLREG_INLINE
+#else
+__attribute__((noinline)) // What only the edges need then takes no registers from the loops below.
+#endif
+OUTPUT
 Interpolate(__global const PIXEL * restrict input, IndexBox box, Point p, OUTPUT outside)
 {
   if (!IsInside(box, p.x, p.y, p.z))
@@ -25,6 +32,73 @@ Interpolate(__global const PIXEL * restrict input, IndexBox box, Point p, OUTPUT
 #endif
 }
 
+CLREG_INLINE int
+IsAmongVoxels(IndexBox box, Point p)
+{
+  return p.x >= box.first.x && p.x < box.last.x && p.y >= box.first.y && p.y < box.last.y && p.z >= box.first.z &&
+         p.z < box.last.z;
+}
+
+// The same bits as Interpolate where the point is among the voxels, unless it gives NaN.
+CLREG_INLINE Real
+InterpolateAmongVoxels(__global const PIXEL * restrict input, IndexBox box, Point p)
+{
+  const OFFSET width = box.last.x - box.first.x + 1;
+  const OFFSET slice = width * (box.last.y - box.first.y + 1);
+  const Point  lower = { floor(p.x), floor(p.y), floor(p.z) };
+  const OFFSET offset =
+    ((int)lower.z - box.first.z) * slice + ((int)lower.y - box.first.y) * width + ((int)lower.x - box.first.x);
+  const Cell cell = { offset, 1, width, slice, { p.x - lower.x, p.y - lower.y, p.z - lower.z } };
+  return Trilinear(CornersOf(input, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z);
+}
+
+// Writes the first `count` of BATCH voxels along z. Fetching several at once hides the memory's latency.
+CLREG_INLINE void
+WriteBatch(__global const PIXEL * restrict input,
+           IndexBox      box,
+           const Point * points,
+           int           count,
+           OUTPUT        outside,
+           __global OUTPUT * restrict output,
+           size_t slice)
+{
+#if !defined(NEAREST) && !defined(COPY)
+  int isPlain = count >= BATCH;
+  CLREG_UNROLL
+  for (int n = 0; n < BATCH; ++n)
+  {
+    isPlain &= IsAmongVoxels(box, points[n]);
+  }
+  if (isPlain)
+  {
+    Real values[BATCH];
+    CLREG_UNROLL
+    for (int n = 0; n < BATCH; ++n)
+    {
+      values[n] = InterpolateAmongVoxels(input, box, points[n]);
+    }
+    CLREG_UNROLL
+    for (int n = 0; n < BATCH; ++n)
+    {
+      isPlain &= !isnan(values[n]);
+      output[n * slice] = TO_OUTPUT(values[n]);
+    }
+    if (isPlain)
+    {
+      return;
+    }
+  }
+#endif
+  CLREG_UNROLL
+  for (int n = 0; n < BATCH; ++n)
+  {
+    if (n < count)
+    {
+      output[n * slice] = Interpolate(input, box, points[n], outside);
+    }
+  }
+}
+
 // An item computes `run` voxels along z of the region of `size` voxels at `start`.
 #define RESAMPLE_PARAMETERS                                                                                        \
   __global const PIXEL *restrict input, IndexBox box, __global OUTPUT *restrict output, Extent start, Extent size, \
@@ -38,15 +112,26 @@ ResampleAffine(RESAMPLE_PARAMETERS)
   {
     return;
   }
-  for (int z = at.z * run; z < min(at.z * run + run, size.z); ++z)
+  const int end = min(at.z * run + run, size.z);
+#pragma unroll 1
+  for (int z = at.z * run; z < end; z += BATCH)
   {
-    const Point p = MapPoint(&last, start.x + at.x, start.y + at.y, start.z + z);
-    output[OffsetOf(size, at.x, at.y, z)] = Interpolate(input, box, p, outside);
+    Point points[BATCH];
+    CLREG_UNROLL
+    for (int n = 0; n < BATCH; ++n)
+    {
+      points[n] = MapPoint(&last, start.x + at.x, start.y + at.y, start.z + z + n);
+    }
+    WriteBatch(input, box, points, end - z, outside, output + OffsetOf(size, at.x, at.y, z), (size_t)size.x * size.y);
   }
 }
 
+// `slices` has the knots' support for each slice of the region.
 __kernel void
-ResampleAlignedSpline(RESAMPLE_PARAMETERS, ChainStage stage, __global const Real4 * restrict knots)
+ResampleAlignedSpline(RESAMPLE_PARAMETERS,
+                      ChainStage stage,
+                      __global const Real4 * restrict knots,
+                      __global const KnotSupport * restrict slices)
 {
   const Extent at = ThisItem();
   if (at.x >= size.x || at.y >= size.y)
@@ -54,13 +139,20 @@ ResampleAlignedSpline(RESAMPLE_PARAMETERS, ChainStage stage, __global const Real
     return;
   }
   SplineWalk walk = StartWalk(&stage, start.x + at.x, start.y + at.y);
-  for (int z = at.z * run; z < min(at.z * run + run, size.z); ++z)
+  const int  end = min(at.z * run + run, size.z);
+#pragma unroll 1
+  for (int z = at.z * run; z < end; z += BATCH)
   {
-    const Real4 d = WalkTo(&walk, &stage, knots, SupportOfSlice(&stage, start.z + z));
-    const Point p = MapPoint(&last, fma(d.x, stage.fromKnots.m[0], (Real)(start.x + at.x)),
-                             fma(d.y, stage.fromKnots.m[5], (Real)(start.y + at.y)),
-                             fma(d.z, stage.fromKnots.m[10], (Real)(start.z + z)));
-    output[OffsetOf(size, at.x, at.y, z)] = Interpolate(input, box, p, outside);
+    Point points[BATCH];
+    CLREG_UNROLL
+    for (int n = 0; n < BATCH; ++n)
+    {
+      const Real4 d = WalkTo(&walk, &stage, knots, slices[min(z + n, end - 1)]);
+      points[n] = MapPoint(&last, fma(d.x, stage.fromKnots.m[0], (Real)(start.x + at.x)),
+                           fma(d.y, stage.fromKnots.m[5], (Real)(start.y + at.y)),
+                           fma(d.z, stage.fromKnots.m[10], (Real)(start.z + z + n)));
+    }
+    WriteBatch(input, box, points, end - z, outside, output + OffsetOf(size, at.x, at.y, z), (size_t)size.x * size.y);
   }
 }
 

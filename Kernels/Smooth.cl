@@ -2,7 +2,90 @@
 #include "Indexing.h"
 
 #define RUN 8 // SmoothRun in Smooth.cxx
+#define WIDEST_UNROLLED 8
 
+// With the radius a constant, a window lives in registers and all its loads are in flight at once.
+#define RETURN_IF_UNROLLED(radius, CALL) \
+  switch (radius)                        \
+  {                                      \
+    case 1:                              \
+      CALL(1);                           \
+      return;                            \
+    case 2:                              \
+      CALL(2);                           \
+      return;                            \
+    case 3:                              \
+      CALL(3);                           \
+      return;                            \
+    case 4:                              \
+      CALL(4);                           \
+      return;                            \
+    case 5:                              \
+      CALL(5);                           \
+      return;                            \
+    case 6:                              \
+      CALL(6);                           \
+      return;                            \
+    case 7:                              \
+      CALL(7);                           \
+      return;                            \
+    case 8:                              \
+      CALL(8);                           \
+      return;                            \
+  }
+
+CLREG_INLINE float
+SumOfWindow(int radius, __constant float * taps, const float * centre)
+{
+  float sum = 0;
+  CLREG_UNROLL
+  for (int step = -WIDEST_UNROLLED; step <= WIDEST_UNROLLED; ++step)
+  {
+    if (step >= -radius && step <= radius)
+    {
+      sum = fma(taps[radius + step], centre[step], sum);
+    }
+  }
+  return sum;
+}
+
+CLREG_INLINE float
+SumOfLine(int radius, __constant float * taps, __global const float * line, size_t stride, int at, int length)
+{
+  float sum = 0;
+  for (int step = -radius; step <= radius; ++step)
+  {
+    sum = fma(taps[radius + step], line[clamp(at + step, 0, length - 1) * stride], sum);
+  }
+  return sum;
+}
+
+// Four voxels that lie in one row, at `x`.
+CLREG_INLINE void
+ConvolveQuad(
+  int radius, __constant float * taps, __global const float4 * quad, int x, int width, __global float4 * output)
+{
+  const float leftmost = ((__global const float *)quad)[max(-x, -radius)];
+  const float rightmost = ((__global const float *)quad)[min(width - 1 - x, radius + 3)];
+  float       window[2 * WIDEST_UNROLLED + 4];
+  CLREG_UNROLL
+  for (int n = -WIDEST_UNROLLED; n <= WIDEST_UNROLLED; n += 4)
+  {
+    const float4 four = n + 3 >= -radius && n <= radius + 3 && x + n + 3 >= 0 && x + n < width ? quad[n / 4] : 0;
+    const float  values[4] = { four.x, four.y, four.z, four.w };
+    CLREG_UNROLL
+    for (int lane = 0; lane < 4; ++lane)
+    {
+      window[WIDEST_UNROLLED + n + lane] =
+        n < 0 ? (x + n + lane < 0 ? leftmost : values[lane]) : (x + n + lane >= width ? rightmost : values[lane]);
+    }
+  }
+  const float * centre = window + WIDEST_UNROLLED;
+  *output = (float4)(SumOfWindow(radius, taps, centre), SumOfWindow(radius, taps, centre + 1),
+                     SumOfWindow(radius, taps, centre + 2), SumOfWindow(radius, taps, centre + 3));
+}
+
+// An item takes four voxels of the buffer, which the pool pads to a whole page.
 __kernel void
 ConvolveRows(__global const float * restrict input,
              __global float * restrict output,
@@ -10,36 +93,51 @@ ConvolveRows(__global const float * restrict input,
              __constant float * taps,
              int                radius)
 {
-  const Extent at = ThisItem();
-  if (at.x >= size.x || at.y * RUN >= size.y || at.z >= size.z)
+  if (4 * get_global_id(0) >= CountOf(size))
   {
     return;
   }
-  // One item takes the same x in several rows, which share each tap and its clamped index.
-  const size_t first = OffsetOf(size, 0, at.y * RUN, at.z);
-  const int    rows = min(RUN, size.y - at.y * RUN);
-  float        sums[RUN] = { 0 };
-  for (int tap = 0; tap <= 2 * radius; ++tap)
+  const int first = 4 * get_global_id(0);
+  const int x = first % size.x;
+  if (x + 4 <= size.x)
   {
-    const float            weight = taps[tap];
-    __global const float * column = input + first + clamp(at.x + tap - radius, 0, size.x - 1);
-    CLREG_UNROLL
-    for (int n = 0; n < RUN; ++n)
-    {
-      sums[n] = fma(weight, column[min(n, rows - 1) * size.x], sums[n]);
-    }
+#define CONVOLVE_QUAD(radius) \
+  ConvolveQuad(radius, taps, (__global const float4 *)(input + first), x, size.x, (__global float4 *)(output + first))
+    RETURN_IF_UNROLLED(radius, CONVOLVE_QUAD);
+  }
+  for (int n = first; n < min(first + 4, (int)CountOf(size)); ++n)
+  {
+    output[n] = SumOfLine(radius, taps, input + n - n % size.x, 1, n % size.x, size.x);
+  }
+}
+
+CLREG_INLINE void
+ConvolveRun(int                    radius,
+            __constant float *     taps,
+            __global const float * column,
+            int                    stride,
+            int                    first,
+            int                    length,
+            __global float *       output)
+{
+  float window[2 * WIDEST_UNROLLED + RUN];
+  CLREG_UNROLL
+  for (int n = -WIDEST_UNROLLED; n < WIDEST_UNROLLED + RUN; ++n)
+  {
+    window[WIDEST_UNROLLED + n] =
+      n >= -radius && n < radius + RUN ? column[clamp(first + n, 0, length - 1) * stride] : 0;
   }
   CLREG_UNROLL
   for (int n = 0; n < RUN; ++n)
   {
-    if (n < rows)
+    if (first + n < length)
     {
-      output[first + n * size.x + at.x] = sums[n];
+      output[(first + n) * stride] = SumOfWindow(radius, taps, window + WIDEST_UNROLLED + n);
     }
   }
 }
 
-// Along the middle axis of `size`. An item slides a window of registers, so a tap costs one load for RUN outputs.
+// Along the middle axis of `size`. An item takes RUN voxels of a column.
 __kernel void
 ConvolveColumns(__global const float * restrict input,
                 __global float * restrict output,
@@ -53,32 +151,11 @@ ConvolveColumns(__global const float * restrict input,
   {
     return;
   }
-  __global const float * column = input + OffsetOf(size, at.x, 0, at.z);
-  float                  window[RUN];
-  float                  sums[RUN] = { 0 };
-  CLREG_UNROLL
-  for (int n = 1; n < RUN; ++n)
+  const size_t column = OffsetOf(size, at.x, 0, at.z);
+#define CONVOLVE_RUN(radius) ConvolveRun(radius, taps, input + column, size.x, first, size.y, output + column)
+  RETURN_IF_UNROLLED(radius, CONVOLVE_RUN);
+  for (int y = first; y < min(first + RUN, size.y); ++y)
   {
-    window[n] = column[(size_t)clamp(first - radius + n - 1, 0, size.y - 1) * size.x];
-  }
-#pragma unroll 8
-  for (int tap = 0; tap <= 2 * radius; ++tap)
-  {
-    const float weight = taps[tap];
-    const float next = column[(size_t)clamp(first - radius + tap + RUN - 1, 0, size.y - 1) * size.x];
-    CLREG_UNROLL
-    for (int n = 0; n < RUN; ++n)
-    {
-      window[n] = n + 1 < RUN ? window[n + 1] : next;
-      sums[n] = fma(weight, window[n], sums[n]);
-    }
-  }
-  CLREG_UNROLL
-  for (int n = 0; n < RUN; ++n)
-  {
-    if (first + n < size.y)
-    {
-      output[OffsetOf(size, at.x, first + n, at.z)] = sums[n];
-    }
+    output[column + y * size.x] = SumOfLine(radius, taps, input + column, size.x, y, size.y);
   }
 }

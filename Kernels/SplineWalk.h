@@ -36,6 +36,7 @@ WalkTo(SplineWalk * walk, const ChainStage * stage, __global const Real4 * knots
   {
     const int ahead = z.first - walk->plane;
     const int slice = stage->size.z > 1 ? stage->size.x * stage->size.y : 0;
+#pragma unroll 1
     for (int plane = z.first + (ahead > 0 && ahead < 4 ? 4 - ahead : 0); plane < z.first + 4; ++plane)
     {
       walk->p0 = walk->p1;

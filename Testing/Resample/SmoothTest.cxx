@@ -40,7 +40,7 @@ TEST_P(Smoothing, AgreesWithThePlainLoop)
 {
   for (int trial = 0; trial < 12; ++trial)
   {
-    const Extent             size = trial == 11 ? Extent{ 300, 70, 3 } : AnySize(trial);
+    const Extent             size = trial == 11 ? Extent{ 301, 70, 3 } : AnySize(trial);
     const std::vector<float> values = Noise(CountOf(size));
     const Vector sigmas{ Uniform(0.2, trial % 4 == 3 ? 20 : 3), trial == 0 ? 0 : Uniform(0.2, 3), Uniform(0.2, 6) };
     EXPECT_TRUE(AllNear(ValuesOf(Smooth(executor, VolumeOf(values, size), sigmas)),

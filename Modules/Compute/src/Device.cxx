@@ -12,7 +12,7 @@ namespace
 {
 using Sizes = std::array<std::size_t, 3>;
 
-constexpr std::size_t MostGroupItems = 256; // MOST_ITEMS in the kernels.
+constexpr std::size_t MostGroupItems = 128; // MOST_ITEMS in the kernels.
 constexpr std::size_t TileWidth = 32;
 
 std::size_t

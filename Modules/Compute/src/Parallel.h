@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-// Compiles a function for AVX2 as well, chosen at load time. Neither version fuses, so both give the same bits.
+// Compiles a function for AVX2 and AVX-512 as well, chosen at load time. No version fuses, so all give the same bits.
 #if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && defined(__linux__)
 #  define CLREG_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
 #  define CLREG_SIMD _Pragma("GCC ivdep")

@@ -98,9 +98,10 @@ ConvolveOnDevice(const Executor &           executor,
                  const std::vector<float> & taps,
                  const Buffer &             output)
 {
-  const Extent shape = axis == 2 ? Extent{ size.x * size.y, size.z, 1 } : size;
-  executor.Launch({ SmoothProgram, axis == 0 ? "ConvolveRows" : "ConvolveColumns" },
-                  OverItems(shape.x, DivideUp(shape.y, SmoothRun), shape.z), input, output, shape,
+  const Extent      shape = axis == 2 ? Extent{ size.x * size.y, size.z, 1 } : size;
+  const LaunchRange range = axis == 0 ? OverItems(DivideUp(static_cast<int>(CountOf(size)), 4))
+                                      : OverItems(shape.x, DivideUp(shape.y, SmoothRun), shape.z);
+  executor.Launch({ SmoothProgram, axis == 0 ? "ConvolveRows" : "ConvolveColumns" }, range, input, output, shape,
                   executor.Upload(taps), static_cast<int>(taps.size() / 2));
 }
 } // namespace

@@ -59,11 +59,18 @@ WarpOnDevice(const Executor &            executor,
   };
   if (chain.stages.empty())
   {
-    launch("ResampleAffine", 8);
+    launch("ResampleAffine", 16);
   }
   else if (chain.isAligned)
   {
-    launch("ResampleAlignedSpline", 64, chain.stages.front(), chain.knots);
+    const ChainStage<Real> &       stage = chain.stages.front();
+    std::vector<KnotSupport<Real>> slices(size.z);
+    for (int z = 0; z < size.z; ++z)
+    {
+      slices[z] = SupportAt(stage.toKnots.m[10] * static_cast<Real>(output.region.start[2] + z) + stage.toKnots.m[11],
+                            stage.size.z);
+    }
+    launch("ResampleAlignedSpline", 64, stage, chain.knots, executor.Upload(slices));
   }
   else
   {
