@@ -2,7 +2,7 @@
 #include "Indexing.h"
 #include "IntensityMath.h"
 
-#define MOST_ITEMS 128 // In a group.
+#define MOST_ITEMS 256 // In a group.
 #define MOST_BINS 2048 // MostHistogramBins in Statistics.h
 
 // `type` is a PixelType. One kernel serves them all, since memory is its limit and each program costs a load.

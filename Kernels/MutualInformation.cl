@@ -6,7 +6,7 @@
 #include "InformationMath.h"
 #include "Interpolation.h"
 
-#define MOST_ITEMS 128 // In a group.
+#define MOST_ITEMS 256 // In a group.
 
 __kernel void
 DrawSamples(__global const float *      fixed,

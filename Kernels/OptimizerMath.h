@@ -44,6 +44,7 @@ CLREG_STRUCT(PoseStep)
   CLREG_OF_FLOAT(PointMap) toIndex; // From the pose's target frame to the moving image.
   float radius;                     // Of the samples: turns a change of the matrix into millimetres.
   int   rigid;
+  int   frozen; // A bit for each parameter that the images say nothing about, where Adam would follow rounding errors.
 };
 
 CLREG_INLINE
@@ -114,7 +115,8 @@ AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF_FLOAT(PointMap) *
   CLREG_UNROLL
   for (int entry = 0; entry < 12; ++entry)
   {
-    const float perMillimetre = entry % 4 == 3 ? 1 : 1 / step->radius;
+    const float isFree = (float)(1 - ((step->frozen >> entry) & 1));
+    const float perMillimetre = entry % 4 == 3 ? isFree : isFree / step->radius;
     pose->moments[entry] = UpdateMoments(step->adam, pose->moments[entry].mean, pose->moments[entry].square,
                                          gradient.m[entry] * perMillimetre);
     move.m[entry] = AdamMove(step->adam, pose->moments[entry]) * perMillimetre;

@@ -63,15 +63,15 @@ SumOfLine(int radius, __constant float * taps, __global const float * line, size
 // Four voxels that lie in one row, at `x`.
 CLREG_INLINE void
 ConvolveQuad(
-  int radius, __constant float * taps, __global const float4 * quad, int x, int width, __global float4 * output)
+  int radius, __constant float * taps, __global const float4 * own, int x, int width, __global float4 * output)
 {
-  const float leftmost = ((__global const float *)quad)[max(-x, -radius)];
-  const float rightmost = ((__global const float *)quad)[min(width - 1 - x, radius + 3)];
+  const float leftmost = ((__global const float *)own)[max(-x, -radius)];
+  const float rightmost = ((__global const float *)own)[min(width - 1 - x, radius + 3)];
   float       window[2 * WIDEST_UNROLLED + 4];
   CLREG_UNROLL
   for (int n = -WIDEST_UNROLLED; n <= WIDEST_UNROLLED; n += 4)
   {
-    const float4 four = n + 3 >= -radius && n <= radius + 3 && x + n + 3 >= 0 && x + n < width ? quad[n / 4] : 0;
+    const float4 four = n + 3 >= -radius && n <= radius + 3 && x + n + 3 >= 0 && x + n < width ? own[n / 4] : 0;
     const float  values[4] = { four.x, four.y, four.z, four.w };
     CLREG_UNROLL
     for (int lane = 0; lane < 4; ++lane)

@@ -40,12 +40,14 @@ void
 Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run)
 {
   const auto isWarm = std::make_shared<bool>(name.find("cold") != std::string::npos);
-  const auto repetition = [run, isWarm](benchmark::State & state)
+  const bool isAuto = name.find("/auto/") != std::string::npos;
+  const auto repetition = [run, isWarm, isAuto](benchmark::State & state)
   {
     try
     {
       if (!std::exchange(*isWarm, true))
       {
+        OpenDeviceEarly({ isAuto ? Backend::Auto : Backend::CPU, 1, {}, {} });
         ReleaseIdleMemory();
         run(state);
         run(state);

@@ -19,12 +19,10 @@ Read(const std::string & text, int dimension = 3)
 TEST(PointLists, ReadTheSameHoweverTheyWereSaved)
 {
   for (const char * text :
-       { "1.5 -2 3\n4 5 6e1",
-         "\xEF\xBB\xBF"
-         "1.5,-2,3\r\n4,5,60\r\n",
-         "1,5;-2;3\r4;5;60\r", "  1.5\t-2\t3\t\n\n4\t+5\t60\n\n",
-         "Patient 12\n\nX,Y,Z\n\"1.5\", \"-2\", \"3\"\n,,\n4,5,60,\n", "# landmarks\n1.5 -2 3 # apex\n4 5 60\n",
-         "name,z (mm),y (mm),x (mm)\napex,3,-2,1.5\nbase,60,5,4\n", "1,5 -2 3\n4 5 60,0\n" })
+       { "1.5 -2 3\n4 5 6e1", "\357\273\2771.5,-2,3\r\n4,5,60\r\n", "1,5;-2;3\r4;5;60\r",
+         "  1.5\t-2\t3\t\n\n4\t+5\t60\n\n", "Patient 12\n\nX,Y,Z\n\"1.5\", \"-2\", \"3\"\n,,\n4,5,60,\n",
+         "# landmarks\n1.5 -2 3 # apex\n4 5 60\n", "name,z (mm),y (mm),x (mm)\napex,3,-2,1.5\nbase,60,5,4\n",
+         "1,5 -2 3\n4 5 60,0\n", "\tx\ty\tz\n0\t1.5\t-2\t3\n\t4\t5\t60\n" })
   {
     EXPECT_EQ(Read(text), (std::vector<Vector>{ { 1.5, -2, 3 }, { 4, 5, 60 } })) << text;
   }
@@ -40,6 +38,11 @@ TEST(PointLists, ASlipIsNamedAndNeverSkipped)
                                                          { "1,,3", "line 1: ''" },
                                                          { "nan nan nan\n1 2 3", "line 1: 'nan'" },
                                                          { "1 2 3\nend of list", "line 2" },
+                                                         { "NA,2,3\n4,5,6", "line 1: 'na'" },
+                                                         { "NA,NA,NA\n4,5,6", "line 1" },
+                                                         { "x,y,z\n?,?,?\n4,5,6", "line 2" },
+                                                         { "#DIV/0!,2,3\n4,5,6", "line 1" },
+                                                         { "x\ty\tz\tw\n1\t\t3\t4", "line 2: ''" },
                                                          { "x y z\n", "no points" },
                                                          { std::string("1\0 \0", 4), "UTF-16" } })
   {

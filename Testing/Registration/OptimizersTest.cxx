@@ -113,7 +113,7 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
         byIndexMap[n % 12] += partials[n];
       }
       StepPoses(executor, executor.Upload(partials), blocks,
-                { Adam.StepAt(iteration, 0.5), ToPointMap<float>(toIndex), 50, isRigid ? 1 : 0 }, 1, poses, maps);
+                { Adam.StepAt(iteration, 0.5), ToPointMap<float>(toIndex), 50, isRigid ? 1 : 0, 0 }, 1, poses, maps);
       std::array<double, 12> move{};
       for (int n = 0; n < 12; ++n)
       {

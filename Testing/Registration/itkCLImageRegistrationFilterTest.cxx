@@ -135,8 +135,9 @@ TEST_P(RegistrationFilter, UnrelatedNoiseCannotMakeItFold)
 
 TEST_P(RegistrationFilter, KeepsAVolumeOfOneSliceInItsPlane)
 {
-  const AffineMap plane = Rotation(35, { 1, 0.5, 0 });
-  const auto      paint = [&](const AffineMap & move)
+  AffineMap plane = Rotation(35, { 1, 0.5, 0.3 });
+  plane.rows[0][2] += 1e-6; // Files round their directions.
+  const auto paint = [&](const AffineMap & move)
   {
     return Paint<Image>(SliceSize, plane * Centred(SliceSize),
                         [&](const Vector & p) { return Phantom(move(plane.Inverse()(p)), 50); });
@@ -169,6 +170,30 @@ TEST_P(RegistrationFilter, WorksWithAMaskOfOneSliceInAnObliqueVolume)
   filter->SetFixedMask(
     Paint<Image>({ 60, 46, 1 }, oblique * AffineMap::Translation({ 0, 0, 15 }), [](const Vector &) { return 1; }));
   EXPECT_LT(ErrorOf(filter, { shift }, 5), 0.3);
+}
+
+TEST_P(RegistrationFilter, ASmallPartOfALargeImageStaysWhereItsHeaderPutsIt)
+{
+  const auto   fixed = Paint<Slice>({ 400, 400, 1 }, {}, Texture);
+  const Vector corner{ 60, 290, 0 };
+  EXPECT_LT(
+    ErrorOf(FilterOf(fixed, Paint<Slice>({ 40, 40, 1 }, AffineMap::Translation(corner), Texture), TransformKind::Rigid),
+            {}, 15, { 80, 310, 0 }),
+    0.2);
+
+  const auto sparse = FilterOf(fixed, fixed, TransformKind::Rigid);
+  sparse->SetFixedMask(Paint<Slice>({ 400, 400, 1 }, {},
+                                    [](const Vector & p) {
+                                      return std::min(Distance(p, { 20, 20, 0 }), Distance(p, { 380, 380, 0 })) < 7;
+                                    }));
+  EXPECT_LT(ErrorOf(sparse, {}, 150, { 200, 200, 0 }), 0.2);
+}
+
+TEST_P(RegistrationFilter, PaddingFarBelowTheDataDoesNotHideIt)
+{
+  const auto fixed = Paint<Slice>(SliceSize, Centred(SliceSize),
+                                  [&](const Vector & p) { return p[1] < -58 ? -32768 : 300 * Phantom(shift(p), 50); });
+  EXPECT_LT(ErrorOf(FilterOf(fixed, SliceThrough({}), TransformKind::Rigid), { shift }, 30), 0.2);
 }
 
 TEST_P(RegistrationFilter, IgnoresNaNAndWhatTheMovingMaskHides)
@@ -272,14 +297,21 @@ TEST_P(RegistrationFilter, ItsTransformOutputDrivesAResampler)
   filter->SetDefaultPixelValue(0);
   const auto resampler = itk::CLResampleImageFilter<Slice, Slice>::New();
   resampler->SetBackend(GetParam());
-  resampler->SetInput(moving);
-  resampler->SetOutputParametersFromImage(moving);
+  // The source computes only what is asked of it, and the output is a part of the grid.
+  const auto source = itk::ResampleImageFilter<Slice, Slice>::New();
+  source->SetInput(moving);
+  source->SetOutputParametersFromImage(moving);
+  const auto part = [](const AffineMap & move) {
+    return Paint<Slice>({ 20, 20, 1 }, {}, [&](const Vector & p) { return Phantom(move(p), 50); });
+  };
+  resampler->SetInput(source->GetOutput());
+  resampler->SetOutputParametersFromImage(part({}));
   resampler->SetTransformInput(filter->GetTransformOutput());
   for (const AffineMap & move : { shift, shift * shift })
   {
     filter->SetFixedImage(SliceThrough({ move }));
     resampler->Update();
-    EXPECT_TRUE(AllNear(PixelsOf(itk::SmartPointer(resampler->GetOutput())), PixelsOf(SliceThrough({ move })), 0.02));
+    EXPECT_TRUE(AllNear(PixelsOf(itk::SmartPointer(resampler->GetOutput())), PixelsOf(part(move)), 0.02));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "itkCLResampleImageFilter.h"
 #include "itkChangeInformationImageFilter.h"
 #include "itkEuler3DTransform.h"
+#include "itkScaleTransform.h"
 #include "itkStreamingImageFilter.h"
 #include "itkTestImages.h"
 #include "itkTranslationTransform.h"
@@ -116,12 +117,15 @@ TEST_P(ResampleFilter, MatchesStockOnAnObliqueGridWithAStartIndex)
   euler->SetRotation(0.05, -0.1, 0.15);
   const auto translation = itk::TranslationTransform<double, 3>::New();
   translation->SetOffset(itk::Vector<double, 3>(0.77));
+  const auto scale = itk::ScaleTransform<double, 3>::New();
+  scale->SetCenter(image->GetOrigin());
+  scale->SetScale(itk::FixedArray<double, 3>(0.913));
   const auto spline = ToComposite<3>({ RandomSpline(random, size, shifted, 4, 1.5) });
   const auto nested = ToComposite<3>({ Rotation(7, { 0, 1, 0 }), RandomSpline(random, { 9, 9, 9 }, grid, 3.1, 1) });
   nested->AddTransform(spline);
   nested->AddTransform(euler);
   for (const StockTransform<3> * transform : std::vector<const StockTransform<3> *>{
-         itk::IdentityTransform<double, 3>::New(), translation, euler, spline->GetNthTransform(0), nested })
+         itk::IdentityTransform<double, 3>::New(), translation, scale, euler, spline->GetNthTransform(0), nested })
   {
     ExpectStockResult(image, transform);
   }

@@ -66,7 +66,7 @@ TEST_P(Commands, RegisterWritesWhatStockITKReproduces)
 
   const auto report = nlohmann::json::parse(ContentsOf(result + "/report.json"));
   EXPECT_EQ(report.at("backend"), NameOf(GetParam()));
-  EXPECT_EQ(report.at("device") == "", GetParam() == Backend::CPU);
+  EXPECT_EQ(report.at("device").get<std::string>().empty(), GetParam() == Backend::CPU);
   EXPECT_EQ(report.at("fallback_reason"), "");
   EXPECT_EQ(report.at("fixed"), fixed);
   for (const char * part : { "read", "register", "write" })
@@ -133,7 +133,14 @@ TEST_P(Commands, BadInputGetsOneLineThatNamesItAndLeavesNothing)
     { { "register", fixed, moving, "-o", result, "--transform", "elastic" }, "--transform" },
     { { "register", fixed, moving, "-o", result, "--threads", "0" }, "--threads" },
     { { "register", fixed, moving, "-o", result, "--fast" }, "--fast" },
-    { { "register", fixed, moving, "-o", moving }, "moving.nii.gz: is a file" },
+    { { "register", fixed, moving, "-o", moving }, "moving.nii.gz: cannot write here" },
+    { { "register", fixed, moving, "-o", result, "--fixed-mask", "" }, "--fixed-mask: the value is empty" },
+    { { "apply", moving, "-r", fixed, "-o", out, "-t",
+        Saved("cut.tfm", "Transform: TranslationTransform_double_3_3\nParameters: 1 2 3\n") },
+      "cut.tfm: a transform lacks its line of FixedParameters" },
+    { { "apply", moving, "-r", fixed, "-o", folder / "out.tif", "--type", "int32" }, "out.tif: TIFF" },
+    { { "points", moving, "-t", "[" + folder / "planar.tfm" + ",1]", "-o", folder / "planar.tfm" },
+      "is also an input" },
     { { "register", fixed, moving }, "--output" },
     { { "apply", moving, "-r", fixed, "-o", moving }, "is also an input" },
     { { "apply", moving, "-r", fixed, "-o", folder / "out.doc" }, "out.doc: " },
@@ -153,12 +160,29 @@ TEST_P(Commands, BadInputGetsOneLineThatNamesItAndLeavesNothing)
   }
 }
 
+TEST_P(Commands, TheNamedFileIsReadWhateverItsLetterCaseOrItsNeighbours)
+{
+  WriteFloats<3>(fixedImage, folder / "moving.nii");
+  ASSERT_EQ(Clreg({ "apply", moving, "-r", moving, "-o", folder / "A.MHA" }).status, 0);
+  ASSERT_EQ(Clreg({ "apply", folder / "A.MHA", "-r", moving, "-o", folder / "B.Nii.GZ" }).status, 0);
+  ASSERT_EQ(Clreg({ "apply", folder / "B.Nii.GZ", "-r", moving, "-o", folder / "c.nrrd" }).status, 0);
+  EXPECT_TRUE(PixelsOf(ReadFloats<3>(folder / "c.nrrd")) == PixelsOf(movingImage));
+}
+
+TEST_P(Commands, AFormatThatLosesTheGridGetsAWarning)
+{
+  EXPECT_EQ(Clreg({ "apply", moving, "-r", moving, "-o", folder / "straight.vtk" }).errors, "");
+  EXPECT_NE(Clreg({ "apply", moving, "-r", fixed, "-o", folder / "oblique.vtk" }).errors.find("warning"),
+            std::string::npos);
+}
+
 TEST_P(Commands, WithNoOpenCLPlatformAutoUsesTheCPUAndOpenCLFails)
 {
   WriteFloats<3>(Paint<Image>({ 90, 90, 90 }, Centred({ 90, 90, 90 }), [](const Vector & p) { return Phantom(p, 18); }),
                  folder / "large.nii");
   fs::create_directory(folder / "vendors");
   const ScopedVariable vendors("OCL_ICD_VENDORS", folder / "vendors");
+  const ScopedVariable drivers("OCL_ICD_FILENAMES", ""); // Khronos's loader reads this as well.
   EXPECT_EQ(RunClreg({ "devices", "--json" }).output, "[]\n");
   const Outcome outcome = RunClreg({ "register", folder / "large.nii", moving, "-o", result, "--backend",
                                      GetParam() == Backend::CPU ? "auto" : "opencl" });

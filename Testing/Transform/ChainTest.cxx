@@ -94,10 +94,10 @@ TEST(Points, KeepDoublePrecisionThroughAChain)
   std::mt19937        random(1); // NOLINT(cert-msc51-cpp)
   const Chain         chain{ RandomSpline(random, { 20, 20, 20 }, AffineMap::Translation({ 1e5, 0, 0 }), 4, 3),
                      Rotation(20, { 0, 1, 1 }) };
-  std::vector<Vector> points;
+  std::vector<Vector> points(150);
   for (int n = 0; n < 150; ++n)
   {
-    points.push_back({ 1e5 + 0.17 * n - 3, 0.11 * n, 19 - 0.1 * n });
+    points[n] = { 1e5 + 0.17 * n - 3, 0.11 * n, 19 - 0.1 * n };
   }
   std::vector<Vector> mapped = points;
   MapPoints({}, chain, mapped);

@@ -12,7 +12,8 @@ namespace
 {
 using Sizes = std::array<std::size_t, 3>;
 
-constexpr std::size_t MostGroupItems = 128; // MOST_ITEMS in the kernels.
+constexpr std::size_t MostGroupItems = 256; // MOST_ITEMS in the kernels.
+constexpr std::size_t MostTileItems = 128;  // Smaller groups pack better where registers are the limit.
 constexpr std::size_t TileWidth = 32;
 
 std::size_t
@@ -133,16 +134,17 @@ Device::Launch(const Kernel &                        kernel,
     built.kernel.setArg(index++, argument.bytes, argument.value);
   }
 
-  Sizes local{ built.groupItems, 1, 1 };
-  Sizes groups{ static_cast<std::size_t>(range.count.x), static_cast<std::size_t>(range.count.y),
+  const std::size_t groupItems = range.countsGroups ? built.groupItems : std::min(built.groupItems, MostTileItems);
+  Sizes             local{ groupItems, 1, 1 };
+  Sizes             groups{ static_cast<std::size_t>(range.count.x), static_cast<std::size_t>(range.count.y),
                 static_cast<std::size_t>(range.count.z) };
   if (!range.countsGroups)
   {
-    local[1] = PowerOfTwoWithin(std::min({ built.groupItems / TileWidth, groups[1], m_MostItemsAlong[1] }));
+    local[1] = PowerOfTwoWithin(std::min({ groupItems / TileWidth, groups[1], m_MostItemsAlong[1] }));
     local[0] /= local[1];
     groups = { (groups[0] + local[0] - 1) / local[0], (groups[1] + local[1] - 1) / local[1], groups[2] };
   }
-  const Sizes piece = PieceOf(groups, mostItems / built.groupItems);
+  const Sizes piece = PieceOf(groups, mostItems / groupItems);
   for (std::size_t z = 0; z < groups[2]; z += piece[2])
   {
     for (std::size_t y = 0; y < groups[1]; y += piece[1])

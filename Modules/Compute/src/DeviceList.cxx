@@ -9,7 +9,7 @@ namespace clreg
 {
 namespace
 {
-struct Entry
+struct Entry // NOLINT(bugprone-exception-escape): opencl.hpp's moves are noexcept, yet check for errors.
 {
   cl::Device handle;
   DeviceInfo info;

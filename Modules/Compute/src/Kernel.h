@@ -47,7 +47,7 @@ OverItems(Extent size)
   return { size, false };
 }
 
-/** Exactly this many work-groups, each a row of up to 128 items and a power of two. */
+/** Exactly this many work-groups, each a row of up to 256 items and a power of two. */
 inline LaunchRange
 OverGroups(int x, int y = 1, int z = 1)
 {

@@ -43,9 +43,9 @@ ReadImageHeader(const std::string & path);
 Image
 ReadImage(const std::string & path, Colour colour);
 
-/** Whether the name's extension is a format that can hold such an image. */
-void
-CheckImageFormat(const std::string & path, int dimension, PixelType type);
+/** Throws unless the extension is a format that can hold the pixels. Returns a warning if it cannot hold the grid. */
+std::string
+CheckImageFormat(const std::string & path, const Image & image);
 
 void
 WriteImage(const Image & image, const std::filesystem::path & path, int threads);

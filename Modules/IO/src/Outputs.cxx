@@ -1,5 +1,6 @@
 #include "Outputs.h"
 
+#include "Formats.h"
 #include "clregErrors.h"
 
 #include <cstring>
@@ -23,34 +24,56 @@ NearestExisting(const fs::path & path)
   }
   return existing;
 }
+
+fs::path
+ScratchIn(const fs::path & folder)
+{
+  return NearestExisting(folder) / (".clreg-" + std::to_string(std::random_device{}()));
+}
+
+// Two headers with one stem may have the same data file.
+bool
+MayShareData(const fs::path & a, const fs::path & b)
+{
+  std::error_code ignored;
+  return HasDataFile(a) && HasDataFile(b) && a.stem() == b.stem() &&
+         fs::equivalent(fs::absolute(a).parent_path(), fs::absolute(b).parent_path(), ignored);
+}
 } // namespace
 
 void
 CheckOutput(const fs::path & output, const std::vector<std::string> & inputs)
 {
-  std::error_code ignored;
-  if (!output.has_filename() || fs::is_directory(output, ignored))
+  std::error_code error;
+  const bool      exists = fs::exists(output, error);
+  if (!output.has_filename() || (exists && !fs::is_regular_file(output)))
   {
-    throw InputError(output.string() + ": is a folder, not a file");
-  }
-  if (const fs::path parent = NearestExisting(fs::absolute(output).parent_path()); !fs::is_directory(parent))
-  {
-    throw InputError(parent.string() + ": is a file, not a folder");
+    throw InputError(output.string() + ": is a folder or a device, not a file");
   }
   for (const std::string & input : inputs)
   {
-    if (fs::equivalent(output, input, ignored))
+    if (fs::equivalent(output, input, error) || MayShareData(output, input))
     {
-      throw InputError(output.string() + ": is also an input, and would be overwritten");
+      throw InputError(output.string() + ": is also an input or shares its data file, which would be overwritten");
     }
   }
+  if (exists && !std::ofstream(output, std::ios::app))
+  {
+    throw InputError(output.string() + ": " + std::strerror(errno));
+  }
+  const fs::path probe = ScratchIn(fs::absolute(output).parent_path());
+  if (!fs::create_directory(probe, error))
+  {
+    throw InputError(probe.parent_path().string() + ": cannot write here: " + error.message());
+  }
+  fs::remove(probe);
 }
 
 void
 WriteTogether(const fs::path & folder, const std::function<void(const fs::path &)> & write)
 {
   const fs::path target = folder.empty() ? "." : folder;
-  const fs::path scratch = NearestExisting(target) / (".clreg-" + std::to_string(std::random_device{}()));
+  const fs::path scratch = ScratchIn(target);
   try
   {
     fs::create_directory(scratch);

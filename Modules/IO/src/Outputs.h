@@ -8,7 +8,7 @@
 
 namespace clreg
 {
-/** Throws an InputError if `output` is one of `inputs`, is a folder, or lies under a file. */
+/** Throws an InputError if `output` is one of `inputs`, is not a plain file, or cannot be written. */
 void
 CheckOutput(const std::filesystem::path & output, const std::vector<std::string> & inputs);
 

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <regex>
+#include <set>
 #include <sstream>
 
 namespace clreg
@@ -48,7 +50,7 @@ FieldsOf(const std::string & line)
   {
     field = Lowercase(Trimmed(field));
     std::replace(field.begin(), field.end(), ',', '.');
-    if (!field.empty() || (separator != ' ' && separator != '\t'))
+    if (!field.empty() || separator != ' ')
     {
       fields.push_back(field);
     }
@@ -69,19 +71,26 @@ NumberIn(const std::string & field)
   return error == std::errc() && stop == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 
-// A first point with a slip in it must not pass for a title.
+// A first point with a slip or a missing value in it must not pass for a title.
 bool
 IsTitle(const Fields & fields, int dimension)
 {
-  const std::string & first = fields.front();
-  const auto          numbers = std::count_if(fields.begin(), fields.end(), NumberIn);
-  const std::size_t   firstDigit = first.find_first_of("0123456789");
-  if (first == "nan" || first == "inf")
-  {
-    return false;
-  }
-  return firstDigit == std::string::npos ? numbers < dimension && !(first.empty() && numbers > 0)
-                                         : numbers == 0 && firstDigit > 1;
+  static const std::set<std::string> missing{ "na", "n/a", "#n/a", "nan", "inf", "null", "none", "-", "?" };
+  const auto                         hasDigit = [](const std::string & field)
+  { return field.find_first_of("0123456789") != std::string::npos; };
+  const auto numbers = std::count_if(fields.begin(), fields.end(), NumberIn);
+  const bool looksLikePoint = static_cast<int>(fields.size()) == dimension &&
+                              std::count_if(fields.begin(), fields.end(), hasDigit) + 1 >= dimension;
+  return missing.count(fields.front()) == 0 && !looksLikePoint && numbers < dimension && !NumberIn(fields.front());
+}
+
+// A spreadsheet's error and a numbered row start with # too.
+std::string
+WithoutComment(const std::string & line)
+{
+  static const std::regex cell("#([0-9]|N/A|[A-Z/0]+[!?])");
+  const std::size_t       mark = line.find('#');
+  return mark == std::string::npos || std::regex_search(line.substr(mark, 8), cell) ? line : line.substr(0, mark);
 }
 
 struct Columns
@@ -144,11 +153,11 @@ WithPlainLineEnds(std::istream & text)
 std::vector<Vector>
 ReadPoints(std::istream & text, int dimension, const std::string & name)
 {
-  std::istringstream  lines(WithPlainLineEnds(text));
-  std::vector<Vector> points;
-  Columns             columns;
-  columns.count = dimension;
-  int lineNumber = 0;
+  std::istringstream     lines(WithPlainLineEnds(text));
+  std::vector<Vector>    points;
+  const Columns          plain{ { 0, 1, 2 }, static_cast<std::size_t>(dimension) };
+  std::optional<Columns> named;
+  int                    lineNumber = 0;
   for (std::string line; std::getline(lines, line);)
   {
     ++lineNumber;
@@ -156,17 +165,17 @@ ReadPoints(std::istream & text, int dimension, const std::string & name)
     {
       throw InputError(name + ": is UTF-16 or not text; save it as UTF-8");
     }
-    const Fields fields = FieldsOf(line.substr(0, line.find('#')));
+    const Fields fields = FieldsOf(WithoutComment(line));
     if (fields.empty())
     {
       continue;
     }
-    if (points.empty() && IsTitle(fields, dimension))
+    if (points.empty() && !named && IsTitle(fields, dimension))
     {
-      columns = NamedColumns(fields, dimension).value_or(columns);
+      named = NamedColumns(fields, dimension);
       continue;
     }
-    points.push_back(PointIn(fields, columns, dimension, name + ": line " + std::to_string(lineNumber)));
+    points.push_back(PointIn(fields, named.value_or(plain), dimension, name + ": line " + std::to_string(lineNumber)));
   }
   if (points.empty())
   {

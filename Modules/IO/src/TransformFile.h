@@ -20,6 +20,10 @@ struct StoredTransform
 StoredTransform
 ReadTransforms(const std::vector<std::string> & arguments, int dimension);
 
+/** The files that such arguments name. */
+std::vector<std::string>
+PathsOfTransforms(const std::vector<std::string> & arguments);
+
 void
 WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads);
 } // namespace clreg

@@ -6,6 +6,7 @@
 #include "itkTransformFileReader.h"
 #include "itkTransformFileWriter.h"
 
+#include <fstream>
 #include <optional>
 #include <regex>
 
@@ -30,13 +31,56 @@ FlattenIf(const itk::TransformBaseTemplate<double> * stored, const std::string &
   return StoredTransform{ VDimension, flat.chain };
 }
 
+struct Argument
+{
+  std::string path;
+  bool        isInverted;
+};
+
+Argument
+Parse(const std::string & argument)
+{
+  std::smatch parts;
+  const bool  isBracketed = std::regex_match(argument, parts, std::regex(R"(\[\s*(.*?)\s*(,\s*([01])\s*)?\])"));
+  return { isBracketed ? parts.str(1) : argument, isBracketed && parts.str(3) == "1" };
+}
+
+// ITK takes a text transform that lacks a line for the identity, and can crash on a composite in a .mat file.
+void
+CheckContents(const std::string & path)
+{
+  const std::string          extension = ExtensionOf(path);
+  const bool                 isText = extension == ".tfm" || extension == ".txt";
+  std::map<std::string, int> keys;
+  std::ifstream              file(path, std::ios::binary);
+  for (std::string line; (isText || extension == ".mat") && std::getline(file, line);)
+  {
+    const bool isComposite = line.find("CompositeTransform") != std::string::npos;
+    if (isComposite && !isText)
+    {
+      throw InputError(path + ": ITK cannot read a composite from a .mat file; save it as .h5");
+    }
+    std::string key;
+    std::istringstream(line.substr(0, line.find(':'))) >> key;
+    keys[key] += isText && !isComposite ? 1 : 0;
+  }
+  for (const std::string key : { "Parameters", "FixedParameters" })
+  {
+    if (keys[key] < keys["Transform"])
+    {
+      throw InputError((path + ": a transform lacks its line of ").append(key));
+    }
+  }
+}
+
 StoredTransform
 ReadOne(const std::string & path)
 {
-  CheckReadable(path);
+  const ReadableName name(path);
+  CheckContents(path);
   RegisterFormats();
   const auto reader = itk::TransformFileReaderTemplate<double>::New();
-  reader->SetFileName(path);
+  reader->SetFileName(name.Get());
   try
   {
     reader->Update();
@@ -97,20 +141,27 @@ ReadTransforms(const std::vector<std::string> & arguments, int dimension)
   StoredTransform all{ dimension, {} };
   for (const std::string & argument : arguments)
   {
-    std::smatch       parts;
-    const bool        isBracketed = std::regex_match(argument, parts, std::regex(R"(\[\s*(.*?)\s*(,\s*([01])\s*)?\])"));
-    const std::string path = isBracketed ? parts.str(1) : argument;
+    const auto [path, isInverted] = Parse(argument);
     const StoredTransform one = ReadOne(path);
     if (all.dimension != 0 && one.dimension != all.dimension)
     {
       throw InputError(path + ": is a " + std::to_string(one.dimension) + "-D transform, where " +
                        std::to_string(all.dimension) + "-D is needed");
     }
-    const Chain chain = isBracketed && parts.str(3) == "1" ? InverseOf(one.chain, path) : one.chain;
+    const Chain chain = isInverted ? InverseOf(one.chain, path) : one.chain;
     all.dimension = one.dimension;
     all.chain.insert(all.chain.end(), chain.begin(), chain.end());
   }
   return all;
+}
+
+std::vector<std::string>
+PathsOfTransforms(const std::vector<std::string> & arguments)
+{
+  std::vector<std::string> paths(arguments.size());
+  std::transform(arguments.begin(), arguments.end(), paths.begin(),
+                 [](const std::string & argument) { return Parse(argument).path; });
+  return paths;
 }
 
 void

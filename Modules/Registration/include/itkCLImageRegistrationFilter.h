@@ -141,6 +141,19 @@ protected:
     return output.GetPointer();
   }
 
+  // A resampler downstream would crop its input by a linear transform that is not fitted yet, so until the fit it sees
+  // a B-spline that moves nothing.
+  void
+  GenerateOutputInformation() override
+  {
+    Superclass::GenerateOutputInformation();
+    static constexpr std::array<double, 3 * 4 * 4 * 4> zeros{};
+    const clreg::Spline still{ {}, { 4, 4, ImageDimension == 3 ? 4 : 1 }, { std::shared_ptr<void>(), zeros.data() } };
+    const auto          placeholder = TransformType::New();
+    clreg::AssignChain({ still }, *placeholder, 1);
+    PublishTransform(placeholder);
+  }
+
   // The inputs may lie anywhere, and a registration needs the whole of each.
   void
   VerifyInputInformation() const override
@@ -150,8 +163,8 @@ protected:
   void
   GenerateInputRequestedRegion() override
   {
-    this->ProcessObject::GenerateInputRequestedRegion();
-  } // NOLINT(bugprone-parent-virtual-call)
+    this->ProcessObject::GenerateInputRequestedRegion(); // NOLINT(bugprone-parent-virtual-call)
+  }
 
   void
   GenerateOutputRequestedRegion(DataObject * /*output*/) override
@@ -173,13 +186,19 @@ protected:
         const clreg::RegistrationResult result =
           clreg::Register(execution, fixed, moving, Settings(), clreg::ViewOf(*this->GetOutput()));
         clreg::AssignChain(result.transform, *m_Transform, execution.threads);
-        static_cast<TransformOutputType *>(this->ProcessObject::GetOutput(1))->Set(m_Transform);
+        PublishTransform(m_Transform);
         m_Report = result.report;
         return m_Report.backend;
       });
   }
 
 private:
+  void
+  PublishTransform(const TransformType * transform)
+  {
+    static_cast<TransformOutputType *>(this->ProcessObject::GetOutput(1))->Set(transform);
+  }
+
   std::optional<clreg::ImageView>
   ViewOfMask(const MaskType * mask) const
   {

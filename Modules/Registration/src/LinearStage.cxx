@@ -14,7 +14,7 @@ constexpr float        FewestSamples = 32;
 constexpr double       HeaderAdvantage = 1.05;
 
 // Poses act between frames centred on the images, so that turning and shifting are nearly independent. Both have the
-// moving image's axes, along which a gradient is exactly 0 if there is only one voxel.
+// moving image's axes, so that a thin axis is a row and a column of the pose.
 struct Frames
 {
   AffineMap sourceToWorld;
@@ -40,6 +40,24 @@ FramesOf(const Pair & pair, const PackedChain & initial)
            (lengths[0] + lengths[1] + lengths[2]) / (dimension * std::sqrt(12.0)) };
 }
 
+// A single slice must stay in its plane, and a few slices cannot tell a scale or shear across them.
+int
+FrozenParameters(Extent movingSize, bool isRigid)
+{
+  constexpr int fewestToScale = 4;
+  const Index   size = IndexOf(movingSize);
+  int           frozen = 0;
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    const int  row = entry / 4;
+    const int  column = entry % 4;
+    const bool leavesPlane = column == 3 ? size[row] == 1 : size[(row + 1) % 3] == 1 || size[(row + 2) % 3] == 1;
+    const bool isFrozen = isRigid || column == 3 ? leavesPlane : std::min(size[row], size[column]) < fewestToScale;
+    frozen |= isFrozen ? 1 << entry : 0;
+  }
+  return frozen;
+}
+
 // Moves each start's map, and returns how well each then fits.
 std::vector<Information>
 RunRound(const Pair &         pair,
@@ -54,7 +72,8 @@ RunRound(const Pair &         pair,
   PoseStep          step{ {},
                  ToPointMap<float>(pair.moving.At(round.shrink).image.indexToWorld.Inverse() * frames.targetToWorld),
                  static_cast<float>(frames.radius),
-                 round.isRigid ? 1 : 0 };
+                 round.isRigid ? 1 : 0,
+                 FrozenParameters(pair.moving.At(1).image.size, round.isRigid) };
 
   std::vector<Pose>            poses(count);
   std::vector<PointMap<float>> maps(count);

@@ -84,12 +84,13 @@ RegisterOn(const Executor &             executor,
            const RegistrationSettings & settings,
            const OutputView &           warped)
 {
-  Monitor        monitor(executor, settings);
-  Scan           fixed(executor, fixedInput);
-  const Schedule schedule = ScheduleFor(fixed, settings.transform);
+  Monitor monitor(executor, settings);
+  Scan    fixed(executor, fixedInput);
+
+  const Buffer   movingPixels = executor.Borrow(movingInput.image.pixels, movingInput.image.Bytes());
+  Scan           moving(executor, movingInput, movingPixels);
+  const Schedule schedule = ScheduleFor(fixed, moving, settings.transform);
   fixed.BuildPyramid(executor, schedule.finestSpacing, schedule.coarsestShrink);
-  const Buffer movingPixels = executor.Borrow(movingInput.image.pixels, movingInput.image.Bytes());
-  Scan         moving(executor, movingInput, movingPixels);
   moving.BuildPyramid(executor, schedule.finestSpacing, schedule.coarsestShrink);
   ExpectWork(monitor, schedule, fixed);
 

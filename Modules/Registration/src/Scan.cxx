@@ -44,6 +44,38 @@ RangeOf(const Executor & executor, const Volume & image, const Buffer & mask, co
   return range;
 }
 
+// Padding far below the data would squeeze it all into one bin, so such a gap is cut to the data's own width.
+Interval
+WithoutWideGap(
+  const Executor & executor, const Volume & image, const Buffer & mask, const Summary & summary, Interval range)
+{
+  if (range.low != summary.minimum)
+  {
+    return range;
+  }
+  const Buffer above = executor.Allocate(CountOf(image.size));
+  ChangeValues(executor, image, { CLREG_ABOVE, summary.minimum }, mask, above);
+  const Interval data = RobustRange(executor, image, above, Summarize(executor, image, above), OutlierShare);
+  const double   width = data.high - data.low;
+  return width > 0 && data.low - range.low > width ? Interval{ data.low - width, data.high } : range;
+}
+
+double
+BreadthOf(const Volume & image, int voxels)
+{
+  double room = voxels;
+  int    dimension = 0;
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    if (IndexOf(image.size)[axis] > 1)
+    {
+      room *= image.indexToWorld.Scales()[axis];
+      ++dimension;
+    }
+  }
+  return std::pow(room, 1.0 / dimension);
+}
+
 AffineMap
 BoxAround(const Summary & summary, Extent size)
 {
@@ -81,7 +113,9 @@ Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buf
   }
 
   const Interval wholeRange = RangeOf(executor, image, {}, whole);
-  const Interval range = mask ? RangeOf(executor, image, mask, summary) : wholeRange;
+  const Interval range =
+    WithoutWideGap(executor, image, mask, summary, mask ? RangeOf(executor, image, mask, summary) : wholeRange);
+  m_Breadth = BreadthOf(image, summary.count);
   m_Background = wholeRange.low;
   m_BoxToWorld = image.indexToWorld * BoxAround(summary, image.size);
   if (whole.count < CountOf(image.size))

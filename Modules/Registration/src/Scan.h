@@ -39,6 +39,13 @@ public:
     return m_BoxToWorld;
   }
 
+  /** The side of a square or cube with as much room as the voxels that count. */
+  double
+  Breadth() const
+  {
+    return m_Breadth;
+  }
+
   /** The value of empty space, in the image's own units. */
   double
   Background() const
@@ -49,6 +56,7 @@ public:
 private:
   std::map<int, Level> m_Levels;
   AffineMap            m_BoxToWorld;
+  double               m_Breadth = 0;
   double               m_Background = 0;
 };
 } // namespace clreg

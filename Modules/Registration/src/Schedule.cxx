@@ -9,6 +9,7 @@ namespace
 constexpr double FewestVoxelsAcross = 14;
 constexpr double VoxelsPerKnot = 3;
 constexpr double MostSavedBytes = 90e6;
+constexpr double MostSamples = 500000; // With a lattice's rounding, still within what a histogram can count.
 
 // Over the axes that have more than one voxel.
 double
@@ -25,8 +26,16 @@ GeometricMean(const Vector & values, const Vector & lengths)
 }
 
 std::vector<LinearRound>
-LinearRounds(const Schedule & schedule, const Vector & lengths, TransformKind transform)
+LinearRounds(const Schedule & schedule, const Vector & lengths, double breadth, TransformKind transform)
 {
+  // Samples fill the fixed box, so more are drawn where a mask or a small moving image lets few of them count.
+  double drawnPerCounted = 1;
+  for (const double length : lengths)
+  {
+    drawnPerCounted *= length > 0 ? length / breadth : 1;
+  }
+  drawnPerCounted = std::max(drawnPerCounted, 1.0);
+
   // A B-spline absorbs what error is left, so before one the linear fit is rougher.
   const bool isFinal = transform != TransformKind::BSpline;
   const auto round = [&](bool isRigid, int shrink, int iterations)
@@ -36,8 +45,8 @@ LinearRounds(const Schedule & schedule, const Vector & lengths, TransformKind tr
     {
       voxels *= 1 + length / (shrink * schedule.finestSpacing);
     }
-    return LinearRound{ isRigid, shrink, iterations,
-                        static_cast<int>(std::clamp(voxels, 4096.0, isFinal ? 262144.0 : 32768.0)) };
+    const double samples = std::clamp(voxels, 4096 * drawnPerCounted, (isFinal ? 262144 : 32768) * drawnPerCounted);
+    return LinearRound{ isRigid, shrink, iterations, static_cast<int>(std::min(samples, MostSamples)) };
   };
   std::vector<LinearRound> rounds{ round(true, schedule.coarsestShrink, 80) };
   const int                first = std::max(schedule.coarsestShrink / 2, 1);
@@ -87,7 +96,7 @@ SplineRounds(const Schedule & schedule, const Vector & lengths)
 } // namespace
 
 Schedule
-ScheduleFor(const Scan & fixed, TransformKind transform)
+ScheduleFor(const Scan & fixed, const Scan & moving, TransformKind transform)
 {
   const Volume & image = fixed.At(1).image;
   const Vector   lengths = fixed.BoxToWorld().Scales();
@@ -95,11 +104,12 @@ ScheduleFor(const Scan & fixed, TransformKind transform)
     (image.indexToWorld * AffineMap::Scaling({ image.size.x - 1.0, image.size.y - 1.0, image.size.z - 1.0 })).Scales();
   Schedule schedule;
   schedule.finestSpacing = GeometricMean(image.indexToWorld.Scales(), lengths);
-  while (GeometricMean(lengths, lengths) / (2 * schedule.coarsestShrink * schedule.finestSpacing) >= FewestVoxelsAcross)
+  const double breadth = std::min(fixed.Breadth(), moving.Breadth());
+  while (breadth / (2 * schedule.coarsestShrink * schedule.finestSpacing) >= FewestVoxelsAcross)
   {
     schedule.coarsestShrink *= 2;
   }
-  schedule.linear = LinearRounds(schedule, lengths, transform);
+  schedule.linear = LinearRounds(schedule, lengths, breadth, transform);
   if (transform == TransformKind::BSpline)
   {
     schedule.splines = SplineRounds(schedule, wholeLengths);

@@ -23,7 +23,7 @@ struct SplineRound
   double knotSpacing;
 };
 
-/** The rounds of a registration, chosen from the fixed image's size and spacing. */
+/** The rounds of a registration, chosen from the images' sizes and the fixed one's spacing. */
 struct Schedule
 {
   double                   finestSpacing = 1;
@@ -33,7 +33,7 @@ struct Schedule
 };
 
 Schedule
-ScheduleFor(const Scan & fixed, TransformKind transform);
+ScheduleFor(const Scan & fixed, const Scan & moving, TransformKind transform);
 
 /** In proportion to the time of one iteration. */
 double

@@ -47,7 +47,7 @@ public:
     return "CLResampleImageFilter";
   }
 
-  /** Rounds integer output to nearest, with ties to even. Off by default. */
+  /** Rounds scalar integer output to nearest, with ties to even. Off by default. */
   itkSetMacro(RoundOutput, bool);
   itkGetConstMacro(RoundOutput, bool);
   itkBooleanMacro(RoundOutput);
@@ -70,6 +70,11 @@ protected:
         Resample(flat.chain);
         return;
       }
+    }
+    using Pixel = typename TOutputImage::PixelType;
+    if (m_RoundOutput && !std::is_integral_v<Pixel> && std::is_integral_v<typename NumericTraits<Pixel>::ValueType>)
+    {
+      itkExceptionMacro(<< "RoundOutput works only for scalar pixels");
     }
     Superclass::GenerateData();
     this->ReportStockFallback(refusal);

@@ -5,6 +5,8 @@
 #include "TransformFile.h"
 #include "clregErrors.h"
 
+#include <iostream>
+
 namespace clreg
 {
 void
@@ -28,7 +30,7 @@ void
 RunApply(CommonOptions common, const ApplyOptions & options)
 {
   common.execution.caller = "CLResampleImageFilter";
-  std::vector<std::string> inputs = options.transforms;
+  std::vector<std::string> inputs = PathsOfTransforms(options.transforms);
   inputs.insert(inputs.end(), { options.image, options.reference });
   CheckOutput(options.output, inputs);
 
@@ -47,8 +49,8 @@ RunApply(CommonOptions common, const ApplyOptions & options)
       }
       chain = ReadTransforms(options.transforms, image.dimension).chain;
     });
-  const Image output = grid.Blank(options.warp.type.value_or(image.view.type));
-  CheckImageFormat(options.output, output.dimension, output.view.type);
+  const Image       output = grid.Blank(options.warp.type.value_or(image.view.type));
+  const std::string warning = CheckImageFormat(options.output, output);
   CheckOutside(options.warp, output.view.type);
 
   Resample(
@@ -59,5 +61,9 @@ RunApply(CommonOptions common, const ApplyOptions & options)
                 [&](const std::filesystem::path & scratch) {
                   WithMessagesHeld([&] { WriteImage(output, scratch / path.filename(), common.execution.threads); });
                 });
+  if (!warning.empty())
+  {
+    std::cerr << "clreg: warning: " << warning << '\n';
+  }
 }
 } // namespace clreg

@@ -70,6 +70,15 @@ public:
     AddPoints();
     AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); })
       .add_flag("--json", m_AsJson, "Write JSON");
+
+    // An empty value, as from an unset shell variable, must not pass for an option that was left out.
+    for (CLI::App * command : m_App.get_subcommands({}))
+    {
+      for (CLI::Option * option : command->get_options([](CLI::Option * any) { return any->get_expected_min() > 0; }))
+      {
+        option->check([](const std::string & value) { return value.empty() ? "the value is empty" : ""; });
+      }
+    }
   }
 
   void
@@ -147,7 +156,7 @@ private:
       AddCommand("points", "Map points from fixed to moving space", [this] { RunPoints(m_Common, m_Points); });
     command.add_option("POINTS", m_Points.points, "A text file with one point a line, in LPS millimetres")->required();
     AddTransforms(command, m_Points.transforms, true);
-    command.add_option("-o,--output", m_Points.output, "The file to write")->required();
+    command.add_option("-o,--output", m_Points.output, "The file to write, or - for standard output")->required();
   }
 
   CLI::App               m_App{ "Fast medical image registration on any GPU, or on the CPU.", "clreg" };

@@ -7,6 +7,7 @@
 #include "clregMapPoints.h"
 
 #include <fstream>
+#include <iostream>
 #include <sstream>
 
 namespace clreg
@@ -15,9 +16,13 @@ void
 RunPoints(CommonOptions common, const PointsOptions & options)
 {
   common.execution.caller = "MapPoints";
-  std::vector<std::string> inputs = options.transforms;
+  std::vector<std::string> inputs = PathsOfTransforms(options.transforms);
   inputs.push_back(options.points);
-  CheckOutput(options.output, inputs);
+  const bool isStream = options.output == "-" || options.output == "/dev/stdout";
+  if (!isStream)
+  {
+    CheckOutput(options.output, inputs);
+  }
 
   StoredTransform transform;
   WithMessagesHeld([&] { transform = ReadTransforms(options.transforms, 0); });
@@ -26,6 +31,11 @@ RunPoints(CommonOptions common, const PointsOptions & options)
   std::vector<Vector> points = ReadPoints(file, transform.dimension, options.points);
   MapPoints(common.execution, transform.chain, points);
 
+  if (isStream)
+  {
+    WritePoints(std::cout, points, transform.dimension);
+    return;
+  }
   std::ostringstream text;
   WritePoints(text, points, transform.dimension);
   const std::filesystem::path path = options.output;

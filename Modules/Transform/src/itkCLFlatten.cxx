@@ -10,6 +10,7 @@
 #include "itkIdentityTransform.h"
 #include "itkQuaternionRigidTransform.h"
 #include "itkScaleSkewVersor3DTransform.h"
+#include "itkScaleTransform.h"
 #include "itkScaleVersor3DTransform.h"
 #include "itkSimilarity3DTransform.h"
 #include "itkTranslationTransform.h"
@@ -96,6 +97,7 @@ AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTrans
 {
   using Composite = itk::CompositeTransform<T, VDimension>;
   using Translation = itk::TranslationTransform<T, VDimension>;
+  using Scale = itk::ScaleTransform<T, VDimension>;
   using BSpline = itk::BSplineTransform<T, VDimension, 3>;
   const std::type_info & type = typeid(transform);
   if (type == typeid(Composite))
@@ -113,6 +115,17 @@ AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTrans
     identity.SetIdentity();
     Append(MapOf(identity, static_cast<const Translation &>(transform).GetOffset()), flat);
   }
+  else if (type == typeid(Scale))
+  {
+    const auto & scale = static_cast<const Scale &>(transform);
+    AffineMap    map;
+    for (unsigned int axis = 0; axis < VDimension; ++axis)
+    {
+      map.rows[axis][axis] = scale.GetScale()[axis];
+      map.rows[axis][3] = (1 - map.rows[axis][axis]) * scale.GetCenter()[axis];
+    }
+    Append(map, flat);
+  }
   else if (IsStockMatrixTransform<T, VDimension>(type))
   {
     const auto & linear = static_cast<const itk::MatrixOffsetTransformBase<T, VDimension, VDimension> &>(transform);
@@ -120,8 +133,8 @@ AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTrans
   }
   else if (type != typeid(itk::IdentityTransform<T, VDimension>))
   {
-    flat.refusal =
-      std::string("this ") + transform.GetNameOfClass() + " is not a stock linear transform or cubic B-spline";
+    flat.refusal = std::string("this ") + transform.GetNameOfClass() +
+                   " is not among the supported linear transforms and cubic B-splines";
   }
 }
 } // namespace

@@ -1,7 +1,6 @@
 #include "ImageFile.h"
 
 #include "Formats.h"
-#include "Gzip.h"
 #include "HostMemory.h"
 #include "Text.h"
 #include "clregErrors.h"
@@ -34,7 +33,7 @@ TypeOf(const itk::ImageIOBase & io)
   const auto                           type = types.find(io.GetComponentType());
   if (type == types.end())
   {
-    throw InputError(std::string(io.GetFileName()) + ": has an unknown pixel type");
+    throw InputError("has an unknown pixel type");
   }
   return type->second;
 }
@@ -42,7 +41,7 @@ TypeOf(const itk::ImageIOBase & io)
 itk::ImageIOBase::Pointer
 Open(const std::string & path)
 {
-  CheckReadable(path);
+
   RegisterFormats();
   // ITK's factories and header parsers keep global state.
   static std::mutex         mutex;
@@ -50,7 +49,8 @@ Open(const std::string & path)
   itk::ImageIOBase::Pointer io = itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::ReadMode);
   if (io == nullptr)
   {
-    throw InputError(path + ": is not a NIfTI, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged");
+    throw InputError("is not a NIfTI, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged" +
+                     std::string(WithLowerCaseExtension(path) != path ? ", or needs its extension in lower case" : ""));
   }
   io->SetFileName(path);
   io->ReadImageInformation();
@@ -60,15 +60,14 @@ Open(const std::string & path)
 Image
 HeaderOf(const itk::ImageIOBase & io)
 {
-  const std::string path = io.GetFileName();
-  unsigned int      dimension = io.GetNumberOfDimensions();
+  unsigned int dimension = io.GetNumberOfDimensions();
   while (dimension > 3 && io.GetDimensions(dimension - 1) == 1)
   {
     --dimension;
   }
   if (dimension < 2 || dimension > 3)
   {
-    throw InputError(path + ": is " + std::to_string(dimension) + "-D, not 2-D or 3-D");
+    throw InputError("is " + std::to_string(dimension) + "-D, not 2-D or 3-D");
   }
   Image image;
   image.dimension = static_cast<int>(dimension);
@@ -86,12 +85,11 @@ HeaderOf(const itk::ImageIOBase & io)
   }
   if (voxels < 1 || voxels > MostFileVoxels)
   {
-    throw InputError(path + ": is " + SizeText(image.view.region.size) +
-                     ", which is empty or beyond the limit of 2^34 voxels");
+    throw InputError("is " + SizeText(image.view.region.size) + ", which is empty or beyond the limit of 2^34 voxels");
   }
   if (!image.view.indexToWorld.IsInvertible())
   {
-    throw InputError(path + ": has a zero or non-finite spacing, origin or direction");
+    throw InputError("has a zero or non-finite spacing, origin or direction");
   }
   return image;
 }
@@ -114,11 +112,10 @@ ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPi
 Image
 ReadPixels(itk::ImageIOBase & io, Colour colour)
 {
-  const std::string path = io.GetFileName();
   const std::size_t channels = io.GetNumberOfComponents();
   if (channels > 1 && io.GetPixelType() != itk::IOPixelEnum::RGB && io.GetPixelType() != itk::IOPixelEnum::RGBA)
   {
-    throw InputError(path + ": has " + std::to_string(channels) + " values in each voxel, not one");
+    throw InputError("has " + std::to_string(channels) + " values in each voxel, not one");
   }
   itk::ImageIORegion whole(io.GetNumberOfDimensions());
   for (unsigned int axis = 0; axis < io.GetNumberOfDimensions(); ++axis)
@@ -138,7 +135,7 @@ ReadPixels(itk::ImageIOBase & io, Colour colour)
                                                       });
   if (!isGrey && colour == Colour::Refuse)
   {
-    throw InputError(path + ": is in colour, and only scalar images can be resampled");
+    throw InputError("is in colour, and only scalar images can be resampled");
   }
   return image;
 }
@@ -146,56 +143,22 @@ ReadPixels(itk::ImageIOBase & io, Colour colour)
 Image
 Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & read)
 {
+  const ReadableName name(path);
   try
   {
-    return read(*Open(path));
+    return read(*Open(name.Get()));
+  }
+  catch (const InputError & error)
+  {
+    throw InputError(path + ": " + error.what());
   }
   catch (const itk::ExceptionObject & error)
   {
-    throw InputError(path + ": cannot be read: " + CauseOf(error));
+    throw InputError(path + (HasDataFile(path) ? ": it or its data file cannot be read: " : ": cannot be read: ") +
+                     CauseOf(error));
   }
 }
 
-itk::ImageIOBase::Pointer
-WriterFor(const std::string & path)
-{
-  RegisterFormats();
-  return itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::WriteMode);
-}
-
-void
-WriteThroughITK(const Image & image, const std::string & path)
-{
-  const itk::ImageIOBase::Pointer io = WriterFor(path);
-  const auto                      dimension = static_cast<unsigned int>(image.dimension);
-  const Vector                    spacing = image.view.indexToWorld.Scales();
-  itk::ImageIORegion              whole(dimension);
-  io->SetNumberOfDimensions(dimension);
-  for (unsigned int axis = 0; axis < dimension; ++axis)
-  {
-    std::vector<double> direction(dimension);
-    for (unsigned int row = 0; row < dimension; ++row)
-    {
-      direction[row] = image.view.indexToWorld.rows[row][axis] / spacing[axis];
-    }
-    whole.SetSize(axis, image.view.region.size[axis]);
-    io->SetDimensions(axis, image.view.region.size[axis]);
-    io->SetOrigin(axis, image.view.indexToWorld.rows[axis][3]);
-    io->SetSpacing(axis, spacing[axis]);
-    io->SetDirection(axis, direction);
-  }
-  VisitPixelType(image.view.type, [&](auto pixel) { io->SetPixelTypeInfo(&pixel); });
-  io->SetIORegion(whole);
-  io->SetFileName(path);
-  try
-  {
-    io->Write(image.view.pixels);
-  }
-  catch (const itk::ExceptionObject & error)
-  {
-    throw std::runtime_error(CauseOf(error));
-  }
-}
 } // namespace
 
 Image
@@ -220,40 +183,4 @@ ReadImage(const std::string & path, Colour colour)
   return Read(path, [colour](itk::ImageIOBase & io) { return ReadPixels(io, colour); });
 }
 
-void
-CheckImageFormat(const std::string & path, int dimension, PixelType type)
-{
-  const itk::ImageIOBase::Pointer io = WriterFor(path);
-  if (io == nullptr)
-  {
-    throw InputError(path + ": the extension is not that of an image format, such as .nii.gz, .mha, .nrrd or .png");
-  }
-  // These writers would keep only the first slice, or misread the pixels.
-  const std::string format = io->GetNameOfClass();
-  const bool        isPicture = format == "PNGImageIO" || format == "JPEGImageIO" || format == "BMPImageIO";
-  if (isPicture &&
-      (dimension != 2 || (type != PixelType::UInt8 && (type != PixelType::UInt16 || format != "PNGImageIO"))))
-  {
-    throw InputError(path + ": this format holds only 2-D images of uint8 or, for PNG, uint16");
-  }
-}
-
-void
-WriteImage(const Image & image, const std::filesystem::path & path, int threads)
-{
-  const bool isCompressed =
-    Lowercase(path.extension().string()) == ".gz" && Lowercase(path.stem().extension().string()) == ".nii";
-  const std::filesystem::path plain = isCompressed ? path.parent_path() / path.stem() : path;
-  WriteThroughITK(image, plain.string());
-  // ITK's NIfTI writer does not report a full disk.
-  if (Lowercase(plain.extension().string()) == ".nii" && std::filesystem::file_size(plain) <= image.view.Bytes())
-  {
-    throw std::runtime_error("the image was cut short; the disk may be full");
-  }
-  if (isCompressed)
-  {
-    GzipFile(plain, path, threads);
-    std::filesystem::remove(plain);
-  }
-}
 } // namespace clreg

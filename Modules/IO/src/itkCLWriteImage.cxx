@@ -1,0 +1,123 @@
+#include "Formats.h"
+#include "Gzip.h"
+#include "ImageFile.h"
+#include "clregErrors.h"
+#include "itkImageIOFactory.h"
+
+namespace clreg
+{
+namespace
+{
+itk::ImageIOBase::Pointer
+WriterFor(const std::string & path)
+{
+  RegisterFormats();
+  return itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::WriteMode);
+}
+
+void
+WriteThroughITK(const Image & image, const std::string & path)
+{
+  const itk::ImageIOBase::Pointer io = WriterFor(path);
+  const auto                      dimension = static_cast<unsigned int>(image.dimension);
+  const Vector                    spacing = image.view.indexToWorld.Scales();
+  itk::ImageIORegion              whole(dimension);
+  io->SetNumberOfDimensions(dimension);
+  for (unsigned int axis = 0; axis < dimension; ++axis)
+  {
+    std::vector<double> direction(dimension);
+    for (unsigned int row = 0; row < dimension; ++row)
+    {
+      direction[row] = image.view.indexToWorld.rows[row][axis] / spacing[axis];
+    }
+    whole.SetSize(axis, image.view.region.size[axis]);
+    io->SetDimensions(axis, image.view.region.size[axis]);
+    io->SetOrigin(axis, image.view.indexToWorld.rows[axis][3]);
+    io->SetSpacing(axis, spacing[axis]);
+    io->SetDirection(axis, direction);
+  }
+  VisitPixelType(image.view.type, [&](auto pixel) { io->SetPixelTypeInfo(&pixel); });
+  io->SetIORegion(whole);
+  io->SetFileName(path);
+  try
+  {
+    io->Write(image.view.pixels);
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    throw std::runtime_error(CauseOf(error));
+  }
+}
+
+bool
+IsNear(const AffineMap & a, const AffineMap & b)
+{
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    if (std::abs(a.rows[entry / 4][entry % 4] - b.rows[entry / 4][entry % 4]) > 1e-6)
+    {
+      return false;
+    }
+  }
+  return true;
+}
+} // namespace
+
+std::string
+CheckImageFormat(const std::string & path, const Image & image)
+{
+  const std::string               name = WithLowerCaseExtension(path).string();
+  const itk::ImageIOBase::Pointer io = WriterFor(name);
+  if (io == nullptr)
+  {
+    throw InputError(path + ": the extension is not that of an image format, such as .nii.gz, .mha, .nrrd or .png");
+  }
+  if (name != path && HasDataFile(path))
+  {
+    throw InputError(path + ": this format needs its extension in lower case");
+  }
+  // These writers would keep only the first slice, or misread the pixels.
+  const std::string format = io->GetNameOfClass();
+  const PixelType   type = image.view.type;
+  const bool        isPicture = format == "PNGImageIO" || format == "JPEGImageIO" || format == "BMPImageIO";
+  if (isPicture &&
+      (image.dimension != 2 || (type != PixelType::UInt8 && (type != PixelType::UInt16 || format != "PNGImageIO"))))
+  {
+    throw InputError(path + ": this format holds only 2-D images of uint8 or, for PNG, uint16");
+  }
+  if (format == "TIFFImageIO" && BytesOf(type) > 2 && type != PixelType::Float32)
+  {
+    throw InputError(path + ": TIFF holds only 8- and 16-bit integers and float32");
+  }
+
+  const AffineMap & grid = image.view.indexToWorld;
+  const Vector      spacing = grid.Scales();
+  const bool        keepsGrid = format == "VTKImageIO" ? IsNear(grid.WithoutOffset(), AffineMap::Scaling(spacing))
+                                                       : (!isPicture && format != "TIFFImageIO") ||
+                                                    IsNear(grid, AffineMap::Scaling({ spacing[0], spacing[1], 1 }));
+  return keepsGrid ? "" : path + ": this format cannot keep the image's place in physical space";
+}
+
+void
+WriteImage(const Image & image, const std::filesystem::path & path, int threads)
+{
+  const std::string           extension = ExtensionOf(path);
+  const std::filesystem::path name = WithLowerCaseExtension(path);
+  const std::filesystem::path plain = extension == ".nii.gz" ? name.parent_path() / name.stem() : name;
+  WriteThroughITK(image, plain.string());
+  // ITK's NIfTI writer does not report a full disk.
+  if (plain.extension() == ".nii" && std::filesystem::file_size(plain) <= image.view.Bytes())
+  {
+    throw std::runtime_error("the image was cut short; the disk may be full");
+  }
+  if (extension == ".nii.gz")
+  {
+    GzipFile(plain, path, threads);
+    std::filesystem::remove(plain);
+  }
+  else
+  {
+    std::filesystem::rename(plain, path);
+  }
+}
+} // namespace clreg
