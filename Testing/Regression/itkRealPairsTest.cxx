@@ -39,6 +39,7 @@ protected:
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
     report = nlohmann::json::parse(ContentsOf(folder / "report.json"));
     EXPECT_EQ(report.at("backend"), NameOf(GetParam()));
+    EXPECT_EQ(report.at("device"), executor.OnDevice() ? executor.Info().name : "");
     return ReadStockTransform<VDimension>(folder / "transform.h5");
   }
 

@@ -66,7 +66,7 @@ TEST_P(Commands, RegisterWritesWhatStockITKReproduces)
 
   const auto report = nlohmann::json::parse(ContentsOf(result + "/report.json"));
   EXPECT_EQ(report.at("backend"), NameOf(GetParam()));
-  EXPECT_EQ(report.at("device").get<std::string>().empty(), GetParam() == Backend::CPU);
+  EXPECT_EQ(report.at("device"), executor.OnDevice() ? executor.Info().name : "");
   EXPECT_EQ(report.at("fallback_reason"), "");
   EXPECT_EQ(report.at("fixed"), fixed);
   for (const char * part : { "read", "register", "write" })

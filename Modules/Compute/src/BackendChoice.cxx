@@ -14,16 +14,17 @@ namespace
 // docs/performance.md says where these come from.
 constexpr double OpeningSeconds = 0.4;
 constexpr double RoundTripSeconds = 1e-4;
-constexpr double BusBytesPerSecond = 2e10;
+constexpr double BusBytesPerSecond = 1.5e10;
 constexpr double CoresPerComputeUnit = 8;
 constexpr int    TypicalComputeUnits = 40;
+constexpr int    MostUsefulThreads = 16; // Beyond this, memory is taken to be the limit.
 
 double
 SecondsSavedByDevice(const Workload & workload, int threads, int computeUnits)
 {
   const double onDevice = RoundTripSeconds + workload.transferBytes / BusBytesPerSecond +
                           workload.coreSeconds / (CoresPerComputeUnit * computeUnits);
-  return workload.coreSeconds / threads - onDevice;
+  return workload.coreSeconds / std::min(threads, MostUsefulThreads) - onDevice;
 }
 
 bool

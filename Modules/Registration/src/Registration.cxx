@@ -45,7 +45,7 @@ Check(const RegistrationImage & input)
 double
 CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
 {
-  return static_cast<double>(fixedVoxels) * (transform == TransformKind::BSpline ? 8e-7 : 1.5e-7);
+  return static_cast<double>(fixedVoxels) * (transform == TransformKind::BSpline ? 1.5e-6 : 1.5e-7);
 }
 
 void

@@ -48,7 +48,7 @@ CoreSecondsPerVoxel(const Chain & chain, const AffineMap & outputToWorld)
     }
   }
   const CompiledChain<float> compiled = Compile<float>(layout, outputToWorld, {});
-  return 4e-9 + (compiled.isAligned ? 1e-9 : 1.4e-8 * compiled.StageCount());
+  return 1.5e-8 + (compiled.isAligned ? 0 : 2e-8 * compiled.StageCount());
 }
 } // namespace
 
