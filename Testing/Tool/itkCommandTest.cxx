@@ -120,6 +120,7 @@ TEST_P(Commands, BadInputGetsOneLineThatNamesItAndLeavesNothing)
   WriteFloats<3>(Paint<Image>(size, {}, [](const Vector &) { return 1; }), folder / "flat.nii");
   WriteFloats<2>(Paint<itk::Image<float, 2>>({ 9, 9, 1 }, {}, Texture), folder / "slice.nrrd");
   WriteStockTransform(ToComposite<2>({ AffineMap() }), folder / "planar.tfm");
+  WriteStockTransform(ToComposite<3>({ truth }), folder / "transform.h5");
   const std::string                                    out = folder / "out.nii";
   const std::vector<std::pair<Arguments, std::string>> cases{
     { { "register", fixed, folder / "absent.nii", "-o", result }, "absent.nii: No such file" },
@@ -141,6 +142,8 @@ TEST_P(Commands, BadInputGetsOneLineThatNamesItAndLeavesNothing)
     { { "apply", moving, "-r", fixed, "-o", folder / "out.tif", "--type", "int32" }, "out.tif: TIFF" },
     { { "points", moving, "-t", "[" + folder / "planar.tfm" + ",1]", "-o", folder / "planar.tfm" },
       "is also an input" },
+    { { "register", fixed, moving, "-o", folder.path, "--initial", "[" + folder / "transform.h5" + ",1]" },
+      "transform.h5: is also an input" },
     { { "register", fixed, moving }, "--output" },
     { { "apply", moving, "-r", fixed, "-o", moving }, "is also an input" },
     { { "apply", moving, "-r", fixed, "-o", folder / "out.doc" }, "out.doc: " },

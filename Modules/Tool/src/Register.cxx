@@ -124,10 +124,11 @@ RunRegister(CommonOptions common, const RegisterOptions & options)
   Stopwatch   watch;
   Execution & execution = common.execution;
   execution.caller = "CLImageRegistrationFilter";
+  std::vector<std::string> inputPaths = PathsOfTransforms({ options.initial });
+  inputPaths.insert(inputPaths.end(), { options.fixed, options.moving, options.fixedMask, options.movingMask });
   for (const char * name : { TransformName, WarpedName, ReportName })
   {
-    CheckOutput(fs::path(options.folder) / name,
-                { options.fixed, options.moving, options.fixedMask, options.movingMask, options.initial });
+    CheckOutput(fs::path(options.folder) / name, inputPaths);
   }
 
   Image             grid;
