@@ -112,6 +112,7 @@ TEST_P(ResampleFilter, MatchesStockOnAnObliqueGridWithAStartIndex)
   image->SetRegions({ { { 3, -2, 5 } }, image->GetBufferedRegion().GetSize() });
   const AffineMap shifted = IndexToWorldOf<3>(*image);
 
+  const auto identity = itk::IdentityTransform<double, 3>::New();
   const auto euler = itk::Euler3DTransform<double>::New();
   euler->SetCenter(image->GetOrigin());
   euler->SetRotation(0.05, -0.1, 0.15);
@@ -125,7 +126,7 @@ TEST_P(ResampleFilter, MatchesStockOnAnObliqueGridWithAStartIndex)
   nested->AddTransform(spline);
   nested->AddTransform(euler);
   for (const StockTransform<3> * transform : std::vector<const StockTransform<3> *>{
-         itk::IdentityTransform<double, 3>::New(), translation, scale, euler, spline->GetNthTransform(0), nested })
+         identity, translation, scale, euler, spline->GetNthTransform(0), nested })
   {
     ExpectStockResult(image, transform);
   }
