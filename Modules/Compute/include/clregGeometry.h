@@ -32,7 +32,7 @@ struct AffineMap
   AffineMap
   WithoutOffset() const;
 
-  /** The rotation or reflection nearest to the matrix. */
+  /** The rotation or reflection nearest to the matrix, with no offset. */
   AffineMap
   Orientation() const;
 

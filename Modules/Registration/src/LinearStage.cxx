@@ -32,7 +32,7 @@ FramesOf(const Pair & pair, const PackedChain & initial)
     centre = map != nullptr ? (*map)(centre) : centre;
   }
   const Volume &  moving = pair.moving.At(1).image;
-  const AffineMap axes = moving.indexToWorld.Orientation().WithoutOffset();
+  const AffineMap axes = moving.indexToWorld.Orientation();
   const Vector    lengths = pair.fixed.BoxToWorld().Scales();
   const auto      dimension =
     static_cast<double>(std::count_if(lengths.begin(), lengths.end(), [](double length) { return length > 0; }));
@@ -105,8 +105,7 @@ RunRound(const Pair &         pair,
   for (int n = 0; n < count; ++n)
   {
     const AffineMap pose = ToAffineMap(poses[n].map);
-    const AffineMap exact =
-      round.isRigid ? AffineMap::Translation(pose({})) * pose.Orientation().WithoutOffset() : pose;
+    const AffineMap exact = round.isRigid ? AffineMap::Translation(pose({})) * pose.Orientation() : pose;
     starts[n].map = frames.targetToWorld * exact * frames.sourceToWorld.Inverse();
   }
   pair.monitor.EndStage(stage + (" 1/" + std::to_string(round.shrink)));

@@ -64,7 +64,7 @@ bool
 WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings)
 {
   constexpr std::int64_t longestFloatAxis = 4096;
-  const bool             copies = settings.interpolation == Interpolation::Nearest && input.type == output.type;
+  const bool             copies = CopiesPixels(input.type, output.type, settings);
   return (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) ||
          std::max({ FarthestIndex(input.region), FarthestIndex(output.region), settings.longestWholeAxis }) >
            longestFloatAxis;

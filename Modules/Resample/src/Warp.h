@@ -15,6 +15,13 @@ struct PixelBuffer
   Region    region;
 };
 
+/** Whether pixels go to the output as they are, never through a float or a double. */
+inline bool
+CopiesPixels(PixelType input, PixelType output, const ResampleSettings & settings)
+{
+  return settings.interpolation == Interpolation::Nearest && input == output;
+}
+
 /** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
 bool
 WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings);

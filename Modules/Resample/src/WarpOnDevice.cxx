@@ -18,7 +18,7 @@ OpenCLName(PixelType type)
 std::string
 OptionsFor(PixelType real, const PixelBuffer & input, PixelType output, const ResampleSettings & settings)
 {
-  const bool copies = settings.interpolation == Interpolation::Nearest && input.type == output;
+  const bool copies = CopiesPixels(input.type, output, settings);
   // Copied doubles are only bits, so the device need not have them.
   const bool  asBits = copies && output == PixelType::Float64;
   std::string options = "-DREAL=" + OpenCLName(real);
@@ -67,8 +67,7 @@ WarpOnDevice(const Executor &            executor,
     std::vector<KnotSupport<Real>> slices(size.z);
     for (int z = 0; z < size.z; ++z)
     {
-      slices[z] = SupportAt(stage.toKnots.m[10] * static_cast<Real>(output.region.start[2] + z) + stage.toKnots.m[11],
-                            stage.size.z);
+      slices[z] = SupportOfVoxel(stage, 2, static_cast<int>(output.region.start[2]) + z, stage.size.z);
     }
     launch("ResampleAlignedSpline", 64, stage, chain.knots, executor.Upload(slices));
   }

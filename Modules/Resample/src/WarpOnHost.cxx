@@ -106,8 +106,7 @@ WarpOnHost(const Executor &            executor,
            const PixelBuffer &         output,
            const ResampleSettings &    settings)
 {
-  const bool isNearest = settings.interpolation == Interpolation::Nearest;
-  if (isNearest && input.type == output.type)
+  if (CopiesPixels(input.type, output.type, settings))
   {
     VisitPixelType(input.type,
                    [&](auto pixel)
@@ -118,6 +117,7 @@ WarpOnHost(const Executor &            executor,
                    });
     return;
   }
+  const bool            isNearest = settings.interpolation == Interpolation::Nearest;
   PixelPath<Real, Real> path{};
   VisitPixelType(input.type,
                  [&](auto pixel) {

@@ -37,6 +37,14 @@ ToPointMap(const AffineMap & map);
 
 AffineMap
 ToAffineMap(const PointMap<float> & map);
+
+/** Along one axis, of `knots` knots, of an aligned stage. */
+template <typename Real>
+KnotSupport<Real>
+SupportOfVoxel(const ChainStage<Real> & stage, int axis, int voxel, int knots)
+{
+  return SupportAt(stage.toKnots.m[5 * axis] * static_cast<Real>(voxel) + stage.toKnots.m[4 * axis + 3], knots);
+}
 } // namespace clreg
 
 #endif

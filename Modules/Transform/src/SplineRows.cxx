@@ -49,13 +49,6 @@ ExpandRow(const Real * knots, const KnotSupport<Real> * supports, int width, Rea
     }
   }
 }
-
-template <typename Real>
-KnotSupport<Real>
-SupportOfVoxel(const ChainStage<Real> & stage, int axis, int voxel, int knots)
-{
-  return SupportAt(stage.toKnots.m[5 * axis] * static_cast<Real>(voxel) + stage.toKnots.m[4 * axis + 3], knots);
-}
 } // namespace
 
 template <typename Real>
