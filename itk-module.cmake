@@ -1,13 +1,14 @@
-# ITK honours TEST_DEPENDS only for a folder named test/, so the tests' framework is a private dependency.
+# ITK honours TEST_DEPENDS only for a folder named test/, so what the tests need is a private dependency.
 set(_CLRegistration_test_depends "")
 if(ITK_SOURCE_DIR AND BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)
-  set(_CLRegistration_test_depends ITKGoogleTest)
+  set(_CLRegistration_test_depends ITKGoogleTest ITKRegistrationMethodsv4)
 endif()
 
 itk_module(CLRegistration
   ENABLE_SHARED
   DEPENDS
-    ITKCommon ITKTransform ITKImageFunction ITKImageGrid
+    ITKCommon ITKTransform ITKImageFunction ITKImageGrid ITKDisplacementField ITKSmoothing ITKRegistrationCommon
+    ITKMetricsv4 ITKOptimizersv4 ITKSpatialObjects
   PRIVATE_DEPENDS
     ITKIOImageBase ITKIOBMP ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
     ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKZLIB
