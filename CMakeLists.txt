@@ -8,12 +8,14 @@ file(GLOB CLRegistration_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/Modules/*/include)
 option(CLREG_BUILD_TOOL "Build the clreg command, which needs CLI11 and nlohmann-json." ON)
 option(CLREG_WARNINGS_AS_ERRORS "Fail on compiler warnings." OFF)
 
-find_package(OpenCL REQUIRED)
+set(OpenCL_FIND_REQUIRED TRUE)
+include(${CMAKE_ROOT}/Modules/FindOpenCL.cmake) # ITK's tree has its own, which makes no target.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
 if(ITK_SOURCE_DIR)
-  set(CLRegistration_EXPORT_CODE_BUILD "find_package(OpenCL REQUIRED)\nfind_package(OpenMP REQUIRED COMPONENTS CXX)")
+  set(CLRegistration_EXPORT_CODE_BUILD
+    "include(\${CMAKE_ROOT}/Modules/FindOpenCL.cmake)\nfind_package(OpenMP REQUIRED COMPONENTS CXX)")
   set(CLRegistration_EXPORT_CODE_INSTALL "${CLRegistration_EXPORT_CODE_BUILD}")
   itk_module_impl()
   set(CLRegistration_HEADER_DESTINATION ${ITK_INSTALL_INCLUDE_DIR})
