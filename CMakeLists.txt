@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22...3.25)
 project(CLRegistration VERSION 0.1.0 LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
-set(CLRegistration_PARTS Compute Transform Resample Intensity Metric Registration IO)
+set(CLRegistration_PARTS Compute Transform Resample Intensity Metric Registration IO Plugin)
 set(CLRegistration_LIBRARIES CLRegistration)
 file(GLOB CLRegistration_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/Modules/*/include)
 
@@ -19,6 +19,7 @@ if(ITK_SOURCE_DIR)
   set(CLRegistration_EXPORT_CODE_INSTALL "${CLRegistration_EXPORT_CODE_BUILD}")
   itk_module_impl()
   set(CLRegistration_HEADER_DESTINATION ${ITK_INSTALL_INCLUDE_DIR})
+  set(CLRegistration_LIBRARY_DESTINATION ${ITK_INSTALL_LIBRARY_DIR})
   set(CLRegistration_PUBLIC_MODULES ${ITK_MODULE_CLRegistration_PUBLIC_DEPENDS})
   set(CLRegistration_PRIVATE_MODULES ${ITK_MODULE_CLRegistration_PRIVATE_DEPENDS})
 else()
@@ -29,10 +30,12 @@ else()
     set(CLRegistration_PRIVATE_MODULES ${declared_PRIVATE_DEPENDS})
   endmacro()
   include(itk-module.cmake)
-  find_package(ITK 5.2 REQUIRED COMPONENTS ${CLRegistration_PUBLIC_MODULES} ${CLRegistration_PRIVATE_MODULES})
+  find_package(ITK 5.2 REQUIRED COMPONENTS ${CLRegistration_PUBLIC_MODULES} ${CLRegistration_PRIVATE_MODULES}
+    ITKRegistrationMethodsv4) # The last is for the tests.
 
   include(GNUInstallDirs)
   set(CLRegistration_HEADER_DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/CLRegistration)
+  set(CLRegistration_LIBRARY_DESTINATION ${CMAKE_INSTALL_LIBDIR})
   option(BUILD_SHARED_LIBS "Build shared libraries." ON)
   option(BUILD_TESTING "Build the tests, examples and benchmarks." ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

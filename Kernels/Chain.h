@@ -20,28 +20,40 @@ ReduceKnotPlane(__global const Real4 * corner, int width, KnotSupport x, KnotSup
                 ReduceKnotRow(corner + 3 * width, x));
 }
 
+// In knot spacings, at a position among the stage's knots.
+CLREG_INLINE Point
+StageDisplacement(const ChainStage * stage, __global const Real4 * knots, Point at)
+{
+  if (!IsWideCubic(stage))
+  {
+    return DisplacementAt(stage, knots, at);
+  }
+  const KnotSupport x = SupportAt(at.x, stage->size.x);
+  const KnotSupport y = SupportAt(at.y, stage->size.y);
+  const KnotSupport z = SupportAt(at.z, stage->size.z);
+  const int         width = stage->size.x;
+  const int         slice = width * stage->size.y;
+
+  __global const Real4 * corner = knots + stage->firstKnot + z.first * slice + y.first * width + x.first;
+  Real4                  d = ReduceKnotPlane(corner, width, x, y);
+  if (stage->size.z > 1)
+  {
+    d = Blend4(z, d, ReduceKnotPlane(corner + slice, width, x, y), ReduceKnotPlane(corner + 2 * slice, width, x, y),
+               ReduceKnotPlane(corner + 3 * slice, width, x, y));
+  }
+  const Point move = { d.x, d.y, d.z };
+  return move;
+}
+
 CLREG_INLINE Point
 ThroughChain(
   __global const ChainStage * stages, int stageCount, __global const Real4 * knots, const PointMap * last, Point p)
 {
   for (int n = 0; n < stageCount; ++n)
   {
-    const ChainStage  stage = stages[n];
-    const Point       at = MapPoint(&stage.toKnots, p.x, p.y, p.z);
-    const KnotSupport x = SupportAt(at.x, stage.size.x);
-    const KnotSupport y = SupportAt(at.y, stage.size.y);
-    const KnotSupport z = SupportAt(at.z, stage.size.z);
-    const int         width = stage.size.x;
-    const int         slice = width * stage.size.y;
-
-    __global const Real4 * corner = knots + stage.firstKnot + z.first * slice + y.first * width + x.first;
-    Real4                  d = ReduceKnotPlane(corner, width, x, y);
-    if (stage.size.z > 1)
-    {
-      d = Blend4(z, d, ReduceKnotPlane(corner + slice, width, x, y), ReduceKnotPlane(corner + 2 * slice, width, x, y),
-                 ReduceKnotPlane(corner + 3 * slice, width, x, y));
-    }
-    const Point move = MapPoint(&stage.fromKnots, d.x, d.y, d.z);
+    const ChainStage stage = stages[n];
+    const Point      d = StageDisplacement(&stage, knots, MapPoint(&stage.toKnots, p.x, p.y, p.z));
+    const Point      move = MapPoint(&stage.fromKnots, d.x, d.y, d.z);
     p.x += move.x;
     p.y += move.y;
     p.z += move.z;

@@ -17,6 +17,7 @@
 #  define CLREG_NAMESPACE_BEGIN
 #  define CLREG_NAMESPACE_END
 #  define CLREG_GENERIC
+#  define CLREG_GENERIC_PIXEL
 #  define CLREG_OF(Name) Name
 #  define CLREG_OF_FLOAT(Name) Name
 #  define CLREG_STRUCT(Name)  \
@@ -32,12 +33,14 @@
 #  define Abs fabs
 #  define Sqrt sqrt
 #  define Log log
+#  define Erf erf
 #  define AtLeast fmax
 #  define AtMost fmin
 
 typedef REAL Real;
 typedef CLREG_JOIN(REAL, 4) Real4;
 typedef uint Unsigned;
+typedef long Offset;
 
 #else
 
@@ -49,6 +52,7 @@ typedef uint Unsigned;
     {
 #  define CLREG_NAMESPACE_END }
 #  define CLREG_GENERIC template <typename Real>
+#  define CLREG_GENERIC_PIXEL template <typename Real, typename PIXEL>
 #  define CLREG_OF(Name) Name<Real>        // NOLINT(bugprone-macro-parentheses): a template's name takes none.
 #  define CLREG_OF_FLOAT(Name) Name<float> // NOLINT(bugprone-macro-parentheses)
 #  define CLREG_STRUCT(Name) struct Name
@@ -65,6 +69,13 @@ typedef uint Unsigned;
 namespace clreg
 {
 using Unsigned = std::uint32_t;
+using Offset = std::int64_t;
+
+template <typename Real>
+struct Real4
+{
+  Real x, y, z, w;
+};
 
 // Never fused on the host, so that a loop's vector body and its scalar tail round alike.
 CLREG_GENERIC
@@ -100,6 +111,13 @@ CLREG_INLINE Real
 Log(Real x)
 {
   return std::log(x);
+}
+
+CLREG_GENERIC
+CLREG_INLINE Real
+Erf(Real x)
+{
+  return std::erf(x);
 }
 
 // Like fmax and fmin, these two give the bound for NaN.

@@ -1,31 +1,65 @@
-// Built for one case: PIXEL in, OUTPUT out, TO_OUTPUT to convert a Real, and NEAREST, COPY or neither for linear.
+// Built for one case: PIXEL in, OUTPUT out, and TO_OUTPUT to convert a Real, unless COPY leaves picked pixels as they
+// are. The interpolation is one of LINEAR, NEAREST, LABEL and TAPS. EXTRAPOLATE gives the nearest voxel outside.
 #include "Indexing.h"
 #include "Interpolation.h"
+#include "LabelMath.h"
 #include "SplineWalk.h"
+#include "Taps.h"
 
-#define BATCH 2
-
-#if defined(NEAREST) || defined(COPY)
-CLREG_INLINE
+#ifdef COPY
+#  define PICKED(pixel) (pixel)
 #else
+#  define PICKED(pixel) TO_OUTPUT((Real)(pixel))
+#endif
+
+#if defined(LINEAR) || defined(NEAREST)
+#  define BATCH 2
+#else
+#  define BATCH 1
+#endif
+
+// What an interpolation needs beside the input.
+#if defined(TAPS)
+#  define EXTRA_PARAMETERS , __global const Real *restrict values, __constant Real *polynomials
+#  define EXTRAS , values, polynomials
+#elif defined(LABEL)
+#  define EXTRA_PARAMETERS , VoteShape shape
+#  define EXTRAS , shape
+#else
+#  define EXTRA_PARAMETERS
+#  define EXTRAS
+#endif
+
+CLREG_INLINE OUTPUT
+NearestPixel(__global const PIXEL * restrict input, IndexBox box, Point p)
+{
+  const OFFSET row = (OFFSET)NearestIndex(p.z, box.first.z, box.last.z) * (box.last.y - box.first.y + 1) +
+                     NearestIndex(p.y, box.first.y, box.last.y);
+  return PICKED(input[row * (box.last.x - box.first.x + 1) + NearestIndex(p.x, box.first.x, box.last.x)]);
+}
+
+#ifdef LINEAR
 __attribute__((noinline)) // What only the edges need then takes no registers from the loops below.
+#else
+CLREG_INLINE
 #endif
 OUTPUT
-Interpolate(__global const PIXEL * restrict input, IndexBox box, Point p, OUTPUT outside)
+Interpolate(__global const PIXEL * restrict input, IndexBox box, Point p, OUTPUT outside EXTRA_PARAMETERS)
 {
   if (!IsInside(box, p.x, p.y, p.z))
   {
+#ifdef EXTRAPOLATE
+    return NearestPixel(input, box, p);
+#else
     return outside;
+#endif
   }
-#if defined(NEAREST) || defined(COPY)
-  const OFFSET row = (OFFSET)NearestIndex(p.z, box.first.z, box.last.z) * (box.last.y - box.first.y + 1) +
-                     NearestIndex(p.y, box.first.y, box.last.y);
-  const PIXEL pixel = input[row * (box.last.x - box.first.x + 1) + NearestIndex(p.x, box.first.x, box.last.x)];
-#  ifdef COPY
-  return pixel;
-#  else
-  return TO_OUTPUT((Real)pixel);
-#  endif
+#if defined(NEAREST)
+  return NearestPixel(input, box, p);
+#elif defined(LABEL)
+  return PICKED(ElectLabel(input, box, &shape, p));
+#elif defined(TAPS)
+  return TO_OUTPUT(SumOfTaps(values, polynomials, box, p));
 #else
   const Cell cell = CellAt(box, p);
   return TO_OUTPUT(ExactTrilinear(CornersOf(input, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z));
@@ -60,9 +94,9 @@ WriteBatch(__global const PIXEL * restrict input,
            int           count,
            OUTPUT        outside,
            __global OUTPUT * restrict output,
-           size_t slice)
+           size_t slice EXTRA_PARAMETERS)
 {
-#if !defined(NEAREST) && !defined(COPY)
+#ifdef LINEAR
   int isPlain = count >= BATCH;
   CLREG_UNROLL
   for (int n = 0; n < BATCH; ++n)
@@ -94,7 +128,7 @@ WriteBatch(__global const PIXEL * restrict input,
   {
     if (n < count)
     {
-      output[n * slice] = Interpolate(input, box, points[n], outside);
+      output[n * slice] = Interpolate(input, box, points[n], outside EXTRAS);
     }
   }
 }
@@ -102,7 +136,7 @@ WriteBatch(__global const PIXEL * restrict input,
 // An item computes `run` voxels along z of the region of `size` voxels at `start`.
 #define RESAMPLE_PARAMETERS                                                                                        \
   __global const PIXEL *restrict input, IndexBox box, __global OUTPUT *restrict output, Extent start, Extent size, \
-    int run, OUTPUT outside, PointMap last
+    int run, OUTPUT outside, PointMap last EXTRA_PARAMETERS
 
 __kernel void
 ResampleAffine(RESAMPLE_PARAMETERS)
@@ -122,7 +156,8 @@ ResampleAffine(RESAMPLE_PARAMETERS)
     {
       points[n] = MapPoint(&last, start.x + at.x, start.y + at.y, start.z + z + n);
     }
-    WriteBatch(input, box, points, end - z, outside, output + OffsetOf(size, at.x, at.y, z), (size_t)size.x * size.y);
+    WriteBatch(input, box, points, end - z, outside, output + OffsetOf(size, at.x, at.y, z),
+               (size_t)size.x * size.y EXTRAS);
   }
 }
 
@@ -152,7 +187,8 @@ ResampleAlignedSpline(RESAMPLE_PARAMETERS,
                            fma(d.y, stage.fromKnots.m[5], (Real)(start.y + at.y)),
                            fma(d.z, stage.fromKnots.m[10], (Real)(start.z + z + n)));
     }
-    WriteBatch(input, box, points, end - z, outside, output + OffsetOf(size, at.x, at.y, z), (size_t)size.x * size.y);
+    WriteBatch(input, box, points, end - z, outside, output + OffsetOf(size, at.x, at.y, z),
+               (size_t)size.x * size.y EXTRAS);
   }
 }
 
@@ -171,6 +207,6 @@ ResampleChain(RESAMPLE_PARAMETERS,
   {
     const Point voxel = { start.x + at.x, start.y + at.y, start.z + z };
     output[OffsetOf(size, at.x, at.y, z)] =
-      Interpolate(input, box, ThroughChain(stages, stageCount, knots, &last, voxel), outside);
+      Interpolate(input, box, ThroughChain(stages, stageCount, knots, &last, voxel), outside EXTRAS);
   }
 }

@@ -47,6 +47,10 @@ target_compile_options(CLRegistrationCore
 add_library(CLRegistration ${itk_sources})
 add_library(CLRegistration::CLRegistration ALIAS CLRegistration)
 target_link_libraries(CLRegistration PUBLIC CLRegistrationCore PRIVATE $<BUILD_INTERFACE:CLRegistrationInternals>)
+# The overrides are mostly stock classes, which take half as long again at -O3, and in which GCC sees false overruns.
+file(GLOB overrides Plugin/src/itkCLOverride*.cxx)
+set_source_files_properties(${overrides} PROPERTIES COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;$<$<CONFIG:Release>:-O2>>")
 foreach(scope PUBLIC PRIVATE)
   foreach(module IN LISTS CLRegistration_${scope}_MODULES)
     target_link_libraries(CLRegistration ${scope} ${${module}_LIBRARIES})
@@ -72,6 +76,11 @@ else()
   install(EXPORT CLRegistrationTargets NAMESPACE CLRegistration:: DESTINATION ${package_folder})
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/CLRegistrationConfig.cmake
     ${CMAKE_CURRENT_BINARY_DIR}/CLRegistrationConfigVersion.cmake DESTINATION ${package_folder})
+endif()
+
+get_target_property(itk_kind ITKCommon TYPE)
+if(UNIX AND BUILD_SHARED_LIBS AND itk_kind STREQUAL SHARED_LIBRARY)
+  add_subdirectory(Plugin)
 endif()
 
 if(CLREG_BUILD_TOOL)

@@ -47,6 +47,18 @@ HostMemoryUse();
 MemoryUse
 DeviceMemoryUse();
 
+/** What has crossed between the host and any device in this process. */
+struct Traffic
+{
+  std::size_t imageUploads = 0;
+  std::size_t imageDownloads = 0;
+  std::size_t uploadedBytes = 0; ///< Of images and all else, such as knots and taps.
+  std::size_t downloadedBytes = 0;
+};
+
+Traffic
+DeviceTraffic();
+
 /** Returns the pools' idle buffers to the system. */
 void
 ReleaseIdleMemory();

@@ -32,6 +32,10 @@ struct AffineMap
   AffineMap
   WithoutOffset() const;
 
+  /** The matrix alone. */
+  AffineMap
+  Transposed() const;
+
   /** The rotation or reflection nearest to the matrix, with no offset. */
   AffineMap
   Orientation() const;
@@ -58,6 +62,16 @@ struct Region
   Count() const
   {
     return static_cast<std::size_t>(size[0] * size[1] * size[2]);
+  }
+  std::int64_t
+  End(int axis) const
+  {
+    return start[axis] + size[axis];
+  }
+  bool
+  operator==(const Region & other) const
+  {
+    return start == other.start && size == other.size;
   }
 };
 } // namespace clreg

@@ -2,6 +2,7 @@
 #define clregImageView_h
 
 #include "clregGeometry.h"
+#include "clregResident.h"
 
 #include <cstdint>
 #include <type_traits>
@@ -92,13 +93,33 @@ struct BasicImageView
   PixelType type = PixelType::Float32;
   Region    region; ///< What `pixels` holds. Index 0 is the whole image's first voxel.
   AffineMap indexToWorld;
+  int       components = 1; ///< Side by side in each voxel.
+
+  /** An input is read from here in place of `pixels`. An output is kept here as well, or only here if `pixels` is null.
+   */
+  std::conditional_t<std::is_const_v<TVoid>, const Resident, Resident> * resident = nullptr;
 
   std::size_t
   Bytes() const
   {
-    return region.Count() * BytesOf(type);
+    return region.Count() * components * BytesOf(type);
+  }
+
+  /** With index 0 at the first voxel that the view holds. */
+  AffineMap
+  BufferToWorld() const
+  {
+    return indexToWorld *
+           AffineMap::Translation({ static_cast<double>(region.start[0]), static_cast<double>(region.start[1]),
+                                    static_cast<double>(region.start[2]) });
   }
 };
+
+/** No axis may be longer, and no slice may have more voxels. */
+inline constexpr std::int64_t MostSliceVoxels = std::int64_t{ 1 } << 30U;
+
+/** For smoothing, and for the interpolators that work on a filtered copy, whose kernels count voxels in an int. */
+inline constexpr std::size_t MostFilteredVoxels = 2'000'000'000;
 
 using ImageView = BasicImageView<const void>;
 using OutputView = BasicImageView<void>;

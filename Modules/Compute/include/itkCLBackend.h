@@ -2,6 +2,7 @@
 #define itkCLBackend_h
 
 #include "clregBackend.h"
+#include "itkMultiThreaderBase.h"
 #include "itkProcessObject.h"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace itk
 using CLBackend = clreg::Backend;
 
 /** \class CLBackendSelector
- * \brief Adds the choice of backend, and the report of it, to a stock filter class.
+ * \brief Adds the choice of backend, and the report of it, to a stock class.
  *
  * The backend defaults to CLREG_BACKEND, or else Auto.
  *
@@ -65,16 +66,29 @@ public:
   }
 
 protected:
+  /** A filter's work units, within ITK's limit. */
+  virtual int
+  Threads() const
+  {
+    if constexpr (std::is_base_of_v<ProcessObject, TFilter>)
+    {
+      return static_cast<int>(
+        std::min(this->GetMultiThreader()->GetMaximumNumberOfThreads(), this->GetNumberOfWorkUnits()));
+    }
+    else
+    {
+      return static_cast<int>(MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
+    }
+  }
+
   /** Runs `operation`, which takes a clreg::Execution and returns a clreg::BackendReport. */
   template <typename TOperation>
   void
-  RunOperation(TOperation && operation)
+  RunOperation(TOperation && operation) const
   {
     try
     {
-      const ThreadIdType threads =
-        std::min(this->GetMultiThreader()->GetMaximumNumberOfThreads(), this->GetNumberOfWorkUnits());
-      m_Report = operation(clreg::Execution{ GetBackend(), static_cast<int>(threads), {}, this->GetNameOfClass() });
+      m_Report = operation(clreg::Execution{ GetBackend(), Threads(), {}, this->GetNameOfClass() });
     }
     catch (const std::runtime_error & error)
     {
@@ -83,7 +97,7 @@ protected:
   }
 
   void
-  ReportStockFallback(const std::string & reason)
+  ReportStockFallback(const std::string & reason) const
   {
     m_Report = { CLBackend::ITK, {}, reason };
     clreg::LogOperation(this->GetNameOfClass(), m_Report, {});
@@ -99,8 +113,8 @@ protected:
   }
 
 private:
-  std::optional<CLBackend> m_Backend;
-  clreg::BackendReport     m_Report;
+  std::optional<CLBackend>     m_Backend;
+  mutable clreg::BackendReport m_Report; // Metrics evaluate through const members.
 };
 } // namespace itk
 

@@ -3,16 +3,53 @@
 
 #include "clregImageView.h"
 #include "itkImage.h"
+#include "itkVectorImage.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace clreg
 {
-/** Whether the core can work on the image's buffer as it is. */
+template <typename TValue, unsigned int VLength>
+TValue
+ComponentLike(const itk::FixedArray<TValue, VLength> *);
+template <typename TValue>
+TValue
+ComponentLike(const itk::VariableLengthVector<TValue> *);
+template <typename TValue, typename = std::enable_if_t<std::is_arithmetic_v<TValue>>>
+TValue
+ComponentLike(const TValue *);
+std::nullptr_t
+ComponentLike(...);
+
+/** Of a scalar, vector, colour or variable-length pixel. */
 template <typename TImage>
-inline constexpr bool IsSupportedImage =
-  IsSupportedPixel<typename TImage::PixelType> && (TImage::ImageDimension == 2 || TImage::ImageDimension == 3) &&
-  std::is_base_of_v<itk::Image<typename TImage::PixelType, TImage::ImageDimension>, TImage>;
+using ComponentTypeOf = decltype(ComponentLike(std::declval<const typename TImage::PixelType *>()));
+
+/** Whether the core can work on the image's buffer as it is: up to three axes of pixels that are rows of numbers. */
+template <typename TImage>
+inline constexpr bool                          HasPlainPixels =
+  IsSupportedPixel<ComponentTypeOf<TImage>> && TImage::ImageDimension <= 3 &&
+  (std::is_base_of_v<itk::VectorImage<ComponentTypeOf<TImage>, TImage::ImageDimension>, TImage> ||
+   (std::is_base_of_v<itk::Image<typename TImage::PixelType, TImage::ImageDimension>, TImage> &&
+    !std::is_same_v<typename TImage::PixelType, itk::VariableLengthVector<ComponentTypeOf<TImage>>>));
+
+template <typename TImage>
+inline constexpr bool HasScalarPixels = HasPlainPixels<TImage> && std::is_arithmetic_v<typename TImage::PixelType>;
+
+template <typename TImage>
+inline constexpr bool HasRealPixels = HasPlainPixels<TImage> && std::is_floating_point_v<ComponentTypeOf<TImage>>;
+
+template <typename TInput, typename TOutput>
+inline constexpr bool       ArePlainImages =
+  HasPlainPixels<TInput> && HasPlainPixels<TOutput> && TInput::ImageDimension == TOutput::ImageDimension;
+
+inline constexpr const char * NotPlainImages =
+  "the images do not have the same 1 to 3 dimensions, or pixels that are rows of numbers";
+
+/** Scalar, and 2-D or 3-D. */
+template <typename TImage>
+inline constexpr bool IsSupportedImage = HasScalarPixels<TImage> && TImage::ImageDimension >= 2;
 
 /** Index 0 is the first voxel of the largest possible region, which keeps indices small and the same in every piece. */
 template <unsigned int VDimension>
@@ -33,22 +70,77 @@ IndexToWorldOf(const itk::ImageBase<VDimension> & image)
   return map;
 }
 
+template <typename TPoint>
+Vector
+VectorOf(const TPoint & point)
+{
+  Vector vector{};
+  std::copy_n(point.begin(), std::min<std::size_t>(TPoint::Dimension, 3), vector.begin());
+  return vector;
+}
+
+template <unsigned int VDimension>
+Region
+RegionOf(const itk::ImageBase<VDimension> & image, const itk::ImageRegion<VDimension> & part)
+{
+  Region region;
+  for (unsigned int axis = 0; axis < VDimension; ++axis)
+  {
+    region.start[axis] = part.GetIndex(axis) - image.GetLargestPossibleRegion().GetIndex(axis);
+    region.size[axis] = static_cast<std::int64_t>(part.GetSize(axis));
+  }
+  return region;
+}
+
+template <unsigned int VDimension>
+std::int64_t
+LongestAxisOf(const itk::ImageBase<VDimension> & image)
+{
+  const auto size = image.GetLargestPossibleRegion().GetSize();
+  return static_cast<std::int64_t>(*std::max_element(size.begin(), size.end()));
+}
+
+/** A view of the buffered region that has no pixels. */
+template <unsigned int VDimension>
+ImageView
+GridOf(const itk::ImageBase<VDimension> & image)
+{
+  return { nullptr, PixelType::Float32, RegionOf(image, image.GetBufferedRegion()), IndexToWorldOf(image) };
+}
+
 /** An ImageView of a const image's buffered region, or an OutputView of a writable one's. */
 template <typename TImage>
 auto
 ViewOf(TImage & image)
 {
-  std::conditional_t<std::is_const_v<TImage>, ImageView, OutputView> view;
-  view.pixels = image.GetBufferPointer();
-  view.type = PixelTypeOf<typename TImage::PixelType>();
-  view.indexToWorld = IndexToWorldOf<TImage::ImageDimension>(image);
-  for (unsigned int axis = 0; axis < TImage::ImageDimension; ++axis)
+  using Component = ComponentTypeOf<TImage>;
+  constexpr std::size_t fixedLength = sizeof(typename TImage::InternalPixelType) / sizeof(Component);
+  const ImageView       grid = GridOf<TImage::ImageDimension>(image);
+  return std::conditional_t<std::is_const_v<TImage>, ImageView, OutputView>{
+    image.GetBufferPointer(), PixelTypeOf<Component>(), grid.region, grid.indexToWorld,
+    static_cast<int>(fixedLength > 1 ? fixedLength : image.GetNumberOfComponentsPerPixel())
+  };
+}
+
+/** Why the core cannot make the output's requested region from the input. Empty if it can. */
+template <unsigned int VDimension>
+std::string
+RefusalOfImages(const ImageView & input, const itk::ImageBase<VDimension> & output, std::size_t mostVoxels = SIZE_MAX)
+{
+  const Region region = RegionOf(output, output.GetRequestedRegion());
+  if (input.region.Count() == 0 || region.Count() == 0 || input.components == 0)
   {
-    view.region.start[axis] =
-      image.GetBufferedRegion().GetIndex(axis) - image.GetLargestPossibleRegion().GetIndex(axis);
-    view.region.size[axis] = static_cast<std::int64_t>(image.GetBufferedRegion().GetSize(axis));
+    return "a region is empty";
   }
-  return view;
+  if (!input.indexToWorld.IsInvertible() || !IndexToWorldOf(output).IsInvertible())
+  {
+    return "a grid is nearly singular or not finite";
+  }
+  const auto isTooWide = [](const Region & of) {
+    return std::max({ of.size[0] * of.size[1], of.End(0), of.End(1), of.End(2) }) > MostSliceVoxels;
+  };
+  return input.region.Count() > mostVoxels || isTooWide(input.region) || isTooWide(region) ? "an image is too large"
+                                                                                           : "";
 }
 
 template <typename... TPixels, unsigned int VDimension>

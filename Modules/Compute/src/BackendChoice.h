@@ -2,6 +2,7 @@
 #define clregBackendChoice_h
 
 #include "Executor.h"
+#include "clregImageView.h"
 
 namespace clreg
 {
@@ -14,6 +15,22 @@ struct Workload
   bool        ignoresHistory = false; ///< For results that must not depend on what ran before.
   std::string details;                ///< For the log.
 };
+
+/** How many more bytes a view makes a device move than the CPU: fewer, for an input that is on a device already. */
+template <typename TVoid>
+double
+TransferBytesOf(const BasicImageView<TVoid> & view)
+{
+  const auto bytes = static_cast<double>(view.Bytes());
+  if constexpr (std::is_const_v<TVoid>)
+  {
+    return view.resident != nullptr && view.resident->device != nullptr ? -bytes : bytes;
+  }
+  else
+  {
+    return view.pixels != nullptr ? bytes : 0;
+  }
+}
 
 /** Whether a job that ignores history is large enough for Auto to look for a GPU. */
 bool

@@ -10,6 +10,11 @@ namespace clreg
 {
 namespace
 {
+std::atomic<std::size_t> ImageUploads;
+std::atomic<std::size_t> ImageDownloads;
+std::atomic<std::size_t> UploadedBytes;
+std::atomic<std::size_t> DownloadedBytes;
+
 cl::Buffer
 OnCard(const Buffer & buffer)
 {
@@ -22,6 +27,12 @@ Unowned(void * memory)
   return { Buffer(), memory };
 }
 } // namespace
+
+Traffic
+DeviceTraffic()
+{
+  return { ImageUploads, ImageDownloads, UploadedBytes, DownloadedBytes };
+}
 
 const DeviceInfo &
 Executor::Info() const
@@ -52,23 +63,15 @@ Executor::Borrow(const void * source, std::size_t bytes) const
   }
   Buffer buffer = AllocateBytes(bytes);
   Write(buffer, source, bytes);
+  ++ImageUploads;
   return buffer;
 }
 
 void
-Executor::Produce(void * target, std::size_t bytes, const std::function<void(const Buffer &)> & fill) const
+Executor::ReadImage(void * target, const Buffer & source, std::size_t bytes) const
 {
-  if (!OnDevice())
-  {
-    PreferHugePages(target, bytes);
-    fill(Unowned(target));
-    return;
-  }
-  const Buffer buffer = AllocateBytes(bytes);
-  fill(buffer);
-  m_Device->Queue().flush();
-  TouchPages(m_Threads, target, bytes);
-  Read(target, buffer, 0, bytes);
+  ImageDownloads += OnDevice() ? 1 : 0;
+  Read(target, source, 0, bytes);
 }
 
 void
@@ -77,6 +80,7 @@ Executor::Write(const Buffer & target, const void * source, std::size_t bytes) c
   if (OnDevice())
   {
     m_Device->Transfers().Upload(m_Threads, OnCard(target), source, bytes);
+    UploadedBytes += bytes;
   }
   else if (bytes > 0)
   {
@@ -90,6 +94,7 @@ Executor::Read(void * target, const Buffer & source, std::size_t offset, std::si
   if (OnDevice())
   {
     m_Device->Transfers().Download(m_Threads, target, OnCard(source), offset, bytes);
+    DownloadedBytes += bytes;
   }
   else if (bytes > 0)
   {
@@ -120,6 +125,15 @@ Executor::Zero(const Buffer & buffer, std::size_t bytes) const
   else
   {
     std::memset(buffer.get(), 0, bytes);
+  }
+}
+
+void
+Executor::Flush() const
+{
+  if (OnDevice())
+  {
+    m_Device->Queue().flush();
   }
 }
 

@@ -5,14 +5,13 @@
 #include "Kernel.h"
 #include "Parallel.h"
 #include "clregDevices.h"
+#include "clregResident.h"
 
 #include <type_traits>
 #include <vector>
 
 namespace clreg
 {
-class Device;
-
 /** Memory and work on one backend. Work on a device is queued; only downloads and Finish() wait for it. */
 class Executor
 {
@@ -82,13 +81,24 @@ public:
     return values;
   }
 
-  /** For reading only. The CPU uses `source` in place, so it must outlive the buffer. */
+  /** An image's pixels on the backend. The CPU uses `source` in place, so it must outlive the buffer. */
   Buffer
   Borrow(const void * source, std::size_t bytes) const;
 
-  /** Has `fill` write a buffer whose contents end up in `target`. */
+  Resident
+  Keep(const Buffer & buffer) const
+  {
+    return { buffer, m_Device };
+  }
+  bool
+  Holds(const Resident & resident) const
+  {
+    return resident.buffer && resident.device == m_Device;
+  }
+
+  /** Read, counted as an image's download. */
   void
-  Produce(void * target, std::size_t bytes, const std::function<void(const Buffer &)> & fill) const;
+  ReadImage(void * target, const Buffer & source, std::size_t bytes) const;
 
   void
   Write(const Buffer & target, const void * source, std::size_t bytes) const;
@@ -98,6 +108,8 @@ public:
   Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes) const;
   void
   Zero(const Buffer & buffer, std::size_t bytes) const;
+  void
+  Flush() const;
   void
   Finish() const;
   void

@@ -69,6 +69,12 @@ AffineMap::WithoutOffset() const
 }
 
 AffineMap
+AffineMap::Transposed() const
+{
+  return MapFrom(MatrixOf(*this).transpose(), Eigen::Vector3d::Zero());
+}
+
+AffineMap
 AffineMap::Orientation() const
 {
   const Eigen::JacobiSVD<Eigen::Matrix3d> svd(MatrixOf(*this).colwise().normalized(),

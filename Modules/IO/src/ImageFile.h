@@ -9,39 +9,51 @@
 
 namespace clreg
 {
-/** A scalar image that owns its pixels. */
+enum class PixelKind
+{
+  Scalar,
+  Colour,
+  Vector
+};
+
+/** An image that owns its pixels. */
 struct Image
 {
   int        dimension = 3;
+  PixelKind  kind = PixelKind::Scalar;
   OutputView view;
   Buffer     pixels; ///< Empty if only the header was read.
 
   ImageView
   View() const
   {
-    return { view.pixels, view.type, view.region, view.indexToWorld };
+    return { view.pixels, view.type, view.region, view.indexToWorld, view.components };
   }
 
   /** Uninitialised pixels on this image's grid. */
   Image
-  Blank(PixelType type) const;
+  Blank(PixelType type, PixelKind pixelKind = PixelKind::Scalar, int components = 1) const;
 };
 
 inline constexpr double MostFileVoxels = 0x1p34;
 
-enum class Colour
+enum class Channels
 {
-  ToLuminance,
-  Refuse ///< Unless every pixel is grey.
+  ToLuminance, ///< Of colours. Other vectors are refused.
+  Keep         ///< Unless every pixel is a colour that is grey.
 };
 
 // Failures are InputErrors that name the file.
+
+/** Whether a format of images claims the file. */
+bool
+IsImageFile(const std::string & path);
 
 Image
 ReadImageHeader(const std::string & path);
 
 Image
-ReadImage(const std::string & path, Colour colour);
+ReadImage(const std::string & path, Channels channels);
 
 /** Throws unless the extension is a format that can hold the pixels. Returns a warning if it cannot hold the grid. */
 std::string

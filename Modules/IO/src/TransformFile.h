@@ -14,8 +14,9 @@ struct StoredTransform
   Chain chain;
 };
 
-/** Reads ITK transform files as antsApplyTransforms does: a point goes through the first one first, and "[FILE,1]"
- * means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are InputErrors that name the file.
+/** Reads ITK transform files and displacement fields as antsApplyTransforms does: a point goes through the first one
+ * first, and "[FILE,1]" means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are InputErrors
+ * that name the file.
  */
 StoredTransform
 ReadTransforms(const std::vector<std::string> & arguments, int dimension);

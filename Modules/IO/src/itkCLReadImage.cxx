@@ -38,15 +38,21 @@ TypeOf(const itk::ImageIOBase & io)
   return type->second;
 }
 
+// ITK's factories and header parsers keep global state.
+std::mutex HeaderMutex;
+
+itk::ImageIOBase::Pointer
+ReaderFor(const std::string & path)
+{
+  RegisterFormats();
+  return itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::ReadMode);
+}
+
 itk::ImageIOBase::Pointer
 Open(const std::string & path)
 {
-
-  RegisterFormats();
-  // ITK's factories and header parsers keep global state.
-  static std::mutex         mutex;
-  const std::lock_guard     lock(mutex);
-  itk::ImageIOBase::Pointer io = itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::ReadMode);
+  const std::lock_guard     lock(HeaderMutex);
+  itk::ImageIOBase::Pointer io = ReaderFor(path);
   if (io == nullptr)
   {
     throw InputError("is not a NIfTI, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged" +
@@ -110,12 +116,19 @@ ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPi
 }
 
 Image
-ReadPixels(itk::ImageIOBase & io, Colour colour)
+ReadPixels(itk::ImageIOBase & io, Channels channels)
 {
-  const std::size_t channels = io.GetNumberOfComponents();
-  if (channels > 1 && io.GetPixelType() != itk::IOPixelEnum::RGB && io.GetPixelType() != itk::IOPixelEnum::RGBA)
+  const std::size_t count = io.GetNumberOfComponents();
+  const bool        isColour =
+    count >= 3 && (io.GetPixelType() == itk::IOPixelEnum::RGB || io.GetPixelType() == itk::IOPixelEnum::RGBA);
+  const Image header = HeaderOf(io);
+  if (count > 1 && !isColour && channels == Channels::ToLuminance)
   {
-    throw InputError("has " + std::to_string(channels) + " values in each voxel, not one");
+    throw InputError("has " + std::to_string(count) + " values in each voxel, not one");
+  }
+  if (count == 0 || static_cast<double>(count) * static_cast<double>(header.view.region.Count()) > MostFileVoxels)
+  {
+    throw InputError("has " + std::to_string(count) + " values in each voxel, which makes none or more than 2^34");
   }
   itk::ImageIORegion whole(io.GetNumberOfDimensions());
   for (unsigned int axis = 0; axis < io.GetNumberOfDimensions(); ++axis)
@@ -123,21 +136,22 @@ ReadPixels(itk::ImageIOBase & io, Colour colour)
     whole.SetSize(axis, io.GetDimensions(axis));
   }
   io.SetIORegion(whole);
-  Image        image = HeaderOf(io).Blank(TypeOf(io));
-  const Buffer raw = channels == 1 ? image.pixels : HostPool().Take(channels * image.view.Bytes());
-  io.Read(raw.get());
-  const bool isGrey = channels == 1 || VisitPixelType(image.view.type,
-                                                      [&](auto pixel)
-                                                      {
-                                                        return ToLuminance(HostData<decltype(pixel)>(raw), channels,
-                                                                           image.view.region.Count(),
-                                                                           HostData<decltype(pixel)>(image.pixels));
-                                                      });
-  if (!isGrey && colour == Colour::Refuse)
+  const PixelKind kind = isColour ? PixelKind::Colour : count > 1 ? PixelKind::Vector : PixelKind::Scalar;
+  Image           stored = header.Blank(header.view.type, kind, static_cast<int>(count));
+  io.Read(stored.view.pixels);
+  if (!isColour)
   {
-    throw InputError("is in colour, and only scalar images can be resampled");
+    return stored;
   }
-  return image;
+  const Image greys = header.Blank(header.view.type);
+  const bool  isGrey =
+    VisitPixelType(header.view.type,
+                   [&](auto pixel)
+                   {
+                     return ToLuminance(HostData<decltype(pixel)>(stored.pixels), count, header.view.region.Count(),
+                                        HostData<decltype(pixel)>(greys.pixels));
+                   });
+  return isGrey || channels == Channels::ToLuminance ? greys : stored;
 }
 
 Image
@@ -158,17 +172,26 @@ Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & 
                      CauseOf(error));
   }
 }
-
 } // namespace
 
 Image
-Image::Blank(PixelType type) const
+Image::Blank(PixelType type, PixelKind pixelKind, int components) const
 {
   Image blank = *this;
+  blank.kind = pixelKind;
   blank.view.type = type;
+  blank.view.components = components;
   blank.pixels = HostPool().Take(blank.view.Bytes());
   blank.view.pixels = blank.pixels.get();
   return blank;
+}
+
+bool
+IsImageFile(const std::string & path)
+{
+  const ReadableName    name(path);
+  const std::lock_guard lock(HeaderMutex);
+  return ReaderFor(name.Get()) != nullptr;
 }
 
 Image
@@ -178,9 +201,8 @@ ReadImageHeader(const std::string & path)
 }
 
 Image
-ReadImage(const std::string & path, Colour colour)
+ReadImage(const std::string & path, Channels channels)
 {
-  return Read(path, [colour](itk::ImageIOBase & io) { return ReadPixels(io, colour); });
+  return Read(path, [channels](itk::ImageIOBase & io) { return ReadPixels(io, channels); });
 }
-
 } // namespace clreg

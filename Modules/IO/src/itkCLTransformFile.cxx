@@ -1,12 +1,17 @@
 #include "TransformFile.h"
 
 #include "Formats.h"
+#include "ImageFile.h"
 #include "clregErrors.h"
+#include "itkBSplineTransform.h"
 #include "itkCLTransformChain.h"
+#include "itkMatrixOffsetTransformBase.h"
+#include "itkTransformFactory.h"
 #include "itkTransformFileReader.h"
 #include "itkTransformFileWriter.h"
 
 #include <fstream>
+#include <mutex>
 #include <optional>
 #include <regex>
 
@@ -29,6 +34,16 @@ FlattenIf(const itk::TransformBaseTemplate<double> * stored, const std::string &
     throw InputError(path + ": " + flat.refusal);
   }
   return StoredTransform{ VDimension, flat.chain };
+}
+
+// ITK's reader knows only cubic B-splines, and not the base class that older ANTs wrote.
+template <unsigned int VDimension>
+void
+RegisterTransforms()
+{
+  itk::TransformFactory<itk::BSplineTransform<double, VDimension, 1>>::RegisterTransform();
+  itk::TransformFactory<itk::BSplineTransform<double, VDimension, 2>>::RegisterTransform();
+  itk::TransformFactory<itk::MatrixOffsetTransformBase<double, VDimension, VDimension>>::RegisterTransform();
 }
 
 struct Argument
@@ -74,11 +89,41 @@ CheckContents(const std::string & path)
 }
 
 StoredTransform
+ReadField(const std::string & path)
+{
+  const Image field = ReadImage(path, Channels::Keep);
+  if (field.kind != PixelKind::Vector || field.view.components != field.dimension || IsInteger(field.view.type))
+  {
+    throw InputError(path + ": is an image, but not a displacement field, which would have " +
+                     std::to_string(field.dimension) + " floating-point values in each voxel");
+  }
+  const auto isFinite = [count = field.view.region.Count() * field.dimension](const auto * values)
+  { return std::all_of(values, values + count, [](auto value) { return std::isfinite(value); }); };
+  if (field.view.type == PixelType::Float32 ? !isFinite(HostData<float>(field.pixels))
+                                            : !isFinite(HostData<double>(field.pixels)))
+  {
+    throw InputError(path + ": has displacements that are not finite");
+  }
+  return { field.dimension, { DisplacementField{ field.View(), field.pixels } } };
+}
+
+StoredTransform
 ReadOne(const std::string & path)
 {
+  if (IsImageFile(path))
+  {
+    return ReadField(path);
+  }
   const ReadableName name(path);
   CheckContents(path);
   RegisterFormats();
+  static std::once_flag once;
+  std::call_once(once,
+                 []
+                 {
+                   RegisterTransforms<2>();
+                   RegisterTransforms<3>();
+                 });
   const auto reader = itk::TransformFileReaderTemplate<double>::New();
   reader->SetFileName(name.Get());
   try
@@ -115,7 +160,7 @@ InverseOf(const Chain & chain, const std::string & path)
   {
     if (!std::holds_alternative<AffineMap>(*step))
     {
-      throw InputError(path + ": holds a B-spline, and only linear transforms can be inverted");
+      throw InputError(path + ": is not linear, so [FILE,1] cannot invert it; use clreg invert or points --inverse");
     }
     inverse.emplace_back(std::get<AffineMap>(*step).Inverse());
   }

@@ -37,6 +37,15 @@ WriteThroughITK(const Image & image, const std::string & path)
     io->SetDirection(axis, direction);
   }
   VisitPixelType(image.view.type, [&](auto pixel) { io->SetPixelTypeInfo(&pixel); });
+  if (image.kind != PixelKind::Scalar)
+  {
+    const auto colour = image.view.components == 3 ? itk::IOPixelEnum::RGB : itk::IOPixelEnum::RGBA;
+    // NIfTI has colours of bytes alone.
+    const bool isColour = image.kind == PixelKind::Colour &&
+                          (image.view.type == PixelType::UInt8 || io->GetNameOfClass() != std::string("NiftiImageIO"));
+    io->SetPixelType(isColour ? colour : itk::IOPixelEnum::VECTOR);
+    io->SetNumberOfComponents(image.view.components);
+  }
   io->SetIORegion(whole);
   io->SetFileName(path);
   try
@@ -88,6 +97,14 @@ CheckImageFormat(const std::string & path, const Image & image)
   if (format == "TIFFImageIO" && BytesOf(type) > 2 && type != PixelType::Float32)
   {
     throw InputError(path + ": TIFF holds only 8- and 16-bit integers and float32");
+  }
+  if (image.kind == PixelKind::Vector && (isPicture || format == "TIFFImageIO" || format == "VTKImageIO"))
+  {
+    throw InputError(path + ": this format cannot hold vectors; use NIfTI, MetaImage or NRRD");
+  }
+  if (image.view.components == 4 && format == "JPEGImageIO")
+  {
+    throw InputError(path + ": JPEG cannot hold transparency");
   }
 
   const AffineMap & grid = image.view.indexToWorld;

@@ -1,6 +1,7 @@
 #include "Pointwise.h"
 
 #include "IntensityProgram.h"
+#include "Pixels.h"
 
 #include <algorithm>
 
@@ -29,24 +30,23 @@ ChangeRange(const float *  input,
 Volume
 ToFloat(const Executor & executor, const ImageView & image, Buffer pixels)
 {
-  const auto   count = static_cast<int>(image.region.Count());
-  const Vector start{ static_cast<double>(image.region.start[0]), static_cast<double>(image.region.start[1]),
-                      static_cast<double>(image.region.start[2]) };
-  Volume       volume{ executor.Allocate(count), ExtentOf(image.region.size),
-                 image.indexToWorld * AffineMap::Translation(start) };
+  const auto count = static_cast<int>(image.region.Count());
+  Volume     volume{ executor.Allocate(count), ExtentOf(image.region.size), image.BufferToWorld() };
   if (executor.OnDevice() && (image.type != PixelType::Float64 || executor.Info().hasDoubles))
   {
-    pixels = pixels ? pixels : executor.Borrow(image.pixels, image.Bytes());
+    pixels = pixels ? pixels : Fetch(executor, image).pixels;
     executor.Launch({ IntensityProgram, "ToFloat" }, OverItems(count), pixels, static_cast<int>(image.type),
                     volume.values, count);
     return volume;
   }
+  const Buffer onHost =
+    pixels && !executor.OnDevice() ? pixels : Fetch(Executor(nullptr, executor.Threads()), image).pixels;
   std::vector<float> staged(executor.OnDevice() ? count : 0);
   float *            values = executor.OnDevice() ? staged.data() : HostData(volume.values);
   VisitPixelType(image.type,
                  [&](auto pixel)
                  {
-                   const auto * input = static_cast<const decltype(pixel) *>(image.pixels);
+                   const auto * input = HostData<decltype(pixel)>(onHost);
                    executor.ParallelFor(count, Grain,
                                         [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
                                           std::transform(input + begin, input + end, values + begin,

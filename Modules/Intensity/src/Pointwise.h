@@ -8,7 +8,7 @@
 
 namespace clreg
 {
-/** Brings an image to the backend as floats. `pixels`, if given, is the image as Executor::Borrow returned it. */
+/** Brings an image to the backend as floats. `pixels`, if given, is the image as Fetch returned it. */
 Volume
 ToFloat(const Executor & executor, const ImageView & image, Buffer pixels = {});
 

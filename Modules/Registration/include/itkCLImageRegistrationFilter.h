@@ -2,8 +2,7 @@
 #define itkCLImageRegistrationFilter_h
 
 #include "clregRegistration.h"
-#include "itkCLBackend.h"
-#include "itkCLImageViews.h"
+#include "itkCLImageFilter.h"
 #include "itkCLTransformChain.h"
 #include "itkDataObjectDecorator.h"
 #include "itkImageToImageFilter.h"
@@ -26,7 +25,7 @@ using CLInterpolation = clreg::Interpolation;
  */
 template <typename TFixedImage, typename TMovingImage = TFixedImage>
 class ITK_TEMPLATE_EXPORT CLImageRegistrationFilter
-  : public CLBackendSelector<ImageToImageFilter<TFixedImage, TMovingImage>>
+  : public CLImageFilter<ImageToImageFilter<TFixedImage, TMovingImage>>
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(CLImageRegistrationFilter);
@@ -60,6 +59,13 @@ public:
   itkGetInputMacro(FixedImage, FixedImageType);
   itkSetInputMacro(MovingImage, MovingImageType);
   itkGetInputMacro(MovingImage, MovingImageType);
+
+  /** In place of SetMovingImage(). SetDeviceInput() does the same for the fixed image. */
+  void
+  SetMovingDeviceInput(const CLDeviceImage<MovingImageType> * image)
+  {
+    this->ConnectDeviceInput("MovingImage", image);
+  }
 
   /** Optional. Any scalar itk::Image on any grid; its voxels other than 0 count, by physical position. */
   itkSetInputMacro(FixedMask, MaskType);
@@ -127,7 +133,7 @@ protected:
 
   ~CLImageRegistrationFilter() override = default;
 
-  using Superclass::MakeOutput;
+  using CLImageFilter<Superclass>::MakeOutput;
 
   DataObject::Pointer
   MakeOutput(ProcessObject::DataObjectPointerArraySizeType index) override
@@ -146,7 +152,7 @@ protected:
   void
   GenerateOutputInformation() override
   {
-    Superclass::GenerateOutputInformation();
+    CLImageFilter<Superclass>::GenerateOutputInformation();
     static constexpr std::array<double, 3 * 4 * 4 * 4> zeros{};
     const clreg::Spline still{ {}, { 4, 4, ImageDimension == 3 ? 4 : 1 }, { std::shared_ptr<void>(), zeros.data() } };
     const auto          placeholder = TransformType::New();
@@ -172,24 +178,24 @@ protected:
     this->GetOutput()->SetRequestedRegionToLargestPossibleRegion();
   }
 
-  void
-  GenerateData() override
+  std::string
+  TryToGenerateData() override
   {
-    this->AllocateOutputs();
     this->RunOperation(
       [this](const clreg::Execution & execution)
       {
-        const clreg::RegistrationImage  fixed{ clreg::ViewOf(*GetFixedImage()), ViewOfMask(GetFixedMask()),
+        const clreg::RegistrationImage  fixed{ this->InputView(GetFixedImage()), ViewOfMask(GetFixedMask()),
                                               "the fixed image", "the fixed mask" };
-        const clreg::RegistrationImage  moving{ clreg::ViewOf(*GetMovingImage()), ViewOfMask(GetMovingMask()),
+        const clreg::RegistrationImage  moving{ this->InputView(GetMovingImage()), ViewOfMask(GetMovingMask()),
                                                "the moving image", "the moving mask" };
         const clreg::RegistrationResult result =
-          clreg::Register(execution, fixed, moving, Settings(), clreg::ViewOf(*this->GetOutput()));
+          clreg::Register(execution, fixed, moving, Settings(), this->PrepareOutput());
         clreg::AssignChain(result.transform, *m_Transform, execution.threads);
         PublishTransform(m_Transform);
         m_Report = result.report;
         return m_Report.backend;
       });
+    return {};
   }
 
 private:

@@ -87,7 +87,7 @@ RegisterOn(const Executor &             executor,
   Monitor monitor(executor, settings);
   Scan    fixed(executor, fixedInput);
 
-  const Buffer   movingPixels = executor.Borrow(movingInput.image.pixels, movingInput.image.Bytes());
+  const Buffer   movingPixels = Fetch(executor, movingInput.image).pixels;
   Scan           moving(executor, movingInput, movingPixels);
   const Schedule schedule = ScheduleFor(fixed, moving, settings.transform);
   fixed.BuildPyramid(executor, schedule.finestSpacing, schedule.coarsestShrink);
@@ -119,8 +119,11 @@ RegisterOn(const Executor &             executor,
   result.report.similarityAfter = pair.SimilarityUnder(chain);
   result.report.outside = settings.outside.value_or(moving.Background());
   result.transform = Unpacked(executor, chain, initial);
-  WarpToHost(executor, movingInput.image, movingPixels, result.transform, warped,
-             { settings.interpolation, true, PixelValue::Nearest(result.report.outside, warped.type) }, &chain);
+  const Resident held = executor.Keep(movingPixels);
+  ImageView      source = movingInput.image;
+  source.resident = &held;
+  ResampleOn(executor, source, result.transform, warped,
+             { settings.interpolation, true, PixelValue::Nearest(result.report.outside, warped.type) }, {}, &chain);
   monitor.EndStage("warp");
   result.report.stages = monitor.Stages();
   return result;

@@ -1,12 +1,11 @@
 #ifndef itkCLResampleImageFilter_h
 #define itkCLResampleImageFilter_h
 
-#include "clregResample.h"
-#include "itkCLBackend.h"
-#include "itkCLImageViews.h"
+#include "itkCLImageFilter.h"
+#include "itkCLInterpolators.h"
 #include "itkCLTransformChain.h"
 #include "itkImageRegionIteratorWithIndex.h"
-#include "itkNearestNeighborInterpolateImageFunction.h"
+#include "itkNearestNeighborExtrapolateImageFunction.h"
 #include "itkResampleImageFilter.h"
 
 namespace itk
@@ -14,9 +13,11 @@ namespace itk
 /** \class CLResampleImageFilter
  * \brief ResampleImageFilter on a GPU, or on vectorised CPU code.
  *
- * It handles scalar 2-D and 3-D images, nearest and linear interpolation, and stock linear transforms, cubic B-splines
- * and composites of them. Anything else, a subclass of these included, goes to the superclass, and
- * GetFallbackReason() says why.
+ * It handles scalar, vector and colour images of 1 to 3 dimensions; stock linear transforms, B-splines, displacement
+ * fields and composites of them; nearest, linear, B-spline, windowed sinc and label interpolation; and the nearest
+ * extrapolator. Anything else, a subclass of these included, goes to the superclass, and GetFallbackReason() says why.
+ *
+ * A B-spline interpolator's coefficients stay on the backend until the input is modified.
  *
  * Integer output is truncated, as by the superclass, unless RoundOutputOn().
  *
@@ -27,7 +28,7 @@ template <typename TInputImage,
           typename TInterpolatorPrecisionType = double,
           typename TTransformPrecisionType = TInterpolatorPrecisionType>
 class ITK_TEMPLATE_EXPORT CLResampleImageFilter
-  : public CLBackendSelector<
+  : public CLImageFilter<
       ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType, TTransformPrecisionType>>
 {
 public:
@@ -52,23 +53,32 @@ public:
   itkGetConstMacro(RoundOutput, bool);
   itkBooleanMacro(RoundOutput);
 
+  void
+  GenerateInputRequestedRegion() override
+  {
+    // The superclass would run a B-spline's prefilter here, and for some rotations leaves an earlier piece's region.
+    auto * input = const_cast<TInputImage *>(this->GetInput());
+    input->SetRequestedRegionToLargestPossibleRegion();
+    if (this->DeviceInputBehind(input) == nullptr && !NeedsWholeInput())
+    {
+      Superclass::GenerateInputRequestedRegion();
+    }
+  }
+
 protected:
   CLResampleImageFilter() = default;
   ~CLResampleImageFilter() override = default;
 
-  void
-  GenerateData() override
+  std::string
+  TryToGenerateData() override
   {
-    std::string refusal = "the images are not both scalar and both 2-D or 3-D";
-    if constexpr (clreg::IsSupportedImage<TInputImage> && clreg::IsSupportedImage<TOutputImage> &&
-                  TInputImage::ImageDimension == TOutputImage::ImageDimension)
+    std::string refusal = clreg::NotPlainImages;
+    if constexpr (clreg::ArePlainImages<TInputImage, TOutputImage>)
     {
-      const clreg::FlatTransform flat = clreg::Flatten(*this->GetTransform());
-      refusal = flat.refusal.empty() ? RefusalOfSettings() : flat.refusal;
+      refusal = TryToResample();
       if (refusal.empty())
       {
-        Resample(flat.chain);
-        return;
+        return refusal;
       }
     }
     using Pixel = typename TOutputImage::PixelType;
@@ -76,8 +86,8 @@ protected:
     {
       itkExceptionMacro(<< "RoundOutput works only for scalar pixels");
     }
-    Superclass::GenerateData();
-    this->ReportStockFallback(refusal);
+    m_Coefficients = {};
+    return refusal;
   }
 
   void
@@ -102,52 +112,103 @@ protected:
   }
 
 private:
-  template <template <typename, typename> class TInterpolator>
-  bool
-  Uses() const
+  std::optional<clreg::ResampleSettings>
+  SettingsOfInterpolator() const
   {
-    const auto & interpolator = *this->GetInterpolator();
-    return typeid(interpolator) == typeid(TInterpolator<TInputImage, TInterpolatorPrecisionType>);
+    if constexpr (clreg::ArePlainImages<TInputImage, TOutputImage>)
+    {
+      if (this->GetInterpolator() != nullptr)
+      {
+        return clreg::SettingsOf(*this->GetInterpolator(), *this->GetInput());
+      }
+    }
+    return std::nullopt;
   }
 
-  std::string
-  RefusalOfSettings() const
+  bool
+  NeedsWholeInput() const
   {
-    if (!Uses<LinearInterpolateImageFunction>() && !Uses<NearestNeighborInterpolateImageFunction>())
+    const std::optional<clreg::ResampleSettings> settings = SettingsOfInterpolator();
+    return settings && (this->GetExtrapolator() != nullptr || settings->interpolation == clreg::Interpolation::Label ||
+                        std::string(this->GetInterpolator()->GetNameOfClass()) == "BSplineInterpolateImageFunction");
+  }
+
+  // Returns why not.
+  std::string
+  TryToResample()
+  {
+    using Extrapolator = NearestNeighborExtrapolateImageFunction<TInputImage, TInterpolatorPrecisionType>;
+    const clreg::FlatTransform             flat = clreg::Flatten(*this->GetTransform());
+    std::optional<clreg::ResampleSettings> settings = SettingsOfInterpolator();
+    const auto *                           extrapolator = this->GetExtrapolator();
+    if (!flat.refusal.empty())
+    {
+      return flat.refusal;
+    }
+    if (!settings)
     {
       return std::string("this ") + this->GetInterpolator()->GetNameOfClass() +
-             " is not the stock linear or nearest one";
+             " is not among the accelerated stock interpolators";
     }
-    if (this->GetExtrapolator() != nullptr)
+    if (extrapolator != nullptr && typeid(*extrapolator) != typeid(Extrapolator))
     {
-      return "an extrapolator is set";
+      return "the extrapolator is not the stock nearest one";
     }
-    const bool isEmpty = this->GetInput()->GetBufferedRegion().GetNumberOfPixels() == 0 ||
-                         this->GetOutput()->GetRequestedRegion().GetNumberOfPixels() == 0;
-    return isEmpty ? "a region is empty" : "";
+    const clreg::ImageView input = this->InputView(this->GetInput());
+    std::string            refusal = clreg::RefusalOfImages(
+                 input, *this->GetOutput(), clreg::UsesTaps(settings->interpolation) ? clreg::MostFilteredVoxels : SIZE_MAX);
+    if (refusal.empty())
+    {
+      settings->extrapolates = extrapolator != nullptr;
+      Resample(input, flat.chain, *settings);
+    }
+    return refusal;
   }
 
   void
-  Resample(const clreg::Chain & chain)
+  Resample(const clreg::ImageView & input, const clreg::Chain & chain, clreg::ResampleSettings settings)
   {
-    this->AllocateOutputs();
-    clreg::ResampleSettings settings;
-    settings.interpolation =
-      Uses<LinearInterpolateImageFunction>() ? clreg::Interpolation::Linear : clreg::Interpolation::Nearest;
     settings.rounds = m_RoundOutput;
-    settings.outside = clreg::PixelValue::Of(this->GetDefaultPixelValue());
-    for (const auto & size : { this->GetInput()->GetLargestPossibleRegion().GetSize(),
-                               this->GetOutput()->GetLargestPossibleRegion().GetSize() })
+    settings.longestWholeAxis =
+      std::max(clreg::LongestAxisOf(*this->GetInput()), clreg::LongestAxisOf(*this->GetOutput()));
+
+    // No two objects ever have the same time.
+    const DataObject *                    device = this->DeviceInputBehind(this->GetInput());
+    const std::array<ModifiedTimeType, 3> madeFrom{ (device != nullptr ? device : this->GetInput())->GetMTime(),
+                                                    this->GetInterpolator()->GetMTime(),
+                                                    static_cast<ModifiedTimeType>(settings.splineOrder) };
+    if (std::exchange(m_CoefficientsMadeFrom, madeFrom) != madeFrom)
     {
-      settings.longestWholeAxis =
-        std::max<std::int64_t>(settings.longestWholeAxis, *std::max_element(size.begin(), size.end()));
+      m_Coefficients = {};
     }
-    this->RunOperation(
-      [&](const clreg::Execution & execution)
-      {
-        return clreg::Resample(execution, clreg::ViewOf(*this->GetInput()), chain, clreg::ViewOf(*this->GetOutput()),
-                               settings);
-      });
+    const clreg::OutputView     output = this->PrepareOutput();
+    const clreg::ResampleExtras extras{ DefaultComponents(input.components), &m_Coefficients };
+    if (output.components != input.components)
+    {
+      itkExceptionMacro(<< "the input's pixels have " << input.components << " components, and the output's "
+                        << output.components);
+    }
+    this->RunOperation([&](const clreg::Execution & execution)
+                       { return clreg::Resample(execution, input, chain, output, settings, extras); });
+  }
+
+  // A variable-length default that was never set means zeros.
+  std::vector<clreg::PixelValue>
+  DefaultComponents(int count) const
+  {
+    using Traits = DefaultConvertPixelTraits<typename TOutputImage::PixelType>;
+    const auto &                   pixel = this->GetDefaultPixelValue();
+    const auto                     length = static_cast<int>(Traits::GetNumberOfComponents(pixel));
+    std::vector<clreg::PixelValue> components(count);
+    if (length != 0 && length != count)
+    {
+      itkExceptionMacro(<< "the default pixel has " << length << " components, and the input's pixels " << count);
+    }
+    for (int n = 0; n < length; ++n)
+    {
+      components[n] = clreg::PixelValue::Of(Traits::GetNthComponent(n, pixel));
+    }
+    return components;
   }
 
   // The superclass can only truncate.
@@ -176,7 +237,9 @@ private:
     }
   }
 
-  bool m_RoundOutput = false;
+  bool                            m_RoundOutput = false;
+  clreg::SplineCoefficients       m_Coefficients;
+  std::array<ModifiedTimeType, 3> m_CoefficientsMadeFrom{};
 };
 } // namespace itk
 

@@ -8,75 +8,97 @@ namespace clreg
 {
 namespace
 {
-bool
-FitsFloat(PixelType type)
+// A double would not hold every label on the way from one 64-bit type to the other.
+PixelType
+TypeToRead(PixelType input, PixelType output, const ResampleSettings & settings)
 {
-  return BytesOf(type) <= 2 || type == PixelType::Float32;
-}
-
-std::int64_t
-FarthestIndex(const Region & region)
-{
-  return std::max(
-    { region.start[0] + region.size[0], region.start[1] + region.size[1], region.start[2] + region.size[2] });
-}
-
-void
-CheckRegion(const Region & region, const std::string & name)
-{
-  if (FarthestIndex(region) > MostResampledSliceVoxels || region.size[0] * region.size[1] > MostResampledSliceVoxels)
-  {
-    throw InputError(name + " has more than " + std::to_string(MostResampledSliceVoxels) +
-                     " voxels in a slice or along an axis");
-  }
+  const auto isWide = [](PixelType type) { return IsInteger(type) && BytesOf(type) == 8; };
+  return PicksPixels(settings) && isWide(input) && isWide(output) ? output : input;
 }
 
 // docs/performance.md says where these come from.
 double
-CoreSecondsPerVoxel(const Chain & chain, const AffineMap & outputToWorld)
+CoreSecondsPerValue(const ResampleSettings & settings)
 {
-  PackedChain layout;
-  for (const auto & step : chain)
+  const int taps =
+    settings.interpolation == Interpolation::BSpline ? settings.splineOrder + 1 : 2 * settings.sinc.radius;
+  const Vector & reaches = settings.label.reaches;
+  const double   voters = (2 * reaches[0] + 1) * (2 * reaches[1] + 1) * (2 * reaches[2] + 1);
+  return 1.5e-8 + (UsesTaps(settings.interpolation) ? 4e-10 * taps * taps * taps : 0) +
+         (settings.interpolation == Interpolation::Label ? 1e-9 * voters : 0);
+}
+
+template <typename Real>
+void
+WarpComponents(const Executor &            executor,
+               const ImageView &           input,
+               const CompiledChain<Real> & chain,
+               const PixelBuffer &         output,
+               ResampleSettings            settings,
+               const ResampleExtras &      extras)
+{
+  constexpr PixelType  real = PixelTypeOf<Real>();
+  SplineCoefficients * kept = settings.interpolation == Interpolation::BSpline ? extras.kept : nullptr;
+  const bool           isKept =
+    kept != nullptr && !kept->components.empty() && kept->type == real && executor.Holds(kept->components.front());
+  const bool        usesTaps = UsesTaps(settings.interpolation);
+  const PixelBuffer pixels = isKept && !settings.extrapolates ? PixelBuffer() : Fetch(executor, input);
+
+  SplineCoefficients made{ {}, real };
+  FillByComponent(
+    executor, output,
+    [&](int component, const PixelBuffer & scalars)
+    {
+      PixelBuffer source{ {}, TypeToRead(input.type, output.type, settings), input.region };
+      if (!usesTaps || settings.extrapolates)
+      {
+        source = ComponentOf(executor, pixels, component, source.type, input.region);
+      }
+      Buffer prefiltered = isKept ? kept->components[component].buffer : Buffer();
+      if (usesTaps && !isKept)
+      {
+        prefiltered =
+          Prefiltered(executor, ComponentOf(executor, pixels, component, real, input.region), settings).pixels;
+      }
+      // Without a prefilter, the CPU's buffer may be the caller's own.
+      if (kept != nullptr && prefiltered.use_count() > 0)
+      {
+        made.components.push_back(executor.Keep(prefiltered));
+      }
+      settings.outside = extras.outsides.empty() ? settings.outside : extras.outsides[component];
+      Warp(executor, source, chain, scalars, settings, prefiltered);
+    });
+  if (kept != nullptr)
   {
-    if (const auto * spline = std::get_if<Spline>(&step))
-    {
-      layout.steps.emplace_back(SplineLayout{ spline->knotToWorld });
-    }
-    else
-    {
-      layout.steps.emplace_back(std::get<AffineMap>(step));
-    }
+    executor.Finish(); // Coefficients from a failed launch must not be kept.
+    *kept = made;
   }
-  const CompiledChain<float> compiled = Compile<float>(layout, outputToWorld, {});
-  return 1.5e-8 + (compiled.isAligned ? 0 : 2e-8 * compiled.StageCount());
 }
 } // namespace
 
 IndexBox
 BoxOf(const Region & region)
 {
-  return { ExtentOf(region.start),
-           ExtentOf({ region.start[0] + region.size[0] - 1, region.start[1] + region.size[1] - 1,
-                      region.start[2] + region.size[2] - 1 }) };
+  return { ExtentOf(region.start), ExtentOf({ region.End(0) - 1, region.End(1) - 1, region.End(2) - 1 }) };
 }
 
 bool
 WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings)
 {
-  constexpr std::int64_t longestFloatAxis = 4096;
-  const bool             copies = CopiesPixels(input.type, output.type, settings);
-  return (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) ||
+  const bool copies = CopiesPixels(TypeToRead(input.type, output.type, settings), output.type, settings);
+  const bool comparesDoubles = settings.interpolation == Interpolation::Label && input.type == PixelType::Float64;
+  return comparesDoubles || (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) ||
          std::max({ FarthestIndex(input.region), FarthestIndex(output.region), settings.longestWholeAxis }) >
-           longestFloatAxis;
+           LongestFloatAxis;
 }
 
 void
-WarpToHost(const Executor &         executor,
+ResampleOn(const Executor &         executor,
            const ImageView &        input,
-           const Buffer &           inputPixels,
            const Chain &            chain,
            const OutputView &       output,
            const ResampleSettings & settings,
+           const ResampleExtras &   extras,
            const PackedChain *      packedFloats)
 {
   const auto warpIn = [&](auto real)
@@ -85,12 +107,8 @@ WarpToHost(const Executor &         executor,
     const PackedChain packed =
       std::is_same_v<Real, float> && packedFloats != nullptr ? *packedFloats : Pack<Real>(executor, chain);
     const auto compiled = Compile<Real>(packed, output.indexToWorld, input.indexToWorld.Inverse());
-    executor.Produce(output.pixels, output.Bytes(),
-                     [&](const Buffer & pixels)
-                     {
-                       Warp(executor, { inputPixels, input.type, input.region }, compiled,
-                            { pixels, output.type, output.region }, settings);
-                     });
+    Produce(executor, output,
+            [&](const PixelBuffer & pixels) { WarpComponents(executor, input, compiled, pixels, settings, extras); });
   };
   WarpNeedsDoubles(input, output, settings) ? warpIn(double{}) : warpIn(float{});
 }
@@ -100,26 +118,28 @@ Resample(const Execution &        execution,
          const ImageView &        input,
          const Chain &            chain,
          const OutputView &       output,
-         const ResampleSettings & settings)
+         const ResampleSettings & settings,
+         const ResampleExtras &   extras)
 {
-  CheckRegion(input.region, "the input");
-  CheckRegion(output.region, "the output");
-  if (input.region.Count() == 0 || output.region.Count() == 0)
+  CheckGrid(input.region, input.indexToWorld, "the input");
+  CheckGrid(output.region, output.indexToWorld, "the output");
+  if (UsesTaps(settings.interpolation) && input.region.Count() > MostFilteredVoxels)
   {
-    throw InputError("an image to resample has no voxels");
+    throw InputError("the input has more than " + std::to_string(MostFilteredVoxels) +
+                     " voxels, the limit for cubic and sinc interpolation");
   }
-  if (!input.indexToWorld.IsInvertible() || !output.indexToWorld.IsInvertible())
+  ImageView source = input;
+  if (extras.kept != nullptr && !extras.kept->components.empty())
   {
-    throw InputError("an image to resample has a zero or non-finite spacing, origin or direction");
+    source.resident = &extras.kept->components.front();
   }
   Workload workload;
-  workload.coreSeconds = static_cast<double>(output.region.Count()) * CoreSecondsPerVoxel(chain, output.indexToWorld);
-  workload.transferBytes = static_cast<double>(input.Bytes() + output.Bytes());
+  workload.coreSeconds = static_cast<double>(output.region.Count() * output.components) *
+                         (CoreSecondsPerValue(settings) + CoreSecondsPerVoxel(chain, output.indexToWorld));
+  workload.transferBytes = TransferBytesOf(source) + TransferBytesOf(output);
   workload.needsDoubles = WarpNeedsDoubles(input, output, settings);
   workload.details = SizeText(input.region.size) + " to " + SizeText(output.region.size);
-  return RunOnBackend(
-    execution, workload,
-    [&](const Executor & executor)
-    { WarpToHost(executor, input, executor.Borrow(input.pixels, input.Bytes()), chain, output, settings); });
+  return RunOnBackend(execution, workload,
+                      [&](const Executor & executor) { ResampleOn(executor, input, chain, output, settings, extras); });
 }
 } // namespace clreg

@@ -2,71 +2,83 @@
 #define clregWarp_h
 
 #include "CompiledChain.h"
-#include "InterpolationMath.h"
-#include "clregResample.h"
+#include "LabelMath.h"
+#include "TapKernel.h"
 
 namespace clreg
 {
-/** Pixels of any type on one backend. */
-struct PixelBuffer
+/** Whether every result is one of the input's pixels. */
+inline bool
+PicksPixels(const ResampleSettings & settings)
 {
-  Buffer    pixels;
-  PixelType type = PixelType::Float32;
-  Region    region;
-};
+  return settings.interpolation == Interpolation::Nearest || settings.interpolation == Interpolation::Label;
+}
 
 /** Whether pixels go to the output as they are, never through a float or a double. */
 inline bool
 CopiesPixels(PixelType input, PixelType output, const ResampleSettings & settings)
 {
-  return settings.interpolation == Interpolation::Nearest && input == output;
+  return PicksPixels(settings) && input == output;
 }
 
 /** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
 bool
 WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings);
 
-/** Packs and compiles the chain in the precision that the pixels need, warps, and brings the result to the host.
- * `packedFloats` is the chain where the caller has it on the backend already. */
+/** Resample, on a backend that is chosen already. `packedFloats` is the chain where the caller has it there. */
 void
-WarpToHost(const Executor &         executor,
+ResampleOn(const Executor &         executor,
            const ImageView &        input,
-           const Buffer &           inputPixels,
            const Chain &            chain,
            const OutputView &       output,
            const ResampleSettings & settings,
+           const ResampleExtras &   extras = {},
            const PackedChain *      packedFloats = nullptr);
 
+/** Scalars on one backend. Interpolation by taps reads `prefiltered`, and the input's pixels only to extrapolate. */
 template <typename Real>
-void
-WarpOnDevice(const Executor &            executor,
-             const PixelBuffer &         input,
-             const CompiledChain<Real> & chain,
-             const PixelBuffer &         output,
-             const ResampleSettings &    settings);
+struct WarpJob
+{
+  const PixelBuffer &         input;
+  const Buffer &              prefiltered;
+  const CompiledChain<Real> & chain;
+  const PixelBuffer &         output;
+  const ResampleSettings &    settings;
+};
 
 template <typename Real>
 void
-WarpOnHost(const Executor &            executor,
-           const PixelBuffer &         input,
-           const CompiledChain<Real> & chain,
-           const PixelBuffer &         output,
-           const ResampleSettings &    settings);
+WarpOnDevice(const Executor & executor, const WarpJob<Real> & job);
 
-/** Resampling between buffers of one backend. */
+template <typename Real>
+void
+WarpOnHost(const Executor & executor, const WarpJob<Real> & job);
+
 template <typename Real>
 void
 Warp(const Executor &            executor,
      const PixelBuffer &         input,
      const CompiledChain<Real> & chain,
      const PixelBuffer &         output,
-     const ResampleSettings &    settings)
+     const ResampleSettings &    settings,
+     const Buffer &              prefiltered = {})
 {
-  (executor.OnDevice() ? WarpOnDevice<Real> : WarpOnHost<Real>)(executor, input, chain, output, settings);
+  (executor.OnDevice() ? WarpOnDevice<Real> : WarpOnHost<Real>)(executor,
+                                                                { input, prefiltered, chain, output, settings });
 }
 
 IndexBox
 BoxOf(const Region & region);
+
+template <typename Real>
+VoteShape<Real>
+VoteShapeOf(const LabelSettings & label)
+{
+  const auto sharpness = [&](int axis)
+  { return static_cast<Real>(label.sigmas[axis] > 0 ? std::sqrt(0.5) / label.sigmas[axis] : 0); };
+  const auto reach = [&](int axis) { return static_cast<Real>(label.reaches[axis]); };
+  return { { sharpness(0), sharpness(1), sharpness(2) }, { reach(0), reach(1), reach(2) } };
+}
 } // namespace clreg
 
 #endif

@@ -8,53 +8,49 @@ namespace clreg
 {
 namespace
 {
+template <typename Real>
 std::string
-OpenCLName(PixelType type)
+OptionsFor(const WarpJob<Real> & job)
 {
-  constexpr std::array names{ "uchar", "char", "ushort", "short", "uint", "int", "ulong", "long", "float", "double" };
-  return names.at(static_cast<std::size_t>(type));
-}
-
-std::string
-OptionsFor(PixelType real, const PixelBuffer & input, PixelType output, const ResampleSettings & settings)
-{
-  const bool copies = CopiesPixels(input.type, output, settings);
+  const ResampleSettings & settings = job.settings;
+  const PixelType          output = job.output.type;
+  const bool               copies = CopiesPixels(job.input.type, output, settings);
   // Copied doubles are only bits, so the device need not have them.
-  const bool  asBits = copies && output == PixelType::Float64;
-  std::string options = "-DREAL=" + OpenCLName(real);
-  options += " -DPIXEL=" + OpenCLName(asBits ? PixelType::UInt64 : input.type);
+  const bool  asBits = copies && output == PixelType::Float64 && settings.interpolation == Interpolation::Nearest;
+  std::string options = "-DREAL=" + OpenCLName(PixelTypeOf<Real>());
+  options += " -DPIXEL=" + OpenCLName(asBits ? PixelType::UInt64 : job.input.type);
   options += " -DOUTPUT=" + OpenCLName(asBits ? PixelType::UInt64 : output);
-  options += input.region.Count() > std::numeric_limits<int>::max() ? " -DOFFSET=long" : "";
+  options += job.input.region.Count() > std::numeric_limits<int>::max() ? " -DOFFSET=long" : "";
+  options += settings.extrapolates ? " -DEXTRAPOLATE" : "";
   if (copies)
   {
     return options + " -DCOPY";
   }
   options += " -DTO_OUTPUT=convert_" + OpenCLName(output);
-  options += IsInteger(output) ? (settings.rounds ? "_sat_rte" : "_sat_rtz") : "";
-  return options + (settings.interpolation == Interpolation::Nearest ? " -DNEAREST" : "");
+  return options + (IsInteger(output) ? (settings.rounds ? "_sat_rte" : "_sat_rtz") : "");
 }
-} // namespace
 
-template <typename Real>
+template <typename Real, typename... TExtras>
 void
-WarpOnDevice(const Executor &            executor,
-             const PixelBuffer &         input,
-             const CompiledChain<Real> & chain,
-             const PixelBuffer &         output,
-             const ResampleSettings &    settings)
+LaunchWarp(const Executor &      executor,
+           const WarpJob<Real> & job,
+           const std::string &   interpolation,
+           const TExtras &... extras)
 {
-  const Extent      size = ExtentOf(output.region.size);
-  const std::string options = OptionsFor(PixelTypeOf<Real>(), input, output.type, settings);
-  const auto        launch = [&](const char * name, int longestRun, const auto &... chainArguments)
+  const CompiledChain<Real> & chain = job.chain;
+  const Extent                start = ExtentOf(job.output.region.start);
+  const Extent                size = ExtentOf(job.output.region.size);
+  const std::string           options = OptionsFor(job) + " " + interpolation;
+  const auto                  launch = [&](const char * name, int longestRun, const auto &... chainArguments)
   {
     const int run = executor.RunLength(size, longestRun);
-    VisitPixelType(output.type,
+    VisitPixelType(job.output.type,
                    [&](auto pixel)
                    {
-                     executor.Launch({ ResampleProgram, name, options },
-                                     OverItems(size.x, size.y, DivideUp(size.z, run)), input.pixels,
-                                     BoxOf(input.region), output.pixels, ExtentOf(output.region.start), size, run,
-                                     settings.outside.As<decltype(pixel)>(), chain.last, chainArguments...);
+                     executor.Launch(
+                       { ResampleProgram, name, options }, OverItems(size.x, size.y, DivideUp(size.z, run)),
+                       job.input.pixels, BoxOf(job.input.region), job.output.pixels, start, size, run,
+                       job.settings.outside.template As<decltype(pixel)>(), chain.last, extras..., chainArguments...);
                    });
   };
   if (chain.stages.empty())
@@ -67,7 +63,7 @@ WarpOnDevice(const Executor &            executor,
     std::vector<KnotSupport<Real>> slices(size.z);
     for (int z = 0; z < size.z; ++z)
     {
-      slices[z] = SupportOfVoxel(stage, 2, static_cast<int>(output.region.start[2]) + z, stage.size.z);
+      slices[z] = SupportOfVoxel(stage, 2, start.z + z, stage.size.z);
     }
     launch("ResampleAlignedSpline", 64, stage, chain.knots, executor.Upload(slices));
   }
@@ -76,11 +72,34 @@ WarpOnDevice(const Executor &            executor,
     launch("ResampleChain", 1, chain.UploadStages(executor), chain.StageCount(), chain.knots);
   }
 }
+} // namespace
+
+template <typename Real>
+void
+WarpOnDevice(const Executor & executor, const WarpJob<Real> & job)
+{
+  const Interpolation interpolation = job.settings.interpolation;
+  if (UsesTaps(interpolation))
+  {
+    const TapKernel kernel = TapKernelOf(job.settings, PixelTypeOf<Real>());
+    LaunchWarp(executor, job,
+               "-DTAPS=" + std::to_string(kernel.taps) + " -DDEGREE=" + std::to_string(kernel.degree) +
+                 " -DEDGES=" + std::to_string(kernel.edges),
+               job.prefiltered,
+               executor.Upload(std::vector<Real>(kernel.polynomials.begin(), kernel.polynomials.end())));
+  }
+  else if (interpolation == Interpolation::Label)
+  {
+    LaunchWarp(executor, job, "-DLABEL", VoteShapeOf<Real>(job.settings.label));
+  }
+  else
+  {
+    LaunchWarp(executor, job, interpolation == Interpolation::Nearest ? "-DNEAREST" : "-DLINEAR");
+  }
+}
 
 template void
-WarpOnDevice(
-  const Executor &, const PixelBuffer &, const CompiledChain<float> &, const PixelBuffer &, const ResampleSettings &);
+WarpOnDevice(const Executor &, const WarpJob<float> &);
 template void
-WarpOnDevice(
-  const Executor &, const PixelBuffer &, const CompiledChain<double> &, const PixelBuffer &, const ResampleSettings &);
+WarpOnDevice(const Executor &, const WarpJob<double> &);
 } // namespace clreg

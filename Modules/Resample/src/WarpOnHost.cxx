@@ -1,5 +1,6 @@
 #include "MapGrid.h"
 #include "Sampling.h"
+#include "TapSampler.h"
 #include "Volume.h"
 #include "Warp.h"
 
@@ -44,16 +45,32 @@ ReadNearest(const void * image, const IndexBox box, const PointBlock<Real> & poi
   }
 }
 
+template <typename TPixel, typename Real>
+[[gnu::noinline]] void
+ElectLabels(const TPixel *           image,
+            const IndexBox           box,
+            const VoteShape<Real> &  shape,
+            const PointBlock<Real> & points,
+            TPixel *                 labels)
+{
+  for (int n = 0; n < points.count; ++n)
+  {
+    labels[n] =
+      IsInside(box, points.x[n], points.y[n], points.z[n]) != 0 ? ElectLabel(image, box, &shape, points.At(n)) : 0;
+  }
+}
+
 template <typename TPixel, typename Real, typename TValue>
 CLREG_VECTORIZED void
 Write(const IndexBox           box,
       const PointBlock<Real> & points,
       const TValue *           values,
-      const ResampleSettings   settings,
+      const ResampleSettings & settings,
       void *                   output)
 {
   const auto outside = settings.outside.As<TPixel>();
   const bool rounds = settings.rounds;
+  const int  extrapolates = settings.extrapolates ? 1 : 0;
   const int  count = points.count;
   CLREG_SIMD
   for (int n = 0; n < count; ++n)
@@ -67,32 +84,81 @@ Write(const IndexBox           box,
     {
       pixel = Saturate<TPixel>(rounds ? std::rint(values[n]) : values[n]);
     }
-    static_cast<TPixel *>(output)[n] = IsInside(box, points.x[n], points.y[n], points.z[n]) != 0 ? pixel : outside;
+    static_cast<TPixel *>(output)[n] =
+      (IsInside(box, points.x[n], points.y[n], points.z[n]) | extrapolates) != 0 ? pixel : outside;
   }
+}
+
+template <typename Real, typename TValue>
+using Reader = std::function<void(const PointBlock<Real> &, TValue *)>;
+
+template <typename TPixel, typename Real, typename TValue>
+Reader<Real, TValue>
+ReaderOf(const WarpJob<Real> & job, Interpolation interpolation)
+{
+  const void *   image = job.input.pixels.get();
+  const IndexBox box = BoxOf(job.input.region);
+  if (interpolation == Interpolation::Label)
+  {
+    return [=, shape = VoteShapeOf<Real>(job.settings.label)](const PointBlock<Real> & points, TValue * values)
+    {
+      TPixel labels[BlockSize];
+      ElectLabels(static_cast<const TPixel *>(image), box, shape, points, labels);
+      std::transform(labels, labels + points.count, values, [](TPixel label) { return static_cast<TValue>(label); });
+    };
+  }
+  if constexpr (std::is_same_v<TValue, Real>)
+  {
+    if (interpolation == Interpolation::Linear)
+    {
+      return [=](const PointBlock<Real> & points, Real * values) { ReadLinear<TPixel>(image, box, points, values); };
+    }
+  }
+  return [=](const PointBlock<Real> & points, TValue * values) { ReadNearest<TPixel>(image, box, points, values); };
 }
 
 template <typename Real, typename TValue>
 struct PixelPath
 {
-  void (*read)(const void *, IndexBox, const PointBlock<Real> &, TValue *);
-  void (*write)(IndexBox, const PointBlock<Real> &, const TValue *, ResampleSettings, void *);
+  Reader<Real, TValue> read;
+  Reader<Real, TValue> readNearest;
+  void (*write)(IndexBox, const PointBlock<Real> &, const TValue *, const ResampleSettings &, void *);
+
+  template <typename TPixel>
+  void
+  ReadAs(const WarpJob<Real> & job)
+  {
+    read = ReaderOf<TPixel, Real, TValue>(job, job.settings.interpolation);
+    readNearest = ReaderOf<TPixel, Real, TValue>(job, Interpolation::Nearest);
+  }
 
   void
-  Run(const Executor &            executor,
-      const PixelBuffer &         input,
-      const CompiledChain<Real> & chain,
-      const PixelBuffer &         output,
-      const ResampleSettings &    settings) const
+  Extrapolate(IndexBox box, const PointBlock<Real> & points, TValue * values) const
   {
-    const IndexBox    box = BoxOf(input.region);
-    const std::size_t pixelBytes = BytesOf(output.type);
-    ForEachMappedBlock<Real>(executor, chain, ExtentOf(output.region.start), ExtentOf(output.region.size),
+    alignas(64) TValue nearest[BlockSize];
+    readNearest(points, nearest);
+    for (int n = 0; n < points.count; ++n)
+    {
+      values[n] = IsInside(box, points.x[n], points.y[n], points.z[n]) != 0 ? values[n] : nearest[n];
+    }
+  }
+
+  void
+  Run(const Executor & executor, const WarpJob<Real> & job) const
+  {
+    const IndexBox    box = BoxOf(job.input.region);
+    const std::size_t pixelBytes = BytesOf(job.output.type);
+    ForEachMappedBlock<Real>(executor, job.chain, ExtentOf(job.output.region.start), ExtentOf(job.output.region.size),
                              [&](const PointBlock<Real> & points, std::ptrdiff_t offset)
                              {
                                alignas(64) TValue values[BlockSize];
-                               read(input.pixels.get(), box, points, values);
-                               write(box, points, values, settings,
-                                     HostData<char>(output.pixels) + offset * pixelBytes);
+                               read(points, values);
+                               if (job.settings.extrapolates)
+                               {
+                                 Extrapolate(box, points, values);
+                               }
+                               write(box, points, values, job.settings,
+                                     HostData<char>(job.output.pixels) + offset * pixelBytes);
                              });
   }
 };
@@ -100,37 +166,34 @@ struct PixelPath
 
 template <typename Real>
 void
-WarpOnHost(const Executor &            executor,
-           const PixelBuffer &         input,
-           const CompiledChain<Real> & chain,
-           const PixelBuffer &         output,
-           const ResampleSettings &    settings)
+WarpOnHost(const Executor & executor, const WarpJob<Real> & job)
 {
-  if (CopiesPixels(input.type, output.type, settings))
+  if (CopiesPixels(job.input.type, job.output.type, job.settings))
   {
-    VisitPixelType(input.type,
+    VisitPixelType(job.input.type,
                    [&](auto pixel)
                    {
                      using Pixel = decltype(pixel);
-                     PixelPath<Real, Pixel>{ ReadNearest<Pixel, Real, Pixel>, Write<Pixel, Real, Pixel> }.Run(
-                       executor, input, chain, output, settings);
+                     PixelPath<Real, Pixel> path{ {}, {}, Write<Pixel, Real, Pixel> };
+                     path.template ReadAs<Pixel>(job);
+                     path.Run(executor, job);
                    });
     return;
   }
-  const bool            isNearest = settings.interpolation == Interpolation::Nearest;
   PixelPath<Real, Real> path{};
-  VisitPixelType(input.type,
-                 [&](auto pixel) {
-                   path.read = isNearest ? ReadNearest<decltype(pixel), Real, Real> : ReadLinear<decltype(pixel), Real>;
-                 });
-  VisitPixelType(output.type, [&](auto pixel) { path.write = Write<decltype(pixel), Real, Real>; });
-  path.Run(executor, input, chain, output, settings);
+  VisitPixelType(job.input.type, [&](auto pixel) { path.template ReadAs<decltype(pixel)>(job); });
+  VisitPixelType(job.output.type, [&](auto pixel) { path.write = Write<decltype(pixel), Real, Real>; });
+  if (UsesTaps(job.settings.interpolation))
+  {
+    path.read =
+      [&job, kernel = TapKernelOf(job.settings, PixelTypeOf<Real>())](const PointBlock<Real> & points, Real * values)
+    { SumTaps(kernel, HostData<Real>(job.prefiltered), BoxOf(job.input.region), points, values); };
+  }
+  path.Run(executor, job);
 }
 
 template void
-WarpOnHost(
-  const Executor &, const PixelBuffer &, const CompiledChain<float> &, const PixelBuffer &, const ResampleSettings &);
+WarpOnHost(const Executor &, const WarpJob<float> &);
 template void
-WarpOnHost(
-  const Executor &, const PixelBuffer &, const CompiledChain<double> &, const PixelBuffer &, const ResampleSettings &);
+WarpOnHost(const Executor &, const WarpJob<double> &);
 } // namespace clreg

@@ -1,11 +1,9 @@
 #include "Commands.h"
-#include "ImageFile.h"
 #include "Outputs.h"
+#include "Results.h"
 #include "Terminal.h"
 #include "TransformFile.h"
 #include "clregErrors.h"
-
-#include <iostream>
 
 namespace clreg
 {
@@ -41,7 +39,7 @@ RunApply(CommonOptions common, const ApplyOptions & options)
     [&]
     {
       grid = ReadImageHeader(options.reference);
-      image = ReadImage(options.image, Colour::Refuse);
+      image = ReadImage(options.image, Channels::Keep);
       if (image.dimension != grid.dimension)
       {
         throw InputError(options.image + ": is " + std::to_string(image.dimension) + "-D, but " + options.reference +
@@ -49,21 +47,13 @@ RunApply(CommonOptions common, const ApplyOptions & options)
       }
       chain = ReadTransforms(options.transforms, image.dimension).chain;
     });
-  const Image       output = grid.Blank(options.warp.type.value_or(image.view.type));
+  const Image       output = grid.Blank(options.warp.type.value_or(image.view.type), image.kind, image.view.components);
   const std::string warning = CheckImageFormat(options.output, output);
   CheckOutside(options.warp, output.view.type);
 
   Resample(
     common.execution, image.View(), chain, output.view,
     { options.warp.interpolation, true, PixelValue::Nearest(options.warp.outside.value_or(0), output.view.type) });
-  const std::filesystem::path path = options.output;
-  WriteTogether(path.parent_path(),
-                [&](const std::filesystem::path & scratch) {
-                  WithMessagesHeld([&] { WriteImage(output, scratch / path.filename(), common.execution.threads); });
-                });
-  if (!warning.empty())
-  {
-    std::cerr << "clreg: warning: " << warning << '\n';
-  }
+  SaveImage(output, options.output, warning, common.execution.threads);
 }
 } // namespace clreg

@@ -47,6 +47,22 @@ struct PointsOptions
   std::string              points;
   std::vector<std::string> transforms;
   std::string              output;
+  bool                     inverts = false;
+};
+
+enum class FieldProduct
+{
+  Field,
+  Jacobian,
+  Inverse
+};
+
+struct FieldOptions
+{
+  std::vector<std::string> transforms;
+  std::string              reference;
+  std::string              output;
+  PixelType                type = PixelType::Float32;
 };
 
 inline const std::map<std::string, TransformKind> TransformKinds{ { "rigid", TransformKind::Rigid },
@@ -63,6 +79,8 @@ void
 RunApply(CommonOptions common, const ApplyOptions & options);
 void
 RunPoints(CommonOptions common, const PointsOptions & options);
+void
+RunField(CommonOptions common, const FieldOptions & options, FieldProduct product);
 void
 RunDevices(bool asJson);
 } // namespace clreg

@@ -32,7 +32,8 @@ AddTransforms(CLI::App & command, std::vector<std::string> & transforms, bool is
 {
   command
     .add_option("-t,--transform", transforms,
-                "An ITK transform file, or [FILE,1] for its inverse. Points go through the first one first")
+                "An ITK transform or displacement field, or [FILE,1] for a linear one's inverse. Points go through the "
+                "first one first")
     ->allow_extra_args(false)
     ->required(isRequired);
 }
@@ -41,7 +42,11 @@ void
 AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & outside)
 {
   AddChoice<Interpolation>(command, "--interpolation",
-                           { { "nearest", Interpolation::Nearest }, { "linear", Interpolation::Linear } },
+                           { { "nearest", Interpolation::Nearest },
+                             { "linear", Interpolation::Linear },
+                             { "cubic", Interpolation::BSpline },
+                             { "sinc", Interpolation::Sinc },
+                             { "label", Interpolation::Label } },
                            options.interpolation, "Default: linear");
   command.add_option("--default", options.outside, "The value beyond the image. Default: " + outside);
   AddChoice<PixelType>(command, "--type",
@@ -68,6 +73,9 @@ public:
     AddRegister();
     AddApply();
     AddPoints();
+    AddField("field", FieldProduct::Field, "Write transforms as one displacement field", "fixed");
+    AddField("jacobian", FieldProduct::Jacobian, "Write the transforms' local change of volume", "fixed");
+    AddField("invert", FieldProduct::Inverse, "Write the transforms' inverse as a displacement field", "moving");
     AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); })
       .add_flag("--json", m_AsJson, "Write JSON");
 
@@ -99,7 +107,7 @@ public:
     }
     if (!m_Chosen)
     {
-      throw InputError("name a command: register, apply, points or devices; see --help");
+      throw InputError("name a command: register, apply, points, field, jacobian, invert or devices; see --help");
     }
     m_Common.execution.backend = m_Backend ? *m_Backend : DefaultBackend();
     m_Chosen();
@@ -157,6 +165,19 @@ private:
     command.add_option("POINTS", m_Points.points, "A text file with one point a line, in LPS millimetres")->required();
     AddTransforms(command, m_Points.transforms, true);
     command.add_option("-o,--output", m_Points.output, "The file to write, or - for standard output")->required();
+    command.add_flag("--inverse", m_Points.inverts, "Map from moving to fixed space");
+  }
+
+  void
+  AddField(const std::string & name, FieldProduct product, const std::string & help, const std::string & space)
+  {
+    CLI::App & command = AddCommand(name, help, [this, product] { RunField(m_Common, m_Field, product); });
+    AddTransforms(command, m_Field.transforms, true);
+    command.add_option("-r,--reference", m_Field.reference, "An image with the output's grid, in " + space + " space")
+      ->required();
+    command.add_option("-o,--output", m_Field.output, "The image to write")->required();
+    AddChoice<PixelType>(command, "--type", { { "float32", PixelType::Float32 }, { "float64", PixelType::Float64 } },
+                         m_Field.type, "Default: float32");
   }
 
   CLI::App               m_App{ "Fast medical image registration on any GPU, or on the CPU.", "clreg" };
@@ -166,6 +187,7 @@ private:
   RegisterOptions        m_Register;
   ApplyOptions           m_Apply;
   PointsOptions          m_Points;
+  FieldOptions           m_Field;
   bool                   m_AsJson = false;
 };
 

@@ -2,6 +2,7 @@
 #include "Formats.h"
 #include "Outputs.h"
 #include "PointList.h"
+#include "Results.h"
 #include "Terminal.h"
 #include "TransformFile.h"
 #include "clregMapPoints.h"
@@ -29,7 +30,14 @@ RunPoints(CommonOptions common, const PointsOptions & options)
   CheckReadable(options.points);
   std::ifstream       file(options.points, std::ios::binary);
   std::vector<Vector> points = ReadPoints(file, transform.dimension, options.points);
-  MapPoints(common.execution, transform.chain, points);
+  if (!options.inverts)
+  {
+    MapPoints(common.execution, transform.chain, points);
+  }
+  else if (const std::size_t unreached = MapPointsBack(common.execution, transform.chain, points); unreached > 0)
+  {
+    WarnOfUnreached(unreached, points.size(), "points");
+  }
 
   if (isStream)
   {

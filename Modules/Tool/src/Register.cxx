@@ -59,7 +59,7 @@ ReadInputs(const RegisterOptions & options, int dimension)
   {
     if (!path.empty() && reads.count(path) == 0)
     {
-      reads[path] = std::async(std::launch::async, ReadImage, path, Colour::ToLuminance);
+      reads[path] = std::async(std::launch::async, ReadImage, path, Channels::ToLuminance);
     }
   }
   Inputs inputs;

@@ -6,7 +6,6 @@
 
 #include <string>
 
-// Both functions exist for 2 and 3 dimensions, and the first for float and double.
 namespace clreg
 {
 struct FlatTransform
@@ -15,12 +14,13 @@ struct FlatTransform
   std::string refusal; ///< Why `chain` cannot stand for the transform. Empty if it can.
 };
 
-/** Knows stock classes only: a subclass may map points in any way. The chain shares the transform's coefficients. */
+/** Knows stock classes only: a subclass may map points in any way. The chain shares the transform's coefficients.
+ * For 1 to 3 dimensions, in float and double. */
 template <typename TParameter, unsigned int VDimension>
 FlatTransform
 Flatten(const itk::Transform<TParameter, VDimension, VDimension> & transform);
 
-/** Replaces the composite's contents by stock affine and B-spline transforms. */
+/** Replaces the composite's contents by stock transforms. For 2 and 3 dimensions. */
 template <unsigned int VDimension>
 void
 AssignChain(const Chain & chain, itk::CompositeTransform<double, VDimension> & composite, int threads);

@@ -56,7 +56,7 @@ Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineM
     {
       const AffineMap toKnots = spline->knotToWorld.Inverse() * current;
       compiled.stages.push_back({ ToPointMap<Real>(toKnots), ToPointMap<Real>(toKnots.Inverse().WithoutOffset()),
-                                  spline->size, spline->firstKnot });
+                                  spline->size, spline->firstKnot, spline->order, 0 });
     }
     else
     {
@@ -64,8 +64,17 @@ Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineM
     }
   }
   compiled.last = ToPointMap<Real>(worldToTarget * current);
-  compiled.isAligned = compiled.stages.size() == 1 && IsDiagonal(compiled.stages.front().toKnots);
+  compiled.isAligned = compiled.stages.size() == 1 && IsWideCubic(&compiled.stages.front()) != 0 &&
+                       IsDiagonal(compiled.stages.front().toKnots);
   return compiled;
+}
+
+// docs/performance.md says where this comes from.
+double
+CoreSecondsPerVoxel(const Chain & chain, const AffineMap & gridToWorld)
+{
+  const CompiledChain<float> compiled = Compile<float>(LayOut(chain), gridToWorld, {});
+  return compiled.isAligned ? 0 : 2e-8 * compiled.StageCount();
 }
 
 template PointMap<float>

@@ -6,6 +6,9 @@
 
 namespace clreg
 {
+/** Beyond this, a float does not hold a coordinate to a thousandth of a voxel. */
+inline constexpr std::int64_t LongestFloatAxis = 4096;
+
 /** A chain from one grid's indices to another's, composed in double so that kernels see only small numbers. */
 template <typename Real>
 struct CompiledChain
@@ -13,7 +16,7 @@ struct CompiledChain
   std::vector<ChainStage<Real>> stages;
   Buffer                        knots;
   PointMap<Real>                last{};
-  bool                          isAligned = false; ///< One stage, whose axes are the starting grid's.
+  bool                          isAligned = false; ///< One cubic stage, whose axes are the starting grid's.
 
   int
   StageCount() const
@@ -31,12 +34,30 @@ template <typename Real>
 CompiledChain<Real>
 Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineMap & worldToTarget);
 
+/** For maps whose entries have a unit, and may be of any size. */
+template <typename Real>
+PointMap<Real>
+RoundedMap(const AffineMap & map)
+{
+  PointMap<Real> rounded{};
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    rounded.m[entry] = static_cast<Real>(map.rows[entry / 4][entry % 4]);
+  }
+  return rounded;
+}
+
+/** For maps between indices: an entry within rounding of a simple fraction becomes that fraction. */
 template <typename Real>
 PointMap<Real>
 ToPointMap(const AffineMap & map);
 
 AffineMap
 ToAffineMap(const PointMap<float> & map);
+
+/** An estimate of what the chain's splines and fields add to a walk over the grid. */
+double
+CoreSecondsPerVoxel(const Chain & chain, const AffineMap & gridToWorld);
 
 /** Along one axis, of `knots` knots, of an aligned stage. */
 template <typename Real>

@@ -1,13 +1,19 @@
 #include "clregMapPoints.h"
 
-#include "PointBlock.h"
+#include "Inverse.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace clreg
 {
+namespace
+{
 BackendReport
-MapPoints(const Execution & execution, const Chain & chain, std::vector<Vector> & points)
+MoveInBlocks(const Execution &                                                                execution,
+             const Chain &                                                                    chain,
+             std::vector<Vector> &                                                            points,
+             const std::function<void(const CompiledChain<double> &, PointBlock<double> &)> & move)
 {
   const Executor              executor(nullptr, execution.threads);
   const CompiledChain<double> compiled = Compile<double>(Pack<double>(executor, chain), {}, {});
@@ -22,7 +28,7 @@ MapPoints(const Execution & execution, const Chain & chain, std::vector<Vector> 
                            {
                              block.Set(n, { points[first + n][0], points[first + n][1], points[first + n][2] });
                            }
-                           ThroughChain(compiled, block);
+                           move(compiled, block);
                            for (int n = 0; n < block.count; ++n)
                            {
                              points[first + n] = { block.x[n], block.y[n], block.z[n] };
@@ -34,5 +40,23 @@ MapPoints(const Execution & execution, const Chain & chain, std::vector<Vector> 
                         execution.backend == Backend::CPU ? "" : "points are always mapped on the CPU" };
   LogOperation(execution.caller, report, std::to_string(points.size()) + " points");
   return report;
+}
+} // namespace
+
+BackendReport
+MapPoints(const Execution & execution, const Chain & chain, std::vector<Vector> & points)
+{
+  return MoveInBlocks(execution, chain, points, ThroughChain<double>);
+}
+
+std::size_t
+MapPointsBack(const Execution & execution, const Chain & chain, std::vector<Vector> & points)
+{
+  std::transform(points.begin(), points.end(), points.begin(), LinearPartOf(chain).Inverse());
+  std::atomic<std::size_t> unreached = 0;
+  MoveInBlocks(execution, chain, points,
+               [&unreached](const CompiledChain<double> & compiled, PointBlock<double> & block)
+               { unreached += BackThroughStages(compiled, block); });
+  return unreached;
 }
 } // namespace clreg

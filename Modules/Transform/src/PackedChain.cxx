@@ -10,28 +10,57 @@ namespace
 {
 constexpr std::ptrdiff_t KnotGrain = 4096;
 
+std::string
+TooManyKnots()
+{
+  return "the transform has more than " + std::to_string(MostChainKnots) + " B-spline knots and field voxels";
+}
+
+/** `vectorStep` and `componentStep` are in values. */
+template <typename Real, typename TValue>
+void
+PackKnots(const Executor &     executor,
+          const SplineLayout & layout,
+          const TValue *       values,
+          int                  dimension,
+          std::ptrdiff_t       vectorStep,
+          std::ptrdiff_t       componentStep,
+          Real *               knots)
+{
+  const auto toKnots = layout.knotToWorld.Inverse().rows;
+  Real *     packed = knots + std::ptrdiff_t{ 4 } * layout.firstKnot;
+  executor.ParallelFor(CountOf(layout.size), KnotGrain,
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       {
+                         for (std::ptrdiff_t n = begin; n < end; ++n)
+                         {
+                           const TValue * first = values + n * vectorStep;
+                           const Vector   move{ first[0], dimension > 1 ? first[componentStep] : 0,
+                                              dimension > 2 ? first[2 * componentStep] : 0 };
+                           for (int axis = 0; axis < 3; ++axis)
+                           {
+                             packed[4 * n + axis] = static_cast<Real>(
+                               toKnots[axis][0] * move[0] + toKnots[axis][1] * move[1] + toKnots[axis][2] * move[2]);
+                           }
+                           packed[4 * n + 3] = 0;
+                         }
+                       });
+}
+
 template <typename Real>
 void
-PackKnots(const Executor & executor, const Spline & spline, Real * packed)
+PackKnots(const Executor & executor, const SplineLayout & layout, const Chain::value_type & step, Real * knots)
 {
-  const auto     toKnots = spline.knotToWorld.Inverse().rows;
-  const auto     count = static_cast<std::ptrdiff_t>(spline.KnotCount());
-  const double * planes = spline.coefficients.get();
-  executor.ParallelFor(
-    count, KnotGrain,
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (std::ptrdiff_t n = begin; n < end; ++n)
-      {
-        const Vector move{ planes[n], planes[n + count], spline.Dimension() == 3 ? planes[n + 2 * count] : 0 };
-        for (int axis = 0; axis < 3; ++axis)
-        {
-          packed[4 * n + axis] =
-            static_cast<Real>(toKnots[axis][0] * move[0] + toKnots[axis][1] * move[1] + toKnots[axis][2] * move[2]);
-        }
-        packed[4 * n + 3] = 0;
-      }
-    });
+  if (const auto * spline = std::get_if<Spline>(&step))
+  {
+    PackKnots(executor, layout, spline->coefficients.get(), spline->Dimension(), 1, CountOf(layout.size), knots);
+    return;
+  }
+  const ImageView & field = std::get<DisplacementField>(step).vectors;
+  const auto        pack = [&](const auto * vectors)
+  { PackKnots(executor, layout, vectors, field.components, field.components, 1, knots); };
+  field.type == PixelType::Float32 ? pack(static_cast<const float *>(field.pixels))
+                                   : pack(static_cast<const double *>(field.pixels));
 }
 } // namespace
 
@@ -42,9 +71,54 @@ KnotCountOf(const Chain & chain)
   for (const auto & step : chain)
   {
     const auto * spline = std::get_if<Spline>(&step);
-    count += spline != nullptr ? spline->KnotCount() : 0;
+    const auto * field = std::get_if<DisplacementField>(&step);
+    count += spline != nullptr ? spline->KnotCount() : field != nullptr ? field->vectors.region.Count() : 0;
   }
   return count;
+}
+
+AffineMap
+LinearPartOf(const Chain & chain)
+{
+  AffineMap product;
+  for (const auto & step : chain)
+  {
+    const auto * map = std::get_if<AffineMap>(&step);
+    product = map != nullptr ? *map * product : product;
+  }
+  return product;
+}
+
+PackedChain
+LayOut(const Chain & chain)
+{
+  if (KnotCountOf(chain) > MostChainKnots)
+  {
+    throw InputError(TooManyKnots());
+  }
+  PackedChain packed;
+  int         firstKnot = 0;
+  for (const auto & step : chain)
+  {
+    if (const auto * map = std::get_if<AffineMap>(&step))
+    {
+      packed.steps.emplace_back(*map);
+      continue;
+    }
+    SplineLayout layout;
+    if (const auto * spline = std::get_if<Spline>(&step))
+    {
+      layout = { spline->knotToWorld, ExtentOf(spline->size), firstKnot, spline->order };
+    }
+    else
+    {
+      const ImageView & field = std::get<DisplacementField>(step).vectors;
+      layout = { field.BufferToWorld(), ExtentOf(field.region.size), firstKnot, FieldOrder };
+    }
+    packed.steps.emplace_back(layout);
+    firstKnot += static_cast<int>(CountOf(layout.size));
+  }
+  return packed;
 }
 
 template <typename Real>
@@ -54,27 +128,19 @@ Pack(const Executor & executor, const Chain & chain, std::size_t spareKnots)
   const std::size_t knotCount = KnotCountOf(chain);
   if (knotCount + spareKnots > MostChainKnots)
   {
-    throw InputError("the transform has more than " + std::to_string(MostChainKnots) + " B-spline knots");
+    throw InputError(TooManyKnots());
   }
-  PackedChain packed;
+  PackedChain packed = LayOut(chain);
   if (knotCount + spareKnots > 0)
   {
     packed.knots = executor.Allocate<Real>(4 * (knotCount + spareKnots));
   }
   const Buffer onHost = executor.OnDevice() ? HostPool().Take(4 * knotCount * sizeof(Real)) : packed.knots;
-  std::size_t  firstKnot = 0;
-  for (const auto & step : chain)
+  for (std::size_t n = 0; n < chain.size(); ++n)
   {
-    if (const auto * spline = std::get_if<Spline>(&step))
+    if (const auto * layout = std::get_if<SplineLayout>(&packed.steps[n]))
     {
-      PackKnots(executor, *spline, HostData<Real>(onHost) + 4 * firstKnot);
-      packed.steps.emplace_back(
-        SplineLayout{ spline->knotToWorld, ExtentOf(spline->size), static_cast<int>(firstKnot) });
-      firstKnot += spline->KnotCount();
-    }
-    else
-    {
-      packed.steps.emplace_back(std::get<AffineMap>(step));
+      PackKnots(executor, *layout, chain[n], HostData<Real>(onHost));
     }
   }
   if (executor.OnDevice() && knotCount > 0)

@@ -2,6 +2,7 @@
 #define clregPackedChain_h
 
 #include "Executor.h"
+#include "SplineMath.h"
 #include "clregChain.h"
 
 namespace clreg
@@ -11,6 +12,7 @@ struct SplineLayout
   AffineMap knotToWorld;
   Extent    size{};
   int       firstKnot = 0;
+  int       order = 3; ///< Or FieldOrder.
 };
 
 /** A chain whose knots are on a backend, all in one buffer and in the form of ChainMath.h. */
@@ -19,6 +21,10 @@ struct PackedChain
   std::vector<std::variant<AffineMap, SplineLayout>> steps;
   Buffer                                             knots;
 };
+
+/** The steps without their knots, which is enough to compile them. */
+PackedChain
+LayOut(const Chain & chain);
 
 /** Leaves room for `spareKnots` after the chain's own. */
 template <typename Real>

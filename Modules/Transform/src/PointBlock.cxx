@@ -29,7 +29,7 @@ struct SupportBlock
 
 template <typename Real>
 CLREG_VECTORIZED void
-AddDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Real> & points)
+AddCubicDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Real> & points)
 {
   const int          count = points.count;
   SupportBlock<Real> x;
@@ -79,6 +79,21 @@ AddDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Rea
   }
 }
 
+// A constant order lets the loops over the knots unroll.
+template <typename Real, int Order>
+CLREG_VECTORIZED void
+AddAnyDisplacement(ChainStage<Real> stage, const Real4<Real> * knots, PointBlock<Real> & points)
+{
+  stage.order = Order;
+  for (int n = 0; n < points.count; ++n)
+  {
+    const Point<Real> d =
+      DisplacementAt(&stage, knots, MapPoint(&stage.toKnots, points.x[n], points.y[n], points.z[n]));
+    const Point<Real> move = MapPoint(&stage.fromKnots, d.x, d.y, d.z);
+    points.Set(n, { points.x[n] + move.x, points.y[n] + move.y, points.z[n] + move.z });
+  }
+}
+
 template <typename Real>
 CLREG_VECTORIZED void
 MapBlock(const PointMap<Real> map, PointBlock<Real> & points)
@@ -93,15 +108,33 @@ MapBlock(const PointMap<Real> map, PointBlock<Real> & points)
 
 template <typename Real>
 void
+AddDisplacement(const ChainStage<Real> & stage, const Buffer & knots, PointBlock<Real> & points)
+{
+  if (IsWideCubic(&stage) != 0)
+  {
+    AddCubicDisplacement(stage, HostData<Real>(knots), points);
+    return;
+  }
+  const std::array byOrder{ &AddAnyDisplacement<Real, FieldOrder>, &AddAnyDisplacement<Real, 1>,
+                            &AddAnyDisplacement<Real, 2>, &AddAnyDisplacement<Real, 3> };
+  byOrder.at(stage.order)(stage, HostData<Real4<Real>>(knots), points);
+}
+
+template <typename Real>
+void
 ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points)
 {
   for (const ChainStage<Real> & stage : chain.stages)
   {
-    AddDisplacement(stage, HostData<Real>(chain.knots), points);
+    AddDisplacement(stage, chain.knots, points);
   }
   MapBlock(chain.last, points);
 }
 
+template void
+AddDisplacement(const ChainStage<float> &, const Buffer &, PointBlock<float> &);
+template void
+AddDisplacement(const ChainStage<double> &, const Buffer &, PointBlock<double> &);
 template void
 ThroughChain(const CompiledChain<float> &, PointBlock<float> &);
 template void

@@ -40,7 +40,17 @@ struct alignas(64) PointBlock
     y[n] = point.y;
     z[n] = point.z;
   }
+
+  CLREG_INLINE Point<Real>
+               At(int n) const
+  {
+    return { x[n], y[n], z[n] };
+  }
 };
+
+template <typename Real>
+void
+AddDisplacement(const ChainStage<Real> & stage, const Buffer & knots, PointBlock<Real> & points);
 
 /** Moves arbitrary points through all of a chain, on the CPU. */
 template <typename Real>

@@ -2,6 +2,7 @@
 #include "itkAffineTransform.h"
 #include "itkBSplineTransform.h"
 #include "itkCLTransformChain.h"
+#include "itkDisplacementFieldTransform.h"
 
 namespace clreg
 {
@@ -27,28 +28,58 @@ ToStock(const AffineMap & map)
   return affine.GetPointer();
 }
 
+// ITK's order: size, origin, spacing, then the direction by rows.
+template <unsigned int VDimension>
+itk::OptimizerParameters<double>
+FixedParametersOf(const AffineMap & indexToWorld, const Index & size)
+{
+  const Vector                     spacing = indexToWorld.Scales();
+  itk::OptimizerParameters<double> grid(VDimension * (3 + VDimension));
+  for (unsigned int row = 0; row < VDimension; ++row)
+  {
+    grid[row] = static_cast<double>(size[row]);
+    grid[VDimension + row] = indexToWorld.rows[row][3];
+    grid[2 * VDimension + row] = spacing[row];
+    for (unsigned int column = 0; column < VDimension; ++column)
+    {
+      grid[(3 + row) * VDimension + column] = indexToWorld.rows[row][column] / spacing[column];
+    }
+  }
+  return grid;
+}
+
+template <unsigned int VDimension, unsigned int VOrder>
+TransformPointer<VDimension>
+ToStockOfOrder(const Spline & spline)
+{
+  const auto stock = itk::BSplineTransform<double, VDimension, VOrder>::New();
+  stock->SetFixedParameters(FixedParametersOf<VDimension>(spline.knotToWorld, spline.size));
+  itk::OptimizerParameters<double> coefficients;
+  coefficients.SetData(const_cast<double *>(spline.coefficients.get()), VDimension * spline.KnotCount(), false);
+  stock->SetParametersByValue(coefficients);
+  return stock.GetPointer();
+}
+
 template <unsigned int VDimension>
 TransformPointer<VDimension>
 ToStock(const Spline & spline)
 {
-  // ITK's order: size, origin, spacing, then the direction by rows.
-  const Vector                     spacing = spline.knotToWorld.Scales();
-  itk::OptimizerParameters<double> grid(VDimension * (3 + VDimension));
-  for (unsigned int row = 0; row < VDimension; ++row)
-  {
-    grid[row] = static_cast<double>(spline.size[row]);
-    grid[VDimension + row] = spline.knotToWorld.rows[row][3];
-    grid[2 * VDimension + row] = spacing[row];
-    for (unsigned int column = 0; column < VDimension; ++column)
-    {
-      grid[(3 + row) * VDimension + column] = spline.knotToWorld.rows[row][column] / spacing[column];
-    }
-  }
-  const auto stock = itk::BSplineTransform<double, VDimension, 3>::New();
-  stock->SetFixedParameters(grid);
-  itk::OptimizerParameters<double> coefficients;
-  coefficients.SetData(const_cast<double *>(spline.coefficients.get()), VDimension * spline.KnotCount(), false);
-  stock->SetParametersByValue(coefficients);
+  const std::array byOrder{ &ToStockOfOrder<VDimension, 1>, &ToStockOfOrder<VDimension, 2>,
+                            &ToStockOfOrder<VDimension, 3> };
+  return byOrder.at(spline.order - 1)(spline);
+}
+
+template <unsigned int VDimension>
+TransformPointer<VDimension>
+ToStock(const DisplacementField & field)
+{
+  const ImageView & vectors = field.vectors;
+  const auto        stock = itk::DisplacementFieldTransform<double, VDimension>::New();
+  stock->SetFixedParameters(FixedParametersOf<VDimension>(vectors.BufferToWorld(), vectors.region.size));
+  double *          target = stock->GetModifiableDisplacementField()->GetBufferPointer()->GetDataPointer();
+  const std::size_t count = VDimension * vectors.region.Count();
+  vectors.type == PixelType::Float32 ? std::copy_n(static_cast<const float *>(vectors.pixels), count, target)
+                                     : std::copy_n(static_cast<const double *>(vectors.pixels), count, target);
   return stock.GetPointer();
 }
 } // namespace

@@ -1,4 +1,5 @@
 #include "itkAffineTransform.h"
+#include "itkBSplineSmoothingOnUpdateDisplacementFieldTransform.h"
 #include "itkBSplineTransform.h"
 #include "itkCLImageViews.h"
 #include "itkCLTransformChain.h"
@@ -6,9 +7,13 @@
 #include "itkCenteredEuler3DTransform.h"
 #include "itkCenteredRigid2DTransform.h"
 #include "itkCenteredSimilarity2DTransform.h"
+#include "itkComposeScaleSkewVersor3DTransform.h"
 #include "itkEuler2DTransform.h"
+#include "itkFixedCenterOfRotationAffineTransform.h"
+#include "itkGaussianSmoothingOnUpdateDisplacementFieldTransform.h"
 #include "itkIdentityTransform.h"
 #include "itkQuaternionRigidTransform.h"
+#include "itkScaleLogarithmicTransform.h"
 #include "itkScaleSkewVersor3DTransform.h"
 #include "itkScaleTransform.h"
 #include "itkScaleVersor3DTransform.h"
@@ -38,7 +43,8 @@ IsStockMatrixTransform(const std::type_info & type)
                  CenteredRigid2DTransform<T>, Similarity2DTransform<T>, CenteredSimilarity2DTransform<T>,
                  Euler3DTransform<T>, CenteredEuler3DTransform<T>, QuaternionRigidTransform<T>, VersorTransform<T>,
                  VersorRigid3DTransform<T>, Similarity3DTransform<T>, ScaleVersor3DTransform<T>,
-                 ScaleSkewVersor3DTransform<T>>(type);
+                 ScaleSkewVersor3DTransform<T>, ComposeScaleSkewVersor3DTransform<T>, Rigid3DTransform<T>,
+                 ScalableAffineTransform<T, VDimension>, FixedCenterOfRotationAffineTransform<T, VDimension>>(type);
 }
 
 template <typename T, unsigned int VDimension>
@@ -64,15 +70,15 @@ Append(const AffineMap & map, FlatTransform & flat)
   }
 }
 
-template <typename T, unsigned int VDimension>
+template <typename T, unsigned int VDimension, unsigned int VOrder>
 void
-Append(const itk::BSplineTransform<T, VDimension, 3> & transform, FlatTransform & flat)
+Append(const itk::BSplineTransform<T, VDimension, VOrder> & transform, FlatTransform & flat)
 {
   const auto & knots = *transform.GetCoefficientImages()[0];
-  Spline       spline{ IndexToWorldOf<VDimension>(knots), { 1, 1, 1 }, {} };
+  Spline       spline{ IndexToWorldOf<VDimension>(knots), { 1, 1, 1 }, {}, VOrder };
   std::copy_n(knots.GetLargestPossibleRegion().GetSize().begin(), VDimension, spline.size.begin());
   const auto & parameters = transform.GetParameters();
-  if (*std::min_element(spline.size.begin(), spline.size.begin() + VDimension) < 4 ||
+  if (*std::min_element(spline.size.begin(), spline.size.begin() + VDimension) <= VOrder ||
       parameters.size() != VDimension * spline.KnotCount() || !spline.knotToWorld.IsInvertible() ||
       !std::all_of(parameters.begin(), parameters.end(), [](T value) { return std::isfinite(value); }))
   {
@@ -93,21 +99,63 @@ Append(const itk::BSplineTransform<T, VDimension, 3> & transform, FlatTransform 
 
 template <typename T, unsigned int VDimension>
 void
+Append(const itk::DisplacementFieldTransform<T, VDimension> & transform, FlatTransform & flat)
+{
+  using Field = typename itk::DisplacementFieldTransform<T, VDimension>::DisplacementFieldType;
+  const Field * field = transform.GetDisplacementField();
+  const auto *  interpolator = transform.GetInterpolator();
+  if (field == nullptr || field->GetBufferedRegion().GetNumberOfPixels() == 0 ||
+      !IndexToWorldOf<VDimension>(*field).IsInvertible())
+  {
+    flat.refusal = "a displacement field is missing or empty, or its grid is not finite";
+  }
+  else if (interpolator == nullptr ||
+           typeid(*interpolator) != typeid(itk::VectorLinearInterpolateImageFunction<Field, T>) ||
+           interpolator->GetInputImage() != field)
+  {
+    flat.refusal = "a displacement field's interpolator is not the stock linear one";
+  }
+  else
+  {
+    flat.chain.emplace_back(DisplacementField{ ViewOf(*field), std::make_shared<itk::Object::ConstPointer>(field) });
+  }
+}
+
+template <unsigned int VOrder, typename T, unsigned int VDimension>
+bool
+AppendIfBSpline(const itk::Transform<T, VDimension, VDimension> & transform, FlatTransform & flat)
+{
+  using BSpline = itk::BSplineTransform<T, VDimension, VOrder>;
+  const bool matches = typeid(transform) == typeid(BSpline);
+  if (matches)
+  {
+    Append(static_cast<const BSpline &>(transform), flat);
+  }
+  return matches;
+}
+
+template <typename T, unsigned int VDimension>
+void
 AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTransform & flat)
 {
   using Composite = itk::CompositeTransform<T, VDimension>;
   using Translation = itk::TranslationTransform<T, VDimension>;
   using Scale = itk::ScaleTransform<T, VDimension>;
-  using BSpline = itk::BSplineTransform<T, VDimension, 3>;
+  using Field = itk::DisplacementFieldTransform<T, VDimension>;
   const std::type_info & type = typeid(transform);
+  if (AppendIfBSpline<1>(transform, flat) || AppendIfBSpline<2>(transform, flat) || AppendIfBSpline<3>(transform, flat))
+  {
+    return;
+  }
   if (type == typeid(Composite))
   {
     const auto & queue = static_cast<const Composite &>(transform).GetTransformQueue();
     std::for_each(queue.rbegin(), queue.rend(), [&flat](const auto & part) { AppendAny(*part, flat); });
   }
-  else if (type == typeid(BSpline))
+  else if (IsOneOf<Field, itk::GaussianSmoothingOnUpdateDisplacementFieldTransform<T, VDimension>,
+                   itk::BSplineSmoothingOnUpdateDisplacementFieldTransform<T, VDimension>>(type))
   {
-    Append(static_cast<const BSpline &>(transform), flat);
+    Append(static_cast<const Field &>(transform), flat);
   }
   else if (type == typeid(Translation))
   {
@@ -115,7 +163,7 @@ AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTrans
     identity.SetIdentity();
     Append(MapOf(identity, static_cast<const Translation &>(transform).GetOffset()), flat);
   }
-  else if (type == typeid(Scale))
+  else if (IsOneOf<Scale, itk::ScaleLogarithmicTransform<T, VDimension>>(type))
   {
     const auto & scale = static_cast<const Scale &>(transform);
     AffineMap    map;
@@ -134,7 +182,7 @@ AppendAny(const itk::Transform<T, VDimension, VDimension> & transform, FlatTrans
   else if (type != typeid(itk::IdentityTransform<T, VDimension>))
   {
     flat.refusal = std::string("this ") + transform.GetNameOfClass() +
-                   " is not among the supported linear transforms and cubic B-splines";
+                   " is not a stock linear transform, B-spline of order 1 to 3 or displacement field";
   }
 }
 } // namespace
@@ -145,9 +193,17 @@ Flatten(const itk::Transform<TParameter, VDimension, VDimension> & transform)
 {
   FlatTransform flat;
   AppendAny(transform, flat);
+  if (KnotCountOf(flat.chain) > MostChainKnots)
+  {
+    flat.refusal = "the transform has more than 2^28 B-spline knots and field voxels";
+  }
   return flat;
 }
 
+template FlatTransform
+Flatten(const itk::Transform<float, 1, 1> &);
+template FlatTransform
+Flatten(const itk::Transform<double, 1, 1> &);
 template FlatTransform
 Flatten(const itk::Transform<float, 2, 2> &);
 template FlatTransform

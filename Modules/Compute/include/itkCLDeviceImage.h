@@ -1,0 +1,145 @@
+#ifndef itkCLDeviceImage_h
+#define itkCLDeviceImage_h
+
+#include "clregResident.h"
+#include "itkImageBase.h"
+
+#include <algorithm>
+
+namespace itk
+{
+/** \class CLDeviceImage
+ * \brief An image that stays on a backend between filters: a TImage's geometry, and pixels that host code cannot index.
+ *
+ * Get one from a filter's GetDeviceOutput(), and give it to another's SetDeviceInput(). It always holds the largest
+ * possible region. Where its filter ran on the CPU, the pixels are in host memory.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TImage>
+class ITK_TEMPLATE_EXPORT CLDeviceImage : public ImageBase<TImage::ImageDimension>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(CLDeviceImage);
+
+  using Self = CLDeviceImage;
+  using Superclass = ImageBase<TImage::ImageDimension>;
+  using Pointer = SmartPointer<Self>;
+  using ConstPointer = SmartPointer<const Self>;
+  using ImageType = TImage;
+  using RegionType = typename Superclass::RegionType;
+
+  itkNewMacro(Self);
+
+  const char *
+  GetNameOfClass() const override
+  {
+    return "CLDeviceImage";
+  }
+
+  bool
+  HasPixels() const
+  {
+    return m_Pixels.buffer != nullptr;
+  }
+
+  /** Whether the pixels are in an OpenCL device's memory. */
+  bool
+  IsOnDevice() const
+  {
+    return HasPixels() && m_Pixels.device != nullptr;
+  }
+
+  /** Allocates `image` and fills it with the pixels. */
+  void
+  CopyTo(TImage & image, int threads) const
+  {
+    if (!HasPixels())
+    {
+      itkExceptionMacro(<< "there are no pixels; update the image first");
+    }
+    image.CopyInformation(this);
+    image.SetBufferedRegion(this->GetLargestPossibleRegion());
+    image.Allocate();
+    try
+    {
+      m_Pixels.CopyTo(image.GetBufferPointer(), image.GetPixelContainer()->Size() * sizeof(Element), threads);
+    }
+    catch (const std::runtime_error & error)
+    {
+      image.Initialize();
+      itkExceptionMacro(<< error.what());
+    }
+  }
+
+  void
+  Initialize() override
+  {
+    Superclass::Initialize();
+    m_Pixels = {};
+  }
+
+  unsigned int
+  GetNumberOfComponentsPerPixel() const override
+  {
+    return m_Components;
+  }
+
+  void
+  SetNumberOfComponentsPerPixel(unsigned int components) override
+  {
+    m_Components = components;
+  }
+
+  void
+  UpdateOutputInformation() override
+  {
+    Superclass::UpdateOutputInformation();
+    this->SetRequestedRegionToLargestPossibleRegion();
+  }
+
+  void
+  SetRequestedRegion(const RegionType & /*region*/) override
+  {
+    Superclass::SetRequestedRegion(this->GetLargestPossibleRegion());
+  }
+
+  void
+  SetRequestedRegion(const DataObject * /*data*/) override
+  {
+    Superclass::SetRequestedRegion(this->GetLargestPossibleRegion());
+  }
+
+  bool
+  RequestedRegionIsOutsideOfTheBufferedRegion() override
+  {
+    return !HasPixels();
+  }
+
+protected:
+  CLDeviceImage() = default;
+  ~CLDeviceImage() override = default;
+
+private:
+  template <typename TFilter>
+  friend class CLImageFilter;
+
+  using Element = typename TImage::PixelContainer::Element;
+
+  void
+  CopyFrom(const TImage & image)
+  {
+    const auto copy = TImage::PixelContainer::New();
+    copy->Reserve(image.GetPixelContainer()->Size());
+    std::copy_n(image.GetBufferPointer(), copy->Size(), copy->GetBufferPointer());
+    this->CopyInformation(&image);
+    this->SetRegions(image.GetLargestPossibleRegion());
+    m_Pixels = { { copy->GetBufferPointer(), [copy](void *) {} }, nullptr };
+  }
+
+  clreg::Resident m_Pixels;
+  unsigned int    m_Components = 1;
+};
+} // namespace itk
+
+#endif

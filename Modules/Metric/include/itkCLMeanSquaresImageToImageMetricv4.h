@@ -1,0 +1,59 @@
+#ifndef itkCLMeanSquaresImageToImageMetricv4_h
+#define itkCLMeanSquaresImageToImageMetricv4_h
+
+#include "itkCLImageMetric.h"
+#include "itkMeanSquaresImageToImageMetricv4.h"
+
+namespace itk
+{
+/** \class CLMeanSquaresImageToImageMetricv4
+ * \brief MeanSquaresImageToImageMetricv4 on a GPU, or on vectorised CPU code.
+ *
+ * CLImageMetric says what it handles.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TFixedImage,
+          typename TMovingImage,
+          typename TVirtualImage = TFixedImage,
+          typename TInternalComputationValueType = double,
+          typename TMetricTraits =
+            DefaultImageToImageMetricTraitsv4<TFixedImage, TMovingImage, TVirtualImage, TInternalComputationValueType>>
+class ITK_TEMPLATE_EXPORT CLMeanSquaresImageToImageMetricv4
+  : public CLImageMetric<MeanSquaresImageToImageMetricv4<TFixedImage,
+                                                         TMovingImage,
+                                                         TVirtualImage,
+                                                         TInternalComputationValueType,
+                                                         TMetricTraits>>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(CLMeanSquaresImageToImageMetricv4);
+
+  using Self = CLMeanSquaresImageToImageMetricv4;
+  using Superclass = MeanSquaresImageToImageMetricv4<TFixedImage,
+                                                     TMovingImage,
+                                                     TVirtualImage,
+                                                     TInternalComputationValueType,
+                                                     TMetricTraits>;
+  using Pointer = SmartPointer<Self>;
+  using ConstPointer = SmartPointer<const Self>;
+
+  itkNewMacro(Self);
+
+  const char *
+  GetNameOfClass() const override
+  {
+    return "CLMeanSquaresImageToImageMetricv4";
+  }
+
+protected:
+  CLMeanSquaresImageToImageMetricv4()
+    : CLImageMetric<Superclass>(clreg::MetricKind::MeanSquares)
+  {
+  }
+
+  ~CLMeanSquaresImageToImageMetricv4() override = default;
+};
+} // namespace itk
+
+#endif

@@ -1,0 +1,222 @@
+#include "BackendChoice.h"
+#include "HostMemory.h"
+#include "Measures.h"
+#include "MovingImage.h"
+#include "Volume.h"
+
+namespace clreg
+{
+namespace
+{
+using Quad = Real4<float>;
+
+std::optional<SplineLayout>
+FirstStageOf(const PackedChain & chain)
+{
+  const auto * stage = chain.steps.empty() ? nullptr : std::get_if<SplineLayout>(&chain.steps.front());
+  return stage != nullptr ? std::optional(*stage) : std::nullopt;
+}
+
+bool
+IsSameGrid(const std::optional<SplineLayout> & a, const std::optional<SplineLayout> & b)
+{
+  return a && b
+           ? a->knotToWorld.rows == b->knotToWorld.rows && IndexOf(a->size) == IndexOf(b->size) && a->order == b->order
+           : !a && !b;
+}
+
+// docs/performance.md says where these come from.
+double
+CoreSecondsOfRegistration(const MetricSetup & setup, bool isLinear)
+{
+  constexpr double iterations = 50;
+  return iterations * (isLinear ? 3e-8 : 7e-8) * static_cast<double>(setup.sampleCount) +
+         3e-8 * static_cast<double>(setup.moving.region.Count());
+}
+
+void
+StoreMoments(const Executor &    executor,
+             const MetricSetup & setup,
+             const SampleList &  list,
+             const Buffer &      pulls,
+             const AffineMap &   pullToWorld,
+             MetricResult &      result)
+{
+  const Extent       size = ExtentOf(setup.domain.region.size);
+  const Point<float> middle{ static_cast<float>(size.x - 1) / 2, static_cast<float>(size.y - 1) / 2,
+                             static_cast<float>(size.z - 1) / 2 };
+  const ProductSums  sums = SumProducts(executor, list, pulls, middle, true);
+  const AffineMap    moments = pullToWorld * AffineMap{ { sums[0], sums[1], sums[2] } };
+  result.moments = moments * setup.domain.indexToWorld.Transposed();
+  result.centre = setup.domain.BufferToWorld()({ middle.x, middle.y, middle.z });
+}
+
+/** Adds vector n to the parameters from `voxels[n]`, or n, times `vectorStep`. */
+struct VectorStore
+{
+  const DerivativeView & derivative;
+  AffineMap              pullToParameters;
+  int                    dimension;
+  std::ptrdiff_t         vectorStep;
+  std::ptrdiff_t         componentStep;
+
+  void
+  Add(
+    const Executor & executor, const Buffer & vectors, std::ptrdiff_t count, const int * voxels, bool areDistinct) const
+  {
+    const Buffer onHost = executor.OnDevice() ? HostPool().Take(count * sizeof(Quad)) : vectors;
+    if (executor.OnDevice())
+    {
+      executor.Read(onHost.get(), vectors, 0, count * sizeof(Quad));
+    }
+    const auto addTo = [&](auto * parameters)
+    {
+      const auto addRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+      {
+        for (std::ptrdiff_t n = begin; n < end; ++n)
+        {
+          const Quad           pull = HostData<Quad>(onHost)[n];
+          const std::ptrdiff_t place = voxels != nullptr ? voxels[n] : n;
+          for (int axis = 0; axis < dimension && place >= 0; ++axis)
+          {
+            const auto & row = pullToParameters.rows[axis];
+            parameters[place * vectorStep + axis * componentStep] +=
+              static_cast<std::remove_pointer_t<decltype(parameters)>>(row[0] * pull.x + row[1] * pull.y +
+                                                                       row[2] * pull.z);
+          }
+        }
+      };
+      executor.ParallelFor(count, areDistinct ? 16384 : count, addRange);
+    };
+    derivative.type == PixelType::Float32 ? addTo(static_cast<float *>(derivative.values))
+                                          : addTo(static_cast<double *>(derivative.values));
+  }
+};
+} // namespace
+
+std::string
+RefusalOf(const MetricSetup & setup)
+{
+  const auto isUsable = [](const ImageView & grid)
+  { return grid.region.Count() > 0 && grid.region.Count() <= MostSliceVoxels && grid.indexToWorld.IsInvertible(); };
+  if (!isUsable(setup.moving) || !isUsable(setup.domain) || (setup.movingMask && !isUsable(setup.movingMask->grid)) ||
+      setup.sampleCount == 0 || setup.sampleCount > MostSliceVoxels)
+  {
+    return "an image or the set of samples is empty or has more than 2^30 points, or a grid is not finite";
+  }
+  const Index & size = setup.moving.region.size;
+  const bool    isThin = *std::min_element(size.begin(), size.begin() + setup.dimension) < 4;
+  return isThin && setup.gradientSigma > 0 ? "the moving image is too thin for the gradient filter" : "";
+}
+
+struct PairMetric::State
+{
+  std::optional<SplineLayout> firstStage;
+  MovingImage                 moving;
+  SampleList                  list;
+  Resident                    home;
+};
+
+PairMetric::PairMetric(MetricSetup setup)
+  : m_Setup(std::move(setup))
+{
+}
+
+PairMetric::~PairMetric() = default;
+
+std::string
+PairMetric::RefusalOf(const Chain & chain) const
+{
+  constexpr std::ptrdiff_t          mostKnots = std::ptrdiff_t{ 1 } << 24U;
+  const std::optional<SplineLayout> first = FirstStageOf(LayOut(chain));
+  if (first && first->order == FieldOrder)
+  {
+    return IndexOf(first->size) == m_Setup.domain.region.size
+             ? ""
+             : "the displacement field's size is not the virtual domain's";
+  }
+  return first && CountOf(first->size) > mostKnots ? "the B-spline has more than 2^24 knots" : "";
+}
+
+// Once Auto has settled on the CPU it stays there, since every move would prepare the images again.
+template <typename TJob>
+BackendReport
+PairMetric::Run(Execution execution, const Chain & chain, TJob && job)
+{
+  const std::optional<SplineLayout> first = FirstStageOf(LayOut(chain));
+  Workload                          workload;
+  workload.coreSeconds = CoreSecondsOfRegistration(m_Setup, !first);
+  workload.ignoresHistory = true;
+  workload.details = std::to_string(m_Setup.sampleCount) + " samples";
+  execution.backend = m_ReasonForCPU.empty() ? execution.backend : Backend::CPU;
+
+  BackendReport report =
+    RunOnBackend(execution, workload,
+                 [&](const Executor & executor)
+                 {
+                   if (!m_State || !executor.Holds(m_State->home) || !IsSameGrid(first, m_State->firstStage))
+                   {
+                     m_State.reset();
+                     SampleList     list(executor, m_Setup, first);
+                     const Resident home = executor.Keep(list.samples);
+                     m_State = std::make_unique<State>(State{ first, { executor, m_Setup }, std::move(list), home });
+                   }
+                   job(executor, *m_State);
+                 });
+  report.fallbackReason = m_ReasonForCPU += report.fallbackReason;
+  return report;
+}
+
+BackendReport
+PairMetric::Prepare(const Execution & execution, const Chain & chain)
+{
+  return Run(execution, chain, [](const Executor & executor, const State &) { executor.Finish(); });
+}
+
+BackendReport
+PairMetric::Evaluate(const Execution &                     execution,
+                     const Chain &                         chain,
+                     const std::optional<DerivativeView> & derivative,
+                     MetricResult &                        result)
+{
+  const auto evaluate = [&](const Executor & executor, const State & state)
+  {
+    const SampleList & list = state.list;
+    result = {};
+    if (list.count == 0)
+    {
+      return;
+    }
+    const auto     compiled = Compile<float>(Pack<float>(executor, chain), m_Setup.domain.BufferToWorld(),
+                                         m_Setup.moving.BufferToWorld().Inverse());
+    const Buffer   seen = state.moving.See(executor, list, compiled, derivative.has_value());
+    const Weighing weighing = Measure(executor, m_Setup, list, seen, state.firstStage && !list.gather, result);
+    if (!derivative || weighing.scale == 0)
+    {
+      return;
+    }
+    TurnToPulls(executor, list, seen, weighing.weights);
+    const AffineMap pullToWorld =
+      AffineMap::Scaling({ weighing.scale, weighing.scale, weighing.scale }) * state.moving.GradientToWorld();
+    if (!state.firstStage)
+    {
+      StoreMoments(executor, m_Setup, list, seen, pullToWorld, result);
+      return;
+    }
+    const AffineMap      pullToParameters = LinearPartOf(chain).Transposed() * pullToWorld;
+    const int            dimension = m_Setup.dimension;
+    const std::ptrdiff_t knots = CountOf(state.firstStage->size);
+    if (list.gather)
+    {
+      VectorStore{ *derivative, pullToParameters, dimension, 1, knots }.Add(
+        executor, list.gather->Apply(executor, seen), knots, nullptr, true);
+    }
+    else
+    {
+      VectorStore{ *derivative, pullToParameters, dimension, dimension, 1 }.Add(executor, seen, list.count,
+                                                                                list.voxels.data(), m_Setup.isDense);
+    }
+  };
+  return Run(execution, chain, evaluate);
+}
+} // namespace clreg

@@ -1,0 +1,24 @@
+#ifndef clregSampleList_h
+#define clregSampleList_h
+
+#include "KnotGather.h"
+#include "clregPairMetric.h"
+
+namespace clreg
+{
+/** The samples of a v4 metric that the fixed side lets count, on a backend and in the form of PairMetricMath.h. */
+struct SampleList
+{
+  /** `first` is the chain's first step, unless that is linear. */
+  SampleList(const Executor & executor, const MetricSetup & setup, const std::optional<SplineLayout> & first);
+
+  Buffer samples; ///< Positions are indices of the domain's buffer.
+  int    count = 0;
+  int    movedCount = 0; ///< The rest lie beyond the B-spline.
+
+  std::optional<KnotGather> gather; ///< For a B-spline.
+  std::vector<int>          voxels; ///< For a field: each sample's nearest voxel, or -1.
+};
+} // namespace clreg
+
+#endif

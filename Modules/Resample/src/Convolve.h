@@ -1,0 +1,15 @@
+#ifndef clregConvolve_h
+#define clregConvolve_h
+
+#include "Edges.h"
+#include "Pixels.h"
+
+namespace clreg
+{
+/** Convolves scalar floats or doubles along one axis with an odd number of symmetric taps. Doubles are summed in stock
+ * ITK's order. `edges` is RepeatedEdges or MirroredEdges. */
+PixelBuffer
+Convolve(const Executor & executor, const PixelBuffer & input, int axis, const std::vector<double> & taps, int edges);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,96 @@
+#ifndef itkCLTransformToDisplacementFieldFilter_h
+#define itkCLTransformToDisplacementFieldFilter_h
+
+#include "clregFields.h"
+#include "itkCLImageFilter.h"
+#include "itkCLTransformChain.h"
+#include "itkTransformToDisplacementFieldFilter.h"
+
+namespace itk
+{
+/** \class CLTransformToDisplacementFieldFilter
+ * \brief TransformToDisplacementFieldFilter on a GPU, or on vectorised CPU code. It also inverts.
+ *
+ * It handles the transforms that CLResampleImageFilter does, and fields of floats or doubles in 1 to 3 dimensions.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TOutputImage, typename TParametersValueType = double>
+class ITK_TEMPLATE_EXPORT CLTransformToDisplacementFieldFilter
+  : public CLImageFilter<TransformToDisplacementFieldFilter<TOutputImage, TParametersValueType>>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(CLTransformToDisplacementFieldFilter);
+
+  using Self = CLTransformToDisplacementFieldFilter;
+  using Superclass = TransformToDisplacementFieldFilter<TOutputImage, TParametersValueType>;
+  using Pointer = SmartPointer<Self>;
+  using ConstPointer = SmartPointer<const Self>;
+
+  itkNewMacro(Self);
+
+  const char *
+  GetNameOfClass() const override
+  {
+    return "CLTransformToDisplacementFieldFilter";
+  }
+
+  /** Gives the field of the transform's inverse, on a grid in the space that the transform maps to. Off by default. The
+   * superclass cannot do this, so what would go to it is an error. */
+  itkSetMacro(Invert, bool);
+  itkGetConstMacro(Invert, bool);
+  itkBooleanMacro(Invert);
+
+  /** Of the last inverse: those that the transform takes no point to. They hold the nearest estimate. */
+  itkGetConstMacro(NumberOfUnreachedPixels, SizeValueType);
+
+protected:
+  CLTransformToDisplacementFieldFilter() = default;
+  ~CLTransformToDisplacementFieldFilter() override = default;
+
+  std::string
+  TryToGenerateData() override
+  {
+    m_NumberOfUnreachedPixels = 0;
+    std::string refusal = "the field is not of floats or doubles, in 1 to 3 dimensions";
+    if constexpr (clreg::HasRealPixels<TOutputImage>)
+    {
+      refusal = TryToFill(clreg::Flatten(*this->GetInput()->Get()));
+    }
+    if (m_Invert && !refusal.empty())
+    {
+      itkExceptionMacro(<< "cannot invert: " << refusal);
+    }
+    return refusal;
+  }
+
+private:
+  std::string
+  TryToFill(const clreg::FlatTransform & flat)
+  {
+    const TOutputImage & output = *this->GetOutput();
+    std::string          refusal = flat.refusal.empty() ? clreg::RefusalOfImages({}, output) : flat.refusal;
+    if (refusal.empty() && clreg::ViewOf(output).components != static_cast<int>(TOutputImage::ImageDimension))
+    {
+      refusal = "the field's vectors do not have one component for each dimension";
+    }
+    if (refusal.empty())
+    {
+      this->RunOperation(
+        [&](const clreg::Execution & execution)
+        {
+          const clreg::FieldReport report = clreg::ChainToField(execution, flat.chain, this->PrepareOutput(),
+                                                                { m_Invert, clreg::LongestAxisOf(output) });
+          m_NumberOfUnreachedPixels = report.unreached;
+          return report.backend;
+        });
+    }
+    return refusal;
+  }
+
+  bool          m_Invert = false;
+  SizeValueType m_NumberOfUnreachedPixels = 0;
+};
+} // namespace itk
+
+#endif

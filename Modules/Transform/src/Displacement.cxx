@@ -1,0 +1,225 @@
+#include "BackendChoice.h"
+#include "DisplacementProgram.h"
+#include "Inverse.h"
+#include "InverseMath.h"
+#include "MapGrid.h"
+#include "Pixels.h"
+#include "Text.h"
+#include "Volume.h"
+#include "clregFields.h"
+
+#include <atomic>
+
+namespace clreg
+{
+namespace
+{
+/** A chain from a grid's indices back to them. */
+template <typename Real>
+struct GridChain
+{
+  CompiledChain<Real> compiled;
+  PointMap<Real>      toWorld;
+  Extent              start;
+  Extent              size;
+
+  GridChain(const Executor & executor, const Chain & chain, const AffineMap & indexToWorld, const Region & region)
+    : compiled(Compile<Real>(Pack<Real>(executor, chain), indexToWorld, indexToWorld.Inverse()))
+    , toWorld(RoundedMap<Real>(indexToWorld.WithoutOffset()))
+    , start(ExtentOf(region.start))
+    , size(ExtentOf(region.size))
+  {
+  }
+
+  template <typename... TResults>
+  void
+  Launch(const Executor &       executor,
+         const char *           name,
+         PixelType              output,
+         const PointMap<Real> & linear,
+         const TResults &... results) const
+  {
+    executor.Launch(
+      { DisplacementProgram, name, "-DREAL=" + OpenCLName(PixelTypeOf<Real>()) + " -DOUTPUT=" + OpenCLName(output) },
+      OverItems(size), compiled.UploadStages(executor), compiled.StageCount(), compiled.knots, linear, toWorld, start,
+      size, results...);
+  }
+
+  /** Calls `visit(offset, move)` for a block of the region's voxels that has moved to `points`. */
+  template <typename TVisit>
+  void
+  ForEachMove(const PointBlock<Real> & points, std::ptrdiff_t offset, TVisit && visit) const
+  {
+    const std::ptrdiff_t row = offset / size.x;
+    const Extent         first{ start.x + static_cast<int>(offset % size.x), start.y + static_cast<int>(row % size.y),
+                        start.z + static_cast<int>(row / size.y) };
+    for (int n = 0; n < points.count; ++n)
+    {
+      visit(offset + n, MapPoint(&toWorld, points.x[n] - static_cast<Real>(first.x + n),
+                                 points.y[n] - static_cast<Real>(first.y), points.z[n] - static_cast<Real>(first.z)));
+    }
+  }
+
+  void
+  Store(const PointBlock<Real> & points, std::ptrdiff_t offset, const PixelBuffer & field) const
+  {
+    const auto store = [&, components = field.components](auto * vectors)
+    {
+      ForEachMove(points, offset,
+                  [&](std::ptrdiff_t voxel, Point<Real> move)
+                  {
+                    const std::array values{ move.x, move.y, move.z };
+                    for (int axis = 0; axis < 3 && axis < components; ++axis)
+                    {
+                      vectors[voxel * components + axis] =
+                        static_cast<std::remove_pointer_t<decltype(vectors)>>(values[axis]);
+                    }
+                  });
+    };
+    field.type == PixelType::Float32 ? store(HostData<float>(field.pixels)) : store(HostData<double>(field.pixels));
+  }
+};
+
+template <typename Real>
+void
+FillForwards(const Executor & executor, const GridChain<Real> & chain, const PixelBuffer & field)
+{
+  if (executor.OnDevice())
+  {
+    chain.Launch(executor, "Displacements", field.type, chain.compiled.last, field.pixels, field.components);
+    return;
+  }
+  ForEachMappedBlock<Real>(executor, chain.compiled, chain.start, chain.size,
+                           [&](const PointBlock<Real> & points, std::ptrdiff_t offset)
+                           { chain.Store(points, offset, field); });
+}
+
+template <typename Real>
+std::size_t
+FillBackwards(const Executor &        executor,
+              const GridChain<Real> & chain,
+              const PointMap<Real> &  undoLast,
+              const PixelBuffer &     field)
+{
+  if (executor.OnDevice())
+  {
+    const Buffer unreached = executor.Zeros<Unsigned>(1);
+    chain.Launch(executor, "InverseDisplacements", field.type, undoLast, field.pixels, field.components, unreached);
+    return executor.Download<Unsigned>(unreached, 1).front();
+  }
+  const Extent             start = chain.start;
+  const Extent             size = chain.size;
+  std::atomic<std::size_t> unreached = 0;
+  const auto               fillRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    PointBlock<Real> points;
+    for (std::ptrdiff_t row = begin; row < end; ++row)
+    {
+      const std::ptrdiff_t slice = row / size.y;
+      for (int x = 0; x < size.x; x += BlockSize)
+      {
+        points.count = std::min(BlockSize, size.x - x);
+        for (int n = 0; n < points.count; ++n)
+        {
+          points.Set(n, MapPoint(&undoLast, static_cast<Real>(start.x + x + n),
+                                 static_cast<Real>(start.y + row % size.y), static_cast<Real>(start.z + slice)));
+        }
+        unreached += BackThroughStages(chain.compiled, points);
+        chain.Store(points, row * size.x + x, field);
+      }
+    }
+  };
+  executor.ParallelForRows(size, fillRows);
+  return unreached;
+}
+
+template <typename Real>
+std::size_t
+Fill(const Executor & executor, const Chain & chain, const OutputView & field, bool inverts)
+{
+  const AffineMap &     grid = field.indexToWorld;
+  const GridChain<Real> onGrid(executor, chain, grid, field.region);
+  std::size_t           unreached = 0;
+  Produce(executor, field,
+          [&](const PixelBuffer & vectors)
+          {
+            if (inverts)
+            {
+              unreached = FillBackwards(
+                executor, onGrid, ToPointMap<Real>(grid.Inverse() * LinearPartOf(chain).Inverse() * grid), vectors);
+            }
+            else
+            {
+              FillForwards(executor, onGrid, vectors);
+            }
+          });
+  return unreached;
+}
+
+float
+LargestSquaredMove(const Executor & executor, const GridChain<float> & chain)
+{
+  if (executor.OnDevice())
+  {
+    const Buffer largest = executor.Zeros(1);
+    chain.Launch(executor, "LargestSquaredMove", PixelType::Float32, chain.compiled.last, largest);
+    return executor.Download(largest, 1).front();
+  }
+  std::atomic<float> largest = 0;
+  ForEachMappedBlock<float>(executor, chain.compiled, chain.start, chain.size,
+                            [&](const PointBlock<float> & points, std::ptrdiff_t offset)
+                            {
+                              float own = 0;
+                              chain.ForEachMove(points, offset,
+                                                [&own](std::ptrdiff_t, Point<float> move)
+                                                { own = std::max(own, Dot(move, move)); });
+                              for (float seen = largest; own > seen && !largest.compare_exchange_weak(seen, own);)
+                              {
+                              }
+                            });
+  return largest;
+}
+
+Workload
+WorkloadOf(const Chain & chain, const AffineMap & indexToWorld, const Region & region, bool inverts)
+{
+  constexpr double searchSeconds = 3e-7;
+  CheckGrid(region, indexToWorld, "the field's grid");
+  Workload workload;
+  workload.coreSeconds = static_cast<double>(region.Count()) *
+                         (5e-9 + (inverts ? searchSeconds * Compile<float>(LayOut(chain), {}, {}).StageCount()
+                                          : CoreSecondsPerVoxel(chain, indexToWorld)));
+  workload.details = SizeText(region.size);
+  return workload;
+}
+} // namespace
+
+FieldReport
+ChainToField(const Execution & execution, const Chain & chain, const OutputView & field, const FieldSettings & settings)
+{
+  Workload workload = WorkloadOf(chain, field.indexToWorld, field.region, settings.inverts);
+  workload.transferBytes = TransferBytesOf(field);
+  workload.needsDoubles = field.type == PixelType::Float64 ||
+                          std::max(FarthestIndex(field.region), settings.longestWholeAxis) > LongestFloatAxis;
+  FieldReport report;
+  report.backend =
+    RunOnBackend(execution, workload,
+                 [&](const Executor & executor) {
+                   report.unreached =
+                     (workload.needsDoubles ? Fill<double> : Fill<float>)(executor, chain, field, settings.inverts);
+                 });
+  return report;
+}
+
+BackendReport
+LargestMove(const Execution & execution, const Chain & chain, const ImageView & grid, double & distance)
+{
+  Workload workload = WorkloadOf(chain, grid.indexToWorld, grid.region, false);
+  workload.ignoresHistory = true; // An optimiser's step depends on it.
+  return RunOnBackend(
+    execution, workload,
+    [&](const Executor & executor) {
+      distance = std::sqrt(LargestSquaredMove(executor, { executor, chain, grid.indexToWorld, grid.region }));
+    });
+}
+} // namespace clreg

@@ -1,0 +1,70 @@
+#include "Inverse.h"
+
+#include "InverseMath.h"
+
+#include <bitset>
+#include <numeric>
+
+namespace clreg
+{
+namespace
+{
+// The searches step together, so that each step's displacements are one vectorised call.
+template <typename Real>
+void
+RunSearches(const ChainStage<Real> & stage, const Buffer & knots, Search<Real> * searches, int count)
+{
+  ChainStage<Real> amongKnots = stage;
+  amongKnots.toKnots = amongKnots.fromKnots = ToPointMap<Real>({});
+  std::array<int, BlockSize> going{};
+  std::iota(going.begin(), going.end(), 0);
+  while (count > 0)
+  {
+    PointBlock<Real> probes;
+    probes.count = count;
+    for (int n = 0; n < count; ++n)
+    {
+      probes.Set(n, ProbeOf(&searches[going[n]], &stage));
+    }
+    PointBlock<Real> moved = probes;
+    AddDisplacement(amongKnots, knots, moved);
+    count = 0;
+    for (int n = 0; n < probes.count; ++n)
+    {
+      if (Advance(&searches[going[n]], Plus<Real>(moved.At(n), -1, probes.At(n))) != 0)
+      {
+        going[count++] = going[n];
+      }
+    }
+  }
+}
+} // namespace
+
+template <typename Real>
+int
+BackThroughStages(const CompiledChain<Real> & chain, PointBlock<Real> & points)
+{
+  std::bitset<BlockSize> unreached;
+  for (auto stage = chain.stages.rbegin(); stage != chain.stages.rend(); ++stage)
+  {
+    Search<Real> searches[BlockSize];
+    for (int n = 0; n < points.count; ++n)
+    {
+      StartSearch(&searches[n], MapPoint(&stage->toKnots, points.x[n], points.y[n], points.z[n]));
+    }
+    RunSearches(*stage, chain.knots, searches, points.count);
+    for (int n = 0; n < points.count; ++n)
+    {
+      Point<Real> point = points.At(n);
+      unreached[n] = Conclude(&searches[n], &*stage, &point) == 0 || unreached[n];
+      points.Set(n, point);
+    }
+  }
+  return static_cast<int>(unreached.count());
+}
+
+template int
+BackThroughStages(const CompiledChain<float> &, PointBlock<float> &);
+template int
+BackThroughStages(const CompiledChain<double> &, PointBlock<double> &);
+} // namespace clreg
