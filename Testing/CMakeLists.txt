@@ -13,12 +13,28 @@ foreach(module IN LISTS CLRegistration_PRIVATE_MODULES)
   target_link_libraries(CLRegistrationTestSupport INTERFACE ${${module}_LIBRARIES})
 endforeach()
 
+# Optimised as a user's program would be, since the benchmarks time stock ITK through it.
+add_library(CLRegistrationTestV4 STATIC Support/V4/itkV4.cxx)
+target_include_directories(CLRegistrationTestV4 PUBLIC Support/V4)
+target_link_libraries(CLRegistrationTestV4 PUBLIC CLRegistrationTestSupport ${ITKRegistrationMethodsv4_LIBRARIES})
+target_compile_options(CLRegistrationTestV4 PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-O2>")
+
+add_executable(CLRegistrationUnchangedProgram Plugin/UnchangedProgram.cxx)
+target_include_directories(CLRegistrationUnchangedProgram SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
+target_link_libraries(CLRegistrationUnchangedProgram PRIVATE ${ITKTransform_LIBRARIES} ${ITKCommon_LIBRARIES})
+
 # One program, which also runs by itself wherever clreg lies beside it.
 file(GLOB test_sources CONFIGURE_DEPENDS Support/*.cxx */*Test.cxx)
 add_executable(CLRegistrationTests ${test_sources})
-target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestSupport GTest::Main GTest::GTest nlohmann_json::nlohmann_json)
+target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest nlohmann_json::nlohmann_json)
 target_compile_options(CLRegistrationTests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # Compiles in half the time.
-add_dependencies(CLRegistrationTests clreg)
+add_dependencies(CLRegistrationTests clreg CLRegistrationUnchangedProgram)
+set(plugin "")
+if(TARGET CLRegistrationPlugin)
+  add_dependencies(CLRegistrationTests CLRegistrationPlugin)
+  set(plugin $<TARGET_FILE:CLRegistrationPlugin>)
+endif()
+set_source_files_properties(Plugin/itkPluginTest.cxx PROPERTIES COMPILE_DEFINITIONS CLREG_BUILT_PLUGIN="${plugin}")
 
 include(GoogleTest)
 set(pocl_setting ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0) # Otherwise PoCL compiles again for each launch shape.

@@ -19,9 +19,13 @@ void
 RegisterResampleBenchmarks();
 void
 RegisterRegistrationBenchmarks();
+void
+RegisterV4Benchmarks();
+void
+RegisterFilterBenchmarks();
 
-/** `run` makes its inputs, then returns the seconds of its work. Unless the name says "cold" it is called twice
- * beforehand, so that the context, programs and pools exist. */
+/** `run` makes its inputs, then returns the seconds of its work. Unless the name says "cold" or "itk" it is called
+ * twice beforehand, so that the context, programs and pools exist. */
 void
 Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run);
 
@@ -34,7 +38,8 @@ SecondsOf(TWork && work)
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/** "affine" turns a cube by 10 degrees about (1, 1, 1). "bspline" has knots every 16 voxels that move by up to 4. */
+/** "affine" and "cubic" turn a cube by 10 degrees about (1, 1, 1). "bspline" has knots every 16 voxels that move by up
+ * to 4. */
 Chain
 WarpOf(const std::string & job, int side);
 

@@ -47,9 +47,17 @@ RunKernel(benchmark::State & state, Backend backend, const std::string & job, in
   const auto warp = [&] {
     Warp(executor, { input.values, PixelType::Float32, region }, chain, { output, PixelType::Float32, region }, {});
   };
+  const auto cubic = [&]
+  {
+    const PixelBuffer      pixels{ input.values, PixelType::Float32, region };
+    const ResampleSettings settings{ Interpolation::BSpline, true, {} };
+    Warp(executor, pixels, chain, { output, PixelType::Float32, region }, settings,
+         Prefiltered(executor, pixels, settings).pixels);
+  };
   const std::map<std::string, std::function<void()>> jobs{ { "copy", copy },
                                                            { "affine", warp },
                                                            { "bspline", warp },
+                                                           { "cubic", cubic },
                                                            { "gaussian",
                                                              [&] {
                                                                Smooth(executor, input, { 2, 2, 2 });
@@ -70,7 +78,7 @@ RegisterKernelBenchmarks()
   {
     for (const int side : Sides)
     {
-      for (const std::string job : { "copy", "affine", "bspline", "gaussian", "histogram" })
+      for (const std::string job : { "copy", "affine", "bspline", "cubic", "gaussian", "histogram" })
       {
         Add(std::string("kernel/") + NameOf(backend) + "/" + job + "/" + std::to_string(side), 5,
             [=](benchmark::State & state) { return RunKernel(state, backend, job, side); });

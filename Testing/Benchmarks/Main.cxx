@@ -16,7 +16,7 @@ Threads()
 Chain
 WarpOf(const std::string & job, int side)
 {
-  if (job == "affine")
+  if (job == "affine" || job == "cubic")
   {
     const double centre = (side - 1) / 2.0;
     return { Rotation(10, { 1, 1, 1 }, { centre, centre, centre }) };
@@ -39,7 +39,8 @@ FillWithNoise(float * values, std::size_t count)
 void
 Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run)
 {
-  const auto isWarm = std::make_shared<bool>(name.find("cold") != std::string::npos);
+  const auto isWarm =
+    std::make_shared<bool>(name.find("cold") != std::string::npos || name.find("/itk/") != std::string::npos);
   const bool isAuto = name.find("/auto/") != std::string::npos;
   const auto repetition = [run, isWarm, isAuto](benchmark::State & state)
   {
@@ -86,6 +87,8 @@ main(int argc, char ** argv)
   }
   clreg::testing::RegisterRegistrationBenchmarks();
   clreg::testing::RegisterResampleBenchmarks();
+  clreg::testing::RegisterV4Benchmarks();
+  clreg::testing::RegisterFilterBenchmarks();
   clreg::testing::RegisterKernelBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

@@ -21,6 +21,7 @@ import peers
 
 BACKENDS = ("opencl", "cpu", "auto")
 WARPS = ("affine", "bspline")
+FILTERS = ("cubic", "sinc", "label", "discrete", "recursive", "pyramid", "field", "jacobian")
 COLD_RUNS = 5
 
 
@@ -65,7 +66,7 @@ def kernels(sides: Sequence[int]) -> None:
     libraries = peers.installed()
     rows = []
     for side in sides:
-        for job in ("copy", *WARPS, "gaussian", "histogram"):
+        for job in ("copy", *WARPS, "cubic", "gaussian", "histogram"):
             timings = [ours(f"kernel/{backend}/{job}/{side}") for backend in ("opencl", "cpu")]
             for timing in timings:
                 timing.note = f"= {timing.counters.get('copies', 0):.2f} copies"
@@ -92,6 +93,25 @@ def registration(sides: Sequence[int]) -> None:
         rows.append([pair, *warm, *cold, *(round(timing.counters.get(name, 0)) for timing, name in peaks)])
     columns = [f"{backend}, {state}" for state in ("warm", "cold") for backend in BACKENDS]
     print_table("Registration", ["Pair", *columns, "Device MiB", "Host MiB, opencl", "Host MiB, cpu"], rows)
+
+
+def filters(sides: Sequence[int]) -> None:
+    jobs = [f"{job}/{side}" for job in FILTERS for side in sides if side <= 256]
+    rows = [[job, *(ours(f"filter/{backend}/{job}") for backend in ("opencl", "cpu", "itk"))] for job in jobs]
+    print_table("Drop-in filters from image to image, warm", ["Job", "opencl", "cpu", "stock ITK"], rows)
+
+
+def v4(_: Sequence[int]) -> None:
+    if not os.environ.get("CLREG_TEST_DATA"):
+        print("The v4 registrations need CLREG_TEST_DATA.\n")
+        return
+    rows = []
+    for job in ("bspline", "bspline-scales", "affine"):
+        timings = [ours(f"v4/{backend}/{job}/lung") for backend in ("opencl", "cpu", "itk")]
+        for timing in timings:
+            timing.note = f"to {timing.counters.get('error_mm', 0):.3f} mm"
+        rows.append([job, *timings])
+    print_table("ImageRegistrationMethodv4 on lung", ["Job", "opencl", "cpu", "stock ITK"], rows)
 
 
 def time_command(command: Sequence[object], runs: int) -> Timing:
@@ -125,7 +145,7 @@ def commands(_: Sequence[int]) -> None:
 
 def main() -> None:
     tables: dict[str, Callable[[Sequence[int]], None]] = {
-        table.__name__: table for table in (kernels, resampling, registration, commands)
+        table.__name__: table for table in (kernels, resampling, filters, registration, v4, commands)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))

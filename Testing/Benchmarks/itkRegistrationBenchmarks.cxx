@@ -34,7 +34,7 @@ Load(const std::string & pair, bool isFixed)
   {
     grid = source = ReadImage(Environment("CLREG_TEST_DATA") + "/" + pair.substr(0, pair.find('-')) +
                                 (isFixed ? "/fixed.nii.gz" : "/moving.nii.gz"),
-                              Colour::Refuse);
+                              Channels::ToLuminance);
     const double zoom = pair.find("-x10") != std::string::npos ? std::cbrt(10.0) : 1;
     for (std::int64_t & size : grid.view.region.size)
     {

@@ -59,6 +59,7 @@ def cupy(job: str, side: int) -> list[float]:
     jobs = {
         "copy": cube.copy,
         "affine": lambda: filters.affine_transform(cube, matrix, offset, order=1),
+        "cubic": lambda: filters.affine_transform(cube, matrix, offset, order=3),
         "gaussian": lambda: filters.gaussian_filter(cube, 2, mode="nearest", truncate=3),
         "histogram": lambda: arrays.histogram(cube, 256, (0, 1)),
     }

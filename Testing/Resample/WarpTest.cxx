@@ -138,6 +138,38 @@ TEST_P(Warping, SplitLaunchesAndRegionsGiveTheSameBits)
   }
 }
 
+TEST_P(Warping, WideLabelsSurviveAVoteAndAChangeOfType)
+{
+  const std::uint64_t              large = (std::uint64_t{ 1 } << 60U) + 1;
+  const std::vector<std::uint64_t> labels{ large, large + 2, large + 2, large, large + 4, large + 2 };
+  const Chain                      shift{ AffineMap::Translation({ 0.4, 0.4, 0 }) };
+  const auto                       first = [&](Interpolation interpolation) {
+    return Resampled<std::int64_t>(labels, { 2, 3, 1 }, shift, { interpolation, true, {} }).front();
+  };
+  EXPECT_EQ(first(Interpolation::Nearest), large);
+  EXPECT_EQ(first(Interpolation::Label), large);
+  EXPECT_EQ(Resampled<std::uint64_t>(std::vector{ large, large + 2, large + 2, large + 4 }, { 2, 2, 1 }, shift,
+                                     { Interpolation::Label, true, {} })
+              .front(),
+            large + 2);
+}
+
+TEST_P(Warping, CubicAndSincPassThroughTheVoxelsAndKeepConstantsOnShortAxes)
+{
+  for (const Interpolation interpolation : { Interpolation::BSpline, Interpolation::Sinc })
+  {
+    for (const Extent size : { Extent{ 2, 3, 1 }, Extent{ 37, 1, 14 }, Extent{ 13, 30, 2 } })
+    {
+      const std::vector<float> noise = Noise(CountOf(size));
+      EXPECT_TRUE(AllNear(Resampled<float>(noise, size, {}, { interpolation, true, {} }), noise, 3e-6));
+      const std::vector<float> air(noise.size(), -1000);
+      EXPECT_TRUE(AllNear(
+        Resampled<float>(air, size, { AffineMap::Translation({ 0.3, -0.4, 0.2 }) }, { interpolation, true, {} }), air,
+        5e-3));
+    }
+  }
+}
+
 TEST_P(Warping, RefusesAnImpossibleGridAtOnce)
 {
   float           pixel = 0;

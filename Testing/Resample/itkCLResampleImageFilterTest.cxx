@@ -3,7 +3,7 @@
 #include "itkEuler3DTransform.h"
 #include "itkScaleTransform.h"
 #include "itkStreamingImageFilter.h"
-#include "itkTestImages.h"
+#include "itkTestTransforms.h"
 #include "itkTranslationTransform.h"
 
 namespace clreg::testing
@@ -140,24 +140,17 @@ TEST_P(ResampleFilter, MatchesStockIn2DFarFromTheOrigin)
   const auto image = NoiseImage<Slice>(size, grid);
   ExpectStockResult(image, ToComposite<2>({ Rotation(10, { 0, 0, 1 }, grid({ 16, 10, 0 })) }));
   ExpectStockResult(image, ToComposite<2>({ RandomSpline(random, size, grid, 5, 2e-3) }));
+  ExpectStockResult(image, AnyField<2>(random, size, grid, 2e-4));
 }
 
-TEST_P(ResampleFilter, ABSplineMovesTheFacesOfItsDomainAndNothingBeyond)
+TEST_P(ResampleFilter, CubicOvershootSaturates)
 {
-  const auto ramp = Paint<Slice>({ 4, 4, 1 }, {}, [](const Vector & p) { return p[0] + 10 * p[1]; });
-  for (const unsigned int mesh : { 1, 7, 40 })
-  {
-    const auto spline = itk::BSplineTransform<double, 2, 3>::New();
-    spline->SetTransformDomainMeshSize({ { mesh, mesh } });
-    itk::OptimizerParameters<double> coefficients(spline->GetNumberOfParameters());
-    coefficients.Fill(0.75);
-    spline->SetParametersByValue(coefficients);
-    const auto filter = FilterOf(ramp, spline);
-    filter->SetOutputOrigin(std::array{ 1.0, 0.5 }.data());
-    filter->SetOutputSpacing(std::array{ 0.001, 1.0 }.data());
-    filter->SetSize({ { 2, 1 } });
-    EXPECT_TRUE(AllNear(Result(filter), std::vector{ 14.25, 6.001 }, 1e-5)) << mesh;
-  }
+  using Bytes = itk::Image<unsigned char, 2>;
+  const auto filter = FilterOf(Paint<Bytes>({ 8, 1, 1 }, {}, [](const Vector & p) { return p[0] < 4 ? 0 : 255; }),
+                               ToComposite<2>({ AffineMap::Translation({ -0.5, 0, 0 }) }));
+  filter->SetInterpolator(itk::BSplineInterpolateImageFunction<Bytes>::New());
+  const std::vector<unsigned char> pixels = Result(filter);
+  EXPECT_EQ(std::vector(pixels.begin() + 3, pixels.begin() + 6), (std::vector<unsigned char>{ 0, 127, 255 }));
 }
 
 TEST_P(ResampleFilter, TruncatesUnlessAskedToRound)
@@ -208,12 +201,24 @@ TEST_P(ResampleFilter, FourDimensionsGoToStock)
 
 TEST_P(ResampleFilter, StreamingGivesTheSameBits)
 {
-  const auto               image = NoiseImage<Image>({ 32, 32, 32 }, Centred({ 32, 32, 32 }));
-  const auto               turn = ToComposite<3>({ Rotation(10, { 1, 1, 1 }) });
-  const std::vector<float> whole = Result(FilterOf(image, turn));
-  for (const unsigned int pieces : { 3, 7 })
+  const auto image = NoiseImage<Image>({ 32, 32, 32 }, Centred({ 32, 32, 32 }));
+  const auto turn = ToComposite<3>({ Rotation(10, { 1, 1, 1 }) });
+  for (const unsigned int pieces : { 1, 3, 7, 4, 5 })
   {
+    // The source gives only what is asked of it.
+    const auto source = FilterOf(image);
     const auto filter = FilterOf(image, turn);
+    if (pieces == 4)
+    {
+      filter->SetInterpolator(itk::BSplineInterpolateImageFunction<Image>::New());
+    }
+    if (pieces == 5)
+    {
+      filter->SetInterpolator(itk::WindowedSincInterpolateImageFunction<Image, 3>::New());
+    }
+    const std::vector<float> whole = Result(filter);
+    filter->SetInput(source->GetOutput());
+    filter->GetOutput()->ReleaseData();
     const auto streamer = itk::StreamingImageFilter<Image, Image>::New();
     streamer->SetInput(filter->GetOutput());
     streamer->SetNumberOfStreamDivisions(pieces);

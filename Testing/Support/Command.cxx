@@ -37,10 +37,10 @@ ContentsOf(const std::string & path)
 }
 
 Outcome
-RunClreg(const std::vector<std::string> & arguments)
+RunProgram(const std::string & name, const std::vector<std::string> & arguments)
 {
-  const std::string        beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "clreg";
-  std::string              program = std::filesystem::exists(beside) ? beside : "clreg";
+  const std::string        beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+  std::string              program = std::filesystem::exists(beside) ? beside : name;
   std::vector<std::string> copies = arguments;
   std::vector<char *>      argv{ program.data() };
   std::transform(copies.begin(), copies.end(), std::back_inserter(argv),

@@ -13,9 +13,15 @@ struct Outcome
   std::string errors;
 };
 
-/** Runs the clreg that lies beside the test program. */
+/** Runs the program that lies beside the test program, or else on the PATH. */
 Outcome
-RunClreg(const std::vector<std::string> & arguments);
+RunProgram(const std::string & name, const std::vector<std::string> & arguments);
+
+inline Outcome
+RunClreg(const std::vector<std::string> & arguments)
+{
+  return RunProgram("clreg", arguments);
+}
 
 std::string
 ContentsOf(const std::string & path);
