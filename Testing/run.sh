@@ -8,4 +8,4 @@ Testing/dependencies.sh build examples test
 cmake -S . -B build -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
   -DCLREG_WARNINGS_AS_ERRORS="${CLREG_WARNINGS_AS_ERRORS:-OFF}"
 cmake --build build --parallel "$(nproc)"
-ctest --test-dir build --output-on-failure --no-tests=error "$@"
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
