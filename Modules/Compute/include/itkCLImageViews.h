@@ -114,7 +114,8 @@ auto
 ViewOf(TImage & image)
 {
   using Component = ComponentTypeOf<TImage>;
-  constexpr std::size_t fixedLength = sizeof(typename TImage::InternalPixelType) / sizeof(Component);
+  constexpr std::size_t pixelBytes = sizeof(typename TImage::InternalPixelType);
+  constexpr std::size_t fixedLength = pixelBytes / sizeof(Component);
   const ImageView       grid = GridOf<TImage::ImageDimension>(image);
   return std::conditional_t<std::is_const_v<TImage>, ImageView, OutputView>{
     image.GetBufferPointer(), PixelTypeOf<Component>(), grid.region, grid.indexToWorld,
