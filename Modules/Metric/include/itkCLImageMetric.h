@@ -85,8 +85,8 @@ protected:
   {
     m_IsAccelerated = Accelerate();
     // Stock correlation makes a pass over the samples here.
-    m_IsAccelerated ? Base::InitializeForIteration()
-                    : TMetric::InitializeForIteration(); // NOLINT(bugprone-parent-virtual-call)
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call)
+    m_IsAccelerated ? Base::InitializeForIteration() : TMetric::InitializeForIteration();
   }
 
   void

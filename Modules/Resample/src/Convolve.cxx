@@ -100,7 +100,7 @@ ConvolveOnHost(const Executor &          executor,
 std::string
 OptionsFor(const PixelBuffer & input, int axis, int radius, int edges)
 {
-  const std::string options = "-DREAL=" + OpenCLName(input.type) + " -DEDGES=" + std::to_string(edges);
+  std::string options = "-DREAL=" + OpenCLName(input.type) + " -DEDGES=" + std::to_string(edges);
   if (edges != MirroredEdges)
   {
     return options;
