@@ -11,8 +11,9 @@ work=$(realpath -m "$1")
 prefix=$work/env
 
 [[ -d $prefix ]] || micromamba create --yes --prefix "$prefix" --channel conda-forge libitk-devel=5.4 ants simpleitk numpy
-cmake -S "$checkout" -B "$work/build" -DITK_DIR="$prefix/lib/cmake/ITK-5.4" -DCMAKE_PREFIX_PATH="$prefix" \
-  -DCLREG_WARNINGS_AS_ERRORS=ON -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-L$prefix/lib"
+export CMAKE_PREFIX_PATH=$prefix LDFLAGS="-L$prefix/lib -Wl,-rpath,$prefix/lib"
+export OCL_ICD_VENDORS=${OCL_ICD_VENDORS:-/etc/OpenCL/vendors} # The channel's OpenCL loader looks only in its prefix.
+cmake -S "$checkout" -B "$work/build" -DCLREG_WARNINGS_AS_ERRORS=ON
 cmake --build "$work/build" --parallel "$(nproc)"
 ctest --test-dir "$work/build" --parallel "$(nproc)" --output-on-failure --no-tests=error
 
