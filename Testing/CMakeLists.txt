@@ -36,6 +36,7 @@ if(TARGET CLRegistrationPlugin)
 endif()
 set_source_files_properties(Plugin/itkPluginTest.cxx PROPERTIES COMPILE_DEFINITIONS CLREG_BUILT_PLUGIN="${plugin}")
 
+set_directory_properties(PROPERTIES LABELS CLRegistration) # As ITK labels a module's tests.
 include(GoogleTest)
 set(pocl_setting ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0) # Otherwise PoCL compiles again for each launch shape.
 gtest_discover_tests(CLRegistrationTests TEST_FILTER -*Regression* NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
