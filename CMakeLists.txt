@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22...3.25)
 project(CLRegistration VERSION 0.1.0 LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
-set(CLRegistration_PARTS Compute Transform Resample Intensity Metric Registration IO Plugin)
+set(CLRegistration_PARTS Compute Transform Resample Intensity Detection Metric Registration IO Plugin)
 set(CLRegistration_LIBRARIES CLRegistration)
 file(GLOB CLRegistration_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/Modules/*/include)
 

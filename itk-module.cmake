@@ -8,7 +8,7 @@ itk_module(CLRegistration
   ENABLE_SHARED
   DEPENDS
     ITKCommon ITKTransform ITKImageFunction ITKImageGrid ITKDisplacementField ITKSmoothing ITKRegistrationCommon
-    ITKMetricsv4 ITKOptimizersv4 ITKSpatialObjects
+    ITKMetricsv4 ITKOptimizersv4 ITKSpatialObjects ITKStatistics ITKImageIntensity ITKMathematicalMorphology
   PRIVATE_DEPENDS
     ITKIOImageBase ITKIOBMP ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
     ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKZLIB

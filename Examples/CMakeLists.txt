@@ -8,7 +8,7 @@ endif()
 find_package(ITK REQUIRED COMPONENTS ITKRegistrationMethodsv4 ITKIONIFTI ITKIOMeta ITKIOPNG ITKIOTransformHDF5)
 include(${ITK_USE_FILE}) # Registers those formats.
 
-foreach(example RegisterImages RegisterWithV4 RotateImage StayOnTheDevice UseFactories)
+foreach(example RegisterImages RegisterWithV4 RotateImage StayOnTheDevice TrackCells UseFactories)
   add_executable(${example} ${example}.cxx)
   target_link_libraries(${example} PRIVATE CLRegistration::CLRegistration ${ITK_LIBRARIES})
 endforeach()
@@ -27,3 +27,4 @@ if(NOT EXISTS ${templates})
   get_directory_property(tests TESTS)
   set_tests_properties(${tests} PROPERTIES DISABLED TRUE)
 endif()
+add_test(NAME Examples.TrackCells COMMAND TrackCells)

@@ -1,9 +1,8 @@
-// Pointwise changes, summaries and histograms of float images.
+// Pointwise changes and summaries of float images.
 #include "Indexing.h"
 #include "IntensityMath.h"
 
 #define MOST_ITEMS 256 // In a group.
-#define MOST_BINS 2048 // MostHistogramBins in Statistics.h
 
 // `type` is a PixelType. One kernel serves them all, since memory is its limit and each program costs a load.
 __kernel void
@@ -84,40 +83,5 @@ Summarize(
   if (item == 0)
   {
     summaries[ThisGroup().x] = shared[0];
-  }
-}
-
-__kernel void
-CountBins(__global const float * values,
-          __global const float * mask,
-          int                    count,
-          int                    span,
-          float                  low,
-          float                  binsPerUnit,
-          int                    bins,
-          __global uint *        counts)
-{
-  __local uint shared[MOST_BINS];
-  FOR_EACH_IN_GROUP(bin, bins)
-  {
-    shared[bin] = 0;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const int first = ThisGroup().x * span;
-  FOR_EACH_IN_GROUP(step, min(span, count - first))
-  {
-    const float value = values[first + step];
-    if (IsFinite(value) && (!mask || mask[first + step] > 0))
-    {
-      atomic_inc(&shared[BinOf(value, low, binsPerUnit, bins)]);
-    }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_IN_GROUP(bin, bins)
-  {
-    if (shared[bin])
-    {
-      atomic_add(&counts[bin], shared[bin]);
-    }
   }
 }

@@ -34,13 +34,6 @@ ChangeValue(int operation, float value, float a, float b)
   }
 }
 
-// Values beyond the range fall in the end bins.
-CLREG_INLINE int
-BinOf(float value, float low, float binsPerUnit, int bins)
-{
-  return (int)Clamp((value - low) * binsPerUnit, 0.0F, (float)(bins - 1));
-}
-
 // Of the finite voxels inside a mask.
 CLREG_STRUCT(Summary)
 {

@@ -18,6 +18,7 @@
 #  define CLREG_NAMESPACE_END
 #  define CLREG_GENERIC
 #  define CLREG_GENERIC_PIXEL
+#  define CLREG_FOR_PIXEL
 #  define CLREG_OF(Name) Name
 #  define CLREG_OF_FLOAT(Name) Name
 #  define CLREG_STRUCT(Name)  \
@@ -39,8 +40,9 @@
 
 typedef REAL Real;
 typedef CLREG_JOIN(REAL, 4) Real4;
-typedef uint Unsigned;
-typedef long Offset;
+typedef uint  Unsigned;
+typedef ulong Wide;
+typedef long  Offset;
 
 #else
 
@@ -53,6 +55,7 @@ typedef long Offset;
 #  define CLREG_NAMESPACE_END }
 #  define CLREG_GENERIC template <typename Real>
 #  define CLREG_GENERIC_PIXEL template <typename Real, typename PIXEL>
+#  define CLREG_FOR_PIXEL template <typename PIXEL>
 #  define CLREG_OF(Name) Name<Real>        // NOLINT(bugprone-macro-parentheses): a template's name takes none.
 #  define CLREG_OF_FLOAT(Name) Name<float> // NOLINT(bugprone-macro-parentheses)
 #  define CLREG_STRUCT(Name) struct Name
@@ -69,6 +72,7 @@ typedef long Offset;
 namespace clreg
 {
 using Unsigned = std::uint32_t;
+using Wide = std::uint64_t;
 using Offset = std::int64_t;
 
 template <typename Real>

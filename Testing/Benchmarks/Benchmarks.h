@@ -1,6 +1,7 @@
 #ifndef clregBenchmarks_h
 #define clregBenchmarks_h
 
+#include "Executor.h"
 #include "Shapes.h"
 #include "clregBackend.h"
 
@@ -23,6 +24,8 @@ void
 RegisterV4Benchmarks();
 void
 RegisterFilterBenchmarks();
+void
+RegisterStageBenchmarks();
 
 /** `run` makes its inputs, then returns the seconds of its work. Unless the name says "cold" or "itk" it is called
  * twice beforehand, so that the context, programs and pools exist. */
@@ -37,6 +40,9 @@ SecondsOf(TWork && work)
   work();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
+
+double
+SecondsPerRun(const Executor & executor, const std::function<void()> & work);
 
 /** "affine" and "cubic" turn a cube by 10 degrees about (1, 1, 1). "bspline" has knots every 16 voxels that move by up
  * to 4. */

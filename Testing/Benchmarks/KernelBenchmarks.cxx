@@ -2,32 +2,12 @@
 #include "Benchmarks.h"
 #include "DeviceList.h"
 #include "Smooth.h"
-#include "Statistics.h"
 #include "Warp.h"
 
 namespace clreg::testing
 {
 namespace
 {
-// Several runs in one wait, so that the host's round trip is not counted as the kernel's time.
-double
-SecondsPerRun(const Executor & executor, const std::function<void()> & work)
-{
-  const int runs = executor.OnDevice() && executor.Info().type != "cpu" ? 10 : 1;
-  work();
-  executor.Finish();
-  return SecondsOf(
-           [&]
-           {
-             for (int run = 0; run < runs; ++run)
-             {
-               work();
-             }
-             executor.Finish();
-           }) /
-         runs;
-}
-
 double
 RunKernel(benchmark::State & state, Backend backend, const std::string & job, int side)
 {
@@ -54,17 +34,16 @@ RunKernel(benchmark::State & state, Backend backend, const std::string & job, in
     Warp(executor, pixels, chain, { output, PixelType::Float32, region }, settings,
          Prefiltered(executor, pixels, settings).pixels);
   };
-  const std::map<std::string, std::function<void()>> jobs{ { "copy", copy },
-                                                           { "affine", warp },
-                                                           { "bspline", warp },
-                                                           { "cubic", cubic },
-                                                           { "gaussian",
-                                                             [&] {
-                                                               Smooth(executor, input, { 2, 2, 2 });
-                                                             } },
-                                                           { "histogram", [&] {
-                                                              CountBins(executor, input, {}, { 0, 1000 }, 256);
-                                                            } } };
+  const std::map<std::string, std::function<void()>> jobs{
+    { "copy", copy },
+    { "affine", warp },
+    { "bspline", warp },
+    { "cubic", cubic },
+    { "gaussian",
+      [&] {
+        Smooth(executor, input, { 2, 2, 2 });
+      } },
+  };
   const double seconds = SecondsPerRun(executor, jobs.at(job));
   state.counters["copies"] = seconds / SecondsPerRun(executor, copy);
   return seconds;
@@ -78,7 +57,7 @@ RegisterKernelBenchmarks()
   {
     for (const int side : Sides)
     {
-      for (const std::string job : { "copy", "affine", "bspline", "cubic", "gaussian", "histogram" })
+      for (const std::string job : { "copy", "affine", "bspline", "cubic", "gaussian" })
       {
         Add(std::string("kernel/") + NameOf(backend) + "/" + job + "/" + std::to_string(side), 5,
             [=](benchmark::State & state) { return RunKernel(state, backend, job, side); });

@@ -36,6 +36,25 @@ FillWithNoise(float * values, std::size_t count)
               });
 }
 
+// Several runs in one wait, so that the host's round trip is not counted as the kernel's time.
+double
+SecondsPerRun(const Executor & executor, const std::function<void()> & work)
+{
+  const int runs = executor.OnDevice() && executor.Info().type != "cpu" ? 10 : 1;
+  work();
+  executor.Finish();
+  return SecondsOf(
+           [&]
+           {
+             for (int run = 0; run < runs; ++run)
+             {
+               work();
+             }
+             executor.Finish();
+           }) /
+         runs;
+}
+
 void
 Add(const std::string & name, int repetitions, const std::function<double(benchmark::State &)> & run)
 {
@@ -90,5 +109,6 @@ main(int argc, char ** argv)
   clreg::testing::RegisterV4Benchmarks();
   clreg::testing::RegisterFilterBenchmarks();
   clreg::testing::RegisterKernelBenchmarks();
+  clreg::testing::RegisterStageBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

@@ -21,7 +21,11 @@ import peers
 
 BACKENDS = ("opencl", "cpu", "auto")
 WARPS = ("affine", "bspline")
-FILTERS = ("cubic", "sinc", "label", "discrete", "recursive", "pyramid", "field", "jacobian")
+FILTERS = (
+    *("cubic", "sinc", "label", "discrete", "recursive", "pyramid", "field", "jacobian"),
+    *("histogram", "matching", "dilate-ball", "dilate-box"),
+)
+STAGES = ("arithmetic", "histogram", "histogram-constant", "equalize", "crops", "rodinia", "dilate")
 COLD_RUNS = 5
 
 
@@ -62,17 +66,25 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[objec
     print(f"## {title}\n", *("| " + " | ".join(map(str, line)) + " |" for line in lines), "", sep="\n", flush=True)
 
 
-def kernels(sides: Sequence[int]) -> None:
+def on_backend(title: str, group: str, jobs: Sequence[str]) -> None:
     libraries = peers.installed()
     rows = []
-    for side in sides:
-        for job in ("copy", *WARPS, "cubic", "gaussian", "histogram"):
-            timings = [ours(f"kernel/{backend}/{job}/{side}") for backend in ("opencl", "cpu")]
-            for timing in timings:
-                timing.note = f"= {timing.counters.get('copies', 0):.2f} copies"
-            timings += [Timing(measure(job, side)) for measure in libraries.values()]
-            rows.append([f"{job} {side}", *timings])
-    print_table("Kernels on float cubes", ["Job", "opencl", "cpu", *libraries], rows)
+    for job in jobs:
+        timings = [ours(f"{group}/{backend}/{job}") for backend in ("opencl", "cpu")]
+        for timing in timings:
+            timing.note = f"= {timing.counters.get('copies', 0):.2f} copies"
+        name, _, side = job.partition("/")
+        rows.append([job, *timings, *(Timing(measure(name, int(side or 512))) for measure in libraries.values())])
+    print_table(title, ["Job", "opencl", "cpu", *libraries], rows)
+
+
+def kernels(sides: Sequence[int]) -> None:
+    jobs = [f"{job}/{side}" for side in sides for job in ("copy", *WARPS, "cubic", "gaussian")]
+    on_backend("Kernels on float cubes", "kernel", jobs)
+
+
+def stages(_: Sequence[int]) -> None:
+    on_backend("Stages", "stage", STAGES)
 
 
 def resampling(sides: Sequence[int]) -> None:
@@ -145,7 +157,7 @@ def commands(_: Sequence[int]) -> None:
 
 def main() -> None:
     tables: dict[str, Callable[[Sequence[int]], None]] = {
-        table.__name__: table for table in (kernels, resampling, filters, registration, v4, commands)
+        table.__name__: table for table in (kernels, stages, resampling, filters, registration, v4, commands)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))

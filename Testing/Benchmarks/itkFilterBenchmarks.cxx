@@ -2,10 +2,14 @@
 #include "Benchmarks.h"
 #include "itkCLDiscreteGaussianImageFilter.h"
 #include "itkCLDisplacementFieldJacobianDeterminantFilter.h"
+#include "itkCLGrayscaleDilateImageFilter.h"
+#include "itkCLHistogramMatchingImageFilter.h"
+#include "itkCLImageToHistogramFilter.h"
 #include "itkCLMultiResolutionPyramidImageFilter.h"
 #include "itkCLResampleImageFilter.h"
 #include "itkCLSmoothingRecursiveGaussianImageFilter.h"
 #include "itkCLTransformToDisplacementFieldFilter.h"
+#include "itkFlatStructuringElement.h"
 
 namespace clreg::testing
 {
@@ -106,5 +110,25 @@ RegisterFilterBenchmarks()
                                                               });
   AddFilter<itk::CLDisplacementFieldJacobianDeterminantFilter<Field>>("jacobian", [](auto & filter, int side)
                                                                       { filter.SetInput(NoiseCube<Field>(side)); });
+  AddFilter<itk::Statistics::CLImageToHistogramFilter<Image>>("histogram", [](auto & filter, int side)
+                                                              { filter.SetInput(NoiseCube<Image>(side)); });
+  AddFilter<itk::CLHistogramMatchingImageFilter<Image, Image>>("matching",
+                                                               [](auto & filter, int side)
+                                                               {
+                                                                 filter.SetInput(NoiseCube<Image>(side));
+                                                                 filter.SetReferenceImage(NoiseCube<Image>(side));
+                                                                 filter.SetNumberOfMatchPoints(7);
+                                                               });
+  using Element = itk::FlatStructuringElement<3>;
+  for (const auto & [job, element] : { std::pair("dilate-ball", Element::Ball(Element::RadiusType::Filled(3))),
+                                       { "dilate-box", Element::Box(Element::RadiusType::Filled(10)) } })
+  {
+    AddFilter<itk::CLGrayscaleDilateImageFilter<Image, Image, Element>>(job,
+                                                                        [kernel = element](auto & filter, int side)
+                                                                        {
+                                                                          filter.SetInput(NoiseCube<Image>(side));
+                                                                          filter.SetKernel(kernel);
+                                                                        });
+  }
 }
 } // namespace clreg::testing

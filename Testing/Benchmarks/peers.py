@@ -1,4 +1,4 @@
-"""The kernels of KernelBenchmarks.cxx in GPU libraries. Each gives milliseconds, or none for a job that it lacks."""
+"""The kernel and stage benchmarks in GPU libraries. Each gives milliseconds, or none for a job that it lacks."""
 
 import importlib
 import importlib.util
@@ -46,7 +46,22 @@ def pytorch(job: str, side: int) -> list[float]:
     def warp() -> object:
         return functional.grid_sample(cube, grid, align_corners=True)
 
-    jobs = {"copy": cube.clone, "affine": warp, "bspline": warp, "histogram": lambda: torch.histc(cube, 256, 0, 1)}
+    if job == "histogram-constant":
+        cube.zero_()
+    image = torch.rand(1, 1, 1024, 1024, device="cuda")
+    halves = 0.05 + 0.2 * torch.rand(1000, 2, device="cuda")
+    centres = 1.5 * torch.rand(1000, 2, device="cuda") - 1 + halves
+    boxes = torch.cat([torch.diag_embed(halves), centres[..., None]], 2)
+    crops = functional.affine_grid(boxes, (1000, 1, 64, 64), align_corners=True).reshape(1, -1, 64, 2)
+    jobs = {
+        "copy": cube.clone,
+        "affine": warp,
+        "bspline": warp,
+        "arithmetic": lambda: cube - 0.1,
+        "histogram": lambda: torch.histc(cube, 256, 0, 1),
+        "histogram-constant": lambda: torch.histc(cube, 256, 0, 1),
+        "crops": lambda: functional.grid_sample(image, crops, align_corners=True),
+    }
     return measure(jobs.get(job), torch.cuda.synchronize)
 
 
@@ -56,7 +71,11 @@ def cupy(job: str, side: int) -> list[float]:
     cube = arrays.random.random((side,) * 3, dtype="float32")
     matrix, centre = arrays.array(rotation()), arrays.full(3, (side - 1) / 2)
     offset = (centre - (matrix * centre).sum(1)).tolist()
+    image = arrays.random.random((4096, 4096), dtype="float32")
+    squares = arrays.arange(-12, 13) ** 2
+    disc = squares[:, None] + squares <= 144
     jobs = {
+        "dilate": lambda: filters.grey_dilation(image, footprint=disc),
         "copy": cube.copy,
         "affine": lambda: filters.affine_transform(cube, matrix, offset, order=1),
         "cubic": lambda: filters.affine_transform(cube, matrix, offset, order=3),

@@ -53,6 +53,8 @@ TEST_P(Intensities, SummariesAndHistogramsCountFiniteMaskedVoxels)
     values[0] = NAN;
     values.back() = -INFINITY;
     std::vector<float> mask = Noise(values.size(), trial % 2 == 0 ? 1 : -9, 2);
+    std::replace_if(
+      mask.begin(), mask.end(), [](float weight) { return weight < 0; }, 0);
     mask[1] = 1;
 
     std::vector<float>    counted;

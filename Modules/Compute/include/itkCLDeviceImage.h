@@ -122,6 +122,8 @@ protected:
 
 private:
   template <typename TFilter>
+  friend class CLDeviceInputs;
+  template <typename TFilter>
   friend class CLImageFilter;
 
   using Element = typename TImage::PixelContainer::Element;

@@ -1,12 +1,7 @@
 #ifndef itkCLImageFilter_h
 #define itkCLImageFilter_h
 
-#include "itkCLBackend.h"
-#include "itkCLDeviceImage.h"
-#include "itkCLImageViews.h"
-
-#include <functional>
-#include <map>
+#include "itkCLDeviceInputs.h"
 
 namespace itk
 {
@@ -16,25 +11,14 @@ namespace itk
  * A filter that is updated only through a device output leaves its host output empty. Updating that then downloads the
  * pixels, without running the filter again.
  *
- * The stock class sees a device input as an image with its geometry and no pixels, and gets those only if it has to do
- * the work itself.
- *
  * \ingroup CLRegistration
  */
 template <typename TFilter>
-class ITK_TEMPLATE_EXPORT CLImageFilter : public CLBackendSelector<TFilter>
+class ITK_TEMPLATE_EXPORT CLImageFilter : public CLDeviceInputs<TFilter>
 {
 public:
   using OutputImageType = typename TFilter::OutputImageType;
   using DeviceOutputType = CLDeviceImage<OutputImageType>;
-
-  /** Replaces the input, until SetInput() does so again. */
-  template <typename TStock = TFilter>
-  void
-  SetDeviceInput(const CLDeviceImage<typename TStock::InputImageType> * image)
-  {
-    ConnectDeviceInput(this->GetPrimaryInputName(), image);
-  }
 
   DeviceOutputType *
   GetDeviceOutput(unsigned int index = 0)
@@ -60,25 +44,10 @@ public:
   }
 
   void
-  UpdateOutputInformation() override
-  {
-    for (auto link = m_DeviceInputs.begin(); link != m_DeviceInputs.end();)
-    {
-      const bool isReplaced = this->ProcessObject::GetInput(link->first) != link->second.standIn;
-      if (isReplaced)
-      {
-        this->RemoveInput(DeviceInputName(link->first));
-      }
-      link = isReplaced ? m_DeviceInputs.erase(link) : std::next(link);
-    }
-    TFilter::UpdateOutputInformation();
-  }
-
-  void
   GenerateOutputInformation() override
   {
-    DescribeDeviceInputs();
-    TFilter::GenerateOutputInformation();
+    CLDeviceInputs<TFilter>::GenerateOutputInformation();
+    DescribeOutputs();
     ForEachDeviceOutput([](OutputImageType & host, DeviceOutputType & device) { device.CopyInformation(&host); });
   }
 
@@ -106,49 +75,23 @@ public:
   }
 
 protected:
-  template <typename TImage>
+  /** For a filter whose outputs lie on other grids than the stock class gives them. */
+  virtual void
+  DescribeOutputs()
+  {
+  }
+
   void
-  ConnectDeviceInput(const std::string & name, const CLDeviceImage<TImage> * image)
+  RemoveOutputsFrom(unsigned int first)
   {
-    if (image == nullptr)
+    for (unsigned int index = first; index < this->GetNumberOfIndexedOutputs(); ++index)
     {
-      this->ProcessObject::SetInput(name, nullptr);
-      return;
-    }
-    if (DeviceInputBehind(this->ProcessObject::GetInput(name)) == image)
-    {
-      return;
-    }
-    const auto standIn = TImage::New();
-    m_DeviceInputs[name] = { standIn, image, &image->m_Pixels,
-                             [image, standIn](int threads) { image->CopyTo(*standIn, threads); } };
-    this->ProcessObject::SetInput(name, standIn);
-    this->ProcessObject::SetInput(DeviceInputName(name), const_cast<CLDeviceImage<TImage> *>(image));
-  }
-
-  /** The device image that an input stands in for, or null. */
-  const DataObject *
-  DeviceInputBehind(const DataObject * input) const
-  {
-    const DeviceInput * link = LinkOf(input);
-    return link != nullptr ? link->image.GetPointer() : nullptr;
-  }
-
-  template <typename TImage>
-  clreg::ImageView
-  InputView(const TImage * input) const
-  {
-    clreg::ImageView view = clreg::ViewOf(*input);
-    if (const DeviceInput * link = LinkOf(input))
-    {
-      if (link->pixels->buffer == nullptr)
+      if (DeviceOutput(index) != nullptr)
       {
-        itkExceptionMacro(<< "a device input has no pixels, and no filter that makes them");
+        this->RemoveOutput(DeviceOutputName(index));
       }
-      view.region = clreg::RegionOf(*input, input->GetLargestPossibleRegion());
-      view.resident = link->pixels;
     }
-    return view;
+    this->SetNumberOfIndexedOutputs(first);
   }
 
   /** Allocates what is wanted of an output's requested region. */
@@ -185,7 +128,7 @@ protected:
   std::string
   TryOperation(std::size_t mostVoxels, TOperation && operation)
   {
-    const clreg::ImageView input = InputView(this->GetInput());
+    const clreg::ImageView input = this->InputView(this->GetInput());
     std::string            refusal = clreg::RefusalOfImages(input, *this->GetOutput(), mostVoxels);
     if (refusal.empty())
     {
@@ -219,22 +162,7 @@ protected:
     }
   }
 
-  void
-  VerifyInputInformation() const override
-  {
-    DescribeDeviceInputs();
-    TFilter::VerifyInputInformation();
-  }
-
 private:
-  struct DeviceInput
-  {
-    DataObject::Pointer      standIn;
-    DataObject::ConstPointer image;
-    const clreg::Resident *  pixels;
-    std::function<void(int)> fillStandIn;
-  };
-
   static constexpr const char * DeviceOutputPrefix = "DeviceOutput";
 
   static std::string
@@ -243,33 +171,10 @@ private:
     return DeviceOutputPrefix + std::to_string(index);
   }
 
-  static std::string
-  DeviceInputName(const std::string & name)
-  {
-    return "Device" + name;
-  }
-
   static bool
   IsDeviceOutput(const DataObject * output)
   {
     return dynamic_cast<const DeviceOutputType *>(output) != nullptr;
-  }
-
-  const DeviceInput *
-  LinkOf(const DataObject * input) const
-  {
-    const auto link = std::find_if(m_DeviceInputs.begin(), m_DeviceInputs.end(),
-                                   [input](const auto & entry) { return entry.second.standIn == input; });
-    return link != m_DeviceInputs.end() ? &link->second : nullptr;
-  }
-
-  void
-  DescribeDeviceInputs() const
-  {
-    for (const auto & [name, link] : m_DeviceInputs)
-    {
-      link.standIn->CopyInformation(link.image);
-    }
   }
 
   OutputImageType *
@@ -302,15 +207,7 @@ private:
   void
   GenerateStockData()
   {
-    for (const auto & [name, link] : m_DeviceInputs)
-    {
-      link.fillStandIn(this->Threads());
-    }
-    TFilter::GenerateData();
-    for (const auto & [name, link] : m_DeviceInputs)
-    {
-      link.standIn->Initialize();
-    }
+    this->WithInputsOnHost([this] { TFilter::GenerateData(); });
     ForEachDeviceOutput(
       [this](OutputImageType & host, DeviceOutputType & device)
       {
@@ -354,8 +251,7 @@ private:
     return isServed && areAllCurrent;
   }
 
-  std::map<std::string, DeviceInput> m_DeviceInputs;
-  bool                               m_WantsHostOutputs = true;
+  bool m_WantsHostOutputs = true;
 };
 } // namespace itk
 

@@ -108,6 +108,47 @@ GridOf(const itk::ImageBase<VDimension> & image)
   return { nullptr, PixelType::Float32, RegionOf(image, image.GetBufferedRegion()), IndexToWorldOf(image) };
 }
 
+/** A view of the largest possible region that has no pixels. */
+template <unsigned int VDimension>
+ImageView
+WholeGridOf(const itk::ImageBase<VDimension> & image)
+{
+  return { nullptr, PixelType::Float32, RegionOf(image, image.GetLargestPossibleRegion()), IndexToWorldOf(image),
+           static_cast<int>(image.GetNumberOfComponentsPerPixel()) };
+}
+
+/** For an image whose first index is 0. */
+template <unsigned int VDimension>
+void
+PlaceOnGrid(itk::ImageBase<VDimension> & image, const AffineMap & indexToWorld)
+{
+  const Vector                                       spacing = indexToWorld.Scales();
+  typename itk::ImageBase<VDimension>::DirectionType direction;
+  for (unsigned int row = 0; row < VDimension; ++row)
+  {
+    std::transform(spacing.begin(), spacing.begin() + VDimension, indexToWorld.rows[row].begin(), direction[row],
+                   [](double length, double entry) { return entry / length; });
+  }
+  image.SetSpacing(spacing.data());
+  image.SetOrigin(indexToWorld({}).data());
+  image.SetDirection(direction);
+}
+
+/** Turns the core's errors into ITK's. */
+template <typename TWork>
+auto
+WithITKErrors(TWork && work)
+{
+  try
+  {
+    return work();
+  }
+  catch (const std::runtime_error & error)
+  {
+    itkGenericExceptionMacro(<< error.what());
+  }
+}
+
 /** An ImageView of a const image's buffered region, or an OutputView of a writable one's. */
 template <typename TImage>
 auto

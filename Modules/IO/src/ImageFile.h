@@ -40,7 +40,8 @@ inline constexpr double MostFileVoxels = 0x1p34;
 enum class Channels
 {
   ToLuminance, ///< Of colours. Other vectors are refused.
-  Keep         ///< Unless every pixel is a colour that is grey.
+  Keep,        ///< Unless every pixel is a colour that is grey.
+  KeepAll
 };
 
 // Failures are InputErrors that name the file.

@@ -139,7 +139,7 @@ ReadPixels(itk::ImageIOBase & io, Channels channels)
   const PixelKind kind = isColour ? PixelKind::Colour : count > 1 ? PixelKind::Vector : PixelKind::Scalar;
   Image           stored = header.Blank(header.view.type, kind, static_cast<int>(count));
   io.Read(stored.view.pixels);
-  if (!isColour)
+  if (!isColour || channels == Channels::KeepAll)
   {
     return stored;
   }

@@ -1,9 +1,9 @@
 #include "Statistics.h"
 
+#include "Histogram.h"
 #include "IntensityProgram.h"
 
 #include <algorithm>
-#include <mutex>
 #include <numeric>
 
 namespace clreg
@@ -69,33 +69,6 @@ SummarizeRow(const float * values, const float * mask, Extent size, int row)
   return summary;
 }
 
-// The last of `counts` takes what does not count.
-CLREG_VECTORIZED void
-CountRange(const float * values,
-           const float * mask,
-           int           begin,
-           int           end,
-           float         low,
-           float         binsPerUnit,
-           int           bins,
-           Unsigned *    counts)
-{
-  constexpr int block = 256;
-  for (int first = begin; first < end; first += block)
-  {
-    const int count = std::min(block, end - first);
-    int       found[block];
-    for (int n = 0; n < count; ++n)
-    {
-      found[n] = Counts(values, mask, first + n) ? BinOf(values[first + n], low, binsPerUnit, bins) : bins;
-    }
-    for (int n = 0; n < count; ++n)
-    {
-      ++counts[found[n]];
-    }
-  }
-}
-
 // How many bins from one end lie wholly within `share` of the total.
 template <typename TIterator>
 int
@@ -150,45 +123,34 @@ Summarize(const Executor & executor, const Volume & volume, const Buffer & mask)
 std::vector<Unsigned>
 CountBins(const Executor & executor, const Volume & volume, const Buffer & mask, Interval range, int bins)
 {
-  const auto count = static_cast<int>(CountOf(volume.size));
-  const auto low = static_cast<float>(range.low);
-  const auto binsPerUnit = static_cast<float>(bins / (range.high - range.low));
-  if (executor.OnDevice())
-  {
-    const Buffer counts = executor.Zeros<Unsigned>(bins);
-    executor.Launch({ IntensityProgram, "CountBins" }, OverGroups(DivideUp(count, SpanOf(count))), volume.values, mask,
-                    count, SpanOf(count), low, binsPerUnit, bins, counts);
-    return executor.Download<Unsigned>(counts, bins);
-  }
-  std::vector<Unsigned> counts(bins);
-  std::mutex            mutex;
-  executor.ParallelFor(count, 1 << 15,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         std::vector<Unsigned> own(bins + 1);
-                         CountRange(HostData(volume.values), HostData(mask), static_cast<int>(begin),
-                                    static_cast<int>(end), low, binsPerUnit, bins, own.data());
-                         const std::lock_guard lock(mutex);
-                         std::transform(counts.begin(), counts.end(), own.begin(), counts.begin(), std::plus());
-                       });
-  return counts;
+  // Every guess is taken as right, so of the bins' starts only the two ends are read.
+  std::vector<float> starts(bins + 1, -CLREG_LARGEST_FLOAT);
+  starts.back() = CLREG_LARGEST_FLOAT;
+  const BinTable table{ { static_cast<float>(range.low), static_cast<float>(bins / (range.high - range.low)), -1, 2,
+                          bins },
+                        executor.Upload(starts) };
+  const Region   region{ {}, IndexOf(volume.size) };
+  return executor.Download<Unsigned>(CountBins(executor, { volume.values, PixelType::Float32, region },
+                                               { mask, PixelType::Float32, region }, table, bins),
+                                     bins);
 }
 
 Interval
 RobustRange(
   const Executor & executor, const Volume & volume, const Buffer & mask, const Summary & summary, double share)
 {
+  constexpr int  bins = 2048;
   constexpr int  enoughBins = 200;
   const Interval whole{ summary.minimum, summary.maximum };
   Interval       range = whole;
   // Zooms in until the range spans enough bins, or a float can no longer tell its ends apart.
   while (range.high - range.low > 1e-6 * std::max({ std::abs(range.low), std::abs(range.high), 1e-24 }))
   {
-    const std::vector<Unsigned> counts = CountBins(executor, volume, mask, range, MostHistogramBins);
+    const std::vector<Unsigned> counts = CountBins(executor, volume, mask, range, bins);
     const int                   below = BinsWithin(counts.begin(), share * summary.count);
     const int                   above = BinsWithin(counts.rbegin(), share * summary.count);
-    const double                binWidth = (range.high - range.low) / MostHistogramBins;
-    if (MostHistogramBins - below - above >= enoughBins)
+    const double                binWidth = (range.high - range.low) / bins;
+    if (bins - below - above >= enoughBins)
     {
       return { range.low + below * binWidth, range.high - above * binWidth };
     }

@@ -8,8 +8,6 @@
 // All of these count only finite voxels, and only those inside the mask if there is one.
 namespace clreg
 {
-inline constexpr int MostHistogramBins = 2048; // MOST_BINS in Intensity.cl
-
 struct Interval
 {
   double low = 0;

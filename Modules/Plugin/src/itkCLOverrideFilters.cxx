@@ -1,6 +1,8 @@
 #include "itkCLDiscreteGaussianImageFilter.h"
 #include "itkCLDisplacementFieldJacobianDeterminantFilter.h"
 #include "itkCLFactory.h"
+#include "itkCLHistogramMatchingImageFilter.h"
+#include "itkCLImageToHistogramFilter.h"
 #include "itkCLMultiResolutionPyramidImageFilter.h"
 #include "itkCLSmoothingRecursiveGaussianImageFilter.h"
 #include "itkCLTransformToDisplacementFieldFilter.h"
@@ -18,7 +20,8 @@ OverrideFor(DropInFactory & factory)
   factory
     .Override<itk::CLDiscreteGaussianImageFilter<Image>, itk::CLSmoothingRecursiveGaussianImageFilter<Image>,
               itk::CLMultiResolutionPyramidImageFilter<Image, Image>, itk::CLTransformToDisplacementFieldFilter<Field>,
-              itk::CLDisplacementFieldJacobianDeterminantFilter<Field, Real>>();
+              itk::CLDisplacementFieldJacobianDeterminantFilter<Field, Real>,
+              itk::CLHistogramMatchingImageFilter<Image, Image>, itk::Statistics::CLImageToHistogramFilter<Image>>();
 }
 } // namespace
 

@@ -2,10 +2,10 @@
 #define itkCLImageRegistrationFilter_h
 
 #include "clregRegistration.h"
-#include "itkCLImageFilter.h"
+#include "itkCLMask.h"
 #include "itkCLTransformChain.h"
+#include "itkCLWholeImageFilter.h"
 #include "itkDataObjectDecorator.h"
-#include "itkImageToImageFilter.h"
 
 namespace itk
 {
@@ -24,8 +24,7 @@ using CLInterpolation = clreg::Interpolation;
  * \ingroup CLRegistration
  */
 template <typename TFixedImage, typename TMovingImage = TFixedImage>
-class ITK_TEMPLATE_EXPORT CLImageRegistrationFilter
-  : public CLImageFilter<ImageToImageFilter<TFixedImage, TMovingImage>>
+class ITK_TEMPLATE_EXPORT CLImageRegistrationFilter : public CLWholeImageFilter<TFixedImage, TMovingImage>
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(CLImageRegistrationFilter);
@@ -160,33 +159,15 @@ protected:
     PublishTransform(placeholder);
   }
 
-  // The inputs may lie anywhere, and a registration needs the whole of each.
-  void
-  VerifyInputInformation() const override
-  {
-  }
-
-  void
-  GenerateInputRequestedRegion() override
-  {
-    this->ProcessObject::GenerateInputRequestedRegion(); // NOLINT(bugprone-parent-virtual-call)
-  }
-
-  void
-  GenerateOutputRequestedRegion(DataObject * /*output*/) override
-  {
-    this->GetOutput()->SetRequestedRegionToLargestPossibleRegion();
-  }
-
   std::string
   TryToGenerateData() override
   {
     this->RunOperation(
       [this](const clreg::Execution & execution)
       {
-        const clreg::RegistrationImage  fixed{ this->InputView(GetFixedImage()), ViewOfMask(GetFixedMask()),
+        const clreg::RegistrationImage  fixed{ this->InputView(GetFixedImage()), clreg::ViewOfMask(GetFixedMask()),
                                               "the fixed image", "the fixed mask" };
-        const clreg::RegistrationImage  moving{ this->InputView(GetMovingImage()), ViewOfMask(GetMovingMask()),
+        const clreg::RegistrationImage  moving{ this->InputView(GetMovingImage()), clreg::ViewOfMask(GetMovingMask()),
                                                "the moving image", "the moving mask" };
         const clreg::RegistrationResult result =
           clreg::Register(execution, fixed, moving, Settings(), this->PrepareOutput());
@@ -203,17 +184,6 @@ private:
   PublishTransform(const TransformType * transform)
   {
     static_cast<TransformOutputType *>(this->ProcessObject::GetOutput(1))->Set(transform);
-  }
-
-  std::optional<clreg::ImageView>
-  ViewOfMask(const MaskType * mask) const
-  {
-    const std::optional<clreg::ImageView> view = clreg::ViewOfAnyScalar(mask);
-    if (mask != nullptr && !view)
-    {
-      itkExceptionMacro(<< "a mask must be an itk::Image of scalars");
-    }
-    return view;
   }
 
   clreg::RegistrationSettings

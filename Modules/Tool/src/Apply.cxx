@@ -47,13 +47,13 @@ RunApply(CommonOptions common, const ApplyOptions & options)
       }
       chain = ReadTransforms(options.transforms, image.dimension).chain;
     });
-  const Image       output = grid.Blank(options.warp.type.value_or(image.view.type), image.kind, image.view.components);
-  const std::string warning = CheckImageFormat(options.output, output);
+  const Image      output = grid.Blank(options.warp.type.value_or(image.view.type), image.kind, image.view.components);
+  const NamedImage result(output, options.output);
   CheckOutside(options.warp, output.view.type);
 
   Resample(
     common.execution, image.View(), chain, output.view,
     { options.warp.interpolation, true, PixelValue::Nearest(options.warp.outside.value_or(0), output.view.type) });
-  SaveImage(output, options.output, warning, common.execution.threads);
+  SaveImages({ result }, common.execution.threads);
 }
 } // namespace clreg

@@ -59,8 +59,8 @@ RunField(CommonOptions common, const FieldOptions & options, FieldProduct produc
   const bool  isJacobian = product == FieldProduct::Jacobian;
   const Image output =
     isJacobian ? grid.Blank(options.type) : grid.Blank(options.type, PixelKind::Vector, grid.dimension);
-  const std::string warning = CheckImageFormat(options.output, output);
-  std::size_t       unreached = 0;
+  const NamedImage result(output, options.output);
+  std::size_t      unreached = 0;
   if (isJacobian)
   {
     CheckHasSlopes(grid, options.reference);
@@ -70,7 +70,7 @@ RunField(CommonOptions common, const FieldOptions & options, FieldProduct produc
   {
     unreached = ChainToField(common.execution, chain, output.view, { product == FieldProduct::Inverse }).unreached;
   }
-  SaveImage(output, options.output, warning, common.execution.threads);
+  SaveImages({ result }, common.execution.threads);
   if (unreached > 0)
   {
     WarnOfUnreached(unreached, output.view.region.Count(), "voxels");

@@ -1,9 +1,6 @@
-#include "Commands.h"
-#include "Text.h"
+#include "Parser.h"
 #include "clregErrors.h"
 #include "itkMultiThreaderBase.h"
-
-#include <CLI/CLI.hpp>
 
 namespace clreg
 {
@@ -11,20 +8,6 @@ namespace
 {
 constexpr int BadInput = 2;
 constexpr int Failure = 1;
-
-template <typename TValue, typename TTarget>
-void
-AddChoice(CLI::App &                            command,
-          const std::string &                   name,
-          const std::map<std::string, TValue> & choices,
-          TTarget &                             target,
-          const std::string &                   help)
-{
-  command
-    .add_option_function<std::string>(
-      name, [&target, choices](const std::string & choice) { target = choices.at(Lowercase(choice)); }, help)
-    ->check(CLI::IsMember(choices, CLI::ignore_case));
-}
 
 // CLI11 would split "[FILE,1]" into a list if the option took several values at once.
 void
@@ -49,18 +32,7 @@ AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & ou
                              { "label", Interpolation::Label } },
                            options.interpolation, "Default: linear");
   command.add_option("--default", options.outside, "The value beyond the image. Default: " + outside);
-  AddChoice<PixelType>(command, "--type",
-                       { { "uint8", PixelType::UInt8 },
-                         { "int8", PixelType::Int8 },
-                         { "uint16", PixelType::UInt16 },
-                         { "int16", PixelType::Int16 },
-                         { "uint32", PixelType::UInt32 },
-                         { "int32", PixelType::Int32 },
-                         { "uint64", PixelType::UInt64 },
-                         { "int64", PixelType::Int64 },
-                         { "float32", PixelType::Float32 },
-                         { "float64", PixelType::Float64 } },
-                       options.type, "The output's pixel type. Default: the warped image's own");
+  AddPixelType(command, options.type, "the warped image's own");
 }
 
 class CommandLine
@@ -68,19 +40,20 @@ class CommandLine
 public:
   CommandLine()
   {
-    m_Common.execution.threads = static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
-    m_App.require_subcommand(0, 1);
+    m_Parser.common.execution.threads = static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
+    m_Parser.app.require_subcommand(0, 1);
     AddRegister();
     AddApply();
     AddPoints();
     AddField("field", FieldProduct::Field, "Write transforms as one displacement field", "fixed");
     AddField("jacobian", FieldProduct::Jacobian, "Write the transforms' local change of volume", "fixed");
     AddField("invert", FieldProduct::Inverse, "Write the transforms' inverse as a displacement field", "moving");
-    AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); })
+    AddStageCommands(m_Parser);
+    m_Parser.AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); })
       .add_flag("--json", m_AsJson, "Write JSON");
 
     // An empty value, as from an unset shell variable, must not pass for an option that was left out.
-    for (CLI::App * command : m_App.get_subcommands({}))
+    for (CLI::App * command : m_Parser.app.get_subcommands({}))
     {
       for (CLI::Option * option : command->get_options([](CLI::Option * any) { return any->get_expected_min() > 0; }))
       {
@@ -94,44 +67,31 @@ public:
   {
     try
     {
-      m_App.parse(argc, argv);
+      m_Parser.app.parse(argc, argv);
     }
     catch (const CLI::Success & request)
     {
-      m_App.exit(request);
+      m_Parser.app.exit(request);
       return;
     }
     catch (const CLI::ParseError & error)
     {
       throw InputError(error.what());
     }
-    if (!m_Chosen)
+    if (!m_Parser.chosen)
     {
-      throw InputError("name a command: register, apply, points, field, jacobian, invert or devices; see --help");
+      throw InputError("name a command, such as register or apply; --help lists them");
     }
-    m_Common.execution.backend = m_Backend ? *m_Backend : DefaultBackend();
-    m_Chosen();
+    m_Parser.common.execution.backend = m_Parser.backend ? *m_Parser.backend : DefaultBackend();
+    m_Parser.chosen();
   }
 
 private:
-  CLI::App &
-  AddCommand(const std::string & name, const std::string & help, const std::function<void()> & run)
-  {
-    CLI::App & command = *m_App.add_subcommand(name, help)->callback([this, run] { m_Chosen = run; });
-    AddChoice<Backend>(command, "--backend",
-                       { { "auto", Backend::Auto }, { "opencl", Backend::OpenCL }, { "cpu", Backend::CPU } }, m_Backend,
-                       "Default: CLREG_BACKEND, or auto");
-    command.add_option("--device", m_Common.execution.device, "An index or part of a name from 'clreg devices'");
-    command.add_option("--threads", m_Common.execution.threads, "CPU threads. Default: all")
-      ->check(CLI::Range(1, 1024));
-    command.add_flag("-q,--quiet", m_Common.quiet, "Print only errors");
-    return command;
-  }
-
   void
   AddRegister()
   {
-    CLI::App & command = AddCommand("register", "Align MOVING to FIXED", [this] { RunRegister(m_Common, m_Register); });
+    CLI::App & command =
+      m_Parser.AddCommand("register", "Align MOVING to FIXED", [this] { RunRegister(m_Parser.common, m_Register); });
     command.add_option("FIXED", m_Register.fixed, "The image that stays in place")->required();
     command.add_option("MOVING", m_Register.moving, "The image to align")->required();
     command.add_option("-o,--output", m_Register.folder, "The folder for transform.h5, warped.nii.gz and report.json")
@@ -149,7 +109,7 @@ private:
   AddApply()
   {
     CLI::App & command =
-      AddCommand("apply", "Resample IMAGE through transforms", [this] { RunApply(m_Common, m_Apply); });
+      m_Parser.AddCommand("apply", "Resample IMAGE through transforms", [this] { RunApply(m_Parser.common, m_Apply); });
     command.add_option("IMAGE", m_Apply.image, "The image to resample")->required();
     command.add_option("-r,--reference", m_Apply.reference, "An image with the output's grid")->required();
     AddTransforms(command, m_Apply.transforms, false);
@@ -160,8 +120,8 @@ private:
   void
   AddPoints()
   {
-    CLI::App & command =
-      AddCommand("points", "Map points from fixed to moving space", [this] { RunPoints(m_Common, m_Points); });
+    CLI::App & command = m_Parser.AddCommand("points", "Map points from fixed to moving space",
+                                             [this] { RunPoints(m_Parser.common, m_Points); });
     command.add_option("POINTS", m_Points.points, "A text file with one point a line, in LPS millimetres")->required();
     AddTransforms(command, m_Points.transforms, true);
     command.add_option("-o,--output", m_Points.output, "The file to write, or - for standard output")->required();
@@ -171,7 +131,8 @@ private:
   void
   AddField(const std::string & name, FieldProduct product, const std::string & help, const std::string & space)
   {
-    CLI::App & command = AddCommand(name, help, [this, product] { RunField(m_Common, m_Field, product); });
+    CLI::App & command =
+      m_Parser.AddCommand(name, help, [this, product] { RunField(m_Parser.common, m_Field, product); });
     AddTransforms(command, m_Field.transforms, true);
     command.add_option("-r,--reference", m_Field.reference, "An image with the output's grid, in " + space + " space")
       ->required();
@@ -180,15 +141,12 @@ private:
                          m_Field.type, "Default: float32");
   }
 
-  CLI::App               m_App{ "Fast medical image registration on any GPU, or on the CPU.", "clreg" };
-  std::function<void()>  m_Chosen;
-  std::optional<Backend> m_Backend;
-  CommonOptions          m_Common;
-  RegisterOptions        m_Register;
-  ApplyOptions           m_Apply;
-  PointsOptions          m_Points;
-  FieldOptions           m_Field;
-  bool                   m_AsJson = false;
+  Parser          m_Parser;
+  RegisterOptions m_Register;
+  ApplyOptions    m_Apply;
+  PointsOptions   m_Points;
+  FieldOptions    m_Field;
+  bool            m_AsJson = false;
 };
 
 int

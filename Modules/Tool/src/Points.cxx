@@ -8,7 +8,6 @@
 #include "clregMapPoints.h"
 
 #include <fstream>
-#include <iostream>
 #include <sstream>
 
 namespace clreg
@@ -19,8 +18,7 @@ RunPoints(CommonOptions common, const PointsOptions & options)
   common.execution.caller = "MapPoints";
   std::vector<std::string> inputs = PathsOfTransforms(options.transforms);
   inputs.push_back(options.points);
-  const bool isStream = options.output == "-" || options.output == "/dev/stdout";
-  if (!isStream)
+  if (!IsStandardOutput(options.output))
   {
     CheckOutput(options.output, inputs);
   }
@@ -39,15 +37,8 @@ RunPoints(CommonOptions common, const PointsOptions & options)
     WarnOfUnreached(unreached, points.size(), "points");
   }
 
-  if (isStream)
-  {
-    WritePoints(std::cout, points, transform.dimension);
-    return;
-  }
   std::ostringstream text;
   WritePoints(text, points, transform.dimension);
-  const std::filesystem::path path = options.output;
-  WriteTogether(path.parent_path(),
-                [&](const std::filesystem::path & scratch) { WriteText(scratch / path.filename(), text.str()); });
+  SaveText(text.str(), options.output);
 }
 } // namespace clreg

@@ -3,19 +3,57 @@
 #include "Outputs.h"
 #include "Terminal.h"
 
+#include <algorithm>
 #include <iostream>
 
 namespace clreg
 {
-void
-SaveImage(const Image & image, const std::filesystem::path & path, const std::string & warning, int threads)
+NamedImage::NamedImage(Image blank, std::filesystem::path file)
+  : image(std::move(blank))
+  , path(std::move(file))
+  , warning(CheckImageFormat(path.string(), image))
 {
-  WriteTogether(path.parent_path(), [&](const std::filesystem::path & scratch)
-                { WithMessagesHeld([&] { WriteImage(image, scratch / path.filename(), threads); }); });
-  if (!warning.empty())
+}
+
+void
+SaveImages(const std::vector<NamedImage> & images, int threads)
+{
+  for (auto next = images.begin(); next != images.end();)
   {
-    std::cerr << "clreg: warning: " << warning << '\n';
+    const std::filesystem::path folder = next->path.parent_path();
+    WriteTogether(folder,
+                  [&](const std::filesystem::path & scratch)
+                  {
+                    for (; next != images.end() && next->path.parent_path() == folder; ++next)
+                    {
+                      WithMessagesHeld([&] { WriteImage(next->image, scratch / next->path.filename(), threads); });
+                    }
+                  });
   }
+  const auto warned =
+    std::find_if(images.begin(), images.end(), [](const NamedImage & one) { return !one.warning.empty(); });
+  if (warned != images.end())
+  {
+    std::cerr << "clreg: warning: " << warned->warning << '\n';
+  }
+}
+
+bool
+IsStandardOutput(const std::string & path)
+{
+  return path == "-" || path == "/dev/stdout";
+}
+
+void
+SaveText(const std::string & text, const std::filesystem::path & path)
+{
+  if (IsStandardOutput(path.string()))
+  {
+    std::cout << text;
+    return;
+  }
+  WriteTogether(path.parent_path(),
+                [&](const std::filesystem::path & scratch) { WriteText(scratch / path.filename(), text); });
 }
 
 void

@@ -1,0 +1,64 @@
+#ifndef clregDetection_h
+#define clregDetection_h
+
+#include "clregBackend.h"
+#include "clregImageView.h"
+
+#include <optional>
+#include <vector>
+
+// Images are scalar. One with a single slice is 2-D.
+namespace clreg
+{
+inline constexpr double WidestRing = 256; // Its radius, in the shortest steps of the grid.
+
+struct GICOVSettings
+{
+  /** The smallest and the largest, in physical units. By default 8 and 20 of the grid's shortest steps. */
+  std::optional<std::array<double, 2>> radii;
+
+  /** Reproduces Rodinia's leukocyte benchmark: 2-D, with its own radii, and a squared score that has no sign. */
+  bool isRodinia = false;
+};
+
+/** Fills float images on the input's grid. Bright objects score negative. The radius is 0 where the score is. */
+BackendReport
+ScoreRoundness(const Execution &     execution,
+               const ImageView &     input,
+               const OutputView &    scores,
+               const OutputView &    radii,
+               const GICOVSettings & settings);
+
+enum class Polarity
+{
+  Any,
+  Bright,
+  Dark
+};
+
+std::ostream &
+operator<<(std::ostream & stream, Polarity polarity);
+
+struct DetectionSettings
+{
+  GICOVSettings         gicov;
+  Polarity              polarity = Polarity::Any;
+  std::optional<double> threshold; ///< On the score's magnitude. By default 1.2, or 1.8 squared for Rodinia.
+};
+
+struct Cell
+{
+  Vector centre; ///< In physical space.
+  double radius;
+  double score;
+};
+
+/** Strongest first. */
+BackendReport
+DetectCells(const Execution &         execution,
+            const ImageView &         input,
+            const DetectionSettings & settings,
+            std::vector<Cell> &       cells);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,40 @@
+#ifndef itkCLGrayscaleErodeImageFilter_h
+#define itkCLGrayscaleErodeImageFilter_h
+
+#include "itkCLMorphologyImageFilter.h"
+#include "itkGrayscaleErodeImageFilter.h"
+
+namespace itk
+{
+/** \class CLGrayscaleErodeImageFilter
+ * \brief GrayscaleErodeImageFilter on a GPU, or on vectorised CPU code; see CLMorphologyImageFilter.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TInputImage, typename TOutputImage, typename TKernel>
+class ITK_TEMPLATE_EXPORT CLGrayscaleErodeImageFilter
+  : public CLMorphologyImageFilter<GrayscaleErodeImageFilter<TInputImage, TOutputImage, TKernel>, true>
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(CLGrayscaleErodeImageFilter);
+
+  using Self = CLGrayscaleErodeImageFilter;
+  using Superclass = GrayscaleErodeImageFilter<TInputImage, TOutputImage, TKernel>;
+  using Pointer = SmartPointer<Self>;
+  using ConstPointer = SmartPointer<const Self>;
+
+  itkNewMacro(Self);
+
+  const char *
+  GetNameOfClass() const override
+  {
+    return "CLGrayscaleErodeImageFilter";
+  }
+
+protected:
+  CLGrayscaleErodeImageFilter() = default;
+  ~CLGrayscaleErodeImageFilter() override = default;
+};
+} // namespace itk
+
+#endif

@@ -1,0 +1,13 @@
+#ifndef clregCells_h
+#define clregCells_h
+
+#include "GICOV.h"
+
+namespace clreg
+{
+/** Fills `maps`, and returns the dilation of their strengths, which a peak equals. */
+Buffer
+ScoreAndDilate(const Executor & executor, const PixelBuffer & input, const Rings & rings, ScoreMaps & maps);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,175 @@
+#include "Morphology.h"
+
+#include "ImageJob.h"
+#include "MorphologyProgram.h"
+#include "Passes.h"
+#include "Volume.h"
+#include "clregErrors.h"
+
+namespace clreg
+{
+namespace
+{
+constexpr int RowsPerItem = 4; // RUN in Morphology.cl
+
+Kernel
+KernelFor(const char * name, PixelType type, bool erodes)
+{
+  return { MorphologyProgram, name, TypeOptions("PIXEL", type) + (erodes ? " -DERODES" : "") };
+}
+
+std::ptrdiff_t
+RowOffset(Extent buffer, Extent size, std::ptrdiff_t row)
+{
+  return (row / size.y * buffer.y + row % size.y) * buffer.x;
+}
+
+template <typename T>
+void
+Pad(const Executor &           executor,
+    const PixelBuffer &        input,
+    const Region &             padded,
+    const MorphologySettings & settings,
+    const Buffer &             output)
+{
+  const Index & start = input.region.start;
+  const Extent  corner =
+    ExtentOf({ padded.start[0] - start[0], padded.start[1] - start[1], padded.start[2] - start[2] });
+  const Extent inputSize = ExtentOf(input.region.size);
+  const Extent size = ExtentOf(padded.size);
+  const auto   boundary = settings.boundary.As<T>();
+  if (executor.OnDevice())
+  {
+    executor.Launch(KernelFor("Pad", input.type, settings.erodes), OverItems(size), input.pixels, inputSize, corner,
+                    boundary, output, size);
+    return;
+  }
+  const int left = std::clamp(-corner.x, 0, size.x);
+  const int right = std::clamp(inputSize.x - corner.x, left, size.x);
+  executor.ParallelForRows(size,
+                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                           {
+                             for (std::ptrdiff_t row = begin; row < end; ++row)
+                             {
+                               const std::ptrdiff_t y = row % size.y + corner.y;
+                               const std::ptrdiff_t z = row / size.y + corner.z;
+                               T *                  target = HostData<T>(output) + row * size.x;
+                               std::fill_n(target, size.x, boundary);
+                               if (y >= 0 && y < inputSize.y && z >= 0 && z < inputSize.z && left < right)
+                               {
+                                 std::copy_n(HostData<T>(input.pixels) +
+                                               ((z * inputSize.y + y) * inputSize.x + corner.x + left),
+                                             right - left, target + left);
+                               }
+                             }
+                           });
+}
+
+// Four taps at a time; the last may repeat.
+template <typename T, typename TBeats>
+CLREG_VECTORIZED void
+BestOfRow(const T * input, const std::int64_t * taps, int count, int width, T * output)
+{
+  using Limits = std::numeric_limits<T>;
+  const T high = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  const T low = Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
+  std::fill_n(output, width, TBeats()(high, low) ? low : high);
+  const auto better = [](T value, T best) { return TBeats()(value, best) ? value : best; };
+  for (int tap = 0; tap < count; tap += 4)
+  {
+    const T * a = input + taps[tap];
+    const T * b = input + taps[std::min(tap + 1, count - 1)];
+    const T * c = input + taps[std::min(tap + 2, count - 1)];
+    const T * d = input + taps[std::min(tap + 3, count - 1)];
+    CLREG_SIMD
+    for (int x = 0; x < width; ++x)
+    {
+      output[x] = better(d[x], better(c[x], better(b[x], better(a[x], output[x]))));
+    }
+  }
+}
+
+template <typename T>
+void
+Apply(const Executor &           executor,
+      const PixelBuffer &        input,
+      const PixelBuffer &        output,
+      const MorphologySettings & settings)
+{
+  const Passes plan = PassesOf(settings.element, output.region);
+  const Extent padded = ExtentOf(plan.padded.size);
+  const Buffer taps = executor.Upload(plan.taps);
+  const Buffer slots = executor.Allocate<T>(plan.slots * plan.padded.Count());
+  Pad<T>(executor, input, plan.padded, settings, slots);
+  for (const Passes::Pass & pass : plan.passes)
+  {
+    const bool     isLast = &pass == &plan.passes.back();
+    const Extent   size = ExtentOf(pass.size);
+    const Buffer & target = isLast ? output.pixels : slots;
+    const Extent   targetSize = isLast ? size : padded;
+    const Offset   targetOffset = isLast ? 0 : pass.slot * CountOf(padded);
+    if (executor.OnDevice())
+    {
+      executor.Launch(KernelFor("BestOfTaps", input.type, settings.erodes),
+                      OverItems(size.x, DivideUp(size.y, RowsPerItem), size.z), slots, padded, taps, pass.firstTap,
+                      pass.endTap, target, targetOffset, targetSize, size);
+      continue;
+    }
+    const auto bestOfRow = settings.erodes ? BestOfRow<T, std::less<>> : BestOfRow<T, std::greater<>>;
+    executor.ParallelForRows(size,
+                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                             {
+                               for (std::ptrdiff_t row = begin; row < end; ++row)
+                               {
+                                 bestOfRow(HostData<T>(slots) + RowOffset(padded, size, row),
+                                           plan.taps.data() + pass.firstTap, pass.endTap - pass.firstTap, size.x,
+                                           HostData<T>(target) + targetOffset + RowOffset(targetSize, size, row));
+                               }
+                             });
+  }
+}
+} // namespace
+
+void
+ApplyElement(const Executor &           executor,
+             const PixelBuffer &        input,
+             const PixelBuffer &        output,
+             const MorphologySettings & settings)
+{
+  VisitPixelType(input.type, [&](auto pixel) { Apply<decltype(pixel)>(executor, input, output, settings); });
+}
+
+BackendReport
+ApplyElement(const Execution &          execution,
+             const ImageView &          input,
+             const OutputView &         output,
+             const MorphologySettings & settings)
+{
+  if (settings.element.Runs().empty())
+  {
+    throw InputError("the structuring element is empty");
+  }
+  CheckGrid({ {}, settings.element.RegionUnder(output.region).size }, {}, "the image with its structuring element");
+  const auto taps = static_cast<double>(PassesOf(settings.element, output.region).taps.size());
+  Workload   workload = WorkloadOver(input, (5e-10 + 1e-11 * taps) * static_cast<double>(BytesOf(input.type)));
+  workload.transferBytes += TransferBytesOf(output);
+  workload.needsDoubles |= output.type == PixelType::Float64;
+  return RunOnBackend(execution, workload,
+                      [&](const Executor & executor)
+                      {
+                        const PixelBuffer pixels = Fetch(executor, input);
+                        Produce(executor, output,
+                                [&](const PixelBuffer & result)
+                                {
+                                  const PixelBuffer best = result.type == input.type
+                                                             ? result
+                                                             : AllocatePixels(executor, input.type, result.region);
+                                  ApplyElement(executor, pixels, best, settings);
+                                  if (result.type != input.type)
+                                  {
+                                    CopyComponent(executor, best, 0, result, 0);
+                                  }
+                                });
+                      });
+}
+} // namespace clreg

@@ -1,0 +1,17 @@
+#ifndef clregMorphologyBuffers_h
+#define clregMorphologyBuffers_h
+
+#include "Pixels.h"
+#include "clregMorphology.h"
+
+namespace clreg
+{
+/** The buffers have one type. */
+void
+ApplyElement(const Executor &           executor,
+             const PixelBuffer &        input,
+             const PixelBuffer &        output,
+             const MorphologySettings & settings);
+} // namespace clreg
+
+#endif

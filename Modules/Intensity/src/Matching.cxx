@@ -1,0 +1,73 @@
+#include "clregMatching.h"
+
+#include "Blocks.h"
+#include "Histogram.h"
+#include "ImageJob.h"
+#include "MapIntensitiesProgram.h"
+#include "SegmentMath.h"
+
+namespace clreg
+{
+namespace
+{
+void
+MapIntensities(const Executor &             executor,
+               const PixelBuffer &          input,
+               const std::vector<Segment> & plan,
+               bool                         rounds,
+               const PixelBuffer &          output)
+{
+  const auto   total = static_cast<int>(input.region.Count());
+  const auto   segmentCount = static_cast<int>(plan.size());
+  const Buffer segments = executor.Upload(plan);
+  if (executor.OnDevice())
+  {
+    executor.Launch({ MapIntensitiesProgram, "MapIntensities",
+                      TypeOptions("PIXEL", input.type) + TypeOptions("OUTPUT", output.type) + " -DREAL=double" },
+                    OverItems(total), input.pixels, output.pixels, total, segments, segmentCount, rounds ? 1 : 0);
+    return;
+  }
+  ForEachBlock(executor, total,
+               [&](std::ptrdiff_t first, int count)
+               {
+                 Block<double> values;
+                 LoadBlock(input, first, count, values.data());
+                 for (int n = 0; n < count; ++n)
+                 {
+                   values[n] = MappedIntensity(values[n], HostData<double>(segments), segmentCount);
+                 }
+                 StoreBlock(values.data(), count, rounds ? Rounding::ToNearest : Rounding::TowardZero, output, first);
+               });
+}
+} // namespace
+
+BackendReport
+MatchIntensities(const Execution &                execution,
+                 const ImageView &                source,
+                 const std::optional<ImageView> & reference,
+                 const OutputView &               output,
+                 const MatchSteps &               steps)
+{
+  Workload workload = WorkloadOver(source, 8e-9);
+  workload.transferBytes += TransferBytesOf(output) + (reference ? WorkloadOver(*reference, 0).transferBytes : 0);
+  workload.needsDoubles = true;
+  return RunOnBackend(execution, workload,
+                      [&](const Executor & executor)
+                      {
+                        const PixelBuffer pixels = Fetch(executor, source);
+                        const PixelCensus other(executor, { reference ? Fetch(executor, *reference) : PixelBuffer() });
+                        const std::vector<Segment> plan =
+                          steps.plan(PixelCensus(executor, { pixels }), reference ? &other : nullptr);
+                        Produce(executor, output,
+                                [&](const PixelBuffer & result)
+                                {
+                                  MapIntensities(executor, ComponentOf(executor, pixels, 0, pixels.type, output.region),
+                                                 plan, steps.rounds, result);
+                                  if (steps.inspect)
+                                  {
+                                    steps.inspect(PixelCensus(executor, { result }));
+                                  }
+                                });
+                      });
+}
+} // namespace clreg

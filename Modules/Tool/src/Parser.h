@@ -1,0 +1,69 @@
+#ifndef clregParser_h
+#define clregParser_h
+
+#include "Commands.h"
+#include "Text.h"
+
+#include <CLI/CLI.hpp>
+
+namespace clreg
+{
+template <typename TValue, typename TTarget>
+void
+AddChoice(CLI::App &                            command,
+          const std::string &                   name,
+          const std::map<std::string, TValue> & choices,
+          TTarget &                             target,
+          const std::string &                   help)
+{
+  command
+    .add_option_function<std::string>(
+      name, [&target, choices](const std::string & choice) { target = choices.at(Lowercase(choice)); }, help)
+    ->check(CLI::IsMember(choices, CLI::ignore_case));
+}
+
+inline void
+AddPixelType(CLI::App & command, std::optional<PixelType> & type, const std::string & byDefault)
+{
+  AddChoice<PixelType>(command, "--type",
+                       { { "uint8", PixelType::UInt8 },
+                         { "int8", PixelType::Int8 },
+                         { "uint16", PixelType::UInt16 },
+                         { "int16", PixelType::Int16 },
+                         { "uint32", PixelType::UInt32 },
+                         { "int32", PixelType::Int32 },
+                         { "uint64", PixelType::UInt64 },
+                         { "int64", PixelType::Int64 },
+                         { "float32", PixelType::Float32 },
+                         { "float64", PixelType::Float64 } },
+                       type, "The output's pixel type. Default: " + byDefault);
+}
+
+struct Parser
+{
+  /** With the options that all commands take. */
+  CLI::App &
+  AddCommand(const std::string & name, const std::string & help, const std::function<void()> & run)
+  {
+    CLI::App & command = *app.add_subcommand(name, help)->callback([this, run] { chosen = run; });
+    AddChoice<Backend>(command, "--backend",
+                       { { "auto", Backend::Auto }, { "opencl", Backend::OpenCL }, { "cpu", Backend::CPU } }, backend,
+                       "Default: CLREG_BACKEND, or auto");
+    command.add_option("--device", common.execution.device, "An index or part of a name from 'clreg devices'");
+    command.add_option("--threads", common.execution.threads, "CPU threads. Default: all")->check(CLI::Range(1, 1024));
+    command.add_flag("-q,--quiet", common.quiet, "Print only errors");
+    return command;
+  }
+
+  CLI::App               app{ "Fast medical image registration on any GPU, or on the CPU.", "clreg" };
+  std::function<void()>  chosen;
+  std::optional<Backend> backend;
+  CommonOptions          common;
+};
+
+/** The commands of Stages.h. */
+void
+AddStageCommands(Parser & parser);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,26 @@
+#include "StageInput.h"
+
+#include "Outputs.h"
+#include "Terminal.h"
+
+namespace clreg
+{
+StageInput::StageInput(const StageFiles & files, Channels channels)
+{
+  if (!files.output.empty())
+  {
+    CheckOutput(files.output, { files.image, files.mask });
+  }
+  WithMessagesHeld(
+    [&]
+    {
+      image = ReadImage(files.image, channels);
+      if (!files.mask.empty())
+      {
+        maskImage = ReadImage(files.mask, Channels::ToLuminance);
+        mask = maskImage.View();
+        CheckSameGrid(image.View(), *mask, files.mask + ": the mask");
+      }
+    });
+}
+} // namespace clreg
