@@ -10,7 +10,7 @@ itk_module(CLRegistration
     ITKCommon ITKTransform ITKImageFunction ITKImageGrid ITKDisplacementField ITKSmoothing ITKRegistrationCommon
     ITKMetricsv4 ITKOptimizersv4 ITKSpatialObjects ITKStatistics ITKImageIntensity ITKMathematicalMorphology
   PRIVATE_DEPENDS
-    ITKIOImageBase ITKIOBMP ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
+    ITKIOImageBase ITKIOBMP ITKIOGDCM ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
     ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKZLIB
     ${_CLRegistration_test_depends}
   EXCLUDE_FROM_DEFAULT

@@ -1,4 +1,5 @@
-// Local correlation: the sum over voxels of cov^2 / ((var a + floor) (var b + floor)) in a box window around each.
+// Local correlation: the sum over voxels of (cov + bonus)^2 / ((var a + floor) (var b + floor)) in a box window around
+// each.
 // Voxels where the fixed value a is negative are in no window; there the warped value b must be 0.
 // Each of the three passes sums three terms over the window, then combines the sums.
 #ifndef clregCorrelationMath_h
@@ -13,6 +14,20 @@ CLREG_STRUCT(Triple)
 {
   float p, q, r;
 };
+
+CLREG_STRUCT(CorrelationRule)
+{
+  float  varianceFloor;
+  float  bonus; // With 0, a floor rewards steepening b. With the floor itself, equal images score most.
+  Triple pull;  // Joins the slopes, for a squared difference that is no part of the windows' terms.
+};
+
+CLREG_INLINE Triple
+SumOfTriples(Triple a, Triple b)
+{
+  const Triple sum = { a.p + b.p, a.q + b.q, a.r + b.r };
+  return sum;
+}
 
 CLREG_INLINE Triple
 FixedTerms(float a)
@@ -47,11 +62,11 @@ CLREG_STRUCT(WindowFit)
 };
 
 CLREG_INLINE WindowFit
-FitWindow(Triple sums, Triple fixed, float varianceFloor)
+FitWindow(Triple sums, Triple fixed, CorrelationRule rule)
 {
   const float     mean = sums.p * fixed.p;
-  const float     covariance = sums.r * fixed.p - fixed.q * mean;
-  const float     gain = covariance / (AtLeast(sums.q * fixed.p - mean * mean, 0.0F) + varianceFloor);
+  const float     covariance = sums.r * fixed.p - fixed.q * mean + rule.bonus;
+  const float     gain = covariance / (AtLeast(sums.q * fixed.p - mean * mean, 0.0F) + rule.varianceFloor);
   const float     byFixed = 2 * gain * fixed.r * fixed.p;
   const float     byMoving = -byFixed * gain;
   const WindowFit fit = { gain * covariance * fixed.r, { byFixed, byMoving, -byFixed * fixed.q - byMoving * mean } };

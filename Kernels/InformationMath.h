@@ -5,7 +5,7 @@
 #include "SampleMath.h"
 CLREG_NAMESPACE_BEGIN
 
-#define CLREG_BINS 32
+#define CLREG_BINS 32 // The most that a histogram can use.
 #define CLREG_CELLS (CLREG_BINS * CLREG_BINS) // Cell = fixed bin * CLREG_BINS + moving bin.
 #define CLREG_SAMPLE_WEIGHT 4096              // Up to 2^20 - 1 samples fit in 32 bits.
 #define CLREG_SAMPLES_PER_BLOCK 1024          // The gradient has one partial sum for each block.
@@ -24,11 +24,11 @@ CLREG_STRUCT(JointBin)
 };
 
 CLREG_INLINE JointBin
-JointBinOf(float fixed, float moving)
+JointBinOf(float fixed, float moving, int bins)
 {
-  const float    position = Clamp(moving, 0.0F, 1.0F) * (CLREG_BINS - 1);
-  const int      lower = (int)AtMost(position, (float)(CLREG_BINS - 2));
-  const int      row = (int)Clamp(fixed * CLREG_BINS, 0.0F, (float)(CLREG_BINS - 1));
+  const float    position = Clamp(moving, 0.0F, 1.0F) * (float)(bins - 1);
+  const int      lower = (int)AtMost(position, (float)(bins - 2));
+  const int      row = (int)Clamp(fixed * (float)bins, 0.0F, (float)(bins - 1));
   const JointBin bin = { row * CLREG_BINS + lower, (int)Floor((position - (float)lower) * CLREG_SAMPLE_WEIGHT + 0.5F) };
   return bin;
 }
@@ -84,10 +84,25 @@ InformationFrom(CLREG_LOCAL const float * lines, CLREG_LOCAL const float * logLi
 
 // The derivative of mutual information by the moving value of a sample in `cell`, from smoothed log ratios.
 CLREG_INLINE float
-InformationSlope(CLREG_LOCAL const float * logRatios, int cell, float total)
+InformationSlope(CLREG_LOCAL const float * logRatios, int cell, float total, int bins)
 {
   const int next = cell % CLREG_BINS < CLREG_BINS - 1 ? cell + 1 : cell;
-  return (logRatios[next] - logRatios[cell]) * ((CLREG_BINS - 1) * (float)CLREG_SAMPLE_WEIGHT / total);
+  return (logRatios[next] - logRatios[cell]) * ((float)(bins - 1) * CLREG_SAMPLE_WEIGHT / total);
+}
+
+// Without a table of slopes, what is stored is the slope itself.
+CLREG_INLINE float
+SampleSlope(CLREG_GLOBAL const float * slopes, float stored)
+{
+  return !slopes ? stored : (stored < 0 ? 0 : slopes[(int)stored]);
+}
+
+// The derivative of mutual information times the `samples` of its histogram.
+CLREG_INLINE float
+VoxelSlope(CLREG_GLOBAL const float * slopes, int bins, float samples, float fixed, float moving)
+{
+  const float slope = samples * slopes[JointBinOf(fixed, moving, bins).cell];
+  return fixed >= 0 ? slope : 0;
 }
 
 CLREG_NAMESPACE_END

@@ -129,8 +129,8 @@ __kernel void
 FitWindows(__global const float * restrict fixed,
            __global const float * restrict warped,
            __global const float * restrict statistics,
-           Extent size,
-           float  varianceFloor,
+           Extent          size,
+           CorrelationRule rule,
            __global float * restrict slopes,
            __global float * restrict correlations)
 {
@@ -141,7 +141,7 @@ FitWindows(__global const float * restrict fixed,
     const int n = VoxelOf(cell, size);
     if (n >= 0)
     {
-      const WindowFit fit = FitWindow(WindowSums(&tile, cell), LoadTriple(statistics, CountOf(size), n), varianceFloor);
+      const WindowFit fit = FitWindow(WindowSums(&tile, cell), LoadTriple(statistics, CountOf(size), n), rule);
       StoreTriple(slopes, CountOf(size), n, fit.slope);
       if (correlations)
       {
@@ -156,7 +156,8 @@ __kernel void
 GatherDerivative(__global const float * restrict fixed,
                  __global float * restrict warped,
                  __global const float * restrict slopes,
-                 Extent size)
+                 Extent size,
+                 Triple pull)
 {
   __local Tile tile;
   SumTile(STORED, slopes, slopes, size, &tile);
@@ -165,7 +166,7 @@ GatherDerivative(__global const float * restrict fixed,
     const int n = VoxelOf(cell, size);
     if (n >= 0)
     {
-      warped[n] = CorrelationDerivative(WindowSums(&tile, cell), fixed[n], warped[n]);
+      warped[n] = CorrelationDerivative(SumOfTriples(WindowSums(&tile, cell), pull), fixed[n], warped[n]);
     }
   }
 }

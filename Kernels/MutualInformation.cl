@@ -1,6 +1,7 @@
 // Mutual information of sparse samples under several linear maps at once; a group's y is its map.
 // `samples` is four planes of `count` floats: x, y, z and the fixed value.
-// `warped` is, for each map, four planes: the sample's cell or CLREG_LEFT_OUT, and the moving image's slope.
+// `warped` is, for each map, four planes: the sample's cell or CLREG_LEFT_OUT, and the moving image's slope. For a
+// metric with no table of `slopes`, the first plane is its derivative.
 #include "Chain.h"
 #include "Indexing.h"
 #include "InformationMath.h"
@@ -34,6 +35,39 @@ DrawSamples(__global const float *      fixed,
     IsCovered(mask, size, p.x, p.y, p.z) ? fmax(SampleWithSlope(fixed, size, p).value, 0.0F) : CLREG_LEFT_OUT;
 }
 
+CLREG_INLINE void
+ClearCells(__local uint * shared)
+{
+  FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
+  {
+    shared[cell] = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+CLREG_INLINE void
+CountBin(__local uint * shared, JointBin bin)
+{
+  atomic_add(&shared[bin.cell], CLREG_SAMPLE_WEIGHT - bin.upperWeight);
+  if (bin.upperWeight)
+  {
+    atomic_add(&shared[bin.cell + 1], bin.upperWeight);
+  }
+}
+
+CLREG_INLINE void
+MergeCells(__local const uint * shared, __global uint * histogram)
+{
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
+  {
+    if (shared[cell])
+    {
+      atomic_add(&histogram[cell], shared[cell]);
+    }
+  }
+}
+
 __kernel void
 CountJointBins(__global const float * restrict samples,
                int count,
@@ -41,16 +75,12 @@ CountJointBins(__global const float * restrict samples,
                __global const float * restrict mask,
                Extent                    size,
                __global const PointMap * maps,
+ int bins,
                __global float * restrict warped,
                __global uint * histograms)
 {
   __local uint shared[CLREG_CELLS];
-  FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
-  {
-    shared[cell] = 0;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-
+  ClearCells(shared);
   const Extent   group = ThisGroup();
   const PointMap map = maps[group.y];
   const int      first = group.x * CLREG_SAMPLES_PER_BLOCK;
@@ -61,35 +91,77 @@ CountJointBins(__global const float * restrict samples,
     const float       fixed = samples[n + 3 * count];
     const Point       p = MapPoint(&map, samples[n], samples[n + count], samples[n + 2 * count]);
     const SlopedValue sample = SampleWithSlope(moving, size, p);
-    const JointBin    bin = JointBinOf(fixed, sample.value);
+    const JointBin    bin = JointBinOf(fixed, sample.value, bins);
     const int         counts = fixed >= 0 && IsCovered(mask, size, p.x, p.y, p.z);
     if (counts)
     {
-      atomic_add(&shared[bin.cell], CLREG_SAMPLE_WEIGHT - bin.upperWeight);
-      if (bin.upperWeight)
-      {
-        atomic_add(&shared[bin.cell + 1], bin.upperWeight);
-      }
+      CountBin(shared, bin);
     }
     warped[n] = counts ? (float)bin.cell : CLREG_LEFT_OUT;
     warped[n + count] = sample.dx;
     warped[n + 2 * count] = sample.dy;
     warped[n + 3 * count] = sample.dz;
   }
+  MergeCells(shared, histograms + group.y * CLREG_CELLS);
+}
 
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
+// For the other metrics, under one map.
+__kernel void
+WarpSamples(__global const float * restrict samples,
+            int count,
+            __global const float * restrict moving,
+            __global const float * restrict mask,
+            Extent                    size,
+            __global const PointMap * maps,
+            __global float * restrict selected,
+            __global float * restrict warped)
+{
+  const int n = get_global_id(0);
+  if (n >= count)
   {
-    if (shared[cell])
+    return;
+  }
+  const PointMap    map = maps[0];
+  const Point       p = MapPoint(&map, samples[n], samples[n + count], samples[n + 2 * count]);
+  const SlopedValue sample = SampleWithSlope(moving, size, p);
+  selected[n] = IsCovered(mask, size, p.x, p.y, p.z) ? samples[n + 3 * count] : CLREG_LEFT_OUT;
+  warped[n] = sample.value;
+  warped[n + count] = sample.dx;
+  warped[n + 2 * count] = sample.dy;
+  warped[n + 3 * count] = sample.dz;
+}
+
+// Of two images on one grid: `count` voxels that lie `stride` apart.
+__kernel void
+CountVoxels(__global const float * fixed, __global const float * warped, int count, int stride, int bins, __global uint * histogram)
+{
+  __local uint shared[CLREG_CELLS];
+  ClearCells(shared);
+  const int first = ThisGroup().x * CLREG_SAMPLES_PER_BLOCK;
+  FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
+  {
+    const int n = (first + step) * stride;
+    if (fixed[n] >= 0)
     {
-      atomic_add(&histograms[group.y * CLREG_CELLS + cell], shared[cell]);
+      CountBin(shared, JointBinOf(fixed[n], warped[n], bins));
     }
+  }
+  MergeCells(shared, histogram);
+}
+
+__kernel void
+LookUpSlopes(__global const float * fixed, __global float * warped, int count, int bins, __global const float * slopes, __global const Information * result)
+{
+  const int n = get_global_id(0);
+  if (n < count)
+  {
+    warped[n] = VoxelSlope(slopes, bins, result->samples, fixed[n], warped[n]);
   }
 }
 
 // Leaves the histogram empty for the next count.
 __kernel void
-EvaluateInformation(__global uint * histograms, __global float * slopes, __global Information * results)
+EvaluateInformation(__global uint * histograms, int bins, __global float * slopes, __global Information * results)
 {
   __local float a[CLREG_CELLS];
   __local float b[CLREG_CELLS];
@@ -140,7 +212,7 @@ EvaluateInformation(__global uint * histograms, __global float * slopes, __globa
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
   {
-    slopes[map * CLREG_CELLS + cell] = InformationSlope(b, cell, total);
+    slopes[map * CLREG_CELLS + cell] = InformationSlope(b, cell, total, bins);
   }
   if (get_local_id(0) == 0)
   {
@@ -166,8 +238,7 @@ SumMapGradient(__global const float * restrict samples,
   FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
   {
     const int    n = first + step;
-    const int    cell = (int)warped[n];
-    const float  slope = cell < 0 ? 0 : slopes[group.y * CLREG_CELLS + cell];
+    const float slope = SampleSlope(slopes ? slopes + group.y * CLREG_CELLS : 0, warped[n]);
     const float4 point = slope * (float4)(samples[n], samples[n + count], samples[n + 2 * count], 1);
     CLREG_UNROLL
     for (int axis = 0; axis < 3; ++axis)

@@ -43,7 +43,7 @@ CLREG_STRUCT(PoseStep)
   AdamStep adam;
   CLREG_OF_FLOAT(PointMap) toIndex; // From the pose's target frame to the moving image.
   float radius;                     // Of the samples: turns a change of the matrix into millimetres.
-  int   rigid;
+  int   rigid;                      // Or nearly: entry 1, unless frozen, scales the whole matrix.
   int   frozen; // A bit for each parameter that the images say nothing about, where Adam would follow rounding errors.
 };
 
@@ -77,7 +77,8 @@ CLREG_OF_FLOAT(PointMap) SmallRotation(float vx, float vy, float vz)
 }
 
 // Turns the gradient by the entries of toIndex * pose into that by the pose's own parameters: its twelve entries or,
-// for a rigid pose, the offsets and, in entries 0, 4 and 8, a rotation applied after its matrix.
+// for a rigid pose, the offsets and, in entries 0, 4 and 8, a rotation applied after its matrix, and in entry 1 a
+// scale.
 CLREG_INLINE
 CLREG_OF_FLOAT(PointMap)
 PoseGradient(const PoseStep * step, const CLREG_OF_FLOAT(PointMap) * pose, const CLREG_OF_FLOAT(PointMap) * byIndexMap)
@@ -100,6 +101,8 @@ PoseGradient(const PoseStep * step, const CLREG_OF_FLOAT(PointMap) * pose, const
   CLREG_UNROLL
   for (int column = 0; column < 3; ++column)
   {
+    byRigid.m[1] += pose->m[column] * byEntry.m[column] + pose->m[column + 4] * byEntry.m[column + 4] +
+                    pose->m[column + 8] * byEntry.m[column + 8];
     byRigid.m[0] += pose->m[column + 4] * byEntry.m[column + 8] - pose->m[column + 8] * byEntry.m[column + 4];
     byRigid.m[4] += pose->m[column + 8] * byEntry.m[column] - pose->m[column] * byEntry.m[column + 8];
     byRigid.m[8] += pose->m[column] * byEntry.m[column + 4] - pose->m[column + 4] * byEntry.m[column];
@@ -126,7 +129,8 @@ AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF_FLOAT(PointMap) *
   CLREG_UNROLL
   for (int entry = 0; entry < 12; ++entry)
   {
-    pose->map.m[entry] = step->rigid && entry % 4 < 3 ? turned.m[entry] : pose->map.m[entry] + move.m[entry];
+    pose->map.m[entry] =
+      step->rigid && entry % 4 < 3 ? turned.m[entry] * (1 + move.m[1]) : pose->map.m[entry] + move.m[entry];
   }
 }
 

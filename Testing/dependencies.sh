@@ -6,7 +6,7 @@ declare -A groups=(
   [build]="g++ make cmake libinsighttoolkit5-dev ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev
            libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev"
   [examples]="insighttoolkit5-examples mricron-data"
-  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd"
+  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd elastix"
   [lint]="clang-format clang-tidy shellcheck python3-venv git"
 )
 

@@ -10,6 +10,7 @@ CLREG_TEST_ON_BOTH_BACKENDS(Correlations);
 TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferences)
 {
   constexpr float varianceFloor = 1e-3F;
+  constexpr float bonus = 5e-4F;
   for (const Extent size : { Extent{ 61, 35, 6 }, Extent{ 30, 40, 1 }, Extent{ 1, 9, 3 }, Extent{ 7, 6, 37 } })
   {
     std::vector<float> fixed = Noise(CountOf(size), -0.1, 1);
@@ -22,10 +23,11 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     const auto run = [&](const Executor & on)
     {
       const Buffer derivatives = on.Upload(warped);
-      const Buffer correlations = on.Allocate(fixed.size());
-      LocalCorrelation(on, on.Upload(fixed), size, varianceFloor, on.Allocate(3 * fixed.size()))
-        .Differentiate(derivatives, on.Allocate(3 * fixed.size()), correlations);
-      return std::pair(on.Download(correlations, fixed.size()), on.Download(derivatives, fixed.size()));
+      // The slope of -(a - 2 b - 0.1)^2.
+      LocalCorrelation metric(on, on.Upload(fixed), size, { varianceFloor, bonus, { 4, -8, -0.4F } },
+                              on.Allocate(3 * fixed.size()), on.Allocate(3 * fixed.size()));
+      metric.Differentiate(derivatives, true);
+      return std::pair(on.Download(metric.Correlations(), fixed.size()), on.Download(derivatives, fixed.size()));
     };
     const auto [correlations, derivatives] = run(executor);
     Executor limited = executor;
@@ -35,7 +37,7 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     std::vector<double> exact(warped.begin(), warped.end());
     for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
     {
-      ASSERT_NEAR(correlations[n], WindowCorrelation(fixed, exact, size, n, varianceFloor), 2e-5) << n;
+      ASSERT_NEAR(correlations[n], WindowCorrelation(fixed, exact, size, n, varianceFloor, bonus), 2e-5) << n;
     }
     for (int probe = 0; probe < 60; ++probe)
     {
@@ -45,14 +47,15 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
         [&](double offset)
         {
           exact[n] = warped[n] + offset;
-          return SumAround(IndexAt(size, n), 2,
-                           [&](int x, int y, int z)
-                           {
-                             return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0
-                                      ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x,
-                                                          varianceFloor)
-                                      : 0;
-                           });
+          const double pull = fixed[n] < 0 ? 0 : -std::pow(fixed[n] - 2 * exact[n] - 0.1, 2);
+          return pull + SumAround(IndexAt(size, n), 2,
+                                  [&](int x, int y, int z)
+                                  {
+                                    return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0
+                                             ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x,
+                                                                 varianceFloor, bonus)
+                                             : 0;
+                                  });
         });
       exact[n] = warped[n];
       EXPECT_NEAR(derivatives[n], expected, 2e-4) << n;

@@ -59,7 +59,7 @@ protected:
   const Volume                         fixed{ executor.Upload(fixedValues), Size, AffineMap::Scaling({ 1, 1.5, 2 }) };
   const AffineMap                      toMoving = AffineMap::Translation({ 4.1, 1, 2 }) * Rotation(8, { 1, 2, 3 });
   const Field                          field{ fixed, executor.Allocate(3 * CountOf(Field::PaddedSize(Size))) };
-  const LinkGrid                       grid{ fixed, 3, 4, 0.3 };
+  const LinkGrid                       grid{ fixed, 3, { 4, 4, 4 }, 0.3 };
   std::vector<float>                   moving;
   std::shared_ptr<std::vector<double>> coefficients = std::make_shared<std::vector<double>>();
   Spline                               link{ grid.layout.knotToWorld, IndexOf(grid.layout.size), {} };
@@ -114,8 +114,9 @@ TEST_P(Links, TheKnotGradientAgreesWithFiniteDifferences)
   const std::vector<float> counted = executor.Download(selected, count);
   EXPECT_TRUE(AllNear(executor.Download(warped, count), Warped(counted), 1e-5));
 
-  LocalCorrelation(executor, selected, Size, varianceFloor, executor.Allocate(3 * count))
-    .Differentiate(warped, executor.Allocate(3 * count));
+  LocalCorrelation(executor, selected, Size, { varianceFloor, 0, {} }, executor.Allocate(3 * count),
+                   executor.Allocate(3 * count))
+    .Differentiate(warped, false);
   const SplineTranspose    transpose(executor, grid.axes);
   const std::vector<float> gradient = executor.Download(
     transpose.Apply(warped, slopes, executor.Allocate(SplineTranspose::ScratchFloats(executor, grid.axes))),

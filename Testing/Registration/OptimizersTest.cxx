@@ -98,6 +98,8 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
       {
         result.rows[n / 4][n % 4] += !isRigid || n % 4 == 3 ? by[n] : 0;
       }
+      const double scale = isRigid ? 1 + by[1] : 1;
+      result = result * AffineMap::Scaling({ scale, scale, scale });
       return result;
     };
     const Buffer              poses = executor.Upload(std::vector{ Pose{ ToPointMap<float>(pose), {} } });
@@ -138,7 +140,7 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
 TEST_P(Optimizers, KnotsFollowAdamAlongThePenaltysFiniteDifferencesWithinTheBound)
 {
   const Volume           volume{ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) };
-  const LinkGrid         grid(volume, 3, 4, 0.3);
+  const LinkGrid         grid(volume, 3, { 4, 4, 4 }, 0.3);
   KnotStep               step = grid.step;
   const std::size_t      freeFloats = 4 * CountOf(step.free);
   std::vector<double>    expected(4 * CountOf(step.padded));

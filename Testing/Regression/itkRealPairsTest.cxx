@@ -1,8 +1,7 @@
 #include "Command.h"
-#include "Text.h"
+#include "RealData.h"
 #include "itkTestImages.h"
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 // The command with its defaults on the pairs in CLREG_TEST_DATA, scored by stock ITK.
@@ -10,51 +9,40 @@ namespace clreg::testing
 {
 namespace
 {
-class RegressionOnPairs : public BackendTest
+class RegressionOnPairs : public RealDataTest
 {
 protected:
-  void
-  SetUp() override
-  {
-    if (!std::filesystem::exists(File("lung/fixed.nii.gz")))
-    {
-      GTEST_SKIP() << "CLREG_TEST_DATA does not name the folder of real pairs";
-    }
-  }
-
-  static std::string
-  File(const std::string & name)
-  {
-    return Environment("CLREG_TEST_DATA") + "/" + name;
-  }
-
   template <unsigned int VDimension>
   auto
-  Register(const std::string & pair, const std::string & kind)
+  Register(const std::string & pair, const std::string & kind, const std::string & otherMoving = {})
   {
     const std::string extension = VDimension == 2 ? ".mha" : ".nii.gz";
-    const Outcome     outcome =
-      RunClreg({ "register", File(pair + "/fixed" + extension), File(pair + "/moving" + extension), "-o", folder.path,
-                 "--transform", kind, "--backend", NameOf(GetParam()) });
+    const Outcome     outcome = RunClreg({ "register", File(pair + "/fixed" + extension),
+                                       otherMoving.empty() ? File(pair + "/moving" + extension) : otherMoving, "-o",
+                                           folder.path, "--transform", kind, "--backend", NameOf(GetParam()) });
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_EQ(outcome.errors, "");
     report = nlohmann::json::parse(ContentsOf(folder / "report.json"));
     EXPECT_EQ(report.at("backend"), NameOf(GetParam()));
     EXPECT_EQ(report.at("device"), executor.OnDevice() ? executor.Info().name : "");
     return ReadStockTransform<VDimension>(folder / "transform.h5");
   }
 
+  // `onwards` takes points of the image that was registered to those of the pair's own.
   static double
-  MeanLandmarkError(const std::string & pair, const StockTransform<3> & transform)
+  MeanLandmarkError(const std::string &                           pair,
+                    const StockTransform<3> &                     transform,
+                    const std::string &                           note = "default",
+                    const std::function<Vector(const Vector &)> & onwards = AffineMap())
   {
-    std::ifstream fixed(File(pair + "/fixed_points.txt"));
-    std::ifstream moving(File(pair + "/moving_points.txt"));
-    double        sum = 0;
-    int           count = 0;
-    for (Vector a{}, b{}; fixed >> a[0] >> a[1] >> a[2] && moving >> b[0] >> b[1] >> b[2]; ++count)
+    const std::vector<Vector> fixed = PointsIn(pair + "/fixed_points.txt");
+    const std::vector<Vector> moving = PointsIn(pair + "/moving_points.txt");
+    double                    sum = 0;
+    for (std::size_t n = 0; n < fixed.size(); ++n)
     {
-      sum += Distance(Mapped(transform, a), b);
+      sum += Distance(onwards(Mapped(transform, fixed[n])), moving.at(n));
     }
-    return Measured(pair + " landmark error, mm", sum / count);
+    return Measured(pair + " landmark error (" + note + "), mm", sum / static_cast<double>(fixed.size()));
   }
 
   const ScratchFolder folder;
@@ -103,7 +91,7 @@ TEST_P(RegressionOnPairs, Lung)
 {
   const auto transform = Register<3>("lung", "bspline");
   const auto fixed = ReadFloats<3>(File("lung/fixed.nii.gz"));
-  EXPECT_LE(MeanLandmarkError("lung", *transform), 1.42);
+  EXPECT_LE(MeanLandmarkError("lung", *transform), 1.35);
   EXPECT_EQ(CountFolds<3>(*transform, *fixed), 0);
   EXPECT_EQ(report.at("default_value"), -1024);
   const auto stock = StockResample<3>(ReadFloats<3>(File("lung/moving.nii.gz")), fixed, transform, -1024);
@@ -117,18 +105,61 @@ TEST_P(RegressionOnPairs, Brain)
   const auto transform = Register<3>("brain", "bspline");
   const auto labels = ReadFloats<3>(File("brain/fixed_seg.nii.gz"));
   const auto warped = StockResample<3>(ReadFloats<3>(File("brain/moving_seg.nii.gz")), labels, transform, 0, true);
-  EXPECT_GE(Measured("brain Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.78);
+  EXPECT_GE(Measured("brain Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.80);
   EXPECT_EQ(CountFolds<3>(*transform, *labels), 0);
 }
 
 TEST_P(RegressionOnPairs, Diffusion)
 {
-  EXPECT_LE(MeanLandmarkError("diffusion", *Register<3>("diffusion", "rigid")), 0.2);
+  EXPECT_LE(MeanLandmarkError("diffusion", *Register<3>("diffusion", "rigid"), "rigid"), 0.2);
 }
 
 TEST_P(RegressionOnPairs, T1AndEPI)
 {
-  EXPECT_LE(MeanLandmarkError("t1-epi", *Register<3>("t1-epi", "rigid")), 0.7);
+  EXPECT_LE(MeanLandmarkError("t1-epi", *Register<3>("t1-epi", "rigid"), "rigid"), 0.7);
+}
+
+TEST_P(RegressionOnPairs, SpineIsNotHarmed)
+{
+  const auto transform = Register<3>("spine", "bspline");
+  const auto labels = ReadFloats<3>(File("spine/fixed_seg.nii.gz"));
+  const auto warped = StockResample<3>(ReadFloats<3>(File("spine/moving_seg.nii.gz")), labels, transform, 0, true);
+  EXPECT_GE(Measured("spine Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.82);
+  EXPECT_EQ(CountFolds<3>(*transform, *labels), 0);
+}
+
+TEST_P(RegressionOnPairs, RigidPairsAreNotHarmed)
+{
+  for (const auto & [pair, most] : { std::pair<std::string, double>("diffusion", 1.5), { "t1-epi", 2.5 } })
+  {
+    const auto transform = Register<3>(pair, "bspline");
+    EXPECT_LE(MeanLandmarkError(pair, *transform, "deformable"), most);
+    EXPECT_EQ(CountFolds<3>(*transform, *ReadFloats<3>(File(pair + "/fixed.nii.gz"))), 0);
+  }
+}
+
+TEST_P(RegressionOnPairs, BentDiffusionIsUnbent)
+{
+  // Waves about as long as the image is wide, which move a point by 4 mm on average.
+  const auto      moving = ReadFloats<3>(File("diffusion/moving.nii.gz"));
+  const AffineMap toWorld = IndexToWorldOf<3>(*moving);
+  const auto      bend = [](const Vector & p)
+  {
+    return Vector{ p[0] + 3.4 * std::sin(p[1] / 25 + 1), p[1] + 3.4 * std::sin(p[2] / 25 + 2),
+                   p[2] + 3.4 * std::sin(p[0] / 25) };
+  };
+  const auto               size = moving->GetBufferedRegion().GetSize();
+  const Extent             extent{ static_cast<int>(size[0]), static_cast<int>(size[1]), static_cast<int>(size[2]) };
+  const std::vector<float> pixels = PixelsOf(moving);
+  const AffineMap          toIndex = toWorld.Inverse();
+  WriteFloats<3>(Paint<itk::Image<float, 3>>(
+                   extent, toWorld, [&](const Vector & p) { return LinearAt(pixels, extent, toIndex(bend(p))); }),
+                 folder / "bent.mha");
+  const auto rigid = Register<3>("diffusion", "rigid", folder / "bent.mha");
+  const auto transform = Register<3>("diffusion", "bspline", folder / "bent.mha");
+  EXPECT_LE(MeanLandmarkError("diffusion", *transform, "bent", bend),
+            MeanLandmarkError("diffusion", *rigid, "bent, rigid", bend) / 2);
+  EXPECT_EQ(CountFolds<3>(*transform, *ReadFloats<3>(File("diffusion/fixed.nii.gz"))), 0);
 }
 
 TEST_P(RegressionOnPairs, HeadSlices)

@@ -93,7 +93,11 @@ private:
 class ScratchFolder
 {
 public:
-  ScratchFolder() { std::filesystem::create_directory(path); }
+  explicit ScratchFolder(const std::string & prefix = "clreg test ")
+    : path(std::filesystem::temp_directory_path() / (prefix + std::to_string(std::random_device{}())))
+  {
+    std::filesystem::create_directory(path);
+  }
   ScratchFolder(const ScratchFolder &) = delete;
   ScratchFolder &
   operator=(const ScratchFolder &) = delete;
@@ -110,8 +114,7 @@ public:
     return (path / name).string();
   }
 
-  const std::filesystem::path path =
-    std::filesystem::temp_directory_path() / ("clreg test " + std::to_string(std::random_device{}()));
+  const std::filesystem::path path;
 };
 
 template <typename TError, typename TAction>

@@ -115,8 +115,12 @@ Through(const Chain & chain, Vector point)
 
 /** The squared correlation in the 5 x 5 x 5 window around a voxel, over those whose fixed value is not negative. */
 inline double
-WindowCorrelation(
-  const std::vector<float> & fixed, const std::vector<double> & warped, Extent size, std::ptrdiff_t voxel, double floor)
+WindowCorrelation(const std::vector<float> &  fixed,
+                  const std::vector<double> & warped,
+                  Extent                      size,
+                  std::ptrdiff_t              voxel,
+                  double                      floor,
+                  double                      bonus = 0)
 {
   const auto sum = [&](auto && term)
   {
@@ -139,7 +143,7 @@ WindowCorrelation(
   const double covariance = sum([&](double a, double b) { return (a - meanA) * (b - meanB); }) / count;
   const double varianceA = sum([&](double a, double) { return (a - meanA) * (a - meanA); }) / count;
   const double varianceB = sum([&](double, double b) { return (b - meanB) * (b - meanB); }) / count;
-  return covariance * covariance / ((varianceA + floor) * (varianceB + floor));
+  return std::pow(covariance + bonus, 2) / ((varianceA + floor) * (varianceB + floor));
 }
 
 inline double

@@ -11,6 +11,20 @@
 // Seeded inputs for tests and benchmarks.
 namespace clreg::testing
 {
+/** A grid with the world's origin at its centre. */
+inline AffineMap
+Centred(Extent size, const Vector & spacing = { 1, 1, 1 })
+{
+  return AffineMap::Scaling(spacing) *
+         AffineMap::Translation({ (1 - size.x) / 2.0, (1 - size.y) / 2.0, (1 - size.z) / 2.0 });
+}
+
+inline double
+Distance(const Vector & a, const Vector & b)
+{
+  return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+}
+
 /** Turns about `axis` through `centre`. */
 inline AffineMap
 Rotation(double degrees, const Vector & axis, const Vector & centre = {})

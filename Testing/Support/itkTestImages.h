@@ -57,14 +57,6 @@ Paint(Extent size, const AffineMap & indexToWorld, TFunction && valueAt)
   return image;
 }
 
-/** A grid with the world's origin at its centre. */
-inline AffineMap
-Centred(Extent size, const Vector & spacing = { 1, 1, 1 })
-{
-  return AffineMap::Scaling(spacing) *
-         AffineMap::Translation({ (1 - size.x) / 2.0, (1 - size.y) / 2.0, (1 - size.z) / 2.0 });
-}
-
 template <unsigned int VDimension>
 auto
 ToComposite(const Chain & chain)
@@ -82,12 +74,6 @@ Mapped(const StockTransform<VDimension> & transform, const Vector & point)
   Vector     result{};
   std::copy(mapped.begin(), mapped.end(), result.begin());
   return result;
-}
-
-inline double
-Distance(const Vector & a, const Vector & b)
-{
-  return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 }
 
 /** How many voxels of a large image may map so near the input's border that float and double disagree on the side. */

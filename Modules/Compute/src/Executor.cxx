@@ -103,15 +103,15 @@ Executor::Read(void * target, const Buffer & source, std::size_t offset, std::si
 }
 
 void
-Executor::Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes) const
+Executor::Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes, std::size_t sourceOffset) const
 {
   if (OnDevice())
   {
-    m_Device->Queue().enqueueCopyBuffer(OnCard(source), OnCard(target), 0, targetOffset, bytes);
+    m_Device->Queue().enqueueCopyBuffer(OnCard(source), OnCard(target), sourceOffset, targetOffset, bytes);
   }
   else
   {
-    ParallelCopy(m_Threads, HostData<char>(target) + targetOffset, source.get(), bytes);
+    ParallelCopy(m_Threads, HostData<char>(target) + targetOffset, HostData<char>(source) + sourceOffset, bytes);
   }
 }
 

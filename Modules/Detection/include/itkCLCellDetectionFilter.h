@@ -48,6 +48,8 @@ public:
     return "CLCellDetectionFilter";
   }
 
+  using ProcessObject::SetInput;
+
   void
   SetInput(const TInputImage * image)
   {

@@ -63,15 +63,6 @@ FieldsOf(const std::string & line)
   return fields;
 }
 
-std::optional<double>
-NumberIn(const std::string & field)
-{
-  double       number = 0;
-  const char * end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data() + (field[0] == '+' ? 1 : 0), end, number);
-  return error == std::errc() && stop == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
-}
-
 // A first row with a slip or a missing value in it must not pass for a title.
 bool
 IsTitle(const Fields & fields, int columns)
@@ -141,6 +132,16 @@ RowIn(const Fields & fields, const Columns & columns, const RowFormat & format, 
   }
   return row;
 }
+} // namespace
+
+std::optional<double>
+NumberIn(const std::string & field)
+{
+  double       number = 0;
+  const char * end = field.data() + field.size();
+  const auto [stop, error] = std::from_chars(field.data() + (field[0] == '+' ? 1 : 0), end, number);
+  return error == std::errc() && stop == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
+}
 
 std::string
 WithPlainLineEnds(std::istream & text)
@@ -150,7 +151,6 @@ WithPlainLineEnds(std::istream & text)
   std::replace(all.begin(), all.end(), '\r', all.find('\n') == std::string::npos ? '\n' : ' ');
   return all;
 }
-} // namespace
 
 std::vector<std::vector<double>>
 ReadRows(std::istream & text, const RowFormat & format, const std::string & name)

@@ -2,11 +2,20 @@
 #define clregNumberTable_h
 
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace clreg
 {
+/** Nothing unless the whole field is a finite number. */
+std::optional<double>
+NumberIn(const std::string & field);
+
+/** All the text, without a byte-order mark, and with "\n" alone between its lines. */
+std::string
+WithPlainLineEnds(std::istream & text);
+
 struct RowFormat
 {
   std::vector<std::string> columns;

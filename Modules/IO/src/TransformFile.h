@@ -4,6 +4,7 @@
 #include "clregChain.h"
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace clreg
@@ -12,11 +13,14 @@ struct StoredTransform
 {
   int   dimension = 0;
   Chain chain;
+
+  std::vector<std::string> files{};     ///< That were read.
+  std::optional<AffineMap> fixedGrid{}; ///< Where the first file gives it, as elastix's do.
 };
 
-/** Reads ITK transform files and displacement fields as antsApplyTransforms does: a point goes through the first one
- * first, and "[FILE,1]" means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are InputErrors
- * that name the file.
+/** Reads ITK and elastix transform files and displacement fields as antsApplyTransforms does: a point goes through the
+ * first one first, and "[FILE,1]" means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are
+ * InputErrors that name the file.
  */
 StoredTransform
 ReadTransforms(const std::vector<std::string> & arguments, int dimension);
@@ -25,6 +29,7 @@ ReadTransforms(const std::vector<std::string> & arguments, int dimension);
 std::vector<std::string>
 PathsOfTransforms(const std::vector<std::string> & arguments);
 
+/** As a composite or, in a .mat file, which cannot hold one, as its only step. */
 void
 WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads);
 } // namespace clreg

@@ -1,11 +1,12 @@
 #include "ImageFile.h"
 
+#include "Dicom.h"
 #include "Formats.h"
 #include "HostMemory.h"
-#include "Text.h"
 #include "clregErrors.h"
-#include "clregPixelValue.h"
+#include "itkCLImageIO.h"
 #include "itkImageIOFactory.h"
+#include "itk_zlib.h"
 
 #include <mutex>
 
@@ -13,31 +14,6 @@ namespace clreg
 {
 namespace
 {
-using Component = itk::IOComponentEnum;
-
-PixelType
-TypeOf(const itk::ImageIOBase & io)
-{
-  const std::map<Component, PixelType> types{ { Component::UCHAR, PixelType::UInt8 },
-                                              { Component::CHAR, PixelType::Int8 },
-                                              { Component::USHORT, PixelType::UInt16 },
-                                              { Component::SHORT, PixelType::Int16 },
-                                              { Component::UINT, PixelType::UInt32 },
-                                              { Component::INT, PixelType::Int32 },
-                                              { Component::ULONG, PixelTypeOf<unsigned long>() },
-                                              { Component::LONG, PixelTypeOf<long>() },
-                                              { Component::ULONGLONG, PixelType::UInt64 },
-                                              { Component::LONGLONG, PixelType::Int64 },
-                                              { Component::FLOAT, PixelType::Float32 },
-                                              { Component::DOUBLE, PixelType::Float64 } };
-  const auto                           type = types.find(io.GetComponentType());
-  if (type == types.end())
-  {
-    throw InputError("has an unknown pixel type");
-  }
-  return type->second;
-}
-
 // ITK's factories and header parsers keep global state.
 std::mutex HeaderMutex;
 
@@ -48,110 +24,34 @@ ReaderFor(const std::string & path)
   return itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::ReadMode);
 }
 
+bool
+IsNifti2(const std::string & path)
+{
+  std::array<char, 8> start{};
+  gzFile              file = gzopen(path.c_str(), "rb");
+  gzread(file, start.data(), start.size());
+  gzclose(file);
+  const std::string magic(&start[4], 3);
+  return magic == "n+2" || magic == "ni2";
+}
+
 itk::ImageIOBase::Pointer
 Open(const std::string & path)
 {
   const std::lock_guard     lock(HeaderMutex);
   itk::ImageIOBase::Pointer io = ReaderFor(path);
+  if (io == nullptr && IsNifti2(path))
+  {
+    throw InputError("is NIfTI-2, which this version of ITK cannot read; save it as NIfTI-1");
+  }
   if (io == nullptr)
   {
-    throw InputError("is not a NIfTI, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged" +
+    throw InputError("is not a NIfTI, DICOM, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged" +
                      std::string(WithLowerCaseExtension(path) != path ? ", or needs its extension in lower case" : ""));
   }
   io->SetFileName(path);
   io->ReadImageInformation();
   return io;
-}
-
-Image
-HeaderOf(const itk::ImageIOBase & io)
-{
-  unsigned int dimension = io.GetNumberOfDimensions();
-  while (dimension > 3 && io.GetDimensions(dimension - 1) == 1)
-  {
-    --dimension;
-  }
-  if (dimension < 2 || dimension > 3)
-  {
-    throw InputError("is " + std::to_string(dimension) + "-D, not 2-D or 3-D");
-  }
-  Image image;
-  image.dimension = static_cast<int>(dimension);
-  image.view.type = TypeOf(io);
-  double voxels = 1;
-  for (unsigned int axis = 0; axis < dimension; ++axis)
-  {
-    image.view.region.size[axis] = static_cast<std::int64_t>(io.GetDimensions(axis));
-    voxels *= static_cast<double>(io.GetDimensions(axis));
-    image.view.indexToWorld.rows[axis][3] = io.GetOrigin(axis);
-    for (unsigned int row = 0; row < dimension; ++row)
-    {
-      image.view.indexToWorld.rows[row][axis] = io.GetDirection(axis)[row] * io.GetSpacing(axis);
-    }
-  }
-  if (voxels < 1 || voxels > MostFileVoxels)
-  {
-    throw InputError("is " + SizeText(image.view.region.size) + ", which is empty or beyond the limit of 2^34 voxels");
-  }
-  if (!image.view.indexToWorld.IsInvertible())
-  {
-    throw InputError("has a zero or non-finite spacing, origin or direction");
-  }
-  return image;
-}
-
-// Returns whether every pixel was grey.
-template <typename TPixel>
-bool
-ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPixel * greys)
-{
-  bool isGrey = true;
-  for (std::size_t n = 0; n < count; ++n, colours += channels)
-  {
-    const double luminance = 0.2125 * colours[0] + 0.7154 * colours[1] + 0.0721 * colours[2];
-    greys[n] = Saturate<TPixel>(std::is_integral_v<TPixel> ? std::rint(luminance) : luminance);
-    isGrey = isGrey && colours[0] == colours[1] && colours[1] == colours[2];
-  }
-  return isGrey;
-}
-
-Image
-ReadPixels(itk::ImageIOBase & io, Channels channels)
-{
-  const std::size_t count = io.GetNumberOfComponents();
-  const bool        isColour =
-    count >= 3 && (io.GetPixelType() == itk::IOPixelEnum::RGB || io.GetPixelType() == itk::IOPixelEnum::RGBA);
-  const Image header = HeaderOf(io);
-  if (count > 1 && !isColour && channels == Channels::ToLuminance)
-  {
-    throw InputError("has " + std::to_string(count) + " values in each voxel, not one");
-  }
-  if (count == 0 || static_cast<double>(count) * static_cast<double>(header.view.region.Count()) > MostFileVoxels)
-  {
-    throw InputError("has " + std::to_string(count) + " values in each voxel, which makes none or more than 2^34");
-  }
-  itk::ImageIORegion whole(io.GetNumberOfDimensions());
-  for (unsigned int axis = 0; axis < io.GetNumberOfDimensions(); ++axis)
-  {
-    whole.SetSize(axis, io.GetDimensions(axis));
-  }
-  io.SetIORegion(whole);
-  const PixelKind kind = isColour ? PixelKind::Colour : count > 1 ? PixelKind::Vector : PixelKind::Scalar;
-  Image           stored = header.Blank(header.view.type, kind, static_cast<int>(count));
-  io.Read(stored.view.pixels);
-  if (!isColour || channels == Channels::KeepAll)
-  {
-    return stored;
-  }
-  const Image greys = header.Blank(header.view.type);
-  const bool  isGrey =
-    VisitPixelType(header.view.type,
-                   [&](auto pixel)
-                   {
-                     return ToLuminance(HostData<decltype(pixel)>(stored.pixels), count, header.view.region.Count(),
-                                        HostData<decltype(pixel)>(greys.pixels));
-                   });
-  return isGrey || channels == Channels::ToLuminance ? greys : stored;
 }
 
 Image
@@ -181,7 +81,7 @@ Image::Blank(PixelType type, PixelKind pixelKind, int components) const
   blank.kind = pixelKind;
   blank.view.type = type;
   blank.view.components = components;
-  blank.pixels = HostPool().Take(blank.view.Bytes());
+  blank.pixels = HostPool().Take(blank.view.Bytes() * volumes);
   blank.view.pixels = blank.pixels.get();
   return blank;
 }
@@ -197,12 +97,27 @@ IsImageFile(const std::string & path)
 Image
 ReadImageHeader(const std::string & path)
 {
-  return Read(path, HeaderOf);
+  Image header = NamesDicom(path) ? ReadDicom(path, {}) : Read(path, HeaderOf);
+  header.volumes = 1;
+  return header;
+}
+
+Image
+ReadSeries(const std::string & path, Channels channels)
+{
+  return NamesDicom(path) ? ReadDicom(path, channels)
+                          : Read(path, [channels](itk::ImageIOBase & io) { return ReadPixels(io, channels); });
 }
 
 Image
 ReadImage(const std::string & path, Channels channels)
 {
-  return Read(path, [channels](itk::ImageIOBase & io) { return ReadPixels(io, channels); });
+  Image image = ReadSeries(path, channels);
+  if (image.volumes > 1)
+  {
+    throw InputError(path + ": is 4-D, a series of " + std::to_string(image.volumes) +
+                     " volumes, which only apply takes; extract one");
+  }
+  return image;
 }
 } // namespace clreg

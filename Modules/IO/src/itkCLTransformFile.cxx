@@ -1,7 +1,8 @@
 #include "TransformFile.h"
 
+#include "ElastixFile.h"
+#include "ElastixTransform.h"
 #include "Formats.h"
-#include "ImageFile.h"
 #include "clregErrors.h"
 #include "itkBSplineTransform.h"
 #include "itkCLTransformChain.h"
@@ -114,6 +115,10 @@ ReadOne(const std::string & path)
   {
     return ReadField(path);
   }
+  if (ElastixFile::Recognizes(path))
+  {
+    return ReadElastixTransform(path);
+  }
   const ReadableName name(path);
   CheckContents(path);
   RegisterFormats();
@@ -174,7 +179,7 @@ Write(const Chain & chain, const std::string & path, int threads)
   const auto composite = itk::CompositeTransform<double, VDimension>::New();
   AssignChain(chain, *composite, threads);
   const auto writer = itk::TransformFileWriterTemplate<double>::New();
-  writer->SetInput(composite);
+  writer->SetInput(ExtensionOf(path) == ".mat" ? composite->GetNthTransformConstPointer(0) : composite.GetPointer());
   writer->SetFileName(path);
   writer->Update();
 }
@@ -195,6 +200,9 @@ ReadTransforms(const std::vector<std::string> & arguments, int dimension)
     }
     const Chain chain = isInverted ? InverseOf(one.chain, path) : one.chain;
     all.dimension = one.dimension;
+    all.fixedGrid = all.files.empty() && !isInverted ? one.fixedGrid : all.fixedGrid;
+    all.files.push_back(path);
+    all.files.insert(all.files.end(), one.files.begin(), one.files.end());
     all.chain.insert(all.chain.end(), chain.begin(), chain.end());
   }
   return all;

@@ -21,11 +21,18 @@ WriteThroughITK(const Image & image, const std::string & path)
   const itk::ImageIOBase::Pointer io = WriterFor(path);
   const auto                      dimension = static_cast<unsigned int>(image.dimension);
   const Vector                    spacing = image.view.indexToWorld.Scales();
-  itk::ImageIORegion              whole(dimension);
-  io->SetNumberOfDimensions(dimension);
+  const unsigned int              axes = dimension + (image.volumes > 1 ? 1 : 0);
+  itk::ImageIORegion              whole(axes);
+  io->SetNumberOfDimensions(axes);
+  if (image.volumes > 1)
+  {
+    whole.SetSize(3, image.volumes);
+    io->SetDimensions(3, image.volumes);
+    io->SetSpacing(3, image.volumeSpacing);
+  }
   for (unsigned int axis = 0; axis < dimension; ++axis)
   {
-    std::vector<double> direction(dimension);
+    std::vector<double> direction(axes);
     for (unsigned int row = 0; row < dimension; ++row)
     {
       direction[row] = image.view.indexToWorld.rows[row][axis] / spacing[axis];
@@ -94,6 +101,10 @@ CheckImageFormat(const std::string & path, const Image & image)
   {
     throw InputError(path + ": this format holds only 2-D images of uint8 or, for PNG, uint16");
   }
+  if (image.volumes > 1 && (format == "TIFFImageIO" || format == "VTKImageIO"))
+  {
+    throw InputError(path + ": this format cannot hold a 4-D series; use NIfTI, MetaImage or NRRD");
+  }
   if (format == "TIFFImageIO" && BytesOf(type) > 2 && type != PixelType::Float32)
   {
     throw InputError(path + ": TIFF holds only 8- and 16-bit integers and float32");
@@ -123,7 +134,7 @@ WriteImage(const Image & image, const std::filesystem::path & path, int threads)
   const std::filesystem::path plain = extension == ".nii.gz" ? name.parent_path() / name.stem() : name;
   WriteThroughITK(image, plain.string());
   // ITK's NIfTI writer does not report a full disk.
-  if (plain.extension() == ".nii" && std::filesystem::file_size(plain) <= image.view.Bytes())
+  if (plain.extension() == ".nii" && std::filesystem::file_size(plain) <= image.view.Bytes() * image.volumes)
   {
     throw std::runtime_error("the image was cut short; the disk may be full");
   }

@@ -1,6 +1,5 @@
 #include "LocalCorrelation.h"
 
-#include "CorrelationMath.h"
 #include "LocalCorrelationProgram.h"
 
 #include <algorithm>
@@ -61,12 +60,12 @@ struct FixedPass
 template <bool VKeepsCorrelations>
 struct FitPass
 {
-  const float * fixed;
-  const float * warped;
-  float         varianceFloor;
-  Planes        statistics;
-  Planes        slopes;
-  float *       correlations;
+  const float *   fixed;
+  const float *   warped;
+  CorrelationRule rule;
+  Planes          statistics;
+  Planes          slopes;
+  float *         correlations;
 
   CLREG_INLINE Triple
   Terms(std::ptrdiff_t n) const
@@ -77,7 +76,7 @@ struct FitPass
   CLREG_INLINE void
   Finish(std::ptrdiff_t n, Triple sums) const
   {
-    const WindowFit fit = FitWindow(sums, statistics.Load(n), varianceFloor);
+    const WindowFit fit = FitWindow(sums, statistics.Load(n), rule);
     slopes.Store(n, fit.slope);
     if constexpr (VKeepsCorrelations)
     {
@@ -91,6 +90,7 @@ struct DerivativePass
   const float * fixed;
   float *       warped;
   Planes        slopes;
+  Triple        pull;
 
   CLREG_INLINE Triple
   Terms(std::ptrdiff_t n) const
@@ -100,7 +100,7 @@ struct DerivativePass
   CLREG_INLINE void
   Finish(std::ptrdiff_t n, Triple sums) const
   {
-    warped[n] = CorrelationDerivative(sums, fixed[n], warped[n]);
+    warped[n] = CorrelationDerivative(SumOfTriples(sums, pull), fixed[n], warped[n]);
   }
 };
 
@@ -195,49 +195,51 @@ SumWindows(const Executor & executor, Extent size, const TPass & pass)
 } // namespace
 
 LocalCorrelation::LocalCorrelation(
-  const Executor & executor, Buffer fixed, Extent size, float varianceFloor, Buffer statistics)
+  const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer statistics, Buffer scratch)
   : m_Executor(executor)
   , m_Fixed(std::move(fixed))
   , m_Size(size)
-  , m_VarianceFloor(varianceFloor)
+  , m_Rule(rule)
   , m_Statistics(std::move(statistics))
+  , m_Scratch(std::move(scratch))
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ LocalCorrelationProgram, "DescribeFixedWindows" }, OverTiles(size), m_Fixed, size, varianceFloor,
-                    m_Statistics);
+    executor.Launch({ LocalCorrelationProgram, "DescribeFixedWindows" }, OverTiles(size), m_Fixed, size,
+                    rule.varianceFloor, m_Statistics);
   }
   else
   {
     SumWindows(executor, size,
-               FixedPass{ HostData(m_Fixed), varianceFloor, { HostData(m_Statistics), CountOf(size) } });
+               FixedPass{ HostData(m_Fixed), rule.varianceFloor, { HostData(m_Statistics), CountOf(size) } });
   }
 }
 
 void
-LocalCorrelation::Differentiate(const Buffer & warped, const Buffer & scratch, const Buffer & correlations) const
+LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
 {
+  m_Correlations = keepsValue ? m_Executor.Allocate(CountOf(m_Size)) : Buffer();
   if (m_Executor.OnDevice())
   {
     m_Executor.Launch({ LocalCorrelationProgram, "FitWindows" }, OverTiles(m_Size), m_Fixed, warped, m_Statistics,
-                      m_Size, m_VarianceFloor, scratch, correlations);
-    m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative" }, OverTiles(m_Size), m_Fixed, warped, scratch,
-                      m_Size);
+                      m_Size, m_Rule, m_Scratch, m_Correlations);
+    m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative" }, OverTiles(m_Size), m_Fixed, warped, m_Scratch,
+                      m_Size, m_Rule.pull);
     return;
   }
   const Planes statistics{ HostData(m_Statistics), CountOf(m_Size) };
-  const Planes slopes{ HostData(scratch), CountOf(m_Size) };
-  if (correlations)
+  const Planes slopes{ HostData(m_Scratch), CountOf(m_Size) };
+  if (m_Correlations)
   {
-    SumWindows(m_Executor, m_Size,
-               FitPass<true>{ HostData(m_Fixed), HostData(warped), m_VarianceFloor, statistics, slopes,
-                              HostData(correlations) });
+    SumWindows(
+      m_Executor, m_Size,
+      FitPass<true>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, slopes, HostData(m_Correlations) });
   }
   else
   {
     SumWindows(m_Executor, m_Size,
-               FitPass<false>{ HostData(m_Fixed), HostData(warped), m_VarianceFloor, statistics, slopes, nullptr });
+               FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, slopes, nullptr });
   }
-  SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), slopes });
+  SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), slopes, m_Rule.pull });
 }
 } // namespace clreg

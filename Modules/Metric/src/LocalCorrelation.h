@@ -1,28 +1,43 @@
 #ifndef clregLocalCorrelation_h
 #define clregLocalCorrelation_h
 
-#include "Executor.h"
+#include "CorrelationMath.h"
+#include "VoxelMetric.h"
 
 namespace clreg
 {
 /** The metric of CorrelationMath.h. Its large buffers are the caller's, who can share them between levels. */
-class LocalCorrelation
+class LocalCorrelation : public VoxelMetric
 {
 public:
-  /** Fills `statistics`, three planes, with what depends on `fixed` alone. */
-  LocalCorrelation(const Executor & executor, Buffer fixed, Extent size, float varianceFloor, Buffer statistics);
+  /** Fills `statistics` with what depends on `fixed` alone. It and `scratch` have three planes. */
+  LocalCorrelation(
+    const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer statistics, Buffer scratch);
 
-  /** Replaces each warped value by the metric's derivative with respect to it. `scratch` has three planes.
-   * `correlations`, if there, gets each window's term of the metric. */
   void
-  Differentiate(const Buffer & warped, const Buffer & scratch, const Buffer & correlations = {}) const;
+  Differentiate(const Buffer & warped, bool keepsValue) override;
+
+  double
+  Value() const override
+  {
+    return MeanOfTerms(m_Executor, m_Correlations, m_Fixed, m_Size);
+  }
+
+  /** Each window's term of the value. */
+  const Buffer &
+  Correlations() const
+  {
+    return m_Correlations;
+  }
 
 private:
   const Executor & m_Executor;
   Buffer           m_Fixed;
   Extent           m_Size;
-  float            m_VarianceFloor;
+  CorrelationRule  m_Rule;
   Buffer           m_Statistics;
+  Buffer           m_Scratch;
+  Buffer           m_Correlations;
 };
 } // namespace clreg
 

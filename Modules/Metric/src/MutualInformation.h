@@ -1,7 +1,7 @@
 #ifndef clregMutualInformation_h
 #define clregMutualInformation_h
 
-#include "InformationMath.h"
+#include "JointHistograms.h"
 #include "Samples.h"
 
 namespace clreg
@@ -10,7 +10,7 @@ namespace clreg
 class MutualInformation
 {
 public:
-  MutualInformation(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount);
+  MutualInformation(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount, int bins = CLREG_BINS);
 
   /** `maps` holds a PointMap from the samples to moving indices for each. */
   void
@@ -27,7 +27,7 @@ public:
   int
   Blocks() const
   {
-    return DivideUp(m_Samples.count, CLREG_SAMPLES_PER_BLOCK);
+    return m_Samples.Blocks();
   }
 
   /** The joint histograms of `maps`, which Evaluate counts and then clears. */
@@ -41,9 +41,7 @@ private:
   Buffer           m_MovingMask;
   std::ptrdiff_t   m_MapCount;
   Buffer           m_Warped;
-  Buffer           m_Histograms;
-  Buffer           m_Slopes;
-  Buffer           m_Results;
+  JointHistograms m_Histograms;
   Buffer           m_Partials;
 };
 } // namespace clreg

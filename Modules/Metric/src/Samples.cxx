@@ -31,6 +31,37 @@ DrawBlock(const float *       fixed,
                                                                                   : CLREG_LEFT_OUT;
   }
 }
+
+CLREG_VECTORIZED void
+SumBlockGradient(
+  const float * samples, const float * warped, std::ptrdiff_t plane, int count, const float * slopes, float * partial)
+{
+  float sums[12][BlockSize] = {};
+  for (int first = 0; first < count; first += BlockSize)
+  {
+    const int lanes = std::min(BlockSize, count - first);
+    float     weights[BlockSize];
+    for (int n = 0; n < lanes; ++n)
+    {
+      weights[n] = SampleSlope(slopes, warped[first + n]);
+    }
+    for (std::ptrdiff_t axis = 0; axis < 3; ++axis)
+    {
+      for (int n = 0; n < lanes; ++n)
+      {
+        const float slope = weights[n] * warped[first + n + (axis + 1) * plane];
+        sums[4 * axis][n] += slope * samples[first + n];
+        sums[4 * axis + 1][n] += slope * samples[first + n + plane];
+        sums[4 * axis + 2][n] += slope * samples[first + n + 2 * plane];
+        sums[4 * axis + 3][n] += slope;
+      }
+    }
+  }
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    partial[entry] = std::accumulate(sums[entry], sums[entry] + BlockSize, 0.0F);
+  }
+}
 } // namespace
 
 Lattice
@@ -93,5 +124,31 @@ DrawSamples(const Executor &             executor,
                          }
                        });
   return samples;
+}
+
+void
+SumMapGradient(const Executor & executor, const Samples & samples, std::ptrdiff_t mapCount, const Buffer & warped, const Buffer & slopes, const Buffer & partials)
+{
+  if (executor.OnDevice())
+  {
+    executor.Launch({ MutualInformationProgram, "SumMapGradient" },
+                      OverGroups(samples.Blocks(), static_cast<int>(mapCount)), samples.planes, samples.count, warped,
+                      slopes, partials);
+    return;
+  }
+  const std::ptrdiff_t count = samples.count;
+  executor.ParallelFor(mapCount * samples.Blocks(), 4,
+                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                         {
+                           for (std::ptrdiff_t block = begin; block < end; ++block)
+                           {
+                             const std::ptrdiff_t map = block / samples.Blocks();
+                             const std::ptrdiff_t first = block % samples.Blocks() * CLREG_SAMPLES_PER_BLOCK;
+                             SumBlockGradient(
+                               HostData(samples.planes) + first, HostData(warped) + 4 * map * count + first, count,
+                               static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
+                               slopes ? HostData(slopes) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr, HostData(partials) + 12 * block);
+                           }
+                         });
 }
 } // namespace clreg

@@ -2,7 +2,7 @@
 #define clregSamples_h
 
 #include "CompiledChain.h"
-#include "SampleMath.h"
+#include "InformationMath.h"
 #include "Volume.h"
 
 namespace clreg
@@ -12,6 +12,12 @@ struct Samples
 {
   Buffer planes;
   int    count = 0;
+
+  int
+  Blocks() const
+  {
+    return DivideUp(count, CLREG_SAMPLES_PER_BLOCK);
+  }
 };
 
 /** About `count` cells over the space between two corners, in voxels. */
@@ -25,6 +31,11 @@ DrawSamples(const Executor &             executor,
             const Buffer &               mask,
             const Lattice &              lattice,
             const CompiledChain<float> & chain);
+
+/** The gradient by each map's twelve entries, as a partial sum for each block. `warped` and `slopes` are as in
+ * MutualInformation.cl. */
+void
+SumMapGradient(const Executor & executor, const Samples & samples, std::ptrdiff_t mapCount, const Buffer & warped, const Buffer & slopes, const Buffer & partials);
 } // namespace clreg
 
 #endif

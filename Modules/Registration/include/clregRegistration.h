@@ -2,24 +2,24 @@
 #define clregRegistration_h
 
 #include "clregResample.h"
+#include "clregStagePlan.h"
 
 #include <functional>
 #include <optional>
 
 namespace clreg
 {
-/** Each includes those before it. */
-enum class TransformKind
+enum class Quality
 {
-  Rigid,
-  Affine,
-  BSpline
+  Fast,
+  Default,
+  Best
 };
 
 inline std::ostream &
-operator<<(std::ostream & stream, TransformKind kind)
+operator<<(std::ostream & stream, Quality quality)
 {
-  return stream << std::array{ "rigid", "affine", "bspline" }.at(static_cast<std::size_t>(kind));
+  return stream << std::array{ "fast", "default", "best" }.at(static_cast<std::size_t>(quality));
 }
 
 /** One side of a registration. */
@@ -33,11 +33,11 @@ struct RegistrationImage
 
 struct IterationReport
 {
-  std::string stage;         ///< "rigid", "affine" or "bspline".
-  int         shrink = 1;    ///< The level's spacing over the finest.
-  int         iteration = 0; ///< Counted over the whole registration, from 1.
-  double      metric =
-    0; ///< Mutual information in nats or, for "bspline", mean squared local correlation. Higher is better.
+  std::string stage;                               ///< The name of a TransformKind.
+  int         shrink = 1;                          ///< The level's spacing over the finest.
+  int         iteration = 0;                       ///< Counted over the whole registration, from 1.
+  double      metric = 0;                          ///< Higher is better.
+  Metric      measure = Metric::MutualInformation; ///< Which metric that is.
 };
 
 struct RegistrationSettings
@@ -54,6 +54,13 @@ struct RegistrationSettings
 
   /** Makes the host wait for the device at each iteration. */
   std::function<void(const IterationReport &)> onIteration;
+
+  Metric                 metric = Metric::Auto;
+  Quality                quality = Quality::Default;
+  double                 smoothness = 1; ///< A factor on the deformation's penalty.
+  std::optional<double>  gridSpacing{};  ///< Of the finest knots, in millimetres.
+  std::vector<StagePlan> stages{};       ///< If any, in place of `transform`, `metric`, `quality` and `gridSpacing`.
+  bool                   keepsHistory = false; ///< Waits for the device at every fifth iteration.
 };
 
 struct StageTime
@@ -65,11 +72,22 @@ struct StageTime
 struct RegistrationReport
 {
   BackendReport backend;
-  std::string   start;                ///< "headers", "centres", "centroids", "axes" or "initial".
+  std::string   start;                ///< "headers", "centres", "centroids", "axes", "origins", "search" or "initial".
   double        similarityBefore = 0; ///< Mutual information in nats, under the initial transform or the identity.
   double        similarityAfter = 0;
   double        outside = 0; ///< What the warped image has beyond the moving one, before rounding.
   std::vector<StageTime> stages;
+
+  Metric metric = Metric::MutualInformation; ///< Of the last stage.
+  double overlap = 0;                        ///< The share of the smaller image that lies in the other.
+  double edgeAlignment = 0;                  ///< After the first stage: 0 by chance, 1 where all edges are parallel.
+  double edgeSharpness = 0;                  ///< The share of that alignment which a small shift loses.
+  double contrastAgreement = 0; ///< 1 where edges are always brighter on the same side in both, and -1 where never.
+
+  /** By the deformation alone, at the 1st and 99th percentile. */
+  std::array<double, 2>        volumeChange{ 1, 1 };
+  std::vector<std::string>     warnings; ///< Signs of failure.
+  std::vector<IterationReport> history;
 };
 
 struct RegistrationResult

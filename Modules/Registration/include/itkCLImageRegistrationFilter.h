@@ -10,6 +10,8 @@
 namespace itk
 {
 using CLTransformKind = clreg::TransformKind;
+using CLMetric = clreg::Metric;
+using CLQuality = clreg::Quality;
 using CLInterpolation = clreg::Interpolation;
 
 /** \class CLImageRegistrationFilter
@@ -79,6 +81,21 @@ public:
   itkSetMacro(TransformKind, CLTransformKind);
   itkGetConstMacro(TransformKind, CLTransformKind);
 
+  /** Auto by default, which picks the deformable stage's metric from how the aligned intensities relate. */
+  itkSetMacro(Metric, CLMetric);
+  itkGetConstMacro(Metric, CLMetric);
+
+  itkSetMacro(Quality, CLQuality);
+  itkGetConstMacro(Quality, CLQuality);
+
+  /** A factor on the deformation's penalty, 1 by default. */
+  itkSetMacro(Smoothness, double);
+  itkGetConstMacro(Smoothness, double);
+
+  /** Of the finest knots, in physical units. The default, 0, derives it from the fixed image's spacing. */
+  itkSetMacro(GridSpacing, double);
+  itkGetConstMacro(GridSpacing, double);
+
   /** Of the output. Linear by default. */
   itkSetMacro(Interpolation, CLInterpolation);
   itkGetConstMacro(Interpolation, CLInterpolation);
@@ -108,7 +125,7 @@ public:
     return static_cast<const TransformOutputType *>(this->ProcessObject::GetOutput(1));
   }
 
-  /** Similarity before and after, the start that won, and each stage's time. */
+  /** Similarity before and after, the start that won, each stage's time, and any signs of failure. */
   const clreg::RegistrationReport &
   GetReport() const
   {
@@ -174,6 +191,10 @@ protected:
         clreg::AssignChain(result.transform, *m_Transform, execution.threads);
         PublishTransform(m_Transform);
         m_Report = result.report;
+        for (const std::string & warning : m_Report.warnings)
+        {
+          itkWarningMacro(<< warning);
+        }
         return m_Report.backend;
       });
     return {};
@@ -192,6 +213,10 @@ private:
     clreg::RegistrationSettings settings;
     settings.dimension = ImageDimension;
     settings.transform = m_TransformKind;
+    settings.metric = m_Metric;
+    settings.quality = m_Quality;
+    settings.smoothness = m_Smoothness;
+    settings.gridSpacing = m_GridSpacing != 0 ? std::optional(m_GridSpacing) : std::nullopt;
     settings.interpolation = m_Interpolation;
     settings.outside = m_DefaultPixelValue;
     if (this->GetInitialTransformInput() != nullptr && this->GetInitialTransform() != nullptr)
@@ -230,6 +255,10 @@ private:
   }
 
   CLTransformKind                 m_TransformKind = CLTransformKind::BSpline;
+  CLMetric m_Metric = CLMetric::Auto;
+  CLQuality m_Quality = CLQuality::Default;
+  double m_Smoothness = 1;
+  double m_GridSpacing = 0;
   CLInterpolation                 m_Interpolation = CLInterpolation::Linear;
   std::optional<double>           m_DefaultPixelValue;
   typename TransformType::Pointer m_Transform = TransformType::New();

@@ -6,10 +6,10 @@
 
 namespace clreg
 {
-/** Fits the map that follows `initial`. The first round runs from every start, and the rest from the best of them.
- * Nothing is returned if the images overlap under none. */
+/** Fits the map that follows `initial`, from the identity unless `choosesStart`. Nothing is returned if the images
+ * overlap under no start. */
 std::optional<Start>
-FitLinear(const Pair & pair, const PackedChain & initial, std::vector<Start> starts);
+FitLinear(const Pair & pair, const Stage & stage, const PackedChain & initial, bool choosesStart);
 } // namespace clreg
 
 #endif

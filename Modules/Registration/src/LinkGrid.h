@@ -16,7 +16,7 @@ struct LinkGrid
   KnotStep                step{}; ///< All but its `adam`.
 
   /** `smoothness` weighs the mean squared slope of the knots against the metric's mean over the voxels. */
-  LinkGrid(const Volume & grid, int dimension, double knotSpacing, double smoothness);
+  LinkGrid(const Volume & grid, int dimension, const Vector & knotSpacing, double smoothness);
 };
 } // namespace clreg
 

@@ -1,20 +1,32 @@
 #include "Monitor.h"
 
+#include <algorithm>
+
 namespace clreg
 {
 void
-Monitor::EndIteration(const char * stage, int shrink, double cost, const std::function<double()> & metric)
+Monitor::EndIteration(
+  TransformKind stage, int shrink, Metric measure, double cost, const std::function<double()> & metric)
 {
-  ++m_Iterations;
-  m_Done += cost;
   if (WantsMetric())
   {
-    m_Settings.onIteration({ stage, shrink, m_Iterations, metric() });
+    const IterationReport report{ NameOf(stage), shrink, m_Iterations + 1, metric(), measure };
+    if (IsKept())
+    {
+      m_History.push_back(report);
+    }
+    if (m_Settings.onIteration)
+    {
+      m_Settings.onIteration(report);
+    }
   }
+  ++m_Iterations;
+  ++m_InStage;
+  m_Done += cost;
   if (m_Settings.onProgress && m_Done - m_Reported >= 0.01 * m_Expected)
   {
     m_Reported = m_Done;
-    m_Settings.onProgress(m_Done / m_Expected);
+    m_Settings.onProgress(std::min(m_Done / m_Expected, 1.0));
   }
 }
 
@@ -25,5 +37,6 @@ Monitor::EndStage(const std::string & name)
   const Clock::time_point now = Clock::now();
   m_Stages.push_back({ name, std::chrono::duration<double>(now - m_StageStart).count() });
   m_StageStart = now;
+  m_InStage = 0;
 }
 } // namespace clreg

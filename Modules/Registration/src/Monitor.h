@@ -24,15 +24,16 @@ public:
     m_Expected += cost;
   }
 
+  /** At the end of the next iteration. */
   bool
   WantsMetric() const
   {
-    return static_cast<bool>(m_Settings.onIteration);
+    return m_Settings.onIteration || IsKept();
   }
 
   /** `metric` is called only if WantsMetric(). */
   void
-  EndIteration(const char * stage, int shrink, double cost, const std::function<double()> & metric);
+  EndIteration(TransformKind stage, int shrink, Metric measure, double cost, const std::function<double()> & metric);
 
   /** Waits for the device. */
   void
@@ -44,8 +45,20 @@ public:
     return m_Stages;
   }
 
+  const std::vector<IterationReport> &
+  History() const
+  {
+    return m_History;
+  }
+
 private:
   using Clock = std::chrono::steady_clock;
+
+  bool
+  IsKept() const
+  {
+    return m_Settings.keepsHistory && m_InStage % 5 == 0;
+  }
 
   const Executor &             m_Executor;
   const RegistrationSettings & m_Settings;
@@ -53,8 +66,10 @@ private:
   double                       m_Done = 0;
   double                       m_Reported = 0;
   int                          m_Iterations = 0;
+  int                          m_InStage = 0;
   Clock::time_point            m_StageStart = Clock::now();
   std::vector<StageTime>       m_Stages;
+  std::vector<IterationReport> m_History;
 };
 } // namespace clreg
 

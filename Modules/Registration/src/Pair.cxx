@@ -1,9 +1,11 @@
 #include "Pair.h"
 
+#include "MutualInformation.h"
+
 namespace clreg
 {
-MutualInformation
-Pair::MetricOn(int shrink, int count, const PackedChain & chain, const AffineMap & worldToFrame, int mapCount) const
+Samples
+Pair::SamplesOn(int shrink, int count, const PackedChain & chain, const AffineMap & worldToFrame) const
 {
   const Level &   level = fixed.At(shrink);
   const AffineMap boxToIndex = level.image.indexToWorld.Inverse() * fixed.BoxToWorld();
@@ -16,16 +18,25 @@ Pair::MetricOn(int shrink, int count, const PackedChain & chain, const AffineMap
       first[axis] = last[axis] = 0;
     }
   }
-  Samples samples = DrawSamples(executor, level.image, level.mask, LatticeOver(first, last, count),
+  return DrawSamples(executor, level.image, level.mask, LatticeOver(first, last, count),
                                 Compile<float>(chain, level.image.indexToWorld, worldToFrame));
-  return { executor, std::move(samples), moving.At(shrink).image, moving.At(shrink).mask, mapCount };
 }
 
-double
+MomentRule
+Pair::RuleFor(Metric metric) const
+{
+  const Interval a = fixed.Range();
+  const Interval b = moving.Range();
+  return { metric == Metric::Correlation ? 1 : 0, static_cast<float>((b.high - b.low) / (a.high - a.low)),
+           static_cast<float>((b.low - a.low) / (a.high - a.low)) };
+}
+
+Information
 Pair::SimilarityUnder(const PackedChain & chain) const
 {
-  MutualInformation metric = MetricOn(1, 32768, chain, moving.At(1).image.indexToWorld.Inverse(), 1);
+  const Level &     level = moving.At(1);
+  MutualInformation metric(executor, SamplesOn(1, 32768, chain, level.image.indexToWorld.Inverse()), level.image, level.mask, 1);
   metric.Evaluate(executor.Upload(std::vector{ ToPointMap<float>({}) }));
-  return metric.Results().front().mutual;
+  return metric.Results().front();
 }
 } // namespace clreg

@@ -2,7 +2,8 @@
 #define clregPair_h
 
 #include "Monitor.h"
-#include "MutualInformation.h"
+#include "MomentMath.h"
+#include "Samples.h"
 #include "Schedule.h"
 
 namespace clreg
@@ -16,12 +17,16 @@ struct Pair
   const Schedule & schedule;
   Monitor &        monitor;
 
-  /** Mutual information on one level, of about `count` samples that go through `chain` and then `worldToFrame`. */
-  MutualInformation
-  MetricOn(int shrink, int count, const PackedChain & chain, const AffineMap & worldToFrame, int mapCount) const;
+  /** About `count` samples of one level, taken through `chain` and then `worldToFrame`. */
+  Samples
+  SamplesOn(int shrink, int count, const PackedChain & chain, const AffineMap & worldToFrame) const;
+
+  /** For Correlation or MeanSquares, which compares values in the images' own units. */
+  MomentRule
+  RuleFor(Metric metric) const;
 
   /** Mutual information on the finest level. */
-  double
+  Information
   SimilarityUnder(const PackedChain & chain) const;
 };
 } // namespace clreg

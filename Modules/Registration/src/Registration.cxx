@@ -1,5 +1,7 @@
 #include "BackendChoice.h"
+#include "Doubts.h"
 #include "LinearStage.h"
+#include "MetricChoice.h"
 #include "SplineStage.h"
 #include "Text.h"
 #include "Warp.h"
@@ -9,6 +11,9 @@ namespace clreg
 {
 namespace
 {
+constexpr std::size_t MostLevels = 16;
+constexpr std::size_t MostStages = 16;
+
 void
 CheckView(const ImageView & view, const std::string & name)
 {
@@ -41,6 +46,52 @@ Check(const RegistrationImage & input)
   }
 }
 
+bool
+IsPositive(double value)
+{
+  return value > 0 && std::isfinite(value);
+}
+
+void
+Check(const StagePlan & plan)
+{
+  const auto isSound = [&plan](const LevelPlan & level)
+  {
+    return IsPositive(level.spacing) && (plan.transform != TransformKind::BSpline ||
+                                         std::all_of(level.knotSpacing.begin(), level.knotSpacing.end(), IsPositive));
+  };
+  if (plan.levels.empty() || plan.levels.size() > MostLevels ||
+      !std::all_of(plan.levels.begin(), plan.levels.end(), isSound))
+  {
+    throw InputError(plan.name + ": a stage needs 1 to 16 levels, whose spacings are finite and above 0");
+  }
+  if (plan.metric == Metric::Auto || plan.bins < FewestBins || plan.bins > MostBins || !IsPositive(plan.smoothness))
+  {
+    throw InputError(plan.name + ": a stage needs a metric other than auto, 8 to 32 bins and a smoothness above 0");
+  }
+}
+
+void
+Check(const RegistrationSettings & settings)
+{
+  if (!(settings.smoothness >= 0 && settings.smoothness <= 1e6))
+  {
+    throw InputError("the smoothness must be from 0 to a million");
+  }
+  if (!IsPositive(settings.gridSpacing.value_or(1)))
+  {
+    throw InputError("the grid spacing must be finite and above 0");
+  }
+  if (settings.stages.size() > MostStages)
+  {
+    throw InputError("there are more than 16 stages");
+  }
+  for (const StagePlan & plan : settings.stages)
+  {
+    Check(plan);
+  }
+}
+
 // docs/performance.md says where these come from.
 double
 CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
@@ -48,22 +99,46 @@ CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
   return static_cast<double>(fixedVoxels) * (transform == TransformKind::BSpline ? 1.5e-6 : 1.5e-7);
 }
 
-void
-ExpectWork(Monitor & monitor, const Schedule & schedule, const Scan & fixed)
+// Auto is planned as the metric that takes longest, until the linear stage shows which one suits.
+std::vector<Stage>
+StagesFor(const Schedule & schedule, const RegistrationSettings & settings)
 {
-  for (const LinearRound & round : schedule.linear)
+  std::vector<Stage> stages;
+  for (const StagePlan & plan : settings.stages)
   {
-    monitor.Expect(round.iterations * CostOf(round));
+    stages.push_back(schedule.PlannedStage(plan, settings));
   }
-  for (const SplineRound & round : schedule.splines)
+  if (stages.empty())
   {
-    monitor.Expect(round.links * round.iterations * CostOf(round, fixed));
+    stages.push_back(schedule.DefaultLinearStage(settings));
+    if (settings.transform == TransformKind::BSpline)
+    {
+      stages.push_back(schedule.DefaultSplineStage(settings, settings.metric == Metric::Auto ? Metric::LocalCorrelation
+                                                                                             : settings.metric));
+    }
   }
-  // For the final warp.
+  return stages;
+}
+
+void
+ExpectWork(Monitor & monitor, const std::vector<Stage> & stages, const Scan & fixed)
+{
+  for (const Stage & stage : stages)
+  {
+    for (const LinearRound & round : stage.linear)
+    {
+      monitor.Expect(round.iterations * CostOf(round));
+    }
+    for (const SplineRound & round : stage.splines)
+    {
+      monitor.Expect(round.links * round.iterations * CostOf(round, fixed));
+    }
+  }
+  // For the search and the final warp.
   monitor.Expect(3.0 * static_cast<double>(CountOf(fixed.At(1).image.size)));
 }
 
-// The caller's initial steps are kept as they were given, in double.
+// Links come first, then the caller's initial steps, which are kept as they were given, in double, then one map.
 Chain
 Unpacked(const Executor & executor, const PackedChain & packed, const Chain & initial)
 {
@@ -77,6 +152,68 @@ Unpacked(const Executor & executor, const PackedChain & packed, const Chain & in
   return chain;
 }
 
+// Returns whether the images overlap. `chain` ends in the product of the fitted maps.
+bool
+RunStage(const Pair &                 pair,
+         const Stage &                stage,
+         const RegistrationSettings & settings,
+         PackedChain &                chain,
+         RegistrationReport &         report)
+{
+  if (!stage.warning.empty())
+  {
+    report.warnings.push_back(stage.warning);
+  }
+  const bool isFirst = report.start.empty();
+  report.start = !isFirst ? report.start : settings.initial ? "initial" : "headers";
+  if (stage.linear.empty())
+  {
+    FitSplines(pair, stage.splines, settings.dimension, chain);
+    report.metric = stage.splines.back().metric;
+    return true;
+  }
+  const bool                 choosesStart = isFirst && !settings.initial;
+  const std::optional<Start> fitted = FitLinear(pair, stage, chain, choosesStart);
+  if (fitted)
+  {
+    chain.steps.back() = fitted->map * std::get<AffineMap>(chain.steps.back());
+    report.start = choosesStart ? fitted->name : report.start;
+    report.metric = stage.linear.back().metric;
+  }
+  return fitted.has_value();
+}
+
+// Returns whether the images overlap.
+bool
+RunStages(const Pair &                 pair,
+          std::vector<Stage>           stages,
+          const RegistrationSettings & settings,
+          PackedChain &                chain,
+          RegistrationReport &         report)
+{
+  for (std::size_t n = 0; n < stages.size(); ++n)
+  {
+    if (!RunStage(pair, stages[n], settings, chain, report))
+    {
+      return false;
+    }
+    // A deformation can make any edges parallel, so they are compared before the first one.
+    if (n == 0 || !stages[n].linear.empty())
+    {
+      const Relation relation = RelationUnder(pair, chain);
+      report.overlap = relation.overlap;
+      report.edgeAlignment = relation.alignment;
+      report.edgeSharpness = relation.sharpness;
+      report.contrastAgreement = relation.agreement;
+      if (n + 1 < stages.size() && settings.stages.empty())
+      {
+        stages.back() = SplineStageFor(pair.schedule, settings, relation);
+      }
+    }
+  }
+  return true;
+}
+
 RegistrationResult
 RegisterOn(const Executor &             executor,
            const RegistrationImage &    fixedInput,
@@ -87,45 +224,48 @@ RegisterOn(const Executor &             executor,
   Monitor monitor(executor, settings);
   Scan    fixed(executor, fixedInput);
 
-  const Buffer   movingPixels = Fetch(executor, movingInput.image).pixels;
-  Scan           moving(executor, movingInput, movingPixels);
-  const Schedule schedule = ScheduleFor(fixed, moving, settings.transform);
+  const Buffer             movingPixels = Fetch(executor, movingInput.image).pixels;
+  Scan                     moving(executor, movingInput, movingPixels);
+  const Schedule           schedule(fixed, moving);
+  const std::vector<Stage> stages = StagesFor(schedule, settings);
   fixed.BuildPyramid(executor, schedule.finestSpacing, schedule.coarsestShrink);
   moving.BuildPyramid(executor, schedule.finestSpacing, schedule.coarsestShrink);
-  ExpectWork(monitor, schedule, fixed);
+  ExpectWork(monitor, stages, fixed);
 
-  const Pair         pair{ executor, fixed, moving, schedule, monitor };
-  const SplineStage  splines(pair, settings.dimension);
-  const Chain        initial = settings.initial.value_or(Chain());
-  PackedChain        chain = Pack<float>(executor, initial, splines.KnotCount());
-  RegistrationResult result;
-  result.report.similarityBefore = pair.SimilarityUnder(chain);
-  const std::vector<Start> starts =
-    settings.initial ? std::vector<Start>{ { "initial", {} } }
-                     : StartsFor(executor, fixed.At(schedule.coarsestShrink), moving.At(schedule.coarsestShrink));
+  const Pair  pair{ executor, fixed, moving, schedule, monitor };
+  const Chain initial = settings.initial.value_or(Chain());
+  PackedChain chain = Pack<float>(executor, initial);
+  chain.steps.emplace_back(AffineMap());
+  RegistrationResult   result;
+  RegistrationReport & report = result.report;
+  report.similarityBefore = pair.SimilarityUnder(chain).mutual;
   monitor.EndStage("prepare");
 
-  const std::optional<Start> linear = FitLinear(pair, chain, starts);
-  if (!linear)
+  const Information after =
+    RunStages(pair, stages, settings, chain, report) ? pair.SimilarityUnder(chain) : Information{};
+  if (after.samples == 0)
   {
     throw InputError(fixedInput.name + " and " + movingInput.name + " do not overlap" +
                      (fixedInput.mask || movingInput.mask ? " inside their masks" : "") +
                      (settings.initial ? " under the initial transform" : ""));
   }
-  chain.steps.emplace_back(linear->map);
-  splines.Fit(chain, static_cast<int>(KnotCountOf(initial)));
-
-  result.report.start = linear->name;
-  result.report.similarityAfter = pair.SimilarityUnder(chain);
-  result.report.outside = settings.outside.value_or(moving.Background());
+  report.similarityAfter = after.mutual;
+  report.outside = settings.outside.value_or(moving.Background());
   result.transform = Unpacked(executor, chain, initial);
+  if (chain.knots)
+  {
+    report.volumeChange = VolumeChangeUnder(pair, chain, LinearPartOf(result.transform));
+  }
+  AddDoubts(report, std::get<AffineMap>(chain.steps.back()), settings.dimension);
+
   const Resident held = executor.Keep(movingPixels);
   ImageView      source = movingInput.image;
   source.resident = &held;
   ResampleOn(executor, source, result.transform, warped,
-             { settings.interpolation, true, PixelValue::Nearest(result.report.outside, warped.type) }, {}, &chain);
+             { settings.interpolation, true, PixelValue::Nearest(report.outside, warped.type) }, {}, &chain);
   monitor.EndStage("warp");
-  result.report.stages = monitor.Stages();
+  report.stages = monitor.Stages();
+  report.history = monitor.History();
   return result;
 }
 } // namespace
@@ -145,8 +285,13 @@ Register(const Execution &            execution,
 {
   Check(fixed);
   Check(moving);
+  Check(settings);
   Workload workload;
-  workload.coreSeconds = CoreSecondsFor(fixed.image.region.Count(), settings.transform);
+  workload.coreSeconds = settings.stages.empty() ? CoreSecondsFor(fixed.image.region.Count(), settings.transform) : 0;
+  for (const StagePlan & plan : settings.stages)
+  {
+    workload.coreSeconds += CoreSecondsFor(fixed.image.region.Count(), plan.transform);
+  }
   workload.needsDoubles = WarpNeedsDoubles(moving.image, warped, { settings.interpolation, true, {} });
   workload.ignoresHistory = true;
   workload.details = SizeText(moving.image.region.size) + " to " + SizeText(fixed.image.region.size);

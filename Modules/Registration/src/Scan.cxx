@@ -2,7 +2,6 @@
 
 #include "Pointwise.h"
 #include "Pyramid.h"
-#include "Statistics.h"
 #include "clregErrors.h"
 
 #include <algorithm>
@@ -116,6 +115,8 @@ Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buf
   const Interval range =
     WithoutWideGap(executor, image, mask, summary, mask ? RangeOf(executor, image, mask, summary) : wholeRange);
   m_Breadth = BreadthOf(image, summary.count);
+  m_Room = summary.count * std::abs(image.indexToWorld.Determinant());
+  m_Range = range;
   m_Background = wholeRange.low;
   m_BoxToWorld = image.indexToWorld * BoxAround(summary, image.size);
   if (whole.count < CountOf(image.size))

@@ -1,8 +1,7 @@
 #ifndef clregScan_h
 #define clregScan_h
 
-#include "Executor.h"
-#include "Volume.h"
+#include "Statistics.h"
 #include "clregRegistration.h"
 
 #include <map>
@@ -46,6 +45,20 @@ public:
     return m_Breadth;
   }
 
+  /** Of the voxels that count, in cubic millimetres. */
+  double
+  Room() const
+  {
+    return m_Room;
+  }
+
+  /** The values that 0 and 1 stand for. */
+  Interval
+  Range() const
+  {
+    return m_Range;
+  }
+
   /** The value of empty space, in the image's own units. */
   double
   Background() const
@@ -57,6 +70,8 @@ private:
   std::map<int, Level> m_Levels;
   AffineMap            m_BoxToWorld;
   double               m_Breadth = 0;
+  double m_Room = 0;
+  Interval m_Range;
   double               m_Background = 0;
 };
 } // namespace clreg

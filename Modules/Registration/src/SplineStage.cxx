@@ -1,21 +1,21 @@
 #include "SplineStage.h"
 
+#include "DenseInformation.h"
 #include "Field.h"
+#include "GlobalMoments.h"
+#include "LinkGrid.h"
 #include "LocalCorrelation.h"
 #include "MapGrid.h"
 #include "Optimizers.h"
+#include "SelfSimilarity.h"
 #include "SplineTranspose.h"
-#include "Statistics.h"
 
 namespace clreg
 {
 namespace
 {
-// A link has as few as ten iterations, so its momentum must fade sooner than Adam's usual 0.9.
-constexpr AdamSettings Adam{ 0.7, 0.99, 1e-12 };
-constexpr double       StepInVoxels = 0.25;
-constexpr double       Smoothness = 0.35;
-constexpr float        VarianceFloor = 1e-4F;
+// A link has as few as six iterations, so its momentum must fade sooner than Adam's usual 0.9.
+constexpr AdamSettings Adam{ 0.6, 0.99, 1e-12 };
 
 // Sized for the finest level, and shared by all.
 struct Workspace
@@ -26,7 +26,6 @@ struct Workspace
   Buffer statistics;
   Buffer warped;
   Buffer slopes;
-  Buffer correlations;
 };
 
 class LevelFit
@@ -53,23 +52,23 @@ public:
   {
     const Executor & executor = m_Pair.executor;
     SelectCovered(executor, m_Fixed, m_Field, m_Moving, m_Work.selected);
-    const LocalCorrelation metric(executor, m_Work.selected, m_Fixed.image.size, VarianceFloor, m_Work.statistics);
-    const KnotMoments      moments{ executor.Zeros(4 * CountOf(m_Grid.step.free)),
+    const std::unique_ptr<VoxelMetric> metric = NewMetric();
+    const KnotMoments                  moments{ executor.Zeros(4 * CountOf(m_Grid.step.free)),
                                executor.Zeros(4 * CountOf(m_Grid.step.free)) };
-    CompiledChain<float>   link = LinkFrom(m_Fixed.image.indexToWorld, executor.Zeros(4 * CountOf(m_Grid.layout.size)));
-    Buffer                 moved = executor.Zeros(4 * CountOf(m_Grid.layout.size));
-    KnotStep               step = m_Grid.step;
+    CompiledChain<float> link = LinkFrom(m_Fixed.image.indexToWorld, executor.Zeros(4 * CountOf(m_Grid.layout.size)));
+    Buffer               moved = executor.Zeros(4 * CountOf(m_Grid.layout.size));
+    KnotStep             step = m_Grid.step;
     for (int n = 0; n < m_Round.iterations; ++n)
     {
       WarpThroughLink(executor, m_Field, link, m_Work.selected, m_Moving.image, m_Work.warped, m_Work.slopes);
-      metric.Differentiate(m_Work.warped, m_Work.scratch, m_Work.correlations);
+      metric->Differentiate(m_Work.warped, m_Pair.monitor.WantsMetric());
       const double slowing = std::min(1.0, 2.0 * (m_Round.iterations - n) / m_Round.iterations);
-      step.adam = Adam.StepAt(n, StepInVoxels * m_Round.shrink * m_Pair.schedule.finestSpacing * slowing);
+      step.adam = Adam.StepAt(n, m_Round.stepInVoxels * m_Round.shrink * m_Pair.schedule.finestSpacing * slowing);
       StepKnots(executor, m_Transpose.Apply(m_Work.warped, m_Work.slopes, m_Work.scratch), step, link.knots, moments,
                 moved);
       std::swap(link.knots, moved);
-      m_Pair.monitor.EndIteration("bspline", m_Round.shrink, CostOf(m_Round, m_Pair.fixed),
-                                  [this] { return MeanCorrelation(); });
+      m_Pair.monitor.EndIteration(TransformKind::BSpline, m_Round.shrink, m_Round.metric, CostOf(m_Round, m_Pair.fixed),
+                                  [&] { return metric->Value(); });
     }
     return link.knots;
   }
@@ -90,11 +89,24 @@ private:
     return link;
   }
 
-  double
-  MeanCorrelation() const
+  std::unique_ptr<VoxelMetric>
+  NewMetric() const
   {
-    const Summary summary = Summarize(m_Pair.executor, { m_Work.correlations, m_Fixed.image.size, {} }, m_Fixed.mask);
-    return summary.sum / std::max<double>(summary.count, 1);
+    const Executor & executor = m_Pair.executor;
+    const Extent     size = m_Fixed.image.size;
+    switch (m_Round.metric)
+    {
+      case Metric::LocalCorrelation:
+        return std::make_unique<LocalCorrelation>(executor, m_Work.selected, size, m_Round.correlation,
+                                                  m_Work.statistics, m_Work.scratch);
+      case Metric::MutualInformation:
+        return std::make_unique<DenseInformation>(executor, m_Work.selected, size, m_Round.bins);
+      case Metric::SelfSimilarity:
+        return std::make_unique<SelfSimilarity>(executor, m_Work.selected, size);
+      default:
+        return std::make_unique<GlobalMoments>(executor, m_Work.selected, static_cast<int>(CountOf(size)),
+                                               m_Pair.RuleFor(m_Round.metric));
+    }
   }
 
   const Pair &        m_Pair;
@@ -106,62 +118,49 @@ private:
   Field               m_Field;
   SplineTranspose     m_Transpose;
 };
+
+Workspace
+WorkspaceFor(const Pair & pair, const std::vector<SplineRound> & rounds, const std::vector<LinkGrid> & grids)
+{
+  const Executor & executor = pair.executor;
+  std::size_t      voxels = 0;
+  std::size_t      fieldFloats = 0;
+  for (std::size_t n = 0; n < rounds.size(); ++n)
+  {
+    const Extent size = pair.fixed.At(rounds[n].shrink).image.size;
+    voxels = std::max<std::size_t>(voxels, CountOf(size));
+    fieldFloats = std::max<std::size_t>(fieldFloats, 3 * CountOf(Field::PaddedSize(size)));
+    fieldFloats = std::max(fieldFloats, SplineTranspose::ScratchFloats(executor, grids[n].axes));
+  }
+  return { executor.Allocate(fieldFloats), executor.Allocate(fieldFloats), executor.Allocate(voxels),
+           executor.Allocate(3 * voxels),  executor.Allocate(voxels),      executor.Allocate(3 * voxels) };
+}
 } // namespace
 
-SplineStage::SplineStage(const Pair & pair, int dimension)
-  : m_Pair(pair)
-{
-  for (const SplineRound & round : pair.schedule.splines)
-  {
-    m_Grids.emplace_back(pair.fixed.At(round.shrink).image, dimension, round.knotSpacing, Smoothness);
-  }
-}
-
-std::size_t
-SplineStage::KnotCount() const
-{
-  std::size_t count = 0;
-  for (std::size_t n = 0; n < m_Grids.size(); ++n)
-  {
-    count += m_Pair.schedule.splines[n].links * CountOf(m_Grids[n].layout.size);
-  }
-  return count;
-}
-
 void
-SplineStage::Fit(PackedChain & chain, int firstKnot) const
+FitSplines(const Pair & pair, const std::vector<SplineRound> & rounds, int dimension, PackedChain & chain)
 {
-  if (m_Grids.empty())
+  std::vector<LinkGrid> grids;
+  std::size_t           newKnots = 0;
+  for (const SplineRound & round : rounds)
   {
-    return;
+    grids.emplace_back(pair.fixed.At(round.shrink).image, dimension, round.knotSpacing, round.smoothness);
+    newKnots += round.links * CountOf(grids.back().layout.size);
   }
-  const Executor &  executor = m_Pair.executor;
-  const Extent      finest = m_Pair.fixed.At(1).image.size;
-  const std::size_t voxels = CountOf(finest);
-  std::size_t       fieldFloats = 3 * CountOf(Field::PaddedSize(finest));
-  for (const LinkGrid & grid : m_Grids)
-  {
-    fieldFloats = std::max(fieldFloats, SplineTranspose::ScratchFloats(executor, grid.axes));
-  }
-  const Workspace workspace{ executor.Allocate(fieldFloats),
-                             executor.Allocate(fieldFloats),
-                             executor.Allocate(voxels),
-                             executor.Allocate(3 * voxels),
-                             executor.Allocate(voxels),
-                             executor.Allocate(3 * voxels),
-                             m_Pair.monitor.WantsMetric() ? executor.Allocate(voxels) : Buffer() };
+  int             firstKnot = MakeRoom(pair.executor, chain, newKnots);
+  const Workspace workspace = WorkspaceFor(pair, rounds, grids);
 
   constexpr std::size_t knotBytes = 4 * sizeof(float);
-  for (std::size_t n = 0; n < m_Grids.size(); ++n)
+  for (std::size_t n = 0; n < grids.size(); ++n)
   {
-    const SplineRound & round = m_Pair.schedule.splines[n];
-    LevelFit            level(m_Pair, round, m_Grids[n], workspace, chain);
+    const SplineRound & round = rounds[n];
+    LevelFit            level(pair, round, grids[n], workspace, chain);
     for (int link = 0; link < round.links; ++link)
     {
       const Buffer knots = level.FitLink();
-      SplineLayout layout = m_Grids[n].layout;
+      SplineLayout layout = grids[n].layout;
       layout.firstKnot = firstKnot;
-      executor.Copy(chain.knots, firstKnot * knotBytes, knots, CountOf(layout.size) * knotBytes);
+      pair.executor.Copy(chain.knots, firstKnot * knotBytes, knots, CountOf(layout.size) * knotBytes);
       chain.steps.insert(chain.steps.begin(), layout);
       firstKnot += static_cast<int>(CountOf(layout.size));
       if (link + 1 < round.links)
@@ -169,7 +168,7 @@ SplineStage::Fit(PackedChain & chain, int firstKnot) const
         level.Absorb(knots);
       }
     }
-    m_Pair.monitor.EndStage("bspline 1/" + std::to_string(round.shrink));
+    pair.monitor.EndStage("bspline 1/" + std::to_string(round.shrink));
   }
 }
 } // namespace clreg

@@ -78,8 +78,8 @@ CentreOf(const Volume & volume)
   return volume.indexToWorld({ 0.5 * (volume.size.x - 1), 0.5 * (volume.size.y - 1), 0.5 * (volume.size.z - 1) });
 }
 
-std::vector<Start>
-StartsFor(const Executor & executor, const Level & fixed, const Level & moving)
+Guesses
+GuessesFor(const Executor & executor, const Level & fixed, const Level & moving)
 {
   const Eigen::Matrix3d noTurn = Eigen::Matrix3d::Identity();
   std::vector<Start>    starts{
@@ -90,11 +90,12 @@ StartsFor(const Executor & executor, const Level & fixed, const Level & moving)
   const bool                usesMasks = fixed.mask && moving.mask;
   const std::optional<Mass> from = MassOf(executor, fixed.image, usesMasks ? fixed.mask : Buffer());
   const std::optional<Mass> to = MassOf(executor, moving.image, usesMasks ? moving.mask : Buffer());
-  if (from && to)
+  if (!from || !to)
   {
+    return { starts, starts.back().map, CentreOf(fixed.image) };
+  }
     starts.push_back({ "centroids", RigidMap(noTurn, from->centroid, to->centroid) });
     starts.push_back({ "axes", RigidMap(RotationBetween(from->axes, to->axes), from->centroid, to->centroid) });
-  }
-  return starts;
+  return { starts, starts[2].map, { from->centroid[0], from->centroid[1], from->centroid[2] } };
 }
 } // namespace clreg

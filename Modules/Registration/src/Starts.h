@@ -11,9 +11,16 @@ struct Start
   AffineMap   map; ///< Rigid, from fixed to moving points.
 };
 
-/** Guesses at how two coarse levels relate. The first is the identity, which trusts the headers. */
-std::vector<Start>
-StartsFor(const Executor & executor, const Level & fixed, const Level & moving);
+struct Guesses
+{
+  std::vector<Start> starts; ///< The first is the identity, which trusts the headers.
+  AffineMap          anchor; ///< The shift between the centroids, or else the centres.
+  Vector             pivot;  ///< That point of the fixed image.
+};
+
+/** At how two coarse levels relate. */
+Guesses
+GuessesFor(const Executor & executor, const Level & fixed, const Level & moving);
 
 Vector
 CentreOf(const Volume & volume);

@@ -39,21 +39,32 @@ RunApply(CommonOptions common, const ApplyOptions & options)
     [&]
     {
       grid = ReadImageHeader(options.reference);
-      image = ReadImage(options.image, Channels::Keep);
+      image = ReadSeries(options.image, Channels::Keep);
       if (image.dimension != grid.dimension)
       {
         throw InputError(options.image + ": is " + std::to_string(image.dimension) + "-D, but " + options.reference +
                          " is " + std::to_string(grid.dimension) + "-D");
       }
-      chain = ReadTransforms(options.transforms, image.dimension).chain;
+      const StoredTransform transform = ReadTransforms(options.transforms, image.dimension);
+      CheckOutput(options.output, transform.files);
+      chain = transform.chain;
     });
+  grid.volumes = image.volumes;
+  grid.volumeSpacing = image.volumeSpacing;
   const Image      output = grid.Blank(options.warp.type.value_or(image.view.type), image.kind, image.view.components);
   const NamedImage result(output, options.output);
   CheckOutside(options.warp, output.view.type);
 
-  Resample(
-    common.execution, image.View(), chain, output.view,
-    { options.warp.interpolation, true, PixelValue::Nearest(options.warp.outside.value_or(0), output.view.type) });
+  const ResampleSettings settings{ options.warp.interpolation.value_or(Interpolation::Linear), true,
+                                   PixelValue::Nearest(options.warp.outside.value_or(0), output.view.type) };
+  ImageView              volume = image.View();
+  for (std::int64_t n = 0; n < image.volumes; ++n)
+  {
+    volume.pixels = image.ViewOf(n).pixels;
+    Resample(common.execution, volume, chain, output.ViewOf(n), settings);
+  }
+  Warn(image.warning);
+  Warn(grid.warning != image.warning ? grid.warning : "");
   SaveImages({ result }, common.execution.threads);
 }
 } // namespace clreg

@@ -16,21 +16,41 @@ struct CommonOptions
 
 struct WarpOptions
 {
-  Interpolation            interpolation = Interpolation::Linear;
-  std::optional<double>    outside;
-  std::optional<PixelType> type;
+  std::optional<Interpolation> interpolation;
+  std::optional<double>        outside;
+  std::optional<PixelType>     type;
+};
+
+enum class ExportFormat
+{
+  Elastix,
+  ANTs
 };
 
 struct RegisterOptions
 {
-  std::string   fixed;
-  std::string   moving;
-  std::string   fixedMask;
-  std::string   movingMask;
-  std::string   initial;
-  std::string   folder;
-  TransformKind transform = TransformKind::BSpline;
-  WarpOptions   warp;
+  std::string                 fixed;
+  std::string                 moving;
+  std::string                 fixedMask;
+  std::string                 movingMask;
+  std::string                 fixedLabels;
+  std::string                 movingLabels;
+  std::string                 fixedPoints;
+  std::string                 movingPoints;
+  std::string                 initial;
+  std::vector<std::string>    parameters;
+  std::string                 folder;
+  RegistrationSettings        settings; ///< Those that need no file.
+  WarpOptions                 warp;
+  std::optional<ExportFormat> exportFormat;
+  bool                        skipsPage = false;
+
+  /** Some may be empty. */
+  std::vector<std::string>
+  ImagePaths() const
+  {
+    return { fixed, moving, fixedMask, movingMask, fixedLabels, movingLabels };
+  }
 };
 
 struct ApplyOptions
@@ -64,10 +84,6 @@ struct FieldOptions
   std::string              output;
   PixelType                type = PixelType::Float32;
 };
-
-inline const std::map<std::string, TransformKind> TransformKinds{ { "rigid", TransformKind::Rigid },
-                                                                  { "affine", TransformKind::Affine },
-                                                                  { "bspline", TransformKind::BSpline } };
 
 /** Throws an InputError if an output of this type cannot hold the value asked for beyond the image. */
 void

@@ -54,7 +54,10 @@ RunField(CommonOptions common, const FieldOptions & options, FieldProduct produc
     [&]
     {
       grid = ReadImageHeader(options.reference);
-      chain = ReadTransforms(options.transforms, grid.dimension).chain;
+      const StoredTransform transform = ReadTransforms(options.transforms, grid.dimension);
+      CheckOutput(options.output, transform.files);
+      chain = transform.chain;
+      Warn(grid.warning);
     });
   const bool  isJacobian = product == FieldProduct::Jacobian;
   const Image output =

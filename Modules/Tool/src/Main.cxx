@@ -15,24 +15,11 @@ AddTransforms(CLI::App & command, std::vector<std::string> & transforms, bool is
 {
   command
     .add_option("-t,--transform", transforms,
-                "An ITK transform or displacement field, or [FILE,1] for a linear one's inverse. Points go through the "
+                "An ITK or elastix transform, a displacement field, or [FILE,1] for a linear one's inverse. Points go "
+                "through the "
                 "first one first")
     ->allow_extra_args(false)
     ->required(isRequired);
-}
-
-void
-AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & outside)
-{
-  AddChoice<Interpolation>(command, "--interpolation",
-                           { { "nearest", Interpolation::Nearest },
-                             { "linear", Interpolation::Linear },
-                             { "cubic", Interpolation::BSpline },
-                             { "sinc", Interpolation::Sinc },
-                             { "label", Interpolation::Label } },
-                           options.interpolation, "Default: linear");
-  command.add_option("--default", options.outside, "The value beyond the image. Default: " + outside);
-  AddPixelType(command, options.type, "the warped image's own");
 }
 
 class CommandLine
@@ -42,7 +29,7 @@ public:
   {
     m_Parser.common.execution.threads = static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
     m_Parser.app.require_subcommand(0, 1);
-    AddRegister();
+    AddRegisterCommand(m_Parser);
     AddApply();
     AddPoints();
     AddField("field", FieldProduct::Field, "Write transforms as one displacement field", "fixed");
@@ -88,29 +75,11 @@ public:
 
 private:
   void
-  AddRegister()
-  {
-    CLI::App & command =
-      m_Parser.AddCommand("register", "Align MOVING to FIXED", [this] { RunRegister(m_Parser.common, m_Register); });
-    command.add_option("FIXED", m_Register.fixed, "The image that stays in place")->required();
-    command.add_option("MOVING", m_Register.moving, "The image to align")->required();
-    command.add_option("-o,--output", m_Register.folder, "The folder for transform.h5, warped.nii.gz and report.json")
-      ->required();
-    AddChoice(command, "--transform", TransformKinds, m_Register.transform,
-              "Default: bspline, which includes the linear stages");
-    command.add_option("--fixed-mask", m_Register.fixedMask,
-                       "An image whose voxels other than 0 mark what counts in FIXED");
-    command.add_option("--moving-mask", m_Register.movingMask, "The same for MOVING");
-    command.add_option("--initial", m_Register.initial, "A transform file to start from, from fixed to moving points");
-    AddWarpOptions(command, m_Register.warp, "its background, which is air for CT");
-  }
-
-  void
   AddApply()
   {
     CLI::App & command =
       m_Parser.AddCommand("apply", "Resample IMAGE through transforms", [this] { RunApply(m_Parser.common, m_Apply); });
-    command.add_option("IMAGE", m_Apply.image, "The image to resample")->required();
+    command.add_option("IMAGE", m_Apply.image, "The image, or 4-D series, to resample")->required();
     command.add_option("-r,--reference", m_Apply.reference, "An image with the output's grid")->required();
     AddTransforms(command, m_Apply.transforms, false);
     command.add_option("-o,--output", m_Apply.output, "The image to write")->required();
@@ -122,7 +91,10 @@ private:
   {
     CLI::App & command = m_Parser.AddCommand("points", "Map points from fixed to moving space",
                                              [this] { RunPoints(m_Parser.common, m_Points); });
-    command.add_option("POINTS", m_Points.points, "A text file with one point a line, in LPS millimetres")->required();
+    command
+      .add_option("POINTS", m_Points.points,
+                  "One point a line, in LPS millimetres, or a file of elastix's or 3D Slicer's")
+      ->required();
     AddTransforms(command, m_Points.transforms, true);
     command.add_option("-o,--output", m_Points.output, "The file to write, or - for standard output")->required();
     command.add_flag("--inverse", m_Points.inverts, "Map from moving to fixed space");
@@ -141,12 +113,11 @@ private:
                          m_Field.type, "Default: float32");
   }
 
-  Parser          m_Parser;
-  RegisterOptions m_Register;
-  ApplyOptions    m_Apply;
-  PointsOptions   m_Points;
-  FieldOptions    m_Field;
-  bool            m_AsJson = false;
+  Parser        m_Parser;
+  ApplyOptions  m_Apply;
+  PointsOptions m_Points;
+  FieldOptions  m_Field;
+  bool          m_AsJson = false;
 };
 
 int

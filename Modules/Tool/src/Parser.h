@@ -39,6 +39,20 @@ AddPixelType(CLI::App & command, std::optional<PixelType> & type, const std::str
                        type, "The output's pixel type. Default: " + byDefault);
 }
 
+inline void
+AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & outside)
+{
+  AddChoice<Interpolation>(command, "--interpolation",
+                           { { "nearest", Interpolation::Nearest },
+                             { "linear", Interpolation::Linear },
+                             { "cubic", Interpolation::BSpline },
+                             { "sinc", Interpolation::Sinc },
+                             { "label", Interpolation::Label } },
+                           options.interpolation, "Default: linear");
+  command.add_option("--default", options.outside, "The value beyond the image. Default: " + outside);
+  AddPixelType(command, options.type, "the warped image's own");
+}
+
 struct Parser
 {
   /** With the options that all commands take. */
@@ -51,7 +65,7 @@ struct Parser
                        "Default: CLREG_BACKEND, or auto");
     command.add_option("--device", common.execution.device, "An index or part of a name from 'clreg devices'");
     command.add_option("--threads", common.execution.threads, "CPU threads. Default: all")->check(CLI::Range(1, 1024));
-    command.add_flag("-q,--quiet", common.quiet, "Print only errors");
+    command.add_flag("-q,--quiet", common.quiet, "Print only warnings and errors");
     return command;
   }
 
@@ -60,6 +74,9 @@ struct Parser
   std::optional<Backend> backend;
   CommonOptions          common;
 };
+
+void
+AddRegisterCommand(Parser & parser);
 
 /** The commands of Stages.h. */
 void

@@ -1,13 +1,12 @@
 #include "Commands.h"
-#include "Formats.h"
 #include "Outputs.h"
+#include "PointFile.h"
 #include "PointList.h"
 #include "Results.h"
 #include "Terminal.h"
 #include "TransformFile.h"
 #include "clregMapPoints.h"
 
-#include <fstream>
 #include <sstream>
 
 namespace clreg
@@ -16,18 +15,15 @@ void
 RunPoints(CommonOptions common, const PointsOptions & options)
 {
   common.execution.caller = "MapPoints";
-  std::vector<std::string> inputs = PathsOfTransforms(options.transforms);
-  inputs.push_back(options.points);
-  if (!IsStandardOutput(options.output))
-  {
-    CheckOutput(options.output, inputs);
-  }
-
   StoredTransform transform;
   WithMessagesHeld([&] { transform = ReadTransforms(options.transforms, 0); });
-  CheckReadable(options.points);
-  std::ifstream       file(options.points, std::ios::binary);
-  std::vector<Vector> points = ReadPoints(file, transform.dimension, options.points);
+  transform.files.push_back(options.points);
+  if (!IsStandardOutput(options.output))
+  {
+    CheckOutput(options.output, transform.files);
+  }
+  std::vector<Vector> points =
+    ReadPointFile(options.points, transform.dimension, options.inverts ? std::nullopt : transform.fixedGrid);
   if (!options.inverts)
   {
     MapPoints(common.execution, transform.chain, points);

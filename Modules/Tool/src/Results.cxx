@@ -34,7 +34,7 @@ SaveImages(const std::vector<NamedImage> & images, int threads)
     std::find_if(images.begin(), images.end(), [](const NamedImage & one) { return !one.warning.empty(); });
   if (warned != images.end())
   {
-    std::cerr << "clreg: warning: " << warned->warning << '\n';
+    Warn(warned->warning);
   }
 }
 
@@ -54,6 +54,13 @@ SaveText(const std::string & text, const std::filesystem::path & path)
   }
   WriteTogether(path.parent_path(),
                 [&](const std::filesystem::path & scratch) { WriteText(scratch / path.filename(), text); });
+}
+
+void
+Warn(std::string message)
+{
+  std::replace(message.begin(), message.end(), '\n', ' ');
+  std::cerr << (message.empty() ? "" : "clreg: warning: " + message + '\n');
 }
 
 void

@@ -1,6 +1,7 @@
 #include "StageInput.h"
 
 #include "Outputs.h"
+#include "Results.h"
 #include "Terminal.h"
 
 namespace clreg
@@ -15,9 +16,11 @@ StageInput::StageInput(const StageFiles & files, Channels channels)
     [&]
     {
       image = ReadImage(files.image, channels);
+      Warn(image.warning);
       if (!files.mask.empty())
       {
         maskImage = ReadImage(files.mask, Channels::ToLuminance);
+        Warn(maskImage.warning);
         mask = maskImage.View();
         CheckSameGrid(image.View(), *mask, files.mask + ": the mask");
       }

@@ -123,17 +123,13 @@ LayOut(const Chain & chain)
 
 template <typename Real>
 PackedChain
-Pack(const Executor & executor, const Chain & chain, std::size_t spareKnots)
+Pack(const Executor & executor, const Chain & chain)
 {
   const std::size_t knotCount = KnotCountOf(chain);
-  if (knotCount + spareKnots > MostChainKnots)
-  {
-    throw InputError(TooManyKnots());
-  }
   PackedChain packed = LayOut(chain);
-  if (knotCount + spareKnots > 0)
+  if (knotCount > 0)
   {
-    packed.knots = executor.Allocate<Real>(4 * (knotCount + spareKnots));
+    packed.knots = executor.Allocate<Real>(4 * knotCount);
   }
   const Buffer onHost = executor.OnDevice() ? HostPool().Take(4 * knotCount * sizeof(Real)) : packed.knots;
   for (std::size_t n = 0; n < chain.size(); ++n)
@@ -151,9 +147,31 @@ Pack(const Executor & executor, const Chain & chain, std::size_t spareKnots)
 }
 
 template PackedChain
-Pack<float>(const Executor &, const Chain &, std::size_t);
+Pack<float>(const Executor &, const Chain &);
 template PackedChain
-Pack<double>(const Executor &, const Chain &, std::size_t);
+Pack<double>(const Executor &, const Chain &);
+
+int
+MakeRoom(const Executor & executor, PackedChain & chain, std::size_t knots)
+{
+  std::size_t held = 0;
+  for (const auto & step : chain.steps)
+  {
+    const auto * layout = std::get_if<SplineLayout>(&step);
+    held += layout != nullptr ? CountOf(layout->size) : 0;
+  }
+  if (held + knots > MostChainKnots)
+  {
+    throw InputError(TooManyKnots());
+  }
+  const Buffer larger = executor.Allocate(4 * (held + knots));
+  if (held > 0)
+  {
+    executor.Copy(larger, 0, chain.knots, 4 * held * sizeof(float));
+  }
+  chain.knots = larger;
+  return static_cast<int>(held);
+}
 
 Spline
 Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & knots)

@@ -26,10 +26,13 @@ struct PackedChain
 PackedChain
 LayOut(const Chain & chain);
 
-/** Leaves room for `spareKnots` after the chain's own. */
 template <typename Real>
 PackedChain
-Pack(const Executor & executor, const Chain & chain, std::size_t spareKnots = 0);
+Pack(const Executor & executor, const Chain & chain);
+
+/** Gives a chain of floats room for more knots, and returns the first of them. */
+int
+MakeRoom(const Executor & executor, PackedChain & chain, std::size_t knots);
 
 /** Brings a spline back from float knots. */
 Spline

@@ -1,0 +1,89 @@
+#include "DenseInformation.h"
+
+#include "MutualInformationProgram.h"
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+#include <numeric>
+
+namespace clreg
+{
+namespace
+{
+constexpr int MostCounted = 500000;
+
+// A step that shares no factor with a row or a slice visits every column.
+int
+StepFor(Extent size)
+{
+  int step = DivideUp(static_cast<int>(CountOf(size)), MostCounted);
+  while (std::gcd(step, size.x * size.y) != 1)
+  {
+    ++step;
+  }
+  return step;
+}
+
+CLREG_VECTORIZED void
+LookUpSlopes(const float * fixed, const float * slopes, int bins, float samples, std::ptrdiff_t count, float * warped)
+{
+  CLREG_SIMD
+  for (std::ptrdiff_t n = 0; n < count; ++n)
+  {
+    warped[n] = VoxelSlope(slopes, bins, samples, fixed[n], warped[n]);
+  }
+}
+} // namespace
+
+DenseInformation::DenseInformation(const Executor & executor, Buffer fixed, Extent size, int bins)
+  : m_Executor(executor)
+  , m_Fixed(std::move(fixed))
+  , m_Count(static_cast<int>(CountOf(size)))
+  , m_Step(StepFor(size))
+  , m_Histogram(executor, 1, bins)
+{
+}
+
+void
+DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
+{
+  const int counted = DivideUp(m_Count, m_Step);
+  const int bins = m_Histogram.bins;
+  if (m_Executor.OnDevice())
+  {
+    m_Executor.Launch({ MutualInformationProgram, "CountVoxels" }, OverGroups(DivideUp(counted, CLREG_SAMPLES_PER_BLOCK)),
+                      m_Fixed, warped, counted, m_Step, bins, m_Histogram.counts);
+    m_Histogram.Evaluate(m_Executor);
+    m_Executor.Launch({ MutualInformationProgram, "LookUpSlopes" }, OverItems(m_Count), m_Fixed, warped, m_Count, bins,
+                      m_Histogram.slopes, m_Histogram.results);
+    return;
+  }
+  const float * fixed = HostData(m_Fixed);
+  std::mutex    mutex;
+  m_Executor.ParallelFor(counted, 16384,
+                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                         {
+                           std::array<Unsigned, JointHistograms::Cells> own{};
+                           for (std::ptrdiff_t n = begin * m_Step; n < end * m_Step; n += m_Step)
+                           {
+                             if (fixed[n] >= 0)
+                             {
+                               const JointBin bin = JointBinOf(fixed[n], HostData(warped)[n], bins);
+                               own[bin.cell] += CLREG_SAMPLE_WEIGHT - bin.upperWeight;
+                               own[bin.cell + 1] += bin.upperWeight;
+                             }
+                           }
+                           auto *                counts = HostData<Unsigned>(m_Histogram.counts);
+                           const std::lock_guard lock(mutex);
+                           std::transform(own.begin(), own.end(), counts, counts, std::plus());
+                         });
+  m_Histogram.Evaluate(m_Executor);
+  const float samples = HostData<Information>(m_Histogram.results)->samples;
+  m_Executor.ParallelFor(m_Count, 16384,
+                         [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
+                           LookUpSlopes(fixed + begin, HostData(m_Histogram.slopes), bins, samples, end - begin,
+                                        HostData(warped) + begin);
+                         });
+}
+} // namespace clreg

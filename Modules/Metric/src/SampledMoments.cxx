@@ -1,0 +1,84 @@
+#include "SampledMoments.h"
+
+#include "MutualInformationProgram.h"
+#include "Sampling.h"
+
+namespace clreg
+{
+namespace
+{
+CLREG_VECTORIZED void
+WarpBlock(const float *         samples,
+          std::ptrdiff_t        plane,
+          int                   count,
+          const PointMap<float> map,
+          const Volume &        moving,
+          const float *         mask,
+          float *               selected,
+          float *               warped)
+{
+  PointBlock<float> points;
+  points.count = count;
+  for (int n = 0; n < count; ++n)
+  {
+    points.Set(n, MapPoint(&map, samples[n], samples[n + plane], samples[n + 2 * plane]));
+  }
+  const SlopeSampler image(HostData(moving.values), moving.size, points);
+  for (int n = 0; n < count; ++n)
+  {
+    const SlopedValue<float> sample = image.At(n);
+    selected[n] =
+      IsCovered(mask, moving.size, points.x[n], points.y[n], points.z[n]) != 0 ? samples[n + 3 * plane] : CLREG_LEFT_OUT;
+    warped[n] = sample.value;
+    warped[n + plane] = sample.dx;
+    warped[n + 2 * plane] = sample.dy;
+    warped[n + 3 * plane] = sample.dz;
+  }
+}
+} // namespace
+
+SampledMoments::SampledMoments(
+  const Executor & executor, Samples samples, Volume moving, Buffer movingMask, MomentRule rule)
+  : m_Executor(executor)
+  , m_Samples(std::move(samples))
+  , m_Moving(std::move(moving))
+  , m_MovingMask(std::move(movingMask))
+  , m_Selected(executor.Allocate(m_Samples.count))
+  , m_Warped(executor.Allocate(std::ptrdiff_t{ 4 } * m_Samples.count))
+  , m_Partials(executor.Allocate(std::ptrdiff_t{ 12 } * Blocks()))
+  , m_Moments(executor, m_Selected, m_Samples.count, rule)
+{
+}
+
+void
+SampledMoments::Evaluate(const Buffer & map)
+{
+  if (m_Executor.OnDevice())
+  {
+    m_Executor.Launch({ MutualInformationProgram, "WarpSamples" }, OverItems(m_Samples.count), m_Samples.planes,
+                      m_Samples.count, m_Moving.values, m_MovingMask, m_Moving.size, map, m_Selected, m_Warped);
+  }
+  else
+  {
+    m_Executor.ParallelFor(m_Samples.count, 2048,
+                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                           {
+                             for (std::ptrdiff_t first = begin; first < end; first += BlockSize)
+                             {
+                               WarpBlock(HostData(m_Samples.planes) + first, m_Samples.count,
+                                         static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, end - first)),
+                                         *HostData<PointMap<float>>(map), m_Moving, HostData(m_MovingMask),
+                                         HostData(m_Selected) + first, HostData(m_Warped) + first);
+                             }
+                           });
+  }
+  m_Moments.Differentiate(m_Warped, true);
+}
+
+const Buffer &
+SampledMoments::Gradient()
+{
+  SumMapGradient(m_Executor, m_Samples, 1, m_Warped, {}, m_Partials);
+  return m_Partials;
+}
+} // namespace clreg

@@ -1,0 +1,124 @@
+#include "Doubts.h"
+
+#include "MapGrid.h"
+
+#include <Eigen/Dense>
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+namespace clreg
+{
+namespace
+{
+constexpr int    ProbesAcross = 24;
+constexpr double LeastOverlap = 0.3;
+constexpr double LeastAlignment = 0.12;
+constexpr double LargestScale = 1.5;
+constexpr double LargestVolumeChange = 8;
+
+// Any two outlines can be laid roughly along each other, so a weak alignment counts only if it peaks.
+constexpr double WeakAlignment = 0.45;
+constexpr double LeastSharpness = 0.3;
+
+// Resampling and a metric other than mutual information each cost it a little.
+constexpr double LeastKeptSimilarity = 0.95;
+
+std::string
+Figure(double value)
+{
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(2) << value;
+  return text.str();
+}
+
+Eigen::VectorXd
+StretchesOf(const AffineMap & map, int dimension)
+{
+  Eigen::Matrix3d matrix = Eigen::Matrix3d::Identity();
+  for (int entry = 0; entry < dimension * dimension; ++entry)
+  {
+    matrix(entry / dimension, entry % dimension) = map.rows[entry / dimension][entry % dimension];
+  }
+  return Eigen::JacobiSVD<Eigen::Matrix3d>(matrix).singularValues();
+}
+} // namespace
+
+std::array<double, 2>
+VolumeChangeUnder(const Pair & pair, const PackedChain & chain, const AffineMap & linearPart)
+{
+  const Level & level = pair.fixed.At(1);
+  const Index   voxels = IndexOf(level.image.size);
+  const Vector  lengths = (level.image.indexToWorld.Inverse() * pair.fixed.BoxToWorld()).Scales();
+  Index         size{};
+  Vector        steps{};
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    size[axis] = voxels[axis] > 1 ? ProbesAcross : 1;
+    steps[axis] = voxels[axis] > 1 ? lengths[axis] / (ProbesAcross - 1) : 1;
+  }
+  const AffineMap probeToWorld = AffineMap::Translation(pair.fixed.BoxToWorld()({})) *
+                                 level.image.indexToWorld.WithoutOffset() * AffineMap::Scaling(steps);
+  const std::ptrdiff_t count = CountOf(ExtentOf(size));
+  const Buffer         mapped = pair.executor.Allocate(3 * count);
+  MapGrid(pair.executor, Compile<float>(chain, probeToWorld, (linearPart * probeToWorld).Inverse()), ExtentOf(size),
+          mapped);
+  const std::vector<float> field = pair.executor.Download(mapped, 3 * count);
+
+  std::vector<double> changes(count);
+  for (std::ptrdiff_t n = 0; n < count; ++n)
+  {
+    AffineMap      slopes;
+    std::ptrdiff_t step = 1;
+    for (int axis = 0; axis < 3; step *= size[axis++])
+    {
+      const std::ptrdiff_t first = n / step % size[axis] > 0 ? n - step : n;
+      for (int row = 0; row < 3 && size[axis] > 1; ++row)
+      {
+        slopes.rows[row][axis] = field[row * count + first + step] - field[row * count + first];
+      }
+    }
+    changes[n] = slopes.Determinant();
+  }
+  const auto ranked = [&changes](std::ptrdiff_t rank)
+  {
+    std::nth_element(changes.begin(), changes.begin() + rank, changes.end());
+    return changes[rank];
+  };
+  return { ranked(count / 100), ranked(count - 1 - count / 100) };
+}
+
+void
+AddDoubts(RegistrationReport & report, const AffineMap & linearPart, int dimension)
+{
+  std::vector<std::string> & doubts = report.warnings;
+  if (report.overlap < LeastOverlap)
+  {
+    doubts.push_back("low overlap: only " + std::to_string(std::lround(100 * report.overlap)) +
+                     "% of the smaller image lies in the other");
+  }
+  if (report.edgeAlignment < LeastAlignment ||
+      (report.edgeAlignment < WeakAlignment && report.edgeSharpness < LeastSharpness))
+  {
+    doubts.push_back("the images look unrelated or misaligned: their edges agree to " + Figure(report.edgeAlignment) +
+                     ", where chance gives 0 and a copy 1" +
+                     (report.edgeAlignment < LeastAlignment ? "" : ", and nearly as well when shifted"));
+  }
+  if (report.similarityAfter < LeastKeptSimilarity * report.similarityBefore)
+  {
+    doubts.push_back("the similarity got worse: mutual information fell from " + Figure(report.similarityBefore) +
+                     " to " + Figure(report.similarityAfter));
+  }
+  const Eigen::VectorXd stretches = StretchesOf(linearPart, dimension);
+  if (stretches.maxCoeff() > LargestScale || stretches.minCoeff() < 1 / LargestScale)
+  {
+    doubts.push_back("implausible scale: lengths change by factors from " + Figure(stretches.minCoeff()) + " to " +
+                     Figure(stretches.maxCoeff()));
+  }
+  if (report.volumeChange[0] < 1 / LargestVolumeChange || report.volumeChange[1] > LargestVolumeChange)
+  {
+    doubts.push_back("implausible volume change: the deformation's factors range from " +
+                     Figure(report.volumeChange[0]) + " to " + Figure(report.volumeChange[1]));
+  }
+}
+} // namespace clreg

@@ -1,0 +1,18 @@
+#ifndef clregDoubts_h
+#define clregDoubts_h
+
+#include "Relation.h"
+
+namespace clreg
+{
+/** The deformation's change of volume, beyond the linear part's, between the 1st and 99th percentile of the fixed
+ * image's box. */
+std::array<double, 2>
+VolumeChangeUnder(const Pair & pair, const PackedChain & chain, const AffineMap & linearPart);
+
+/** Adds a warning for each sign that the registration failed. */
+void
+AddDoubts(RegistrationReport & report, const AffineMap & linearPart, int dimension);
+} // namespace clreg
+
+#endif

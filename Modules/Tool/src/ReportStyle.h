@@ -1,0 +1,44 @@
+#ifndef clregReportStyle_h
+#define clregReportStyle_h
+
+namespace clreg
+{
+inline constexpr const char * ReportHead = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Registration report</title><style>
+body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 1100px; margin: 0 auto; padding: 1em 1.5em 3em; }
+h1 { margin: .3em 0; } h2 { margin: 1.4em 0 .4em; font-size: 1.15em; }
+p, td, li { overflow-wrap: anywhere; }
+table { border-collapse: collapse; } th, td { text-align: left; vertical-align: top; padding: .2em 1.5em .2em 0; }
+th { font-weight: 500; color: #556; } tr + tr { border-top: 1px solid #e4e7ec; }
+.verdict { margin: 1em 0; padding: .6em 1em; border-left: 5px solid #2e7d32; background: #edf7ee; }
+.verdict.doubtful { border-color: #c62828; background: #fdeeee; } .verdict ul { margin: .3em 0; }
+.columns { display: flex; flex-wrap: wrap; gap: 0 3em; } .columns > * { flex: 1 1 280px; }
+.controls { position: sticky; top: 0; z-index: 1; background: #fff; padding: .4em 0; }
+.controls label { margin-right: 1.2em; white-space: nowrap; } .controls input { vertical-align: middle; }
+.planes { display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: .6em; margin-bottom: .6em; }
+figure { margin: 0; } figcaption, .note { color: #556; font-size: .9em; }
+.frame { aspect-ratio: 1; background: #111; display: grid; place-items: center; }
+.picture { position: relative; } .picture img { position: absolute; inset: 0; width: 100%; height: 100%; }
+.over { clip-path: inset(0 0 0 var(--wipe, 50%)); }
+[data-mode=checker] .over { clip-path: none; -webkit-mask: var(--squares); mask: var(--squares);
+  --squares: repeating-conic-gradient(#000 0 25%, #0000 0 50%) 0 0 / 80px 80px; }
+[data-mode=fade] .over { clip-path: none; opacity: calc(1 - var(--share, .5)); }
+.scale { display: inline-block; width: 10em; height: .9em; background: linear-gradient(90deg, #2166ac, #fff, #b2182b); }
+.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(130px, 1fr)); gap: .6em; }
+svg { width: 100%; background: #f4f6f9; } polyline { fill: none; stroke: #2166ac; stroke-width: 2; }
+</style></head><body>
+)";
+
+inline constexpr const char * ReportControls = R"html(<div class="controls" onchange="
+  if (event.target.name) document.body.dataset.mode = event.target.value">
+<label><input type="radio" name="mode" value="wipe" autocomplete="off" checked> Wipe</label>
+<label><input type="radio" name="mode" value="checker" autocomplete="off"> Checkerboard</label>
+<label><input type="radio" name="mode" value="fade" autocomplete="off"> Fade</label>
+<label>Moving <input type="range" value="50" autocomplete="off" aria-label="Share of the fixed image" oninput="
+  document.body.style.setProperty('--wipe', value + '%');
+  document.body.style.setProperty('--share', value / 100)"> Fixed</label></div>
+)html";
+} // namespace clreg
+
+#endif
