@@ -5,7 +5,7 @@
 #include "SampleMath.h"
 CLREG_NAMESPACE_BEGIN
 
-#define CLREG_BINS 32 // The most that a histogram can use.
+#define CLREG_BINS 32                         // The most that a histogram can use.
 #define CLREG_CELLS (CLREG_BINS * CLREG_BINS) // Cell = fixed bin * CLREG_BINS + moving bin.
 #define CLREG_SAMPLE_WEIGHT 4096              // Up to 2^20 - 1 samples fit in 32 bits.
 #define CLREG_SAMPLES_PER_BLOCK 1024          // The gradient has one partial sum for each block.

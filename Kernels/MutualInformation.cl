@@ -75,7 +75,7 @@ CountJointBins(__global const float * restrict samples,
                __global const float * restrict mask,
                Extent                    size,
                __global const PointMap * maps,
- int bins,
+               int                       bins,
                __global float * restrict warped,
                __global uint * histograms)
 {
@@ -133,7 +133,12 @@ WarpSamples(__global const float * restrict samples,
 
 // Of two images on one grid: `count` voxels that lie `stride` apart.
 __kernel void
-CountVoxels(__global const float * fixed, __global const float * warped, int count, int stride, int bins, __global uint * histogram)
+CountVoxels(__global const float * fixed,
+            __global const float * warped,
+            int                    count,
+            int                    stride,
+            int                    bins,
+            __global uint *        histogram)
 {
   __local uint shared[CLREG_CELLS];
   ClearCells(shared);
@@ -150,7 +155,12 @@ CountVoxels(__global const float * fixed, __global const float * warped, int cou
 }
 
 __kernel void
-LookUpSlopes(__global const float * fixed, __global float * warped, int count, int bins, __global const float * slopes, __global const Information * result)
+LookUpSlopes(__global const float *       fixed,
+             __global float *             warped,
+             int                          count,
+             int                          bins,
+             __global const float *       slopes,
+             __global const Information * result)
 {
   const int n = get_global_id(0);
   if (n < count)
@@ -238,7 +248,7 @@ SumMapGradient(__global const float * restrict samples,
   FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
   {
     const int    n = first + step;
-    const float slope = SampleSlope(slopes ? slopes + group.y * CLREG_CELLS : 0, warped[n]);
+    const float  slope = SampleSlope(slopes ? slopes + group.y * CLREG_CELLS : 0, warped[n]);
     const float4 point = slope * (float4)(samples[n], samples[n + count], samples[n + 2 * count], 1);
     CLREG_UNROLL
     for (int axis = 0; axis < 3; ++axis)

@@ -1,11 +1,11 @@
 #include "Indexing.h"
 #include "SelfSimilarityMath.h"
 
-#define PASS_KERNEL(Name, pass)                                                                             \
-  __kernel void Name(__global const float * restrict fixed, __global const float * restrict input,          \
-                     __global const float * restrict extra, Extent size, __global float * restrict output)  \
-  {                                                                                                         \
-    RunPass(pass, fixed, input, extra, size, output);                                                       \
+#define PASS_KERNEL(Name, pass)                                                                            \
+  __kernel void Name(__global const float * restrict fixed, __global const float * restrict input,         \
+                     __global const float * restrict extra, Extent size, __global float * restrict output) \
+  {                                                                                                        \
+    RunPass(pass, fixed, input, extra, size, output);                                                      \
   }
 
 CLREG_INLINE void

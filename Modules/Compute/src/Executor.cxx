@@ -103,7 +103,11 @@ Executor::Read(void * target, const Buffer & source, std::size_t offset, std::si
 }
 
 void
-Executor::Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes, std::size_t sourceOffset) const
+Executor::Copy(const Buffer & target,
+               std::size_t    targetOffset,
+               const Buffer & source,
+               std::size_t    bytes,
+               std::size_t    sourceOffset) const
 {
   if (OnDevice())
   {

@@ -105,7 +105,11 @@ public:
   void
   Read(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const;
   void
-  Copy(const Buffer & target, std::size_t targetOffset, const Buffer & source, std::size_t bytes, std::size_t sourceOffset = 0) const;
+  Copy(const Buffer & target,
+       std::size_t    targetOffset,
+       const Buffer & source,
+       std::size_t    bytes,
+       std::size_t    sourceOffset = 0) const;
   void
   Zero(const Buffer & buffer, std::size_t bytes) const;
   void

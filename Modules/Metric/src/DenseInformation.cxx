@@ -52,8 +52,9 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
   const int bins = m_Histogram.bins;
   if (m_Executor.OnDevice())
   {
-    m_Executor.Launch({ MutualInformationProgram, "CountVoxels" }, OverGroups(DivideUp(counted, CLREG_SAMPLES_PER_BLOCK)),
-                      m_Fixed, warped, counted, m_Step, bins, m_Histogram.counts);
+    m_Executor.Launch({ MutualInformationProgram, "CountVoxels" },
+                      OverGroups(DivideUp(counted, CLREG_SAMPLES_PER_BLOCK)), m_Fixed, warped, counted, m_Step, bins,
+                      m_Histogram.counts);
     m_Histogram.Evaluate(m_Executor);
     m_Executor.Launch({ MutualInformationProgram, "LookUpSlopes" }, OverItems(m_Count), m_Fixed, warped, m_Count, bins,
                       m_Histogram.slopes, m_Histogram.results);

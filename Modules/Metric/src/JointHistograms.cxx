@@ -72,18 +72,18 @@ JointHistograms::Evaluate(const Executor & executor) const
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ MutualInformationProgram, "EvaluateInformation" }, OverGroups(1, static_cast<int>(count)),
-                      counts, bins, slopes, results);
+    executor.Launch({ MutualInformationProgram, "EvaluateInformation" }, OverGroups(1, static_cast<int>(count)), counts,
+                    bins, slopes, results);
     return;
   }
   executor.ParallelFor(count, 1,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       {
+                         for (std::ptrdiff_t n = begin; n < end; ++n)
                          {
-                           for (std::ptrdiff_t n = begin; n < end; ++n)
-                           {
-                             HostData<Information>(results)[n] = EvaluateHistogram(
-                               HostData<Unsigned>(counts) + n * Cells, bins, HostData(slopes) + n * Cells);
-                           }
-                         });
+                           HostData<Information>(results)[n] = EvaluateHistogram(HostData<Unsigned>(counts) + n * Cells,
+                                                                                 bins, HostData(slopes) + n * Cells);
+                         }
+                       });
 }
 } // namespace clreg

@@ -20,7 +20,7 @@ CountBlock(const float *         samples,
            const PointMap<float> map,
            const Volume &        moving,
            const float *         mask,
-           int bins,
+           int                   bins,
            float *               warped,
            Unsigned *            histogram)
 {
@@ -82,7 +82,8 @@ MutualInformation::CountJointBins(const Buffer & maps)
   {
     m_Executor.Launch({ MutualInformationProgram, "CountJointBins" },
                       OverGroups(Blocks(), static_cast<int>(m_MapCount)), m_Samples.planes, m_Samples.count,
-                      m_Moving.values, m_MovingMask, m_Moving.size, maps, m_Histograms.bins, m_Warped, m_Histograms.counts);
+                      m_Moving.values, m_MovingMask, m_Moving.size, maps, m_Histograms.bins, m_Warped,
+                      m_Histograms.counts);
     return m_Histograms.counts;
   }
   const std::ptrdiff_t count = m_Samples.count;
@@ -99,8 +100,8 @@ MutualInformation::CountJointBins(const Buffer & maps)
                              {
                                CountBlock(HostData(m_Samples.planes) + first, count,
                                           static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, stop - first)),
-                                          HostData<PointMap<float>>(maps)[map], m_Moving, HostData(m_MovingMask), m_Histograms.bins,
-                                          HostData(m_Warped) + 4 * map * count + first, own.data());
+                                          HostData<PointMap<float>>(maps)[map], m_Moving, HostData(m_MovingMask),
+                                          m_Histograms.bins, HostData(m_Warped) + 4 * map * count + first, own.data());
                              }
                              Unsigned *            histogram = HostData<Unsigned>(m_Histograms.counts) + map * Cells;
                              const std::lock_guard lock(mutex);

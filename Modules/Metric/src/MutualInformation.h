@@ -10,7 +10,8 @@ namespace clreg
 class MutualInformation
 {
 public:
-  MutualInformation(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount, int bins = CLREG_BINS);
+  MutualInformation(
+    const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount, int bins = CLREG_BINS);
 
   /** `maps` holds a PointMap from the samples to moving indices for each. */
   void
@@ -41,7 +42,7 @@ private:
   Buffer           m_MovingMask;
   std::ptrdiff_t   m_MapCount;
   Buffer           m_Warped;
-  JointHistograms m_Histograms;
+  JointHistograms  m_Histograms;
   Buffer           m_Partials;
 };
 } // namespace clreg

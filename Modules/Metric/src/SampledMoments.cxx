@@ -27,8 +27,8 @@ WarpBlock(const float *         samples,
   for (int n = 0; n < count; ++n)
   {
     const SlopedValue<float> sample = image.At(n);
-    selected[n] =
-      IsCovered(mask, moving.size, points.x[n], points.y[n], points.z[n]) != 0 ? samples[n + 3 * plane] : CLREG_LEFT_OUT;
+    selected[n] = IsCovered(mask, moving.size, points.x[n], points.y[n], points.z[n]) != 0 ? samples[n + 3 * plane]
+                                                                                           : CLREG_LEFT_OUT;
     warped[n] = sample.value;
     warped[n + plane] = sample.dx;
     warped[n + 2 * plane] = sample.dy;

@@ -127,28 +127,34 @@ DrawSamples(const Executor &             executor,
 }
 
 void
-SumMapGradient(const Executor & executor, const Samples & samples, std::ptrdiff_t mapCount, const Buffer & warped, const Buffer & slopes, const Buffer & partials)
+SumMapGradient(const Executor & executor,
+               const Samples &  samples,
+               std::ptrdiff_t   mapCount,
+               const Buffer &   warped,
+               const Buffer &   slopes,
+               const Buffer &   partials)
 {
   if (executor.OnDevice())
   {
     executor.Launch({ MutualInformationProgram, "SumMapGradient" },
-                      OverGroups(samples.Blocks(), static_cast<int>(mapCount)), samples.planes, samples.count, warped,
-                      slopes, partials);
+                    OverGroups(samples.Blocks(), static_cast<int>(mapCount)), samples.planes, samples.count, warped,
+                    slopes, partials);
     return;
   }
   const std::ptrdiff_t count = samples.count;
   executor.ParallelFor(mapCount * samples.Blocks(), 4,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       {
+                         for (std::ptrdiff_t block = begin; block < end; ++block)
                          {
-                           for (std::ptrdiff_t block = begin; block < end; ++block)
-                           {
-                             const std::ptrdiff_t map = block / samples.Blocks();
-                             const std::ptrdiff_t first = block % samples.Blocks() * CLREG_SAMPLES_PER_BLOCK;
-                             SumBlockGradient(
-                               HostData(samples.planes) + first, HostData(warped) + 4 * map * count + first, count,
-                               static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
-                               slopes ? HostData(slopes) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr, HostData(partials) + 12 * block);
-                           }
-                         });
+                           const std::ptrdiff_t map = block / samples.Blocks();
+                           const std::ptrdiff_t first = block % samples.Blocks() * CLREG_SAMPLES_PER_BLOCK;
+                           SumBlockGradient(
+                             HostData(samples.planes) + first, HostData(warped) + 4 * map * count + first, count,
+                             static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
+                             slopes ? HostData(slopes) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr,
+                             HostData(partials) + 12 * block);
+                         }
+                       });
 }
 } // namespace clreg

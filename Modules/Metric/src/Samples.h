@@ -35,7 +35,12 @@ DrawSamples(const Executor &             executor,
 /** The gradient by each map's twelve entries, as a partial sum for each block. `warped` and `slopes` are as in
  * MutualInformation.cl. */
 void
-SumMapGradient(const Executor & executor, const Samples & samples, std::ptrdiff_t mapCount, const Buffer & warped, const Buffer & slopes, const Buffer & partials);
+SumMapGradient(const Executor & executor,
+               const Samples &  samples,
+               std::ptrdiff_t   mapCount,
+               const Buffer &   warped,
+               const Buffer &   slopes,
+               const Buffer &   partials);
 } // namespace clreg
 
 #endif

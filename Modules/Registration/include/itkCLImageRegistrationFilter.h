@@ -255,10 +255,10 @@ private:
   }
 
   CLTransformKind                 m_TransformKind = CLTransformKind::BSpline;
-  CLMetric m_Metric = CLMetric::Auto;
-  CLQuality m_Quality = CLQuality::Default;
-  double m_Smoothness = 1;
-  double m_GridSpacing = 0;
+  CLMetric                        m_Metric = CLMetric::Auto;
+  CLQuality                       m_Quality = CLQuality::Default;
+  double                          m_Smoothness = 1;
+  double                          m_GridSpacing = 0;
   CLInterpolation                 m_Interpolation = CLInterpolation::Linear;
   std::optional<double>           m_DefaultPixelValue;
   typename TransformType::Pointer m_Transform = TransformType::New();

@@ -25,7 +25,8 @@ LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & knotSpacin
     // On thick slices, knots stay two voxels apart.
     const std::int64_t steps = voxels[axis] - 1;
     const auto         cells = std::max<std::int64_t>(
-      1, std::min<std::int64_t>(std::llround(static_cast<double>(steps) * spacings[axis] / knotSpacing[axis]), steps / 2));
+      1,
+      std::min<std::int64_t>(std::llround(static_cast<double>(steps) * spacings[axis] / knotSpacing[axis]), steps / 2));
     const double voxelsPerKnot = steps > 0 ? static_cast<double>(steps) / static_cast<double>(cells) : 1;
     free[axis] = cells + 3;
     padded[axis] = free[axis] + Rim + Rim;

@@ -19,7 +19,7 @@ Pair::SamplesOn(int shrink, int count, const PackedChain & chain, const AffineMa
     }
   }
   return DrawSamples(executor, level.image, level.mask, LatticeOver(first, last, count),
-                                Compile<float>(chain, level.image.indexToWorld, worldToFrame));
+                     Compile<float>(chain, level.image.indexToWorld, worldToFrame));
 }
 
 MomentRule
@@ -35,7 +35,8 @@ Information
 Pair::SimilarityUnder(const PackedChain & chain) const
 {
   const Level &     level = moving.At(1);
-  MutualInformation metric(executor, SamplesOn(1, 32768, chain, level.image.indexToWorld.Inverse()), level.image, level.mask, 1);
+  MutualInformation metric(executor, SamplesOn(1, 32768, chain, level.image.indexToWorld.Inverse()), level.image,
+                           level.mask, 1);
   metric.Evaluate(executor.Upload(std::vector{ ToPointMap<float>({}) }));
   return metric.Results().front();
 }

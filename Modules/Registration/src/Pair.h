@@ -1,8 +1,8 @@
 #ifndef clregPair_h
 #define clregPair_h
 
-#include "Monitor.h"
 #include "MomentMath.h"
+#include "Monitor.h"
 #include "Samples.h"
 #include "Schedule.h"
 

@@ -70,8 +70,8 @@ private:
   std::map<int, Level> m_Levels;
   AffineMap            m_BoxToWorld;
   double               m_Breadth = 0;
-  double m_Room = 0;
-  Interval m_Range;
+  double               m_Room = 0;
+  Interval             m_Range;
   double               m_Background = 0;
 };
 } // namespace clreg

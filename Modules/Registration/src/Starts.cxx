@@ -94,8 +94,8 @@ GuessesFor(const Executor & executor, const Level & fixed, const Level & moving)
   {
     return { starts, starts.back().map, CentreOf(fixed.image) };
   }
-    starts.push_back({ "centroids", RigidMap(noTurn, from->centroid, to->centroid) });
-    starts.push_back({ "axes", RigidMap(RotationBetween(from->axes, to->axes), from->centroid, to->centroid) });
+  starts.push_back({ "centroids", RigidMap(noTurn, from->centroid, to->centroid) });
+  starts.push_back({ "axes", RigidMap(RotationBetween(from->axes, to->axes), from->centroid, to->centroid) });
   return { starts, starts[2].map, { from->centroid[0], from->centroid[1], from->centroid[2] } };
 }
 } // namespace clreg

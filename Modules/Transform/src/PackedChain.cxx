@@ -126,7 +126,7 @@ PackedChain
 Pack(const Executor & executor, const Chain & chain)
 {
   const std::size_t knotCount = KnotCountOf(chain);
-  PackedChain packed = LayOut(chain);
+  PackedChain       packed = LayOut(chain);
   if (knotCount > 0)
   {
     packed.knots = executor.Allocate<Real>(4 * knotCount);
