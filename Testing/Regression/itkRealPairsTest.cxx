@@ -1,6 +1,8 @@
 #include "Command.h"
 #include "RealData.h"
+#include "itkDisplacementFieldTransform.h"
 #include "itkTestImages.h"
+#include "itkTransformToDisplacementFieldFilter.h"
 
 #include <nlohmann/json.hpp>
 
@@ -49,6 +51,22 @@ protected:
   nlohmann::json      report;
 };
 
+// The same transform at the grid's voxels. Stock ITK is slow through a long chain, and this takes it through once.
+StockTransform<3>::ConstPointer
+AtVoxels(const StockTransform<3> * transform, const itk::ImageBase<3> * grid)
+{
+  const auto sampled = itk::DisplacementFieldTransform<double, 3>::New();
+  const auto filter = itk::TransformToDisplacementFieldFilter<itk::Image<itk::Vector<double, 3>, 3>>::New();
+  filter->SetTransform(transform);
+  filter->SetOutputOrigin(grid->GetOrigin());
+  filter->SetOutputSpacing(grid->GetSpacing());
+  filter->SetOutputDirection(grid->GetDirection());
+  filter->SetSize(grid->GetLargestPossibleRegion().GetSize());
+  filter->Update();
+  sampled->SetDisplacementField(filter->GetOutput());
+  return sampled.GetPointer();
+}
+
 double
 MeanDice(const std::vector<float> & a, const std::vector<float> & b)
 {
@@ -92,9 +110,10 @@ TEST_P(RegressionOnPairs, Lung)
   const auto transform = Register<3>("lung", "bspline");
   const auto fixed = ReadFloats<3>(File("lung/fixed.nii.gz"));
   EXPECT_LE(MeanLandmarkError("lung", *transform), 1.35);
-  EXPECT_EQ(CountFolds<3>(*transform, *fixed), 0);
+  const auto sampled = AtVoxels(transform, fixed);
+  EXPECT_EQ(CountFolds<3>(*sampled, *fixed), 0);
   EXPECT_EQ(report.at("default_value"), -1024);
-  const auto stock = StockResample<3>(ReadFloats<3>(File("lung/moving.nii.gz")), fixed, transform, -1024);
+  const auto stock = StockResample<3>(ReadFloats<3>(File("lung/moving.nii.gz")), fixed, sampled, -1024);
   EXPECT_LE(Measured("lung voxels unlike stock ITK's",
                      CountDifferences(PixelsOf(ReadFloats<3>(folder / "warped.nii.gz")), PixelsOf(stock), 0.75)),
             BorderVoxels);
@@ -102,8 +121,8 @@ TEST_P(RegressionOnPairs, Lung)
 
 TEST_P(RegressionOnPairs, Brain)
 {
-  const auto transform = Register<3>("brain", "bspline");
   const auto labels = ReadFloats<3>(File("brain/fixed_seg.nii.gz"));
+  const auto transform = AtVoxels(Register<3>("brain", "bspline"), labels);
   const auto warped = StockResample<3>(ReadFloats<3>(File("brain/moving_seg.nii.gz")), labels, transform, 0, true);
   EXPECT_GE(Measured("brain Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.80);
   EXPECT_EQ(CountFolds<3>(*transform, *labels), 0);
