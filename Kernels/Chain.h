@@ -31,10 +31,10 @@ StageDisplacement(const ChainStage * stage, __global const Real4 * knots, Point 
   const KnotSupport x = SupportAt(at.x, stage->size.x);
   const KnotSupport y = SupportAt(at.y, stage->size.y);
   const KnotSupport z = SupportAt(at.z, stage->size.z);
-  const int         width = stage->size.x;
-  const int         slice = width * stage->size.y;
+  const int         width = stage->rowStep;
+  const int         slice = stage->planeStep;
 
-  __global const Real4 * corner = knots + stage->firstKnot + z.first * slice + y.first * width + x.first;
+  __global const Real4 * corner = knots + (stage->firstKnot + z.first * slice + y.first * width + x.first);
   Real4                  d = ReduceKnotPlane(corner, width, x, y);
   if (stage->size.z > 1)
   {

@@ -25,7 +25,8 @@ CLREG_STRUCT(ChainStage)
   CLREG_OF(PointMap) toKnots;
   CLREG_OF(PointMap) fromKnots; // Its offset is zero.
   Extent size;
-  int    firstKnot;
+  int    firstKnot; // Where knot (0, 0, 0) is, or would be in a buffer that holds only a box of the knots.
+  int    rowStep, planeStep;
   int    order;
   int    padding; // Makes the size the same for every compiler.
 };
@@ -84,7 +85,8 @@ DisplacementAt(const CLREG_OF(ChainStage) * stage, CLREG_GLOBAL const CLREG_OF(R
     for (int y = 0; y < KnotsUnderPoint(order, size.y) && planeWeight > 0; ++y)
     {
       const Real rowWeight = planeWeight * (size.y > 1 ? WeightInCell(order, y, t.y) : 1);
-      const int  row = stage->firstKnot + (((int)cell.z + z) * size.y + (int)cell.y + y) * size.x + (int)cell.x;
+      const int  row =
+        stage->firstKnot + ((int)cell.z + z) * stage->planeStep + ((int)cell.y + y) * stage->rowStep + (int)cell.x;
       for (int x = 0; x < KnotsUnderPoint(order, size.x); ++x)
       {
         const Real weight = rowWeight * (size.x > 1 ? WeightInCell(order, x, t.x) : 1);

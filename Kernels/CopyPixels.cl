@@ -1,5 +1,6 @@
 // Built for one case: PIXEL in, OUTPUT out, and TO_OUTPUT between them.
 #include "Indexing.h"
+#include "Rounding.h"
 
 // The offset of a box's first value, and the steps from it.
 typedef struct
@@ -20,6 +21,7 @@ CopyPixels(
   const Extent at = ThisItem();
   if (!IsBeyond(at, size))
   {
-    output[OffsetIn(to, at)] = TO_OUTPUT(input[OffsetIn(from, at)]);
+    const PIXEL value = input[OffsetIn(from, at)];
+    output[OffsetIn(to, at)] = CONVERTED(TO_OUTPUT, value);
   }
 }

@@ -27,7 +27,7 @@ Crop(__global const PIXEL * restrict images,
     const int at = axis == 0   ? min(left + n, size.x - 1)
                    : axis == 1 ? min(top + n - TILE_WIDTH, size.y - 1)
                                : slice % size.z;
-    taps[n] = CropTapsOf((&plan->x)[axis], at, nearestShift, clamps);
+    taps[n] = CropTapsOf(axis == 0 ? plan->x : axis == 1 ? plan->y : plan->z, at, nearestShift, clamps);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const Extent imageSize = { plan->x.size, plan->y.size, plan->z.size };

@@ -46,7 +46,7 @@ IsNearEdge(Extent at, Extent size, Extent distance)
 __kernel void
 Score(__global const Gradient * restrict gradients,
       Extent size,
-      __global const float4 * restrict samples,
+      __global const int4 * restrict samples,
       __global const Extent * restrict steps,
       Scoring scoring,
       __global float * restrict scores,
@@ -70,11 +70,11 @@ Score(__global const Gradient * restrict gradients,
     float sum = 0;
     float squares = 0;
     int   count = scoring.samples;
-#define ADD_SAMPLE(k)                                    \
-  const float4   sample = samples[k];                    \
-  const Gradient gradient = gradients[as_int(sample.w)]; \
-  const float    outward = OUTWARD(gradient, sample);    \
-  sum += outward;                                        \
+#define ADD_SAMPLE(k)                                            \
+  const int4     sample = samples[k];                            \
+  const Gradient gradient = gradients[sample.w];                 \
+  const float    outward = OUTWARD(gradient, as_float4(sample)); \
+  sum += outward;                                                \
   squares += outward * outward
     if (isNearEdge)
     {

@@ -3,13 +3,19 @@
 #include "Indexing.h"
 #include "Interpolation.h"
 #include "LabelMath.h"
+#include "Rounding.h"
 #include "SplineWalk.h"
 #include "Taps.h"
 
 #ifdef COPY
 #  define PICKED(pixel) (pixel)
 #else
-#  define PICKED(pixel) TO_OUTPUT((Real)(pixel))
+#  define PICKED(pixel) OutputOf(pixel)
+CLREG_INLINE OUTPUT
+OutputOf(Real value)
+{
+  return CONVERTED(TO_OUTPUT, value);
+}
 #endif
 
 #if defined(LINEAR) || defined(NEAREST)
@@ -59,10 +65,10 @@ Interpolate(__global const PIXEL * restrict input, IndexBox box, Point p, OUTPUT
 #elif defined(LABEL)
   return PICKED(ElectLabel(input, box, &shape, p));
 #elif defined(TAPS)
-  return TO_OUTPUT(SumOfTaps(values, polynomials, box, p));
+  return OutputOf(SumOfTaps(values, polynomials, box, p));
 #else
   const Cell cell = CellAt(box, p);
-  return TO_OUTPUT(ExactTrilinear(CornersOf(input, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z));
+  return OutputOf(ExactTrilinear(CornersOf(input, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z) + 0);
 #endif
 }
 
@@ -73,7 +79,8 @@ IsAmongVoxels(IndexBox box, Point p)
          p.z < box.last.z;
 }
 
-// The same bits as Interpolate where the point is among the voxels, unless it gives NaN.
+// The same bits as Interpolate where the point is among the voxels, unless it gives NaN. Both add 0, since they
+// would differ in the sign of a zero.
 CLREG_INLINE Real
 InterpolateAmongVoxels(__global const PIXEL * restrict input, IndexBox box, Point p)
 {
@@ -83,7 +90,7 @@ InterpolateAmongVoxels(__global const PIXEL * restrict input, IndexBox box, Poin
   const OFFSET offset =
     ((int)lower.z - box.first.z) * slice + ((int)lower.y - box.first.y) * width + ((int)lower.x - box.first.x);
   const Cell cell = { offset, 1, width, slice, { p.x - lower.x, p.y - lower.y, p.z - lower.z } };
-  return Trilinear(CornersOf(input, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z);
+  return Trilinear(CornersOf(input, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z) + 0;
 }
 
 // Writes the first `count` of BATCH voxels along z. Fetching several at once hides the memory's latency.

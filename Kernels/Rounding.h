@@ -6,9 +6,13 @@
 #define HAS_INTEGER_OUTPUT ((OUTPUT)0.5F == 0)
 
 // Not every driver takes NaN to 0 by itself.
+#define CONVERTED(CONVERT, value) (HAS_INTEGER_OUTPUT && (value) != (value) ? (OUTPUT)0 : CONVERT(value))
+
+#ifdef ROUND_TO_OUTPUT
 CLREG_INLINE OUTPUT
 RoundedOutput(Real value)
 {
-  return HAS_INTEGER_OUTPUT && isnan(value) ? 0 : ROUND_TO_OUTPUT(value);
+  return CONVERTED(ROUND_TO_OUTPUT, value);
 }
+#endif
 #endif

@@ -17,7 +17,7 @@ StartWalk(const ChainStage * stage, int x, int y)
   walk.x = SupportAt(fma(stage->toKnots.m[0], (Real)x, stage->toKnots.m[3]), stage->size.x);
   walk.y = SupportAt(fma(stage->toKnots.m[5], (Real)y, stage->toKnots.m[7]), stage->size.y);
   walk.p0 = walk.p1 = walk.p2 = walk.p3 = (Real4)0;
-  walk.column = stage->firstKnot + walk.y.first * stage->size.x + walk.x.first;
+  walk.column = stage->firstKnot + walk.y.first * stage->rowStep + walk.x.first;
   walk.plane = -4;
   return walk;
 }
@@ -35,14 +35,14 @@ WalkTo(SplineWalk * walk, const ChainStage * stage, __global const Real4 * knots
   if (z.first != walk->plane)
   {
     const int ahead = z.first - walk->plane;
-    const int slice = stage->size.z > 1 ? stage->size.x * stage->size.y : 0;
+    const int slice = stage->size.z > 1 ? stage->planeStep : 0;
 #pragma unroll 1
     for (int plane = z.first + (ahead > 0 && ahead < 4 ? 4 - ahead : 0); plane < z.first + 4; ++plane)
     {
       walk->p0 = walk->p1;
       walk->p1 = walk->p2;
       walk->p2 = walk->p3;
-      walk->p3 = ReduceKnotPlane(knots + walk->column + plane * slice, stage->size.x, walk->x, walk->y);
+      walk->p3 = ReduceKnotPlane(knots + (walk->column + plane * slice), stage->rowStep, walk->x, walk->y);
     }
     walk->plane = z.first;
   }

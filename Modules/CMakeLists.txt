@@ -25,9 +25,7 @@ endforeach()
 # What the module's own code, tests and benchmarks need in order to use the private headers.
 add_library(CLRegistrationInternals INTERFACE)
 target_include_directories(CLRegistrationInternals INTERFACE ${private_folders})
-target_compile_definitions(CLRegistrationInternals INTERFACE
-  CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS
-  CL_HPP_CL_1_2_DEFAULT_BUILD)
+target_compile_definitions(CLRegistrationInternals INTERFACE CL_TARGET_OPENCL_VERSION=120)
 
 add_library(CLRegistrationCore ${core_sources})
 target_compile_features(CLRegistrationCore PUBLIC cxx_std_17)

@@ -26,7 +26,8 @@ target_link_libraries(CLRegistrationUnchangedProgram PRIVATE ${ITKTransform_LIBR
 # One program, which also runs by itself wherever clreg lies beside it.
 file(GLOB test_sources CONFIGURE_DEPENDS Support/*.cxx */*Test.cxx)
 add_executable(CLRegistrationTests ${test_sources})
-target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest nlohmann_json::nlohmann_json)
+target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest nlohmann_json::nlohmann_json
+  OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_compile_options(CLRegistrationTests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # Compiles in half the time.
 add_dependencies(CLRegistrationTests clreg CLRegistrationUnchangedProgram)
 set(plugin "")
@@ -35,6 +36,36 @@ if(TARGET CLRegistrationPlugin)
   set(plugin $<TARGET_FILE:CLRegistrationPlugin>)
 endif()
 set_source_files_properties(Plugin/itkPluginTest.cxx PROPERTIES COMPILE_DEFINITIONS CLREG_BUILT_PLUGIN="${plugin}")
+
+# Some tests must reach everything of a kind, so they are told the names that the pattern's second group finds.
+function(tell_names test definition files pattern)
+  file(GLOB files ${PROJECT_SOURCE_DIR}/${files})
+  set(names "")
+  foreach(file IN LISTS files)
+    file(READ ${file} text)
+    string(REGEX MATCHALL "${pattern}" found "${text}")
+    list(TRANSFORM found REPLACE "${pattern}" "\\2")
+    list(APPEND names ${found})
+  endforeach()
+  list(REMOVE_DUPLICATES names)
+  list(JOIN names " " names)
+  set_property(SOURCE ${test} APPEND PROPERTY COMPILE_DEFINITIONS ${definition}="${names}")
+endfunction()
+tell_names(Guarantees/FaultsTest.cxx CLREG_CALLED_FUNCTIONS Modules/Compute/src/* "([^A-Za-z])(cl[A-Z][A-Za-z]+)[(),>]")
+tell_names(Guarantees/SimulatorTest.cxx CLREG_KERNEL_NAMES Kernels/*.cl "(__kernel void\n|\nPASS_KERNEL.)([A-Za-z]+)")
+
+# Checks/threads.sh builds this, since ThreadSanitizer needs a whole program.
+add_executable(CLRegistrationThreadTests EXCLUDE_FROM_ALL Guarantees/ThreadsTest.cxx Support/Jobs.cxx Support/Layer.cxx)
+target_include_directories(CLRegistrationThreadTests PRIVATE Support)
+target_link_libraries(CLRegistrationThreadTests
+  PRIVATE CLRegistrationCore CLRegistrationInternals GTest::Main GTest::GTest OpenCL::OpenCL ${CMAKE_DL_LIBS})
+set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+# Fuzzers/run.sh builds these. They are listed for clang-tidy.
+file(GLOB fuzzers Fuzzers/*.cxx)
+add_library(CLRegistrationFuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
+target_link_libraries(CLRegistrationFuzzers PRIVATE CLRegistrationCore CLRegistrationInternals)
+target_include_directories(CLRegistrationFuzzers PRIVATE ${PROJECT_SOURCE_DIR}/Modules/Tool/src)
 
 set_directory_properties(PROPERTIES LABELS CLRegistration) # As ITK labels a module's tests.
 include(GoogleTest)

@@ -1,13 +1,14 @@
 #!/bin/bash
-# Installs the Debian packages that are missing for the named groups: build, examples, test, lint.
+# Installs the Debian packages that are missing for the named groups: build, examples, test, sanitizers, lint.
 set -euo pipefail
 
 declare -A groups=(
-  [build]="g++ make cmake libinsighttoolkit5-dev ocl-icd-opencl-dev opencl-clhpp-headers libeigen3-dev
+  [build]="g++ make cmake libinsighttoolkit5-dev ocl-icd-opencl-dev libeigen3-dev
            libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev"
   [examples]="insighttoolkit5-examples mricron-data"
-  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd elastix"
-  [lint]="clang-format clang-tidy shellcheck python3-venv git"
+  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix"
+  [sanitizers]="clang libclang-rt-dev libomp-dev"
+  [lint]="clang-format clang-tidy-22 shellcheck python3-venv git"
 )
 
 if ! command -v apt-get >/dev/null; then

@@ -11,7 +11,7 @@ namespace
 double
 RunKernel(benchmark::State & state, Backend backend, const std::string & job, int side)
 {
-  const Executor executor(backend == Backend::OpenCL ? &OpenDevice({ backend, 1, {}, {} }) : nullptr, Threads());
+  const Executor executor(backend == Backend::OpenCL ? OpenDevice({ backend, 1, {}, {} }).get() : nullptr, Threads());
   const Region   region{ {}, { side, side, side } };
   static std::vector<float> values;
   if (values.size() != region.Count())

@@ -96,7 +96,7 @@ DilationByDisc(const Executor & executor, const PixelBuffer & input)
 double
 RunStage(benchmark::State & state, Backend backend, const Job & job)
 {
-  const Executor executor(backend == Backend::OpenCL ? &OpenDevice({ backend, 1, {}, {} }) : nullptr, Threads());
+  const Executor executor(backend == Backend::OpenCL ? OpenDevice({ backend, 1, {}, {} }).get() : nullptr, Threads());
   const Region   region{ {}, job.size };
   static std::vector<float> noise;
   if (noise.size() != region.Count())

@@ -29,7 +29,7 @@ TEST(Pool, ReusesABufferOfAboutTheSameSize)
 {
   int          allocations = 0;
   Pool         pool([&](std::size_t bytes) { return ++allocations, operator new(bytes); },
-            [](void * memory) { operator delete(memory); }, 1U << 20U);
+            [](void * memory, std::size_t) { operator delete(memory); }, 1U << 20U);
   const void * first = pool.Take(100000).get();
   EXPECT_EQ(pool.Take(90000).get(), first);
   EXPECT_EQ(allocations, 1);

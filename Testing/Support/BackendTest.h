@@ -17,9 +17,10 @@ namespace clreg::testing
 class BackendTest : public ::testing::TestWithParam<Backend>
 {
 protected:
-  Execution    execution{ GetParam(), 3, {}, "test" };
-  Executor     executor{ GetParam() == Backend::OpenCL ? &OpenDevice(execution) : nullptr, execution.threads };
-  std::mt19937 random{ 2026 }; // NOLINT(cert-msc51-cpp): tests repeat.
+  Execution               execution{ GetParam(), 3, {}, "test" };
+  std::shared_ptr<Device> device = GetParam() == Backend::OpenCL ? OpenDevice(execution) : nullptr;
+  Executor                executor{ device.get(), execution.threads };
+  std::mt19937            random{ 2026 }; // NOLINT(cert-msc51-cpp): tests repeat.
 
   double
   Uniform(double low, double high)
@@ -65,6 +66,13 @@ protected:
 #define CLREG_TEST_ON_BOTH_BACKENDS(Suite)                                                            \
   INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(clreg::Backend::CPU, clreg::Backend::OpenCL), \
                            ::testing::PrintToStringParamName())
+
+/** Tests that take minutes, or much memory, run in full only then. */
+inline bool
+WantsLongTests()
+{
+  return std::getenv("CLREG_LONG_TESTS") != nullptr;
+}
 
 /** Sets an environment variable until it goes out of scope. */
 class ScopedVariable

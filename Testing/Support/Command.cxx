@@ -36,11 +36,26 @@ ContentsOf(const std::string & path)
   return { std::istreambuf_iterator<char>(file), {} };
 }
 
-Outcome
-RunProgram(const std::string & name, const std::vector<std::string> & arguments)
+std::string
+ProgramNamed(const std::string & name)
 {
-  const std::string        beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
-  std::string              program = std::filesystem::exists(beside) ? beside : name;
+  const std::string beside = std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+  return std::filesystem::exists(beside) ? beside : name;
+}
+
+Outcome
+RunClregWithin(const std::string & limit, std::vector<std::string> arguments)
+{
+  arguments.insert(arguments.begin(), { limit, ProgramNamed("clreg") });
+  return RunProgram("prlimit", arguments);
+}
+
+Outcome
+RunProgram(const std::string &              name,
+           const std::vector<std::string> & arguments,
+           const std::function<void(int)> & meanwhile)
+{
+  std::string              program = ProgramNamed(name);
   std::vector<std::string> copies = arguments;
   std::vector<char *>      argv{ program.data() };
   std::transform(copies.begin(), copies.end(), std::back_inserter(argv),
@@ -54,9 +69,18 @@ RunProgram(const std::string & name, const std::vector<std::string> & arguments)
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (folder / "errors").c_str(), O_WRONLY | O_CREAT, 0600);
   pid_t      child = 0;
   int        status = 0;
-  const bool exited = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0 &&
-                      waitpid(child, &status, 0) == child && WIFEXITED(status);
+  const bool hasStarted = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ) == 0;
   posix_spawn_file_actions_destroy(&actions);
-  return { exited ? WEXITSTATUS(status) : -1, ContentsOf(folder / "output"), ContentsOf(folder / "errors") };
+  if (!hasStarted)
+  {
+    return { 127, {}, name + " was not found" };
+  }
+  if (meanwhile)
+  {
+    meanwhile(child);
+  }
+  waitpid(child, &status, 0);
+  return { WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), ContentsOf(folder / "output"),
+           ContentsOf(folder / "errors") };
 }
 } // namespace clreg::testing

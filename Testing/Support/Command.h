@@ -1,6 +1,7 @@
 #ifndef clregCommand_h
 #define clregCommand_h
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,14 +9,24 @@ namespace clreg::testing
 {
 struct Outcome
 {
-  int         status;
+  int         status; ///< As a shell gives it.
   std::string output;
   std::string errors;
 };
 
-/** Runs the program that lies beside the test program, or else on the PATH. */
+/** The program that lies beside the test program, or else its name, for the PATH. */
+std::string
+ProgramNamed(const std::string & name);
+
+/** `meanwhile` gets the process's number. */
 Outcome
-RunProgram(const std::string & name, const std::vector<std::string> & arguments);
+RunProgram(const std::string &              name,
+           const std::vector<std::string> & arguments,
+           const std::function<void(int)> & meanwhile = {});
+
+/** Under a limit as prlimit takes it, such as --fsize=1000. */
+Outcome
+RunClregWithin(const std::string & limit, std::vector<std::string> arguments);
 
 inline Outcome
 RunClreg(const std::vector<std::string> & arguments)

@@ -1,6 +1,7 @@
 #ifndef clregBackend_h
 #define clregBackend_h
 
+#include <functional>
 #include <ostream>
 #include <string>
 
@@ -29,6 +30,18 @@ ParseBackend(const std::string & name, const std::string & origin);
 Backend
 DefaultBackend();
 
+/** Called often while an operation runs, from any of its threads. To stop the operation, it throws. */
+using Checkpoint = std::function<void()>;
+
+inline void
+Pass(const Checkpoint & checkpoint)
+{
+  if (checkpoint)
+  {
+    checkpoint();
+  }
+}
+
 /** Where an operation should run. */
 struct Execution
 {
@@ -36,6 +49,7 @@ struct Execution
   int         threads = 1;
   std::string device; ///< An index or part of a name. Empty means CLREG_DEVICE, or else the best.
   std::string caller; ///< For the log.
+  Checkpoint  checkpoint{};
 };
 
 /** Where it did run. */

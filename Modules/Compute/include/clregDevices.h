@@ -62,6 +62,10 @@ DeviceTraffic();
 /** Returns the pools' idle buffers to the system. */
 void
 ReleaseIdleMemory();
+
+/** Closes each device once no job or device image uses it. The next job lists and opens the devices afresh. */
+void
+CloseDevices();
 } // namespace clreg
 
 #endif

@@ -18,6 +18,13 @@ class DeviceError : public std::runtime_error
 public:
   using std::runtime_error::runtime_error;
 };
+
+/** The job needs more of the device's memory than there is, or than CLREG_DEVICE_MEMORY_MB allows. */
+class MemoryError : public DeviceError
+{
+public:
+  using DeviceError::DeviceError;
+};
 } // namespace clreg
 
 #endif

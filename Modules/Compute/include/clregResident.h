@@ -17,6 +17,10 @@ struct Resident
   /** Throws a DeviceError if the device fails. */
   void
   CopyTo(void * target, std::size_t bytes, int threads) const;
+
+  /** Whether the device has failed since, so that the pixels may be out of reach. */
+  bool
+  IsInDoubt() const;
 };
 } // namespace clreg
 

@@ -31,11 +31,7 @@ public:
     {
       itkExceptionMacro(<< "the backend must be Auto, OpenCL or CPU");
     }
-    if (m_Backend != backend)
-    {
-      m_Backend = backend;
-      this->Modified();
-    }
+    Change(m_Backend, backend);
   }
 
   CLBackend
@@ -88,11 +84,36 @@ protected:
   {
     try
     {
-      m_Report = operation(clreg::Execution{ GetBackend(), Threads(), {}, this->GetNameOfClass() });
+      m_Report =
+        operation(clreg::Execution{ GetBackend(), Threads(), {}, this->GetNameOfClass(), [this] { StopIfAborted(); } });
     }
     catch (const std::runtime_error & error)
     {
       itkExceptionMacro(<< error.what());
+    }
+  }
+
+  /** A setter's work, for a setting that is not simply one member. */
+  template <typename TSetting, typename TValue>
+  void
+  Change(TSetting & setting, const TValue & value)
+  {
+    if (setting != value)
+    {
+      setting = value;
+      this->Modified();
+    }
+  }
+
+  void
+  StopIfAborted() const
+  {
+    if constexpr (std::is_base_of_v<ProcessObject, TFilter>)
+    {
+      if (this->GetAbortGenerateData())
+      {
+        throw ProcessAborted(__FILE__, __LINE__);
+      }
     }
   }
 

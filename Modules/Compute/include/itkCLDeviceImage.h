@@ -37,10 +37,11 @@ public:
     return "CLDeviceImage";
   }
 
+  /** Whether it has pixels, and those of its present size. */
   bool
   HasPixels() const
   {
-    return m_Pixels.buffer != nullptr;
+    return m_Pixels.buffer != nullptr && this->GetBufferedRegion() == this->GetLargestPossibleRegion();
   }
 
   /** Whether the pixels are in an OpenCL device's memory. */
@@ -79,6 +80,25 @@ public:
     m_Pixels = {};
   }
 
+  /** Shares the pixels of another device image of this type. */
+  void
+  Graft(const DataObject * data) override
+  {
+    const auto * other = dynamic_cast<const Self *>(data);
+    if (other == nullptr)
+    {
+      itkExceptionMacro(<< "only a device image of the same type can be grafted");
+    }
+    Superclass::Graft(other);
+    m_Pixels = other->m_Pixels;
+  }
+
+  void
+  Graft(const Superclass * image) override
+  {
+    Graft(static_cast<const DataObject *>(image));
+  }
+
   unsigned int
   GetNumberOfComponentsPerPixel() const override
   {
@@ -113,7 +133,7 @@ public:
   bool
   RequestedRegionIsOutsideOfTheBufferedRegion() override
   {
-    return !HasPixels();
+    return !HasPixels() || m_Pixels.IsInDoubt();
   }
 
 protected:

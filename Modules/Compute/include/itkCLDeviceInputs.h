@@ -60,7 +60,7 @@ protected:
       return;
     }
     const auto standIn = TImage::New();
-    m_DeviceInputs[name] = { standIn, image, &image->m_Pixels,
+    m_DeviceInputs[name] = { standIn, image, &image->m_Pixels, [image] { return image->HasPixels(); },
                              [image, standIn](int threads) { image->CopyTo(*standIn, threads); } };
     this->ProcessObject::SetInput(name, standIn);
     this->ProcessObject::SetInput(DeviceInputName(name), const_cast<CLDeviceImage<TImage> *>(image));
@@ -81,7 +81,7 @@ protected:
     clreg::ImageView view = clreg::ViewOf(*input);
     if (const DeviceInput * link = LinkOf(input))
     {
-      if (link->pixels->buffer == nullptr)
+      if (!link->hasPixels())
       {
         itkExceptionMacro(<< "a device input has no pixels, and no filter that makes them");
       }
@@ -134,6 +134,7 @@ private:
     DataObject::Pointer      standIn;
     DataObject::ConstPointer image;
     const clreg::Resident *  pixels;
+    std::function<bool()>    hasPixels;
     std::function<void(int)> fillStandIn;
   };
 

@@ -70,7 +70,14 @@ public:
       return;
     }
     m_WantsHostOutputs = !IsDeviceOutput(output);
-    ForEachDeviceOutput([](OutputImageType &, DeviceOutputType & device) { device.Initialize(); });
+    ForEachDeviceOutput(
+      [this](OutputImageType & host, DeviceOutputType & device)
+      {
+        // A filter downstream may have found this host output current already, and not have read it yet.
+        m_WantsHostOutputs |=
+          host.GetBufferedRegion().GetNumberOfPixels() > 0 && host.GetUpdateMTime() >= host.GetPipelineMTime();
+        device.Initialize();
+      });
     TFilter::UpdateOutputData(output);
   }
 
@@ -82,7 +89,7 @@ protected:
   }
 
   void
-  RemoveOutputsFrom(unsigned int first)
+  RemoveDeviceOutputsFrom(unsigned int first)
   {
     for (unsigned int index = first; index < this->GetNumberOfIndexedOutputs(); ++index)
     {
@@ -91,7 +98,6 @@ protected:
         this->RemoveOutput(DeviceOutputName(index));
       }
     }
-    this->SetNumberOfIndexedOutputs(first);
   }
 
   /** Allocates what is wanted of an output's requested region. */
@@ -141,7 +147,18 @@ protected:
   void
   GenerateData() override
   {
-    const std::string refusal = TryToGenerateData();
+    std::string refusal;
+    try
+    {
+      this->UpdateProgress(0);
+      this->StopIfAborted();
+      refusal = TryToGenerateData();
+    }
+    catch (...)
+    {
+      DiscardOutputs();
+      throw;
+    }
     if (refusal.empty())
     {
       this->UpdateProgress(1);
@@ -204,6 +221,17 @@ private:
     }
   }
 
+  // Half an image must not pass for a result.
+  void
+  DiscardOutputs()
+  {
+    for (unsigned int index = 0; HostOutput(index) != nullptr; ++index)
+    {
+      HostOutput(index)->ReleaseData();
+    }
+    ForEachDeviceOutput([](OutputImageType &, DeviceOutputType & device) { device.ReleaseData(); });
+  }
+
   void
   GenerateStockData()
   {
@@ -226,8 +254,11 @@ private:
   bool
   DownloadIfCurrent(const DataObject * output)
   {
-    const auto isCurrent = [](const DeviceOutputType & device)
-    { return device.HasPixels() && device.GetUpdateMTime() >= device.GetPipelineMTime(); };
+    const auto isCurrent = [](DeviceOutputType & device)
+    {
+      return !device.RequestedRegionIsOutsideOfTheBufferedRegion() &&
+             device.GetUpdateMTime() >= device.GetPipelineMTime();
+    };
     bool isServed = false;
     bool areAllCurrent = true;
     ForEachDeviceOutput(

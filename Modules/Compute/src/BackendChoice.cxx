@@ -1,7 +1,7 @@
 #include "BackendChoice.h"
 
+#include "Device.h"
 #include "DeviceList.h"
-#include "clregErrors.h"
 
 #include <algorithm>
 #include <atomic>
@@ -34,7 +34,7 @@ DevicePays(const Execution & execution, const Workload & workload)
   {
     return IsWorthOpeningDevice(workload.coreSeconds);
   }
-  if (const DeviceInfo * info = OpenDeviceInfo(execution))
+  if (const std::optional<DeviceInfo> info = OpenDeviceInfo(execution))
   {
     return SecondsSavedByDevice(workload, execution.threads, info->computeUnits) > 0;
   }
@@ -47,17 +47,23 @@ DevicePays(const Execution & execution, const Workload & workload)
 BackendReport
 RunOnDevice(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
 {
-  const Executor executor(&OpenDevice(execution), execution.threads);
+  const std::shared_ptr<Device> device = OpenDevice(execution);
+  const Executor                executor(device.get(), execution.threads, execution.checkpoint);
   if (workload.needsDoubles && !executor.Info().hasDoubles)
   {
     throw DeviceError(executor.Info().name + " has no double precision, which this job needs");
   }
-  WithDeviceErrors(
-    [&]
-    {
-      job(executor);
-      executor.LogKernelTimes();
-    });
+  device->CheckRoomFor(workload.deviceBytes, workload.largestBufferBytes);
+  try
+  {
+    job(executor);
+  }
+  catch (const DriverError &)
+  {
+    device->Retire();
+    throw;
+  }
+  executor.LogKernelTimes();
   return { Backend::OpenCL, executor.Info().name, {} };
 }
 
@@ -84,7 +90,7 @@ Run(const Execution & execution, const Workload & workload, const std::function<
       reason = error.what();
     }
   }
-  job(Executor(nullptr, execution.threads));
+  job(Executor(nullptr, execution.threads, execution.checkpoint));
   return { Backend::CPU, {}, reason };
 }
 } // namespace

@@ -14,6 +14,10 @@ struct Workload
   bool        needsDoubles = false;
   bool        ignoresHistory = false; ///< For results that must not depend on what ran before.
   std::string details;                ///< For the log.
+
+  /** What a job that cannot go in pieces is sure to need, so that it does not start in vain. */
+  std::size_t deviceBytes = 0;
+  std::size_t largestBufferBytes = 0;
 };
 
 /** How many more bytes a view makes a device move than the CPU: fewer, for an input that is on a device already. */

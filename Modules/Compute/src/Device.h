@@ -1,28 +1,25 @@
 #ifndef clregDevice_h
 #define clregDevice_h
 
-#include "Kernel.h"
+#include "Launcher.h"
 #include "Pool.h"
 #include "Staging.h"
-
-#include <atomic>
-#include <map>
 
 namespace clreg
 {
 /** An open OpenCL device. Its one queue is in order, so a buffer may go back to the pool while work on it waits. */
-class Device
+class Device : public std::enable_shared_from_this<Device>
 {
 public:
-  Device(cl::Device device, DeviceInfo info);
+  Device(cl_platform_id platform, cl_device_id device, DeviceInfo info);
 
   const DeviceInfo &
   Info() const
   {
     return m_Info;
   }
-  const cl::CommandQueue &
-  Queue() const
+  Queue &
+  Commands()
   {
     return m_Queue;
   }
@@ -36,45 +33,43 @@ public:
   {
     return m_Staging;
   }
+  Launcher &
+  Kernels()
+  {
+    return m_Launcher;
+  }
 
-  /** Splits the launch into pieces of at most `mostItems`, as far as work-groups allow. */
+  /** Throws a MemoryError unless this much could be in use at once. */
   void
-  Launch(const Kernel &                        kernel,
-         LaunchRange                           range,
-         std::initializer_list<KernelArgument> arguments,
-         std::size_t                           mostItems);
+  CheckRoomFor(std::size_t bytes, std::size_t largestBufferBytes) const;
 
-  /** At CLREG_LOG=2, writes each kernel's launches and time since the last call. */
+  /** After a driver's error its context may be beyond use, so the next job opens the device afresh. This one closes
+   * with its last buffer. */
   void
-  LogKernelTimes();
+  Retire()
+  {
+    m_IsRetired = true;
+  }
+  bool
+  IsRetired() const
+  {
+    return m_IsRetired || m_Queue.HasFailed();
+  }
 
 private:
-  struct BuiltKernel
-  {
-    cl::Kernel             kernel;
-    std::size_t            groupItems = 1;
-    std::vector<cl::Event> launches;
-  };
-
   void *
   Allocate(std::size_t bytes);
   void
-  Release(void * memory);
-  BuiltKernel &
-  Find(const Kernel & kernel);
+  Release(void * memory, std::size_t bytes);
 
-  cl::Device                         m_Device;
-  DeviceInfo                         m_Info;
-  bool                               m_Profiles;
-  std::vector<std::size_t>           m_MostItemsAlong;
-  cl::Context                        m_Context;
-  cl::CommandQueue                   m_Queue;
-  Staging                            m_Staging;
-  std::size_t                        m_AllocatedBytes = 0; // Guarded by the pool.
-  Pool                               m_Pool;
-  std::mutex                         m_KernelMutex;
-  std::map<std::string, cl::Program> m_Programs;
-  std::map<std::string, BuiltKernel> m_Kernels;
+  DeviceInfo        m_Info;
+  OwnedContext      m_Context;
+  Queue             m_Queue;
+  Launcher          m_Launcher;
+  std::size_t       m_AllocatedBytes = 0; // Guarded by the pool.
+  Pool              m_Pool;
+  Staging           m_Staging; // Closes first, and waits for the queue.
+  std::atomic<bool> m_IsRetired = false;
 };
 } // namespace clreg
 

@@ -3,17 +3,19 @@
 #include "Device.h"
 #include "HostMemory.h"
 #include "Text.h"
-#include "clregErrors.h"
+
+#include <CL/cl_ext.h>
 
 namespace clreg
 {
 namespace
 {
-struct Entry // NOLINT(bugprone-exception-escape): opencl.hpp's moves are noexcept, yet check for errors.
+struct Entry
 {
-  cl::Device handle;
-  DeviceInfo info;
-  Device *   opened = nullptr;
+  cl_platform_id          platform;
+  cl_device_id            handle;
+  DeviceInfo              info;
+  std::shared_ptr<Device> opened;
 };
 
 // Never destroyed: drivers unload in no fixed order at exit.
@@ -21,6 +23,7 @@ struct Registry
 {
   std::mutex         mutex;
   bool               listed = false;
+  std::string        failure; // Of a driver that could not list its devices, and is asked again.
   std::vector<Entry> entries;
 
   static Registry &
@@ -32,56 +35,81 @@ struct Registry
 };
 
 DeviceInfo
-Describe(const cl::Platform & platform, const cl::Device & device)
+Describe(cl_platform_id platform, cl_device_id device)
 {
-  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
-  DeviceInfo           info;
-  info.name = device.getInfo<CL_DEVICE_NAME>();
-  info.platform = platform.getInfo<CL_PLATFORM_NAME>();
-  info.driver = device.getInfo<CL_DRIVER_VERSION>();
+  const auto type = AskDevice<cl_device_type>(device, CL_DEVICE_TYPE);
+  DeviceInfo info;
+  info.name = AskDevice(device, CL_DEVICE_NAME);
+  info.platform = CLREG_ASK(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  info.driver = AskDevice(device, CL_DRIVER_VERSION);
   // A simulator that claims every type runs on the CPU.
   info.type = (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : ((type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "accelerator");
-  info.memoryBytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
-  info.largestBufferBytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-  info.computeUnits = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
-  info.hasDoubles = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
-  info.sharesHostMemory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
+  info.memoryBytes = AskDevice<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info.largestBufferBytes = AskDevice<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info.computeUnits = static_cast<int>(AskDevice<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  info.hasDoubles = AskDevice(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
+  info.sharesHostMemory = AskDevice<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
   return info;
 }
 
-std::vector<Entry>
-FindDevices()
+bool
+IsUsable(cl_device_id device)
 {
-  std::vector<cl::Platform> platforms;
-  try
-  {
-    cl::Platform::get(&platforms);
-  }
-  catch (const cl::Error &)
-  {
-    return {}; // The loader reports having no platform as an error.
-  }
-  std::vector<Entry> entries;
-  for (const cl::Platform & platform : platforms)
+  return AskDevice<cl_bool>(device, CL_DEVICE_AVAILABLE) != CL_FALSE &&
+         AskDevice<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != CL_FALSE &&
+         AskDevice<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE &&
+         AskDevice(device, CL_DEVICE_VERSION) >= "OpenCL 1.2";
+}
+
+// Having none is reported as the error `none`.
+template <typename THandle, typename TList, typename... TKeys>
+std::vector<THandle>
+HandlesFrom(const char * name, TList list, cl_int none, TKeys... keys)
+{
+  cl_uint      count = 0;
+  const cl_int status = list(keys..., 0, nullptr, &count);
+  Check(status == none ? CL_SUCCESS : status, name);
+  std::vector<THandle> handles(status == none ? 0 : count);
+  Check(handles.empty() ? CL_SUCCESS : list(keys..., count, handles.data(), nullptr), name);
+  return handles;
+}
+
+std::vector<Entry>
+FindDevices(std::string & failure)
+{
+  // One broken driver must not hide the others.
+  const auto attempt = [&failure](const std::function<void()> & work)
   {
     try
     {
-      std::vector<cl::Device> devices;
-      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-      for (const cl::Device & device : devices)
+      work();
+    }
+    catch (const DriverError & error)
+    {
+      failure = error.what();
+    }
+  };
+  std::vector<Entry> entries;
+  const auto         addDevicesOf = [&entries](cl_platform_id platform)
+  {
+    for (cl_device_id device :
+         HandlesFrom<cl_device_id>("clGetDeviceIDs", clGetDeviceIDs, CL_DEVICE_NOT_FOUND, platform, CL_DEVICE_TYPE_ALL))
+    {
+      if (IsUsable(device))
       {
-        if (device.getInfo<CL_DEVICE_AVAILABLE>() != CL_FALSE &&
-            device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE)
-        {
-          entries.push_back({ device, Describe(platform, device) });
-        }
+        entries.push_back({ platform, device, Describe(platform, device), {} });
       }
     }
-    catch (const cl::Error &)
+  };
+  attempt(
+    [&]
     {
-      continue; // One broken driver must not hide the others.
-    }
-  }
+      for (cl_platform_id platform :
+           HandlesFrom<cl_platform_id>("clGetPlatformIDs", clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR))
+      {
+        attempt([&] { addDevicesOf(platform); });
+      }
+    });
   std::stable_sort(entries.begin(), entries.end(),
                    [](const Entry & a, const Entry & b) { return IsBetterDevice(a.info, b.info); });
   for (std::size_t n = 0; n < entries.size(); ++n)
@@ -96,8 +124,17 @@ Entries(Registry & registry)
 {
   if (!registry.listed)
   {
-    registry.entries = FindDevices();
-    registry.listed = true;
+    registry.failure.clear();
+    std::vector<Entry> found = FindDevices(registry.failure);
+    for (Entry & entry : found)
+    {
+      for (const Entry & known : registry.entries)
+      {
+        entry.opened = known.handle == entry.handle ? known.opened : entry.opened;
+      }
+    }
+    registry.entries = std::move(found);
+    registry.listed = registry.failure.empty();
   }
   return registry.entries;
 }
@@ -166,26 +203,17 @@ ListDevices()
   return devices;
 }
 
-void
-WithDeviceErrors(const std::function<void()> & work)
-{
-  try
-  {
-    work();
-  }
-  catch (const cl::Error & error)
-  {
-    throw DeviceError(std::string(error.what()) + " failed with OpenCL error " + std::to_string(error.err()));
-  }
-}
-
-Device &
+std::shared_ptr<Device>
 OpenDevice(const Execution & execution)
 {
   Registry &            registry = Registry::Instance();
   const std::lock_guard lock(registry.mutex);
   const std::string     wanted = WantedDevice(execution);
   Entry *               entry = Match(Entries(registry), wanted);
+  if ((entry == nullptr || !IsAllowed(*entry, execution)) && !registry.failure.empty())
+  {
+    throw DeviceError("an OpenCL driver could not list its devices: " + registry.failure);
+  }
   if (entry == nullptr && wanted.empty())
   {
     throw DeviceError("no OpenCL device was found");
@@ -199,20 +227,22 @@ OpenDevice(const Execution & execution)
   {
     throw DeviceError(wanted.empty() ? "no OpenCL GPU was found" : entry->info.name + " is not a GPU");
   }
-  if (entry->opened == nullptr)
+  if (entry->opened == nullptr || entry->opened->IsRetired())
   {
-    WithDeviceErrors([entry] { entry->opened = new Device(entry->handle, entry->info); });
+    entry->opened.reset(); // Its memory goes back first.
+    entry->opened = std::make_shared<Device>(entry->platform, entry->handle, entry->info);
   }
-  return *entry->opened;
+  return entry->opened;
 }
 
-const DeviceInfo *
+std::optional<DeviceInfo>
 OpenDeviceInfo(const Execution & execution)
 {
   Registry &            registry = Registry::Instance();
   const std::lock_guard lock(registry.mutex);
   const Entry *         entry = Match(registry.entries, WantedDevice(execution));
-  return entry != nullptr && entry->opened != nullptr && IsAllowed(*entry, execution) ? &entry->info : nullptr;
+  return entry != nullptr && entry->opened != nullptr && IsAllowed(*entry, execution) ? std::optional(entry->info)
+                                                                                      : std::nullopt;
 }
 
 void
@@ -255,5 +285,14 @@ ReleaseIdleMemory()
 {
   HostPool().ReleaseIdle();
   ForEachOpenDevice([](Device & device) { device.Buffers().ReleaseIdle(); });
+}
+
+void
+CloseDevices()
+{
+  Registry &            registry = Registry::Instance();
+  const std::lock_guard lock(registry.mutex);
+  registry.entries.clear();
+  registry.listed = false;
 }
 } // namespace clreg

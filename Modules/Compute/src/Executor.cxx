@@ -15,10 +15,10 @@ std::atomic<std::size_t> ImageDownloads;
 std::atomic<std::size_t> UploadedBytes;
 std::atomic<std::size_t> DownloadedBytes;
 
-cl::Buffer
+cl_mem
 OnCard(const Buffer & buffer)
 {
-  return cl::Buffer(static_cast<cl_mem>(buffer.get()), true);
+  return static_cast<cl_mem>(buffer.get());
 }
 
 Buffer
@@ -51,7 +51,7 @@ Executor::RunLength(Extent size, int longest) const
 Buffer
 Executor::AllocateBytes(std::size_t bytes) const
 {
-  return (OnDevice() ? m_Device->Buffers() : HostPool()).Take(bytes);
+  return OnDevice() ? m_Device->Buffers().Take(bytes, m_Device->shared_from_this()) : HostPool().Take(bytes);
 }
 
 Buffer
@@ -71,7 +71,7 @@ void
 Executor::ReadImage(void * target, const Buffer & source, std::size_t bytes) const
 {
   ImageDownloads += OnDevice() ? 1 : 0;
-  Read(target, source, 0, bytes);
+  ReadBytes(target, source, 0, bytes);
 }
 
 void
@@ -89,7 +89,23 @@ Executor::Write(const Buffer & target, const void * source, std::size_t bytes) c
 }
 
 void
+Executor::CheckQueue() const
+{
+  if (OnDevice() && m_Device->Commands().HasFailed())
+  {
+    throw DeviceError(Info().name + " failed during this job");
+  }
+}
+
+void
 Executor::Read(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const
+{
+  ReadBytes(target, source, offset, bytes);
+  CheckQueue();
+}
+
+void
+Executor::ReadBytes(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const
 {
   if (OnDevice())
   {
@@ -111,7 +127,8 @@ Executor::Copy(const Buffer & target,
 {
   if (OnDevice())
   {
-    m_Device->Queue().enqueueCopyBuffer(OnCard(source), OnCard(target), sourceOffset, targetOffset, bytes);
+    CLREG_CALL(clEnqueueCopyBuffer, m_Device->Commands().Handle(), OnCard(source), OnCard(target), sourceOffset,
+               targetOffset, bytes, 0, nullptr, nullptr);
   }
   else
   {
@@ -124,7 +141,9 @@ Executor::Zero(const Buffer & buffer, std::size_t bytes) const
 {
   if (OnDevice())
   {
-    m_Device->Queue().enqueueFillBuffer(OnCard(buffer), cl_uint{ 0 }, 0, bytes);
+    const cl_uint zero = 0;
+    CLREG_CALL(clEnqueueFillBuffer, m_Device->Commands().Handle(), OnCard(buffer), &zero, sizeof(zero), 0, bytes, 0,
+               nullptr, nullptr);
   }
   else
   {
@@ -137,7 +156,7 @@ Executor::Flush() const
 {
   if (OnDevice())
   {
-    m_Device->Queue().flush();
+    m_Device->Commands().Flush();
   }
 }
 
@@ -146,7 +165,8 @@ Executor::Finish() const
 {
   if (OnDevice())
   {
-    m_Device->Queue().finish();
+    m_Device->Commands().Finish();
+    CheckQueue();
   }
 }
 
@@ -155,8 +175,23 @@ Executor::LogKernelTimes() const
 {
   if (OnDevice())
   {
-    m_Device->LogKernelTimes();
+    m_Device->Kernels().LogKernelTimes();
   }
+}
+
+void
+Executor::ParallelFor(std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body) const
+{
+  const std::ptrdiff_t betweenCheckpoints = 128 * std::max<std::ptrdiff_t>(grain, 1);
+  clreg::ParallelFor(m_Threads, count, grain,
+                     [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                     {
+                       for (; begin < end; begin += betweenCheckpoints)
+                       {
+                         Pass(m_Checkpoint);
+                         body(begin, std::min(begin + betweenCheckpoints, end));
+                       }
+                     });
 }
 
 void
@@ -164,6 +199,6 @@ Executor::LaunchArguments(const Kernel &                        kernel,
                           LaunchRange                           range,
                           std::initializer_list<KernelArgument> arguments) const
 {
-  m_Device->Launch(kernel, range, arguments, m_MostLaunchItems);
+  m_Device->Kernels().Launch(kernel, range, arguments, m_MostLaunchItems, m_Checkpoint);
 }
 } // namespace clreg

@@ -17,10 +17,17 @@ class Executor
 {
 public:
   /** A null device means the CPU. */
-  Executor(Device * device, int threads)
+  Executor(Device * device, int threads, Checkpoint checkpoint = {})
     : m_Device(device)
     , m_Threads(threads)
+    , m_Checkpoint(std::move(checkpoint))
   {
+  }
+
+  Executor
+  OnHost() const
+  {
+    return { nullptr, m_Threads, m_Checkpoint };
   }
 
   bool
@@ -96,7 +103,7 @@ public:
     return resident.buffer && resident.device == m_Device;
   }
 
-  /** Read, counted as an image's download. */
+  /** Read, counted as an image's download. Only Finish() tells whether the work before it was sound. */
   void
   ReadImage(void * target, const Buffer & source, std::size_t bytes) const;
 
@@ -120,10 +127,7 @@ public:
   LogKernelTimes() const;
 
   void
-  ParallelFor(std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body) const
-  {
-    clreg::ParallelFor(m_Threads, count, grain, body);
-  }
+  ParallelFor(std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body) const;
 
   /** Over the rows of an image, in ranges that are worth a thread. */
   void
@@ -163,11 +167,16 @@ private:
 
   void
   LaunchArguments(const Kernel & kernel, LaunchRange range, std::initializer_list<KernelArgument> arguments) const;
+  void
+  ReadBytes(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const;
+  void
+  CheckQueue() const;
   Buffer
   AllocateBytes(std::size_t bytes) const;
 
   Device *    m_Device;
   int         m_Threads;
+  Checkpoint  m_Checkpoint;
   std::size_t m_MostLaunchItems = std::size_t{ 1 } << 28U;
 };
 } // namespace clreg

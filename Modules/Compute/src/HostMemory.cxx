@@ -28,7 +28,7 @@ HostPool()
       PreferHugePages(memory, bytes);
       return memory;
     },
-    [](void * memory) { ::operator delete(memory, CacheLine); }, MostIdleHostBytes);
+    [](void * memory, std::size_t) { ::operator delete(memory, CacheLine); }, MostIdleHostBytes);
   return pool;
 }
 

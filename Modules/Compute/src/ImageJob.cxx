@@ -23,17 +23,33 @@ WorkloadOver(const ImageView & input, double coreSecondsPerValue, const Mask & m
 }
 
 PixelBuffer
+AsScalars(const PixelBuffer & image)
+{
+  PixelBuffer scalars{ image.pixels, image.type, image.region };
+  scalars.region.start[0] *= image.components;
+  scalars.region.size[0] *= image.components;
+  return scalars;
+}
+
+PixelBuffer
+FetchAtLeast(const Executor & executor, const ImageView & image, const Region & region)
+{
+  if (!executor.OnDevice() || (image.resident != nullptr && executor.Holds(*image.resident)))
+  {
+    return Fetch(executor, image);
+  }
+  const PixelBuffer onHost = FetchRegion(executor.OnHost(), image, region);
+  return Fetch(executor, { onHost.pixels.get(), image.type, region, {}, image.components });
+}
+
+PixelBuffer
 FetchRegion(const Executor & executor, const ImageView & image, const Region & region)
 {
-  const auto asScalars = [&](Region voxels)
-  {
-    voxels.start[0] *= image.components;
-    voxels.size[0] *= image.components;
-    return voxels;
-  };
-  const PixelBuffer whole{ Fetch(executor, image).pixels, image.type, asScalars(image.region) };
-  return { ComponentOf(executor, whole, 0, image.type, asScalars(region)).pixels, image.type, region,
-           image.components };
+  PixelBuffer part{ {}, image.type, region, image.components };
+  part.pixels =
+    ComponentOf(executor, AsScalars(FetchAtLeast(executor, image, region)), 0, image.type, AsScalars(part).region)
+      .pixels;
+  return part;
 }
 
 PixelBuffer

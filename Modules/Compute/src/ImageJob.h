@@ -12,6 +12,14 @@ namespace clreg
 Workload
 WorkloadOver(const ImageView & input, double coreSecondsPerValue, const Mask & mask = {});
 
+/** With each component as a voxel of its own along x. */
+PixelBuffer
+AsScalars(const PixelBuffer & image);
+
+/** Pixels that hold a region of the image, and more only where that saves a copy. */
+PixelBuffer
+FetchAtLeast(const Executor & executor, const ImageView & image, const Region & region);
+
 /** Every component over a region that the image holds. */
 PixelBuffer
 FetchRegion(const Executor & executor, const ImageView & image, const Region & region);

@@ -30,8 +30,15 @@ struct KernelArgument
 
 struct LaunchRange
 {
-  Extent count;
-  bool   countsGroups;
+  Extent      count;
+  bool        countsGroups;
+  std::size_t reads = countsGroups ? 16384 : 32; ///< Of memory, by each item or group. It decides how launches split.
+
+  LaunchRange
+  EachReading(std::size_t values) const
+  {
+    return { count, countsGroups, values };
+  }
 };
 
 /** At least this many work-items; the kernel ignores the excess. */

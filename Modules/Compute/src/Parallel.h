@@ -5,7 +5,7 @@
 #include <functional>
 
 // Compiles a function for AVX2 and AVX-512 as well, chosen at load time. No version fuses, so all give the same bits.
-#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && defined(__linux__)
+#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__) && defined(__linux__) && !defined(CLREG_CHECKED)
 #  define CLREG_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
 #  define CLREG_SIMD _Pragma("GCC ivdep")
 #else

@@ -1,10 +1,9 @@
 #include "Pixels.h"
 
 #include "CopyPixelsProgram.h"
-#include "DeviceList.h"
+#include "Device.h"
 #include "HostMemory.h"
 #include "Volume.h"
-#include "clregErrors.h"
 #include "clregPixelValue.h"
 
 namespace clreg
@@ -50,6 +49,11 @@ template <typename TFrom, typename TTo>
 void
 CopyRow(const void * from, std::int64_t fromStep, void * to, std::int64_t toStep, int count)
 {
+  if (std::is_same_v<TFrom, TTo> && fromStep == 1 && toStep == 1)
+  {
+    std::memcpy(to, from, count * sizeof(TTo));
+    return;
+  }
   for (int x = 0; x < count; ++x)
   {
     static_cast<TTo *>(to)[x * toStep] = Converted<TTo>(static_cast<const TFrom *>(from)[x * fromStep]);
@@ -98,7 +102,34 @@ void
 Resident::CopyTo(void * target, std::size_t bytes, int threads) const
 {
   TouchPages(threads, target, bytes);
-  WithDeviceErrors([&] { Executor(device, threads).ReadImage(target, buffer, bytes); });
+  try
+  {
+    Executor(device, threads).ReadImage(target, buffer, bytes);
+  }
+  catch (const DriverError &)
+  {
+    device->Commands().MarkAsFailed();
+    throw;
+  }
+}
+
+bool
+Resident::IsInDoubt() const
+{
+  return buffer && device != nullptr && device->Commands().HasFailed();
+}
+
+Region
+Around(const Region & region, const Index & margins, const Region & whole)
+{
+  Region around;
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    const auto within = [&](std::int64_t index) { return std::clamp(index, whole.start[axis], whole.End(axis) - 1); };
+    around.start[axis] = within(region.start[axis] - margins[axis]);
+    around.size[axis] = within(region.End(axis) - 1 + margins[axis]) + 1 - around.start[axis];
+  }
+  return around;
 }
 
 PixelBuffer
@@ -150,10 +181,7 @@ Produce(const Executor & executor, const OutputView & image, const std::function
   {
     result.CopyTo(image.pixels, image.Bytes(), executor.Threads());
   }
-  else
-  {
-    executor.Finish(); // A failure belongs to this job, which can still fall back.
-  }
+  executor.Finish(); // A failure belongs to this job, which can still fall back.
   if (image.resident != nullptr)
   {
     *image.resident = result;

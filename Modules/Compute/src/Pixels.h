@@ -29,6 +29,10 @@ FarthestIndex(const Region & region)
   return std::max({ region.End(0), region.End(1), region.End(2) });
 }
 
+/** The voxels of `whole` within `margins` of a region, or else the nearest ones. */
+Region
+Around(const Region & region, const Index & margins, const Region & whole);
+
 /** Throws an InputError that starts with `name` if kernels cannot walk the grid. */
 void
 CheckGrid(const Region & region, const AffineMap & indexToWorld, const std::string & name);

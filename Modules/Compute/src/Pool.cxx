@@ -4,7 +4,21 @@
 
 namespace clreg
 {
-Pool::Pool(std::function<void *(std::size_t)> allocate, std::function<void(void *)> release, std::size_t mostIdleBytes)
+namespace
+{
+// Slack and reuse would hide overruns and stale pointers from the checkers.
+#ifdef CLREG_CHECKED
+constexpr std::size_t Granule = 16;
+constexpr std::size_t MostIdleBlocks = 0;
+#else
+constexpr std::size_t Granule = 4096;
+constexpr std::size_t MostIdleBlocks = 512; // Bounds the search in Obtain.
+#endif
+} // namespace
+
+Pool::Pool(std::function<void *(std::size_t)>       allocate,
+           std::function<void(void *, std::size_t)> release,
+           std::size_t                              mostIdleBytes)
   : m_Allocate(std::move(allocate))
   , m_Release(std::move(release))
   , m_MostIdleBytes(mostIdleBytes)
@@ -12,11 +26,10 @@ Pool::Pool(std::function<void *(std::size_t)> allocate, std::function<void(void 
 }
 
 Buffer
-Pool::Take(std::size_t bytes)
+Pool::Take(std::size_t bytes, std::shared_ptr<void> owner)
 {
-  constexpr std::size_t page = 4096;
-  const Block           block = Obtain((bytes / page + 1) * page);
-  return { block.memory, [this, block](void *)
+  const Block block = Obtain((bytes / Granule + 1) * Granule);
+  return { block.memory, [this, block, owner = std::move(owner)](void *)
            {
              const std::lock_guard lock(m_Mutex);
              m_Idle.push_front(block);
@@ -65,10 +78,9 @@ Pool::Obtain(std::size_t bytes)
 void
 Pool::ShrinkIdleTo(std::size_t bytes)
 {
-  constexpr std::size_t mostIdleBlocks = 512; // Bounds the search in Obtain.
-  while (m_Use.idle > bytes || m_Idle.size() > mostIdleBlocks)
+  while (m_Use.idle > bytes || m_Idle.size() > MostIdleBlocks)
   {
-    m_Release(m_Idle.back().memory);
+    m_Release(m_Idle.back().memory, m_Idle.back().bytes);
     m_Use.idle -= m_Idle.back().bytes;
     m_Idle.pop_back();
   }

@@ -10,15 +10,22 @@
 
 namespace clreg
 {
-/** Keeps released buffers for reuse, since fresh memory costs more than most kernels. Must outlive its buffers. */
+/** Keeps released buffers for reuse, since fresh memory costs more than most kernels. */
 class Pool
 {
 public:
   /** `allocate` throws when it fails. */
-  Pool(std::function<void *(std::size_t)> allocate, std::function<void(void *)> release, std::size_t mostIdleBytes);
+  Pool(std::function<void *(std::size_t)>       allocate,
+       std::function<void(void *, std::size_t)> release,
+       std::size_t                              mostIdleBytes);
+  Pool(const Pool &) = delete;
+  Pool &
+  operator=(const Pool &) = delete;
+  ~Pool() { ShrinkIdleTo(0); }
 
+  /** The pool must outlive the buffer, which holds on to `owner` for that. */
   Buffer
-  Take(std::size_t bytes);
+  Take(std::size_t bytes, std::shared_ptr<void> owner = {});
 
   void
   ReleaseIdle();
@@ -39,12 +46,12 @@ private:
   void
   ShrinkIdleTo(std::size_t bytes);
 
-  std::function<void *(std::size_t)> m_Allocate;
-  std::function<void(void *)>        m_Release;
-  std::size_t                        m_MostIdleBytes;
-  mutable std::mutex                 m_Mutex;
-  std::list<Block>                   m_Idle; // Newest first.
-  MemoryUse                          m_Use;
+  std::function<void *(std::size_t)>       m_Allocate;
+  std::function<void(void *, std::size_t)> m_Release;
+  std::size_t                              m_MostIdleBytes;
+  mutable std::mutex                       m_Mutex;
+  std::list<Block>                         m_Idle; // Newest first.
+  MemoryUse                                m_Use;
 };
 } // namespace clreg
 

@@ -1,11 +1,9 @@
 #include "ProgramCache.h"
 
 #include "Text.h"
-#include "clregErrors.h"
 
 #include <filesystem>
 #include <fstream>
-#include <optional>
 #include <random>
 #include <sstream>
 
@@ -38,8 +36,8 @@ CacheFolder()
 }
 
 // A file is the binary's digest on one line, then the binary. Drivers may crash on a damaged one.
-std::optional<cl::Program>
-Load(const fs::path & path, const cl::Context & context, const cl::Device & device, const std::string & options)
+OwnedProgram
+Load(const fs::path & path, cl_context context, cl_device_id device, const std::string & options)
 {
   std::ifstream file(path, std::ios::binary);
   std::string   digest;
@@ -51,25 +49,24 @@ Load(const fs::path & path, const cl::Context & context, const cl::Device & devi
   {
     return {};
   }
-  try
+  const std::size_t size = binary.size();
+  const auto *      bytes = reinterpret_cast<const unsigned char *>(binary.data());
+  OwnedProgram      program(clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr));
+  if (program && clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr) != CL_SUCCESS)
   {
-    cl::Program program(context, { device }, { std::vector<unsigned char>(binary.begin(), binary.end()) });
-    program.build(options.c_str());
-    return program;
+    program.reset();
   }
-  catch (const cl::Error &)
-  {
-    return {};
-  }
+  return program;
 }
 
 void
-Store(const fs::path & path, const cl::Program & program)
+Store(const fs::path & path, cl_program program)
 {
-  const std::vector<unsigned char> bytes = program.getInfo<CL_PROGRAM_BINARIES>().front();
-  const std::string                binary(bytes.begin(), bytes.end());
-  const fs::path                   temporary = path.string() + "." + std::to_string(std::random_device{}());
-  std::error_code                  ignored;
+  std::string binary(CLREG_ASK(std::size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char *      bytes = binary.data();
+  CLREG_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof(bytes), static_cast<void *>(&bytes), nullptr);
+  const fs::path  temporary = path.string() + "." + std::to_string(std::random_device{}());
+  std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
   std::ofstream(temporary, std::ios::binary) << Digest(binary) << '\n' << binary;
   fs::rename(temporary, path, ignored);
@@ -77,36 +74,32 @@ Store(const fs::path & path, const cl::Program & program)
 }
 } // namespace
 
-cl::Program
-BuildProgram(const cl::Context & context,
-             const cl::Device &  device,
-             const Program &     program,
-             const std::string & options)
+OwnedProgram
+BuildProgram(cl_context context, cl_device_id device, const Program & program, const std::string & options)
 {
   const std::string allOptions = "-cl-std=CL1.2 -w " + options;
-  const std::string key = device.getInfo<CL_DEVICE_NAME>() + '\n' + device.getInfo<CL_DEVICE_VERSION>() + '\n' +
-                          device.getInfo<CL_DRIVER_VERSION>() + '\n' + allOptions + '\n' + program.source;
+  const std::string key = AskDevice(device, CL_DEVICE_NAME) + '\n' + AskDevice(device, CL_DEVICE_VERSION) + '\n' +
+                          AskDevice(device, CL_DRIVER_VERSION) + '\n' + allOptions + '\n' + program.source;
   const fs::path folder = CacheFolder();
   const fs::path path = folder / (std::string(program.name) + "-" + Digest(key) + ".bin");
-  if (auto cached = folder.empty() ? std::nullopt : Load(path, context, device, allOptions))
+  if (OwnedProgram cached = folder.empty() ? nullptr : Load(path, context, device, allOptions))
   {
-    return *cached;
+    return cached;
   }
 
-  cl::Program built(context, program.source);
-  try
+  const char * source = program.source;
+  OwnedProgram built(CLREG_CREATE(clCreateProgramWithSource, context, 1, &source, nullptr));
+  const cl_int status = clBuildProgram(built.get(), 1, &device, allOptions.c_str(), nullptr, nullptr);
+  if (status == CL_BUILD_PROGRAM_FAILURE)
   {
-    built.build(allOptions.c_str());
-  }
-  catch (const cl::BuildError &)
-  {
-    std::string log = built.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
+    auto log = CLREG_ASK(std::string, clGetProgramBuildInfo, built.get(), device, CL_PROGRAM_BUILD_LOG);
     std::replace(log.begin(), log.end(), '\n', ' ');
     throw DeviceError("the program " + std::string(program.name) + " did not compile: " + log);
   }
+  Check(status, "clBuildProgram");
   if (!folder.empty())
   {
-    Store(path, built);
+    Store(path, built.get());
   }
   return built;
 }

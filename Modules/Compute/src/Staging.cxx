@@ -4,38 +4,52 @@
 
 namespace clreg
 {
-Staging::Staging(const cl::Context & context, cl::CommandQueue queue)
-  : m_Queue(std::move(queue))
-  , m_Pinned(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, ChunkBytes * ChunkCount)
+Staging::Staging(cl_context context, Queue & queue)
+  : m_Queue(queue)
+  , m_Pinned(CLREG_CREATE(
+      clCreateBuffer, context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, ChunkBytes * ChunkCount, nullptr))
+  , m_Chunks(static_cast<char *>(CLREG_CREATE(clEnqueueMapBuffer,
+                                              queue.Handle(),
+                                              m_Pinned.get(),
+                                              CL_TRUE,
+                                              CL_MAP_READ | CL_MAP_WRITE,
+                                              0,
+                                              ChunkBytes * ChunkCount,
+                                              0,
+                                              nullptr,
+                                              nullptr)))
 {
-  auto * memory = static_cast<char *>(
-    m_Queue.enqueueMapBuffer(m_Pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, ChunkBytes * ChunkCount));
-  for (std::size_t n = 0; n < ChunkCount; ++n)
-  {
-    m_Chunks[n].memory = memory + n * ChunkBytes;
-  }
+}
+
+Staging::~Staging()
+{
+  clEnqueueUnmapMemObject(m_Queue.Handle(), m_Pinned.get(), m_Chunks, 0, nullptr, nullptr);
+  clFinish(m_Queue.Handle());
 }
 
 void
-Staging::Upload(int threads, const cl::Buffer & target, const void * source, std::size_t bytes)
+Staging::Upload(int threads, cl_mem target, const void * source, std::size_t bytes)
 {
   const std::lock_guard lock(m_Mutex);
   for (std::size_t done = 0; done < bytes; done += ChunkBytes)
   {
-    Chunk & chunk = m_Chunks[m_Next++ % ChunkCount];
-    if (const cl::Event lastUse = std::move(chunk.lastUse); lastUse() != nullptr)
+    const std::size_t chunk = m_Next++ % ChunkCount;
+    if (m_LastUses[chunk])
     {
-      lastUse.wait();
+      m_Queue.WaitFor(m_LastUses[chunk].get());
     }
     const std::size_t size = std::min(ChunkBytes, bytes - done);
-    ParallelCopy(threads, chunk.memory, static_cast<const char *>(source) + done, size);
-    m_Queue.enqueueWriteBuffer(target, CL_FALSE, done, size, chunk.memory, nullptr, &chunk.lastUse);
-    m_Queue.flush();
+    char *            memory = m_Chunks + chunk * ChunkBytes;
+    ParallelCopy(threads, memory, static_cast<const char *>(source) + done, size);
+    cl_event use = nullptr;
+    CLREG_CALL(clEnqueueWriteBuffer, m_Queue.Handle(), target, CL_FALSE, done, size, memory, 0, nullptr, &use);
+    m_LastUses[chunk].reset(use);
+    m_Queue.Flush();
   }
 }
 
 void
-Staging::Download(int threads, void * target, const cl::Buffer & source, std::size_t offset, std::size_t bytes)
+Staging::Download(int threads, void * target, cl_mem source, std::size_t offset, std::size_t bytes)
 {
   const std::lock_guard lock(m_Mutex);
   // The queue is in order, so a read cannot overtake an upload from the same chunk.
@@ -44,14 +58,18 @@ Staging::Download(int threads, void * target, const cl::Buffer & source, std::si
   {
     for (; requested < std::min(bytes, done + ChunkCount * ChunkBytes); requested += ChunkBytes)
     {
-      Chunk & chunk = m_Chunks[requested / ChunkBytes % ChunkCount];
-      m_Queue.enqueueReadBuffer(source, CL_FALSE, offset + requested, std::min(ChunkBytes, bytes - requested),
-                                chunk.memory, nullptr, &chunk.lastUse);
+      const std::size_t chunk = requested / ChunkBytes % ChunkCount;
+      cl_event          use = nullptr;
+      CLREG_CALL(clEnqueueReadBuffer, m_Queue.Handle(), source, CL_FALSE, offset + requested,
+                 std::min(ChunkBytes, bytes - requested), m_Chunks + chunk * ChunkBytes, 0, nullptr, &use);
+      m_LastUses[chunk].reset(use);
     }
-    m_Queue.flush();
-    const Chunk & chunk = m_Chunks[done / ChunkBytes % ChunkCount];
-    chunk.lastUse.wait();
-    ParallelCopy(threads, static_cast<char *>(target) + done, chunk.memory, std::min(ChunkBytes, bytes - done));
+    m_Queue.Flush();
+    const std::size_t chunk = done / ChunkBytes % ChunkCount;
+    m_Queue.WaitFor(m_LastUses[chunk].get());
+    m_LastUses[chunk].reset();
+    ParallelCopy(threads, static_cast<char *>(target) + done, m_Chunks + chunk * ChunkBytes,
+                 std::min(ChunkBytes, bytes - done));
   }
 }
 } // namespace clreg

@@ -1,7 +1,7 @@
 #ifndef clregStaging_h
 #define clregStaging_h
 
-#include <CL/opencl.hpp>
+#include "Queue.h"
 
 #include <array>
 #include <mutex>
@@ -12,30 +12,29 @@ namespace clreg
 class Staging
 {
 public:
-  Staging(const cl::Context & context, cl::CommandQueue queue);
+  Staging(cl_context context, Queue & queue);
+  Staging(const Staging &) = delete;
+  Staging &
+  operator=(const Staging &) = delete;
+  ~Staging();
 
   /** Returns once `source` has been read; the transfer itself may still be queued. */
   void
-  Upload(int threads, const cl::Buffer & target, const void * source, std::size_t bytes);
+  Upload(int threads, cl_mem target, const void * source, std::size_t bytes);
 
   void
-  Download(int threads, void * target, const cl::Buffer & source, std::size_t offset, std::size_t bytes);
+  Download(int threads, void * target, cl_mem source, std::size_t offset, std::size_t bytes);
 
 private:
-  struct Chunk
-  {
-    char *    memory = nullptr;
-    cl::Event lastUse;
-  };
-
   static constexpr std::size_t ChunkBytes = std::size_t{ 4 } << 20U;
   static constexpr std::size_t ChunkCount = 4;
 
-  cl::CommandQueue              m_Queue;
-  cl::Buffer                    m_Pinned;
-  std::array<Chunk, ChunkCount> m_Chunks;
-  std::size_t                   m_Next = 0;
-  std::mutex                    m_Mutex;
+  Queue &                            m_Queue;
+  OwnedMemory                        m_Pinned;
+  char *                             m_Chunks;
+  std::array<OwnedEvent, ChunkCount> m_LastUses;
+  std::size_t                        m_Next = 0;
+  std::mutex                         m_Mutex;
 };
 } // namespace clreg
 

@@ -82,8 +82,7 @@ public:
   void
   SetThreshold(double threshold)
   {
-    m_Threshold = threshold;
-    this->Modified();
+    this->Change(m_Threshold, threshold);
   }
 
 protected:
@@ -129,6 +128,13 @@ protected:
     GetOutput()->SetPoints(centres);
     GetOutput()->SetPointData(data);
     GetOutput()->SetBufferedRegion(GetOutput()->GetRequestedRegion());
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    Superclass::PrintSelf(os, indent);
+    os << indent << "Polarity: " << m_Polarity << '\n';
   }
 
 private:

@@ -2,6 +2,7 @@
 #define itkCLGICOVSettings_h
 
 #include "clregDetection.h"
+#include "itkIndent.h"
 #include "itkMacro.h"
 
 namespace itk
@@ -19,8 +20,7 @@ public:
   void
   SetRadii(double smallest, double largest)
   {
-    m_Radii = { smallest, largest };
-    this->Modified();
+    this->Change(m_Radii, std::array{ smallest, largest });
   }
 
   /** Reproduces Rodinia's leukocyte benchmark: 2-D, with its own radii, and a squared score. Off by default. */
@@ -33,6 +33,17 @@ protected:
   GICOVSettings() const
   {
     return { m_Radii, m_RodiniaMode };
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    TFilter::PrintSelf(os, indent);
+    os << indent << "RodiniaMode: " << m_RodiniaMode << '\n';
+    if (m_Radii)
+    {
+      os << indent << "Radii: " << m_Radii->front() << " to " << m_Radii->back() << '\n';
+    }
   }
 
 private:

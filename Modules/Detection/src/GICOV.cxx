@@ -1,10 +1,10 @@
 #include "GICOV.h"
 
 #include "GICOVProgram.h"
-#include "Histogram.h"
+#include "Gradients.h"
 #include "ImageJob.h"
-#include "Smooth.h"
-#include "clregPixelValue.h"
+#include "Pieces.h"
+#include "Volume.h"
 
 #include <numeric>
 
@@ -12,72 +12,6 @@ namespace clreg
 {
 namespace
 {
-// A device keeps a voxel's components together. The host keeps a plane of each.
-Buffer
-Differentiate(const Executor & executor, const Volume & image, const Rings & rings, const Buffer & lengths)
-{
-  const Extent size = image.size;
-  const auto   perStepAlong = [&](int axis)
-  { return axis < rings.dimension ? static_cast<float>(1 / rings.spacing[axis]) : 0; };
-  const Real4<float> perStep{ perStepAlong(0), perStepAlong(1), perStepAlong(2), 0 };
-  const int          components = executor.OnDevice() && rings.dimension == 3 ? 4 : rings.dimension;
-  Buffer             gradients = executor.Allocate(CountOf(size) * components);
-  if (executor.OnDevice())
-  {
-    executor.Launch(GICOVKernel("Differentiate", rings), OverItems(size), image.values, size, perStep, gradients,
-                    lengths);
-    return gradients;
-  }
-  executor.ParallelForRows(
-    size,
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (auto row = static_cast<int>(begin); row < end; ++row)
-      {
-        for (int x = 0, n = row * size.x; x < size.x; ++x, ++n)
-        {
-          const float *    voxel = HostData(image.values) + n;
-          const std::array slopes{ SlopeAlong(voxel, 1, x, size.x, perStep.x),
-                                   SlopeAlong(voxel, size.x, row % size.y, size.y, perStep.y),
-                                   SlopeAlong(voxel, size.x * size.y, row / size.y, size.z, perStep.z) };
-          for (int axis = 0; axis < components; ++axis)
-          {
-            HostData(gradients)[axis * CountOf(size) + n] = slopes[axis];
-          }
-          if (lengths)
-          {
-            HostData(lengths)[n] = std::sqrt(slopes[0] * slopes[0] + slopes[1] * slopes[1] + slopes[2] * slopes[2]);
-          }
-        }
-      }
-    });
-  return gradients;
-}
-
-// The deviation that no ring is taken to be below: well above the background's slopes, where noise would otherwise
-// look round, and a little of the strongest edges', for images with no noise. Flat voxels say nothing of either.
-float
-DeviationFloor(const Executor & executor, const Buffer & lengths, const Region & region)
-{
-  // A positive float's bits rise with it, so even bins of those are eighths of an octave.
-  constexpr int    bins = 2039;
-  constexpr double width = 1 << 20;
-  const auto       counts = PixelCensus(executor, { { lengths, PixelType::Int32, region } })
-                        .Count({ BinEdges::Even(width, (bins + 1) * width, bins) });
-  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
-  const auto   quantile = [&](double share)
-  {
-    double left = share * total;
-    int    bin = 0;
-    for (; left > counts[bin]; ++bin)
-    {
-      left -= counts[bin];
-    }
-    return PixelValue::Of(static_cast<std::int32_t>((bin + 1 + left / counts[bin]) * width)).As<float>();
-  };
-  return total > 0 ? std::max(8 * quantile(0.25), 0.02F * quantile(0.999)) : 0;
-}
-
 struct RowSums
 {
   std::vector<float> sums, squares, counts;
@@ -170,6 +104,90 @@ ScoreOnHost(const Executor &  executor,
                          }
                        });
 }
+
+void
+ScoreGradients(const Executor &  executor,
+               const Buffer &    gradients,
+               Extent            size,
+               const Rings &     rings,
+               float             varianceFloor,
+               const ScoreMaps & maps)
+{
+  Scoring scoring = rings.scoring;
+  scoring.varianceFloor = varianceFloor;
+  if (executor.OnDevice())
+  {
+    executor.Launch(GICOVKernel("Score", rings), OverItems(size).EachReading(2 * rings.samples.size()), gradients, size,
+                    executor.Upload(rings.samples), executor.Upload(rings.steps), scoring, maps.scores, maps.radii,
+                    maps.strengths);
+  }
+  else
+  {
+    ScoreOnHost(executor, gradients, size, rings, scoring, maps);
+  }
+}
+
+void
+ScoreWhole(const Executor &   executor,
+           const ImageView &  input,
+           const Rings &      rings,
+           const OutputView & scores,
+           const OutputView & radii)
+{
+  const PixelBuffer pixels = Fetch(executor, input);
+  Produce(executor, scores,
+          [&](const PixelBuffer & first)
+          {
+            Produce(executor, radii,
+                    [&](const PixelBuffer & second) {
+                      Score(executor, pixels, rings, { first.pixels, second.pixels, {} });
+                    });
+          });
+}
+
+// The floor depends on the whole image, so it takes a pass of its own.
+float
+VarianceFloorInPieces(const Executor & executor, const ImageView & input, const Rings & rings)
+{
+  LengthCensus census;
+  ForEachPiece(input.region,
+               [&](const Region & piece)
+               {
+                 const Region      read = Around(piece, GradientReach(rings), input.region);
+                 const PixelBuffer lengths = AllocatePixels(executor, PixelType::Float32, read);
+                 GradientsOf(executor, FetchRegion(executor, input, read), rings, lengths.pixels);
+                 census.Add(executor, ComponentOf(executor, lengths, 0, lengths.type, piece));
+               });
+  return census.VarianceFloor();
+}
+
+void
+ScoreInPieces(
+  const Executor & executor, const ImageView & input, Rings rings, const OutputView & scores, const OutputView & radii)
+{
+  const float varianceFloor = HasVarianceFloor(rings) ? VarianceFloorInPieces(executor, input, rings) : 0;
+  Index       reach = GradientReach(rings);
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    reach[axis] += std::max<std::int64_t>(IndexOf(rings.scoring.reach)[axis], rings.scoring.margin);
+  }
+  const Assembly allScores(executor, scores);
+  const Assembly allRadii(executor, radii);
+  ForEachPiece(input.region,
+               [&](const Region & piece)
+               {
+                 const Region      read = Around(piece, reach, input.region);
+                 const PixelBuffer ownScores = AllocatePixels(executor, PixelType::Float32, read);
+                 const PixelBuffer ownRadii = AllocatePixels(executor, PixelType::Float32, read);
+                 LayOn(rings, read.size);
+                 ScoreGradients(executor, GradientsOf(executor, FetchRegion(executor, input, read), rings, {}),
+                                ExtentOf(read.size), rings, varianceFloor, { ownScores.pixels, ownRadii.pixels, {} });
+                 allScores.Add(ComponentOf(executor, ownScores, 0, PixelType::Float32, piece));
+                 allRadii.Add(ComponentOf(executor, ownRadii, 0, PixelType::Float32, piece));
+               });
+  allScores.Publish();
+  allRadii.Publish();
+}
 } // namespace
 
 Kernel
@@ -181,32 +199,13 @@ GICOVKernel(const char * name, const Rings & rings)
 void
 Score(const Executor & executor, const PixelBuffer & input, const Rings & rings, const ScoreMaps & maps)
 {
-  const Extent size = ExtentOf(input.region.size);
-  Scoring      scoring = rings.scoring;
-  Volume       image{ ComponentOf(executor, input, 0, PixelType::Float32, input.region).pixels, size, {} };
-  Buffer       gradients;
-  if (scoring.squares != 0)
+  const Buffer gradients = GradientsOf(executor, input, rings, HasVarianceFloor(rings) ? maps.scores : Buffer());
+  LengthCensus census;
+  if (HasVarianceFloor(rings))
   {
-    gradients = Differentiate(executor, image, rings, {});
+    census.Add(executor, { maps.scores, PixelType::Float32, input.region });
   }
-  else
-  {
-    const auto sigma = [&](int axis)
-    { return axis < rings.dimension ? rings.smallestRadius / 4 / rings.spacing[axis] : 0; };
-    image = Smooth(executor, image, { sigma(0), sigma(1), sigma(2) });
-    gradients = Differentiate(executor, image, rings, maps.scores);
-    const float deviation = DeviationFloor(executor, maps.scores, input.region);
-    scoring.varianceFloor = deviation * deviation;
-  }
-  if (executor.OnDevice())
-  {
-    executor.Launch(GICOVKernel("Score", rings), OverItems(size), gradients, size, executor.Upload(rings.samples),
-                    executor.Upload(rings.steps), scoring, maps.scores, maps.radii, maps.strengths);
-  }
-  else
-  {
-    ScoreOnHost(executor, gradients, size, rings, scoring, maps);
-  }
+  ScoreGradients(executor, gradients, ExtentOf(input.region.size), rings, census.VarianceFloor(), maps);
 }
 
 Workload
@@ -228,15 +227,10 @@ ScoreRoundness(const Execution &     execution,
   return RunOnBackend(execution, workload,
                       [&](const Executor & executor)
                       {
-                        const PixelBuffer pixels = Fetch(executor, input);
-                        Produce(executor, scores,
-                                [&](const PixelBuffer & first)
-                                {
-                                  Produce(executor, radii,
-                                          [&](const PixelBuffer & second) {
-                                            Score(executor, pixels, rings, { first.pixels, second.pixels, {} });
-                                          });
-                                });
+                        if (!Fits([&] { ScoreWhole(executor, input, rings, scores, radii); }))
+                        {
+                          ScoreInPieces(executor, input, rings, scores, radii);
+                        }
                       });
 }
 } // namespace clreg

@@ -3,6 +3,7 @@
 #include "ImageJob.h"
 #include "MorphologyProgram.h"
 #include "Passes.h"
+#include "Pieces.h"
 #include "Volume.h"
 #include "clregErrors.h"
 
@@ -111,8 +112,9 @@ Apply(const Executor &           executor,
     if (executor.OnDevice())
     {
       executor.Launch(KernelFor("BestOfTaps", input.type, settings.erodes),
-                      OverItems(size.x, DivideUp(size.y, RowsPerItem), size.z), slots, padded, taps, pass.firstTap,
-                      pass.endTap, target, targetOffset, targetSize, size);
+                      OverItems(size.x, DivideUp(size.y, RowsPerItem), size.z)
+                        .EachReading(std::size_t{ RowsPerItem } * (pass.endTap - pass.firstTap)),
+                      slots, padded, taps, pass.firstTap, pass.endTap, target, targetOffset, targetSize, size);
       continue;
     }
     const auto bestOfRow = settings.erodes ? BestOfRow<T, std::less<>> : BestOfRow<T, std::greater<>>;
@@ -157,19 +159,20 @@ ApplyElement(const Execution &          execution,
   return RunOnBackend(execution, workload,
                       [&](const Executor & executor)
                       {
-                        const PixelBuffer pixels = Fetch(executor, input);
-                        Produce(executor, output,
-                                [&](const PixelBuffer & result)
-                                {
-                                  const PixelBuffer best = result.type == input.type
-                                                             ? result
-                                                             : AllocatePixels(executor, input.type, result.region);
-                                  ApplyElement(executor, pixels, best, settings);
-                                  if (result.type != input.type)
-                                  {
-                                    CopyComponent(executor, best, 0, result, 0);
-                                  }
-                                });
+                        ProduceWithinMemory(
+                          executor, output,
+                          [&](const PixelBuffer & result)
+                          {
+                            const Region read = Around(settings.element.RegionUnder(result.region), {}, input.region);
+                            const PixelBuffer pixels = FetchAtLeast(executor, input, read);
+                            const PixelBuffer best =
+                              result.type == input.type ? result : AllocatePixels(executor, input.type, result.region);
+                            ApplyElement(executor, pixels, best, settings);
+                            if (result.type != input.type)
+                            {
+                              CopyComponent(executor, best, 0, result, 0);
+                            }
+                          });
                       });
 }
 } // namespace clreg

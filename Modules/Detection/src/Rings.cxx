@@ -104,9 +104,8 @@ RingsFor(const ImageView & image, const GICOVSettings & settings)
         reach[axis] = std::max(reach[axis], std::abs(step[axis]));
       }
       rings.steps.push_back({ static_cast<int>(step[0]), static_cast<int>(step[1]), static_cast<int>(step[2]) });
-      rings.samples.push_back({ static_cast<float>(direction[0]), static_cast<float>(direction[1]),
-                                static_cast<float>(direction[2]),
-                                static_cast<int>((step[2] * size[1] + step[1]) * size[0] + step[0]) });
+      rings.samples.push_back(
+        { static_cast<float>(direction[0]), static_cast<float>(direction[1]), static_cast<float>(direction[2]), 0 });
     }
   }
   rings.smallestRadius = smallest;
@@ -118,6 +117,17 @@ RingsFor(const ImageView & image, const GICOVSettings & settings)
   scoring.firstRadius = static_cast<float>(smallest * shortestStep);
   scoring.radiusStep = static_cast<float>(gap * shortestStep);
   scoring.squares = settings.isRodinia ? 1 : 0;
+  LayOn(rings, size);
   return rings;
+}
+
+void
+LayOn(Rings & rings, const Index & size)
+{
+  for (std::size_t n = 0; n < rings.steps.size(); ++n)
+  {
+    const Extent step = rings.steps[n];
+    rings.samples[n].offset = static_cast<int>((step.z * size[1] + step.y) * size[0] + step.x);
+  }
 }
 } // namespace clreg

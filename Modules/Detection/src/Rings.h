@@ -20,6 +20,10 @@ struct Rings
 /** Throws an InputError for radii that cannot be used. */
 Rings
 RingsFor(const ImageView & image, const GICOVSettings & settings);
+
+/** Sets the samples' offsets for a buffer of this size. */
+void
+LayOn(Rings & rings, const Index & size);
 } // namespace clreg
 
 #endif

@@ -51,7 +51,10 @@ EntriesOf(const std::string & line)
     if (line[at] == '(' || line[at] == ')')
     {
       isOpen = line[at++] == '(';
-      entries.resize(entries.size() + (isOpen ? 1 : 0));
+      if (isOpen)
+      {
+        entries.emplace_back();
+      }
       continue;
     }
     const bool        isQuoted = line[at] == '"';

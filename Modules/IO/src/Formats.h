@@ -1,7 +1,9 @@
 #ifndef clregFormats_h
 #define clregFormats_h
 
-#include <filesystem>
+#include "Scratch.h"
+
+#include <optional>
 #include <string>
 
 namespace itk
@@ -37,10 +39,6 @@ class ReadableName
 public:
   /** Throws an InputError unless the file can be opened. */
   explicit ReadableName(const std::string & path);
-  ReadableName(const ReadableName &) = delete;
-  ReadableName &
-  operator=(const ReadableName &) = delete;
-  ~ReadableName();
 
   std::string
   Get() const
@@ -49,8 +47,26 @@ public:
   }
 
 private:
-  std::filesystem::path m_Name;
-  std::filesystem::path m_Folder;
+  std::filesystem::path  m_Name;
+  std::optional<Scratch> m_Folder;
+};
+
+/** Some formats' libraries abort or crash on a damaged file. While this exists, a signal handler can name it. */
+class FileBeingRead
+{
+public:
+  explicit FileBeingRead(const std::string & path);
+  FileBeingRead(const FileBeingRead &) = delete;
+  FileBeingRead &
+  operator=(const FileBeingRead &) = delete;
+  ~FileBeingRead();
+
+  /** Empty if there is none. */
+  static std::string_view
+  OnThisThread();
+
+private:
+  std::string_view m_Outer;
 };
 
 /** ITK's message on one line, without the address of the object that threw. */

@@ -2,6 +2,7 @@
 #define clregGzip_h
 
 #include <filesystem>
+#include <string>
 
 namespace clreg
 {
@@ -9,6 +10,13 @@ namespace clreg
  * one ordinary gzip stream, whose bytes do not depend on the thread count. */
 void
 GzipFile(const std::filesystem::path & source, const std::filesystem::path & target, int threads);
+
+/** The first bytes of a file, inflated if it is gzipped. Zeros stand for those that it lacks. */
+std::string
+StartOf(const std::filesystem::path & path, unsigned int bytes);
+
+bool
+IsGzip(const std::filesystem::path & path, std::uintmax_t offset = 0);
 } // namespace clreg
 
 #endif

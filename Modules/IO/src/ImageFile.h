@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace clreg
 {
@@ -61,6 +62,10 @@ enum class Channels
 /** Whether a format of images claims the file. */
 bool
 IsImageFile(const std::string & path);
+
+/** Those that a header in a file of its own names. */
+std::vector<std::filesystem::path>
+DataFilesOf(const std::string & path);
 
 /** The grid; of a 4-D series, that of one volume. */
 Image

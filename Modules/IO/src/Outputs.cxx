@@ -1,11 +1,13 @@
 #include "Outputs.h"
 
 #include "Formats.h"
+#include "ImageFile.h"
+#include "Scratch.h"
 #include "clregErrors.h"
 
+#include <algorithm>
 #include <cstring>
 #include <fstream>
-#include <random>
 
 namespace clreg
 {
@@ -25,19 +27,22 @@ NearestExisting(const fs::path & path)
   return existing;
 }
 
-fs::path
-ScratchIn(const fs::path & folder)
-{
-  return NearestExisting(folder) / (".clreg-" + std::to_string(std::random_device{}()));
-}
-
-// Two headers with one stem may have the same data file.
+// An output's data file is named after it.
 bool
-MayShareData(const fs::path & a, const fs::path & b)
+MayShareData(const fs::path & output, const fs::path & input)
 {
-  std::error_code ignored;
-  return HasDataFile(a) && HasDataFile(b) && a.stem() == b.stem() &&
-         fs::equivalent(fs::absolute(a).parent_path(), fs::absolute(b).parent_path(), ignored);
+  const auto isNamedAlike = [&](const fs::path & file)
+  {
+    std::error_code ignored;
+    return output.stem() == file.stem() &&
+           fs::equivalent(fs::absolute(output).parent_path(), fs::absolute(file).parent_path(), ignored);
+  };
+  if (!HasDataFile(output) || !HasDataFile(input))
+  {
+    return false;
+  }
+  const std::vector<fs::path> files = DataFilesOf(input.string());
+  return isNamedAlike(input) || std::any_of(files.begin(), files.end(), isNamedAlike);
 }
 } // namespace
 
@@ -61,38 +66,56 @@ CheckOutput(const fs::path & output, const std::vector<std::string> & inputs)
   {
     throw InputError(output.string() + ": " + std::strerror(errno));
   }
-  const fs::path probe = ScratchIn(fs::absolute(output).parent_path());
-  if (!fs::create_directory(probe, error))
+  const fs::path folder = NearestExisting(fs::absolute(output).parent_path());
+  try
   {
-    throw InputError(probe.parent_path().string() + ": cannot write here: " + error.message());
+    const Scratch probe(folder);
   }
-  fs::remove(probe);
+  catch (const fs::filesystem_error & refusal)
+  {
+    throw InputError(folder.string() + ": cannot write here: " + refusal.code().message());
+  }
 }
 
 void
 WriteTogether(const fs::path & folder, const std::function<void(const fs::path &)> & write)
 {
   const fs::path target = folder.empty() ? "." : folder;
-  const fs::path scratch = ScratchIn(target);
   try
   {
-    fs::create_directory(scratch);
-    write(scratch);
-    fs::create_directories(target);
-    for (const fs::path & file : std::vector<fs::path>(fs::directory_iterator(scratch), {}))
-    {
-      fs::rename(file, target / file.filename());
-    }
-    fs::remove(scratch);
+    const Scratch scratch(NearestExisting(target));
+    write(scratch.path);
+    scratch.Publish(target);
   }
   catch (const std::exception & error)
   {
-    std::error_code ignored;
-    fs::remove_all(scratch, ignored);
     const auto * system = dynamic_cast<const fs::filesystem_error *>(&error);
     throw std::runtime_error(target.string() +
                              ": cannot write here: " + (system != nullptr ? system->code().message() : error.what()));
   }
+}
+
+void
+WatchingTheDisk(const std::function<void()> & write)
+{
+  const auto check = []
+  {
+    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
+    {
+      throw std::runtime_error(std::strerror(errno));
+    }
+  };
+  errno = 0;
+  try
+  {
+    write();
+  }
+  catch (...)
+  {
+    check();
+    throw;
+  }
+  check();
 }
 
 void

@@ -18,6 +18,10 @@ void
 WriteTogether(const std::filesystem::path &                                      folder,
               const std::function<void(const std::filesystem::path & scratch)> & write);
 
+/** Throws if the disk refused any of this thread's writes, which several of ITK's writers do not report. */
+void
+WatchingTheDisk(const std::function<void()> & write);
+
 void
 WriteText(const std::filesystem::path & path, const std::string & text);
 } // namespace clreg

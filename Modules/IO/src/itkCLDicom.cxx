@@ -70,7 +70,10 @@ SurveyOf(const std::string & folder)
     const DicomFacts & facts = file.facts;
     if (!facts.hasPixels && (!facts.isDamaged || facts.seriesUID.empty()))
     {
-      survey.unreadable.resize(survey.unreadable.size() + (ShouldBeAnImage(file) ? 1 : 0), path);
+      if (ShouldBeAnImage(file))
+      {
+        survey.unreadable.push_back(path);
+      }
       continue;
     }
     auto series = std::find_if(survey.series.begin(), survey.series.end(),
@@ -100,10 +103,14 @@ Choose(const std::vector<Series> & all, const std::string & folder, const std::s
   std::string                 list;
   for (const Series & series : all)
   {
-    named.resize(named.size() + (!choice.empty() && (series.uid == choice || series.number == choice) ? 1 : 0),
-                 &series);
-    described.resize(
-      described.size() + (Lowercase(series.description).find(Lowercase(choice)) != std::string::npos ? 1 : 0), &series);
+    if (!choice.empty() && (series.uid == choice || series.number == choice))
+    {
+      named.push_back(&series);
+    }
+    if (Lowercase(series.description).find(Lowercase(choice)) != std::string::npos)
+    {
+      described.push_back(&series);
+    }
     const auto hasNumber = [&](const Series & other) { return other.number == series.number; };
     const bool isUnique = !series.number.empty() && std::count_if(all.begin(), all.end(), hasNumber) == 1;
     list += (list.empty() ? "@" : "; @") + (isUnique ? series.number : series.uid) + " \"" + series.description +

@@ -79,7 +79,8 @@ DicomFile::DicomFile(std::string file)
   : path(std::move(file))
   , facts(InspectDicom(path))
 {
-  const auto io = itk::GDCMImageIO::New();
+  const FileBeingRead reading(path);
+  const auto          io = itk::GDCMImageIO::New();
   io->SetFileName(path);
   try
   {
@@ -103,6 +104,7 @@ DicomFile::DicomFile(std::string file)
 Image
 DicomFile::Read(std::optional<Channels> channels) const
 {
+  const FileBeingRead reading(path);
   try
   {
     if (facts.isDamaged || !facts.hasPixels)

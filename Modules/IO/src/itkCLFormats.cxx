@@ -18,8 +18,8 @@
 #include <filesystem>
 #include <fstream>
 #include <mutex>
-#include <random>
 #include <regex>
+#include <utility>
 
 namespace clreg
 {
@@ -27,6 +27,8 @@ namespace fs = std::filesystem;
 
 namespace
 {
+thread_local std::string_view PathBeingRead;
+
 template <typename... TFactories>
 void
 Register()
@@ -87,21 +89,25 @@ ReadableName::ReadableName(const std::string & path)
   const bool isShadowed = ExtensionOf(path) == ".nii.gz" && fs::exists(fs::path(path).replace_extension());
   if (isShadowed || (WithLowerCaseExtension(path) != m_Name && !HasDataFile(path)))
   {
-    m_Folder = fs::temp_directory_path() / ("clreg-" + std::to_string(std::random_device{}()));
-    m_Name = m_Folder / WithLowerCaseExtension(m_Name.filename());
-    fs::create_directory(m_Folder);
+    m_Name = m_Folder.emplace(fs::temp_directory_path()).path / WithLowerCaseExtension(m_Name.filename());
     fs::create_symlink(fs::absolute(path), m_Name);
   }
 }
 
-ReadableName::~ReadableName()
+FileBeingRead::FileBeingRead(const std::string & path)
+  : m_Outer(std::exchange(PathBeingRead, path))
 {
-  if (!m_Folder.empty())
-  {
-    std::error_code ignored;
-    fs::remove(m_Name, ignored);
-    fs::remove(m_Folder, ignored);
-  }
+}
+
+FileBeingRead::~FileBeingRead()
+{
+  PathBeingRead = m_Outer;
+}
+
+std::string_view
+FileBeingRead::OnThisThread()
+{
+  return PathBeingRead;
 }
 
 std::string

@@ -33,6 +33,13 @@ TypeOf(const itk::ImageIOBase & io)
   return type->second;
 }
 
+template <typename TPixel>
+bool
+HasFinite(const TPixel * values, std::size_t count)
+{
+  return std::any_of(values, values + count, [](TPixel value) { return std::isfinite(value); });
+}
+
 // Returns whether every pixel was grey.
 template <typename TPixel>
 bool
@@ -114,8 +121,21 @@ ReadPixels(itk::ImageIOBase & io, Channels channels)
   }
   io.SetIORegion(whole);
   const PixelKind kind = isColour ? PixelKind::Colour : count > 1 ? PixelKind::Vector : PixelKind::Scalar;
-  Image           stored = header.Blank(header.view.type, kind, static_cast<int>(count));
-  io.Read(stored.view.pixels);
+  Image           stored;
+  try
+  {
+    stored = header.Blank(header.view.type, kind, static_cast<int>(count));
+    io.Read(stored.view.pixels);
+  }
+  catch (const std::bad_alloc &)
+  {
+    throw InputError("claims to be " + SizeText(header.view.region.size) + ", which is more than the memory can hold");
+  }
+  if (!VisitPixelType(stored.view.type,
+                      [&](auto pixel) { return HasFinite(HostData<decltype(pixel)>(stored.pixels), count * voxels); }))
+  {
+    throw InputError("has no finite pixel");
+  }
   if (!isColour || channels == Channels::KeepAll)
   {
     return stored;

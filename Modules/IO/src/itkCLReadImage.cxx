@@ -2,13 +2,17 @@
 
 #include "Dicom.h"
 #include "Formats.h"
+#include "Gzip.h"
 #include "HostMemory.h"
+#include "Pictures.h"
+#include "PixelStore.h"
 #include "clregErrors.h"
 #include "itkCLImageIO.h"
 #include "itkImageIOFactory.h"
-#include "itk_zlib.h"
 
+#include <future>
 #include <mutex>
+#include <numeric>
 
 namespace clreg
 {
@@ -27,17 +31,14 @@ ReaderFor(const std::string & path)
 bool
 IsNifti2(const std::string & path)
 {
-  std::array<char, 8> start{};
-  gzFile              file = gzopen(path.c_str(), "rb");
-  gzread(file, start.data(), start.size());
-  gzclose(file);
-  const std::string magic(&start[4], 3);
+  const std::string magic = StartOf(path, 7).substr(4);
   return magic == "n+2" || magic == "ni2";
 }
 
 itk::ImageIOBase::Pointer
 Open(const std::string & path)
 {
+  CheckPicture(path);
   const std::lock_guard     lock(HeaderMutex);
   itk::ImageIOBase::Pointer io = ReaderFor(path);
   if (io == nullptr && IsNifti2(path))
@@ -54,13 +55,63 @@ Open(const std::string & path)
   return io;
 }
 
+// A grid needs no pixels, so a data file may be absent.
+Image
+CheckedHeader(itk::ImageIOBase & io)
+{
+  Image header = HeaderOf(io);
+  for (const PixelStore & store : StoresOf(io))
+  {
+    if (std::filesystem::exists(store.file) && !CheckLength(store))
+    {
+      CheckContents(store);
+    }
+  }
+  return header;
+}
+
+// The contents are checked beside ITK's reading, which a length in doubt must wait for.
+Image
+CheckedPixels(itk::ImageIOBase & io, Channels channels)
+{
+  CheckedHeader(io);
+  const std::vector<PixelStore> stores = StoresOf(io);
+  std::for_each(stores.begin(), stores.end(), CheckLength);
+  const auto checkAll = [&stores]
+  {
+    return std::accumulate(stores.begin(), stores.end(), std::uintmax_t{ 0 },
+                           [](std::uintmax_t sum, const PixelStore & store) { return sum + CheckContents(store); });
+  };
+  std::future<std::uintmax_t> checked = std::async(std::launch::async, checkAll);
+  Image                       image;
+  try
+  {
+    image = ReadPixels(io, channels);
+  }
+  catch (const std::exception &)
+  {
+    checked.get(); // Its cause is the clearer.
+    throw;
+  }
+  const std::uintmax_t notFinite = checked.get();
+  if (notFinite > 0 && (image.kind == PixelKind::Vector || notFinite == image.view.region.Count() * image.volumes))
+  {
+    throw InputError(image.kind == PixelKind::Vector ? "has vectors that are not finite" : "has no finite pixel");
+  }
+  image.warning = notFinite > 0 ? std::to_string(notFinite) + " pixels are NaN or infinite, and were read as 0" : "";
+  return image;
+}
+
 Image
 Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & read)
 {
-  const ReadableName name(path);
+  const FileBeingRead reading(path);
+  const ReadableName  name(path);
   try
   {
-    return read(*Open(name.Get()));
+    Image image = read(*Open(name.Get()));
+    image.warning.insert(0, image.warning.empty() ? "" : path + ": ");
+    return image;
   }
   catch (const InputError & error)
   {
@@ -94,10 +145,29 @@ IsImageFile(const std::string & path)
   return ReaderFor(name.Get()) != nullptr;
 }
 
+std::vector<std::filesystem::path>
+DataFilesOf(const std::string & path)
+{
+  std::vector<std::filesystem::path> files;
+  const auto                         list = [&files](itk::ImageIOBase & io)
+  {
+    for (const PixelStore & store : StoresOf(io))
+    {
+      files.push_back(store.file);
+    }
+    return Image();
+  };
+  if (HasDataFile(path))
+  {
+    Read(path, list);
+  }
+  return files;
+}
+
 Image
 ReadImageHeader(const std::string & path)
 {
-  Image header = NamesDicom(path) ? ReadDicom(path, {}) : Read(path, HeaderOf);
+  Image header = NamesDicom(path) ? ReadDicom(path, {}) : Read(path, CheckedHeader);
   header.volumes = 1;
   return header;
 }
@@ -106,7 +176,7 @@ Image
 ReadSeries(const std::string & path, Channels channels)
 {
   return NamesDicom(path) ? ReadDicom(path, channels)
-                          : Read(path, [channels](itk::ImageIOBase & io) { return ReadPixels(io, channels); });
+                          : Read(path, [channels](itk::ImageIOBase & io) { return CheckedPixels(io, channels); });
 }
 
 Image

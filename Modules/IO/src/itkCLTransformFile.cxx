@@ -3,6 +3,7 @@
 #include "ElastixFile.h"
 #include "ElastixTransform.h"
 #include "Formats.h"
+#include "Outputs.h"
 #include "clregErrors.h"
 #include "itkBSplineTransform.h"
 #include "itkCLTransformChain.h"
@@ -111,6 +112,7 @@ ReadField(const std::string & path)
 StoredTransform
 ReadOne(const std::string & path)
 {
+  const FileBeingRead reading(path);
   if (IsImageFile(path))
   {
     return ReadField(path);
@@ -181,7 +183,7 @@ Write(const Chain & chain, const std::string & path, int threads)
   const auto writer = itk::TransformFileWriterTemplate<double>::New();
   writer->SetInput(ExtensionOf(path) == ".mat" ? composite->GetNthTransformConstPointer(0) : composite.GetPointer());
   writer->SetFileName(path);
-  writer->Update();
+  WatchingTheDisk([&] { writer->Update(); });
 }
 } // namespace
 

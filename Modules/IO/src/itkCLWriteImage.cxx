@@ -1,6 +1,7 @@
 #include "Formats.h"
 #include "Gzip.h"
 #include "ImageFile.h"
+#include "Outputs.h"
 #include "clregErrors.h"
 #include "itkImageIOFactory.h"
 
@@ -132,15 +133,10 @@ WriteImage(const Image & image, const std::filesystem::path & path, int threads)
   const std::string           extension = ExtensionOf(path);
   const std::filesystem::path name = WithLowerCaseExtension(path);
   const std::filesystem::path plain = extension == ".nii.gz" ? name.parent_path() / name.stem() : name;
-  WriteThroughITK(image, plain.string());
-  // ITK's NIfTI writer does not report a full disk.
-  if (plain.extension() == ".nii" && std::filesystem::file_size(plain) <= image.view.Bytes() * image.volumes)
-  {
-    throw std::runtime_error("the image was cut short; the disk may be full");
-  }
+  WatchingTheDisk([&] { WriteThroughITK(image, plain.string()); });
   if (extension == ".nii.gz")
   {
-    GzipFile(plain, path, threads);
+    WatchingTheDisk([&] { GzipFile(plain, path, threads); });
     std::filesystem::remove(plain);
   }
   else

@@ -41,16 +41,14 @@ public:
   void
   SetNumberOfBins(SizeValueType bins)
   {
-    m_Settings.bins = bins;
-    this->Modified();
+    this->Change(m_Settings.bins, bins);
   }
 
   /** By default an 8- or 16-bit type's range, 0 to 65535 for wider integers, and 0 to 1 for floats. */
   void
   SetOutputRange(double low, double high)
   {
-    m_Settings.outputRange = { low, high };
-    this->Modified();
+    this->Change(m_Settings.outputRange, std::array{ low, high });
   }
 
   /** Optional. Any scalar itk::Image on the input's grid. It limits what is counted, not what is changed. */
@@ -94,6 +92,15 @@ protected:
                                this->PrepareOutput(), m_Settings);
       });
     return {};
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    Superclass::PrintSelf(os, indent);
+    os << indent << "Adaptive: " << m_Adaptive << '\n';
+    os << indent << "NumberOfTiles: " << m_NumberOfTiles << '\n';
+    os << indent << "ClipLimit: " << m_ClipLimit << '\n';
   }
 
 private:

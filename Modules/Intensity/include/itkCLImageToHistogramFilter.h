@@ -123,6 +123,13 @@ protected:
     }
   }
 
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    CLDeviceInputs<Superclass>::PrintSelf(os, indent);
+    os << indent << "Region: " << m_Region << '\n';
+  }
+
 private:
   using Measurements = typename Superclass::HistogramMeasurementVectorType;
 

@@ -50,11 +50,7 @@ public:
   void
   SetValues(const std::vector<double> & values)
   {
-    if (m_Values != values)
-    {
-      m_Values = values;
-      this->Modified();
-    }
+    this->Change(m_Values, values);
   }
   itkGetConstReferenceMacro(Values, std::vector<double>);
 
@@ -113,6 +109,19 @@ protected:
         return clreg::Calculate(execution, input, mask, this->PrepareOutput(), settings);
       });
     return {};
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    Superclass::PrintSelf(os, indent);
+    os << indent << "Operation: " << m_Operation << '\n';
+    os << indent << "Values:";
+    for (const double value : m_Values)
+    {
+      os << ' ' << value;
+    }
+    os << '\n';
   }
 
 private:

@@ -4,6 +4,7 @@
 #include "ArithmeticProgram.h"
 #include "Blocks.h"
 #include "ImageJob.h"
+#include "Pieces.h"
 #include "clregErrors.h"
 
 namespace clreg
@@ -139,19 +140,21 @@ Calculate(Execution                  execution,
   workload.transferBytes += TransferBytesOf(output);
   workload.needsDoubles |=
     !IsExactInFloat(input.type, output.type, settings) && !(FitsFloat(input.type) && output.type == PixelType::Float32);
-  // A download that failed half way would leave the CPU no input to start again from.
-  if (execution.backend == Backend::Auto && input.pixels != nullptr && input.pixels == output.pixels)
+  // Stopping half way, for an abort or a failed download, would leave no input to start again from.
+  if (input.pixels != nullptr && input.pixels == output.pixels)
   {
-    execution.backend = Backend::CPU;
+    execution.backend = execution.backend == Backend::Auto ? Backend::CPU : execution.backend;
+    execution.checkpoint = {};
   }
   return RunOnBackend(execution, workload,
                       [&](const Executor & executor)
                       {
-                        const PixelBuffer pixels = FetchRegion(executor, input, output.region);
-                        const PixelBuffer includes = FetchMask(executor, mask, output.region);
-                        Produce(executor, output,
-                                [&](const PixelBuffer & result)
-                                { Calculate(executor, pixels, includes, result, settings); });
+                        ProduceWithinMemory(executor, output,
+                                            [&](const PixelBuffer & result)
+                                            {
+                                              Calculate(executor, FetchRegion(executor, input, result.region),
+                                                        FetchMask(executor, mask, result.region), result, settings);
+                                            });
                       });
 }
 } // namespace clreg

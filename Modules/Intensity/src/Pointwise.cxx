@@ -39,8 +39,7 @@ ToFloat(const Executor & executor, const ImageView & image, Buffer pixels)
                     volume.values, count);
     return volume;
   }
-  const Buffer onHost =
-    pixels && !executor.OnDevice() ? pixels : Fetch(Executor(nullptr, executor.Threads()), image).pixels;
+  const Buffer       onHost = pixels && !executor.OnDevice() ? pixels : Fetch(executor.OnHost(), image).pixels;
   std::vector<float> staged(executor.OnDevice() ? count : 0);
   float *            values = executor.OnDevice() ? staged.data() : HostData(volume.values);
   VisitPixelType(image.type,

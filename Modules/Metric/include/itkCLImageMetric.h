@@ -124,7 +124,7 @@ protected:
 private:
   using Base = typename TMetric::Superclass;
   using MovingImage = typename TMetric::MovingImageType;
-  using InputTimes = std::array<ModifiedTimeType, 8>;
+  using InputTimes = std::array<ModifiedTimeType, 9>;
 
   static constexpr unsigned int Dimension = TMetric::VirtualImageDimension;
   static constexpr bool         HasPlainImages =
@@ -182,6 +182,7 @@ private:
              timeOf(this->m_FixedImageMask),
              timeOf(this->m_MovingImageMask),
              timeOf(this->m_VirtualSampledPointSet),
+             timeOf(this->m_VirtualSampledPointSet ? this->m_VirtualSampledPointSet->GetPoints() : nullptr),
              timeOf(this->m_FixedInterpolator),
              clreg::LatestChangeTo(*this->GetFixedTransform()) };
   }

@@ -104,11 +104,7 @@ public:
   void
   SetDefaultPixelValue(double value)
   {
-    if (m_DefaultPixelValue != value)
-    {
-      m_DefaultPixelValue = value;
-      this->Modified();
-    }
+    this->Change(m_DefaultPixelValue, value);
   }
 
   /** From fixed to moving points, made of stock classes. Each update refills the same object. */
@@ -169,6 +165,10 @@ protected:
   GenerateOutputInformation() override
   {
     CLImageFilter<Superclass>::GenerateOutputInformation();
+    if (GetTransformOutput()->GetUpdateMTime() >= GetTransformOutput()->GetPipelineMTime())
+    {
+      return; // ITK may ask again without a new fit to follow.
+    }
     static constexpr std::array<double, 3 * 4 * 4 * 4> zeros{};
     const clreg::Spline still{ {}, { 4, 4, ImageDimension == 3 ? 4 : 1 }, { std::shared_ptr<void>(), zeros.data() } };
     const auto          placeholder = TransformType::New();
@@ -198,6 +198,18 @@ protected:
         return m_Report.backend;
       });
     return {};
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    CLWholeImageFilter<TFixedImage, TMovingImage>::PrintSelf(os, indent);
+    os << indent << "TransformKind: " << m_TransformKind << '\n';
+    os << indent << "Metric: " << m_Metric << '\n';
+    os << indent << "Quality: " << m_Quality << '\n';
+    os << indent << "Smoothness: " << m_Smoothness << '\n';
+    os << indent << "GridSpacing: " << m_GridSpacing << '\n';
+    os << indent << "Interpolation: " << m_Interpolation << '\n';
   }
 
 private:
@@ -231,7 +243,7 @@ private:
     settings.onProgress = [this](double share)
     {
       this->UpdateProgress(static_cast<float>(share));
-      StopIfAborted();
+      this->StopIfAborted();
     };
     if (this->HasObserver(IterationEvent()))
     {
@@ -239,19 +251,10 @@ private:
       {
         m_Iteration = iteration;
         this->InvokeEvent(IterationEvent());
-        StopIfAborted();
+        this->StopIfAborted();
       };
     }
     return settings;
-  }
-
-  void
-  StopIfAborted() const
-  {
-    if (this->GetAbortGenerateData())
-    {
-      throw ProcessAborted(__FILE__, __LINE__);
-    }
   }
 
   CLTransformKind                 m_TransformKind = CLTransformKind::BSpline;

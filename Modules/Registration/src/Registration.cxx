@@ -99,6 +99,21 @@ CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
   return static_cast<double>(fixedVoxels) * (transform == TransformKind::BSpline ? 1.5e-6 : 1.5e-7);
 }
 
+// The least that any metric takes, so that no job which would fit is turned away. One that runs out later falls back
+// then. docs/guarantees.md says where the figures come from.
+void
+SetLeastMemory(Workload &                   workload,
+               const ImageView &            fixed,
+               const ImageView &            moving,
+               const RegistrationSettings & settings)
+{
+  const std::size_t fixedVoxels = fixed.region.Count();
+  const std::size_t movingVoxels = moving.region.Count();
+  const bool        deformsEachVoxel = settings.stages.empty() && settings.transform == TransformKind::BSpline;
+  workload.deviceBytes = fixedVoxels * (deformsEachVoxel ? 60 : 4) + movingVoxels * 4;
+  workload.largestBufferBytes = std::max(fixedVoxels * (deformsEachVoxel ? 12 : 4), movingVoxels * 4);
+}
+
 // Auto is planned as the metric that takes longest, until the linear stage shows which one suits.
 std::vector<Stage>
 StagesFor(const Schedule & schedule, const RegistrationSettings & settings)
@@ -294,6 +309,7 @@ Register(const Execution &            execution,
   }
   workload.needsDoubles = WarpNeedsDoubles(moving.image, warped, { settings.interpolation, true, {} });
   workload.ignoresHistory = true;
+  SetLeastMemory(workload, fixed.image, moving.image, settings);
   workload.details = SizeText(moving.image.region.size) + " to " + SizeText(fixed.image.region.size);
 
   RegistrationResult  result;

@@ -24,6 +24,7 @@ struct CropBox
 };
 
 inline constexpr std::int64_t LongestCropAxis = 65536;
+inline constexpr std::size_t  MostBoxes = std::size_t{ 1 } << 22U;
 inline constexpr double       FarthestCropCorner = 0x1p21; // Pixels from the image's first.
 
 struct CropSettings

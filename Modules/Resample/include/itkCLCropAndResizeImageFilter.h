@@ -80,7 +80,8 @@ public:
   ClearBoxes()
   {
     m_Boxes.clear();
-    this->RemoveOutputsFrom(1);
+    this->RemoveDeviceOutputsFrom(1);
+    this->SetNumberOfIndexedOutputs(1);
     this->Modified();
   }
 
@@ -149,6 +150,17 @@ protected:
     this->RunOperation([&](const clreg::Execution & execution)
                        { return clreg::CropAndResize(execution, images, m_Boxes, Settings(), crops); });
     return {};
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    Superclass::PrintSelf(os, indent);
+    os << indent << "Size: " << m_Size << '\n';
+    os << indent << "Sampling: " << m_Sampling << '\n';
+    os << indent << "Interpolation: " << m_Interpolation << '\n';
+    os << indent << "DefaultPixelValue: " << m_DefaultPixelValue << '\n';
+    os << indent << "NumberOfBoxes: " << m_Boxes.size() << '\n';
   }
 
 private:

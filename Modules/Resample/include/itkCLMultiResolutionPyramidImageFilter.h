@@ -37,6 +37,13 @@ public:
   }
 
   void
+  SetNumberOfLevels(unsigned int levels) override
+  {
+    this->RemoveDeviceOutputsFrom(std::max(levels, 1U));
+    Superclass::SetNumberOfLevels(levels);
+  }
+
+  void
   GenerateOutputRequestedRegion(DataObject * /*output*/) override
   {
     this->RequestWholeOutputs();

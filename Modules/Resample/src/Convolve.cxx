@@ -128,8 +128,9 @@ ConvolveAs(const Executor &          executor,
   const LaunchRange range = axis == 0 ? OverItems(DivideUp(static_cast<int>(CountOf(size)), 4))
                                       : OverItems(shape.x, DivideUp(shape.y, ColumnRun), shape.z);
   executor.Launch(
-    { ConvolveProgram, axis == 0 ? "ConvolveRows" : "ConvolveColumns", OptionsFor(input, axis, radius, edges) }, range,
-    input.pixels, output, shape, executor.Upload(taps), radius);
+    { ConvolveProgram, axis == 0 ? "ConvolveRows" : "ConvolveColumns", OptionsFor(input, axis, radius, edges) },
+    range.EachReading((axis == 0 ? 4 : ColumnRun) * taps.size()), input.pixels, output, shape, executor.Upload(taps),
+    radius);
 }
 } // namespace
 

@@ -3,6 +3,7 @@
 #include "CropProgram.h"
 #include "HostMemory.h"
 #include "ImageJob.h"
+#include "Pieces.h"
 #include "Volume.h"
 #include "clregErrors.h"
 
@@ -86,6 +87,50 @@ Distribute(const Executor & executor, const PixelBuffer & crops, const std::vect
   }
   executor.Finish();
 }
+
+// Narrows a plan's axis to the outputs of a piece, and to the pixels that they read. Returns the first of those.
+int
+Narrow(CropAxis & axis, std::int64_t start, std::int64_t count)
+{
+  axis.first += start * axis.step;
+  const auto pixelOf = [&axis](std::int64_t output)
+  {
+    const Offset place = std::clamp<Offset>((axis.first + output * axis.step) >> CropStepBits, 0, axis.length - 1);
+    return axis.origin + axis.direction * static_cast<int>(place);
+  };
+  constexpr int margin = 2; // For the second tap, and for rounding.
+  const int     first = std::clamp(std::min(pixelOf(0), pixelOf(count - 1)) - margin, 0, axis.size - 1);
+  const int     last = std::clamp(std::max(pixelOf(0), pixelOf(count - 1)) + margin, 0, axis.size - 1);
+  axis.origin -= first;
+  axis.size = last + 1 - first;
+  return first;
+}
+
+void
+CropInPieces(const Executor &   executor,
+             const ImageView &  image,
+             const CropPlan &   whole,
+             CropSettings       settings,
+             const OutputView & output)
+{
+  ProduceInPieces(
+    executor, output,
+    [&](const PixelBuffer & piece)
+    {
+      CropPlan         plan{ whole.x, whole.y, whole.z, 0 };
+      const std::array axes{ &plan.x, &plan.y, &plan.z };
+      Region           read;
+      for (int axis = 0; axis < 3; ++axis)
+      {
+        read.start[axis] =
+          image.region.start[axis] +
+          Narrow(*axes[axis], piece.region.start[axis] - output.region.start[axis], piece.region.size[axis]);
+        read.size[axis] = axes[axis]->size;
+      }
+      settings.size = piece.region.size;
+      Crop(executor, FetchRegion(executor, image, read), executor.Upload(std::vector{ plan }), settings, piece);
+    });
+}
 } // namespace
 
 void
@@ -165,9 +210,17 @@ CropAndResize(const Execution &               execution,
   return RunOnBackend(execution, workload,
                       [&](const Executor & executor)
                       {
-                        const PixelBuffer crops = AllocatePixels(executor, PixelType::Float32, stack, channels);
-                        Crop(executor, Joined(executor, images), executor.Upload(plans), settings, crops);
-                        Distribute(executor, crops, outputs);
+                        const bool fits = Fits(
+                          [&]
+                          {
+                            const PixelBuffer crops = AllocatePixels(executor, PixelType::Float32, stack, channels);
+                            Crop(executor, Joined(executor, images), executor.Upload(plans), settings, crops);
+                            Distribute(executor, crops, outputs);
+                          });
+                        for (std::size_t n = 0; !fits && n < boxes.size(); ++n)
+                        {
+                          CropInPieces(executor, images[boxes[n].image], plans[n], settings, outputs[n]);
+                        }
                       });
 }
 } // namespace clreg

@@ -45,6 +45,10 @@ CheckSettings(const std::vector<ImageView> & images, std::size_t boxes, const Cr
   {
     throw InputError("there are no boxes");
   }
+  if (boxes > MostBoxes)
+  {
+    throw InputError("there are more than " + std::to_string(MostBoxes) + " boxes");
+  }
   if (std::min({ size[0], size[1], size[2] }) < 1 || std::max({ size[0], size[1], size[2] }) > LongestCropAxis)
   {
     throw InputError("the output size is " + SizeText(size) + ", but each axis needs 1 to " +

@@ -2,6 +2,9 @@
 
 #include "BackendChoice.h"
 #include "Convolve.h"
+#include "HostMemory.h"
+#include "ImageJob.h"
+#include "Pieces.h"
 #include "Recursion.h"
 #include "Text.h"
 #include "Warp.h"
@@ -32,17 +35,11 @@ Convolved(const Executor & executor, PixelBuffer scalars, const AxisTaps & taps,
   return scalars;
 }
 
-Region
-RegionUnder(const AxisTaps & taps, const Region & output, const Region & input)
+Index
+RadiiOf(const AxisTaps & taps)
 {
-  Region region;
-  for (int axis = 0; axis < 3; ++axis)
-  {
-    const auto radius = static_cast<std::int64_t>(taps[axis].size() / 2);
-    region.start[axis] = std::max(output.start[axis] - radius, input.start[axis]);
-    region.size[axis] = std::min(output.End(axis) + radius, input.End(axis)) - region.start[axis];
-  }
-  return region;
+  const auto radius = [&taps](int axis) { return static_cast<std::int64_t>(taps[axis].size() / 2); };
+  return { radius(0), radius(1), radius(2) };
 }
 
 // docs/performance.md says where the estimates come from.
@@ -52,13 +49,8 @@ CoreSecondsPerValue(const AxisTaps & taps)
   return 4e-9 + 1e-10 * static_cast<double>(taps[0].size() + taps[1].size() + taps[2].size());
 }
 
-BackendReport
-FilterComponents(const Execution &                                                              execution,
-                 const ImageView &                                                              input,
-                 const OutputView &                                                             output,
-                 PixelType                                                                      real,
-                 double                                                                         coreSecondsPerValue,
-                 const std::function<PixelBuffer(const Executor &, const PixelBuffer &, int)> & filter)
+Workload
+WorkloadOfFilter(const ImageView & input, const OutputView & output, PixelType real, double coreSecondsPerValue)
 {
   CheckGrid(input.region, input.indexToWorld, "the input");
   Workload workload;
@@ -66,32 +58,106 @@ FilterComponents(const Execution &                                              
   workload.transferBytes = TransferBytesOf(input) + TransferBytesOf(output);
   workload.needsDoubles = real == PixelType::Float64;
   workload.details = SizeText(output.region.size);
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        const PixelBuffer pixels = Fetch(executor, input);
-                        Produce(executor, output,
-                                [&](const PixelBuffer & result)
-                                {
-                                  for (int component = 0; component < result.components; ++component)
-                                  {
-                                    CopyComponent(executor, filter(executor, pixels, component), 0, result, component);
-                                  }
-                                });
-                      });
+  return workload;
+}
+
+/** Gives `filter` each component, as `type`, of what lies within `radii` of a result. */
+Filler
+ByComponent(const Executor &                                        executor,
+            const ImageView &                                       input,
+            PixelType                                               type,
+            const Index &                                           radii,
+            const std::function<PixelBuffer(const PixelBuffer &)> & filter)
+{
+  return [=, &executor](const PixelBuffer & result)
+  {
+    const Region      region = Around(result.region, radii, input.region);
+    const PixelBuffer pixels = FetchAtLeast(executor, input, region);
+    for (int component = 0; component < result.components; ++component)
+    {
+      CopyComponent(executor, filter(ComponentOf(executor, pixels, component, type, region)), 0, result, component);
+    }
+  };
+}
+
+Filler
+Smoother(const Executor & executor, const ImageView & input, PixelType real, const Vector & sigmas)
+{
+  return ByComponent(executor, input, real, {},
+                     [&executor, sigmas](PixelBuffer scalars)
+                     {
+                       for (int axis = 0; axis < 3; ++axis)
+                       {
+                         scalars =
+                           sigmas[axis] > 0 ? RecursiveGaussian(executor, scalars, axis, sigmas[axis]) : scalars;
+                       }
+                       return scalars;
+                     });
+}
+
+/** An image between two steps that each go in pieces. */
+struct Intermediate
+{
+  Intermediate(const ImageView & like, PixelType type)
+    : storage(HostPool().Take(like.region.Count() * like.components * BytesOf(type)))
+    , in{ storage.get(), type, like.region, like.indexToWorld, like.components }
+    , out{ storage.get(), type, like.region, like.indexToWorld, like.components }
+  {
+  }
+
+  Buffer     storage;
+  ImageView  in;
+  OutputView out;
+};
+
+// The recursion needs whole lines, so each axis takes pieces of another shape.
+void
+SmoothInPieces(
+  const Executor & executor, const ImageView & input, const OutputView & output, PixelType real, const Vector & sigmas)
+{
+  const Intermediate between(input, real);
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    Vector own{};
+    own[axis] = sigmas[axis];
+    ProduceInPieces(executor, axis == 2 ? output : between.out,
+                    Smoother(executor, axis == 0 ? input : between.in, real, own), axis);
+  }
+}
+
+constexpr ResampleSettings LevelSampling{ Interpolation::Linear, false, {} };
+
+PixelBuffer
+SmoothedFor(const PyramidLevel & level, const Executor & executor, const PixelBuffer & scalars)
+{
+  const PixelType type = level.output.type;
+  return Convolved(executor, scalars, level.taps, ConvolutionType(type, type), type);
 }
 
 void
-FillLevel(const Executor &     executor,
-          const PixelBuffer &  input,
-          const AffineMap &    inputToWorld,
-          const PyramidLevel & level)
+FillLevels(const Executor & executor, const ImageView & input, const std::vector<PyramidLevel> & levels)
 {
-  const PixelType   type = level.output.type;
-  const PixelBuffer smoothed = Convolved(executor, input, level.taps, ConvolutionType(type, type), type);
-  const Resident    held = executor.Keep(smoothed.pixels);
-  ResampleOn(executor, { nullptr, type, input.region, inputToWorld, 1, &held }, {}, level.output,
-             { Interpolation::Linear, false, {} });
+  const PixelType   type = levels.front().output.type;
+  const PixelBuffer pixels = ComponentOf(executor, Fetch(executor, input), 0, type, input.region);
+  for (const PyramidLevel & level : levels)
+  {
+    const Resident held = executor.Keep(SmoothedFor(level, executor, pixels).pixels);
+    ResampleOn(executor, { nullptr, type, input.region, input.indexToWorld, 1, &held }, {}, level.output,
+               LevelSampling);
+  }
+}
+
+void
+FillLevelsInPieces(const Executor & executor, const ImageView & input, const std::vector<PyramidLevel> & levels)
+{
+  const Intermediate smoothed(input, levels.front().output.type);
+  for (const PyramidLevel & level : levels)
+  {
+    ProduceInPieces(executor, smoothed.out,
+                    ByComponent(executor, input, level.output.type, RadiiOf(level.taps),
+                                [&](const PixelBuffer & scalars) { return SmoothedFor(level, executor, scalars); }));
+    ResampleOn(executor, smoothed.in, {}, level.output, LevelSampling);
+  }
 }
 } // namespace
 
@@ -99,11 +165,14 @@ BackendReport
 ConvolveAxes(const Execution & execution, const ImageView & input, const OutputView & output, const AxisTaps & taps)
 {
   const PixelType real = ConvolutionType(input.type, output.type);
-  const Region    region = RegionUnder(taps, output.region, input.region);
-  return FilterComponents(
-    execution, input, output, real, CoreSecondsPerValue(taps),
-    [&](const Executor & executor, const PixelBuffer & pixels, int component)
-    { return Convolved(executor, ComponentOf(executor, pixels, component, real, region), taps, real, output.type); });
+  return RunOnBackend(execution, WorkloadOfFilter(input, output, real, CoreSecondsPerValue(taps)),
+                      [&](const Executor & executor)
+                      {
+                        const auto convolved = [&](const PixelBuffer & scalars)
+                        { return Convolved(executor, scalars, taps, real, output.type); };
+                        ProduceWithinMemory(executor, output,
+                                            ByComponent(executor, input, real, RadiiOf(taps), convolved));
+                      });
 }
 
 BackendReport
@@ -114,17 +183,14 @@ SmoothRecursively(const Execution &  execution,
 {
   const PixelType real =
     FitsFloat(input.type) && output.type != PixelType::Float64 ? PixelType::Float32 : PixelType::Float64;
-  return FilterComponents(execution, input, output, real, 1e-8,
-                          [&](const Executor & executor, const PixelBuffer & pixels, int component)
-                          {
-                            PixelBuffer scalars = ComponentOf(executor, pixels, component, real, input.region);
-                            for (int axis = 0; axis < 3; ++axis)
-                            {
-                              scalars =
-                                sigmas[axis] > 0 ? RecursiveGaussian(executor, scalars, axis, sigmas[axis]) : scalars;
-                            }
-                            return scalars;
-                          });
+  return RunOnBackend(execution, WorkloadOfFilter(input, output, real, 1e-8),
+                      [&](const Executor & executor)
+                      {
+                        if (!Fits([&] { Produce(executor, output, Smoother(executor, input, real, sigmas)); }))
+                        {
+                          SmoothInPieces(executor, input, output, real, sigmas);
+                        }
+                      });
 }
 
 BackendReport
@@ -146,10 +212,9 @@ BuildPyramid(const Execution & execution, const ImageView & input, const std::ve
   return RunOnBackend(execution, workload,
                       [&](const Executor & executor)
                       {
-                        const PixelBuffer pixels = ComponentOf(executor, Fetch(executor, input), 0, type, input.region);
-                        for (const PyramidLevel & level : levels)
+                        if (!Fits([&] { FillLevels(executor, input, levels); }))
                         {
-                          FillLevel(executor, pixels, input.indexToWorld, level);
+                          FillLevelsInPieces(executor, input, levels);
                         }
                       });
 }

@@ -111,8 +111,9 @@ Recurse(const Executor &        executor,
   const int lineCount = shape.x * shape.z;
   if (executor.OnDevice())
   {
-    executor.Launch({ RecursionProgram, "RecurseLines", "-DREAL=" + OpenCLName(input.type) }, OverItems(lineCount),
-                    input.pixels, output, shape, recursion);
+    executor.Launch({ RecursionProgram, "RecurseLines", "-DREAL=" + OpenCLName(input.type) },
+                    OverItems(lineCount).EachReading(std::size_t{ 3 } * shape.y), input.pixels, output, shape,
+                    recursion);
     return;
   }
   const Real * from = HostData<Real>(input.pixels);

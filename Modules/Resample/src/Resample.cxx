@@ -1,4 +1,7 @@
 #include "BackendChoice.h"
+#include "ChainCut.h"
+#include "ImageJob.h"
+#include "Pieces.h"
 #include "Text.h"
 #include "Volume.h"
 #include "Warp.h"
@@ -20,8 +23,7 @@ TypeToRead(PixelType input, PixelType output, const ResampleSettings & settings)
 double
 CoreSecondsPerValue(const ResampleSettings & settings)
 {
-  const int taps =
-    settings.interpolation == Interpolation::BSpline ? settings.splineOrder + 1 : 2 * settings.sinc.radius;
+  const int      taps = WindowWidth(settings);
   const Vector & reaches = settings.label.reaches;
   const double   voters = (2 * reaches[0] + 1) * (2 * reaches[1] + 1) * (2 * reaches[2] + 1);
   return 1.5e-8 + (UsesTaps(settings.interpolation) ? 4e-10 * taps * taps * taps : 0) +
@@ -74,7 +76,52 @@ WarpComponents(const Executor &            executor,
     *kept = made;
   }
 }
+
+template <typename Real>
+void
+WarpInPieces(const Executor &         executor,
+             const ImageView &        input,
+             const Chain &            chain,
+             const OutputView &       output,
+             const ResampleSettings & settings,
+             const ResampleExtras &   extras)
+{
+  if (extras.kept != nullptr)
+  {
+    *extras.kept = {};
+  }
+  const auto whole =
+    Compile<Real>(Pack<Real>(executor.OnHost(), chain), output.indexToWorld, input.indexToWorld.Inverse());
+  const int margin = WindowWidth(settings) / 2 + 1 + PrefilterRadius(settings, PixelTypeOf<Real>());
+  ProduceInPieces(executor, output,
+                  [&](const PixelBuffer & piece)
+                  {
+                    const ChainCut<Real> cut = CutChain(executor, whole, piece.region);
+                    ImageView            part = input;
+                    part.region = cut.Reached(input.region, margin);
+                    const Resident held = executor.Keep(FetchRegion(executor, input, part.region).pixels);
+                    part.resident = &held;
+                    WarpComponents(executor, part, cut.chain, piece, settings, { extras.outsides });
+                  });
+}
 } // namespace
+
+int
+WindowWidth(const ResampleSettings & settings)
+{
+  const Vector & reaches = settings.label.reaches;
+  switch (settings.interpolation)
+  {
+    case Interpolation::BSpline:
+      return settings.splineOrder + 1;
+    case Interpolation::Sinc:
+      return 2 * settings.sinc.radius;
+    case Interpolation::Label:
+      return static_cast<int>(std::ceil(2 * *std::max_element(reaches.begin(), reaches.end()))) + 1;
+    default:
+      return 2;
+  }
+}
 
 IndexBox
 BoxOf(const Region & region)
@@ -104,11 +151,18 @@ ResampleOn(const Executor &         executor,
   const auto warpIn = [&](auto real)
   {
     using Real = decltype(real);
-    const PackedChain packed =
-      std::is_same_v<Real, float> && packedFloats != nullptr ? *packedFloats : Pack<Real>(executor, chain);
-    const auto compiled = Compile<Real>(packed, output.indexToWorld, input.indexToWorld.Inverse());
-    Produce(executor, output,
-            [&](const PixelBuffer & pixels) { WarpComponents(executor, input, compiled, pixels, settings, extras); });
+    const auto whole = [&]
+    {
+      const PackedChain packed =
+        std::is_same_v<Real, float> && packedFloats != nullptr ? *packedFloats : Pack<Real>(executor, chain);
+      const auto compiled = Compile<Real>(packed, output.indexToWorld, input.indexToWorld.Inverse());
+      Produce(executor, output,
+              [&](const PixelBuffer & pixels) { WarpComponents(executor, input, compiled, pixels, settings, extras); });
+    };
+    if (!Fits(whole))
+    {
+      WarpInPieces<Real>(executor, input, chain, output, settings, extras);
+    }
   };
   WarpNeedsDoubles(input, output, settings) ? warpIn(double{}) : warpIn(float{});
 }

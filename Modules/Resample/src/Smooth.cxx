@@ -11,7 +11,7 @@ namespace
 std::vector<double>
 GaussianTaps(double sigma)
 {
-  const int           radius = static_cast<int>(std::ceil(3 * sigma));
+  const int           radius = SmoothingRadius(sigma);
   std::vector<double> taps;
   for (int tap = -radius; tap <= radius; ++tap)
   {

@@ -48,6 +48,12 @@ WindowAt(SincWindow window, double x)
   }
 }
 
+bool
+HasPrefilter(const ResampleSettings & settings)
+{
+  return settings.interpolation == Interpolation::BSpline && settings.splineOrder > 1;
+}
+
 /** The inverse of sampling a B-spline at whole numbers. It dies away so fast that, cut where it passes below the
  * precision, it is as quick as the usual recursion, and a NaN spoils only its neighbourhood. */
 std::vector<double>
@@ -115,10 +121,16 @@ TapKernelOf(const ResampleSettings & settings, PixelType real)
   return kernel;
 }
 
+int
+PrefilterRadius(const ResampleSettings & settings, PixelType real)
+{
+  return HasPrefilter(settings) ? static_cast<int>(PrefilterTaps(settings.splineOrder, real).size() / 2) : 0;
+}
+
 PixelBuffer
 Prefiltered(const Executor & executor, PixelBuffer scalars, const ResampleSettings & settings)
 {
-  if (settings.interpolation != Interpolation::BSpline || settings.splineOrder < 2)
+  if (!HasPrefilter(settings))
   {
     return scalars;
   }

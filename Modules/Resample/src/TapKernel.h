@@ -19,6 +19,10 @@ struct TapKernel
 TapKernel
 TapKernelOf(const ResampleSettings & settings, PixelType real);
 
+/** How many voxels the prefilter reaches to each side. */
+int
+PrefilterRadius(const ResampleSettings & settings, PixelType real);
+
 /** What the taps weigh, given scalar floats or doubles: for a B-spline, the coefficients that pass through them. */
 PixelBuffer
 Prefiltered(const Executor & executor, PixelBuffer scalars, const ResampleSettings & settings);

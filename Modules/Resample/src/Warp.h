@@ -21,6 +21,10 @@ CopiesPixels(PixelType input, PixelType output, const ResampleSettings & setting
   return PicksPixels(settings) && input == output;
 }
 
+/** The most voxels that one result reads along an axis. */
+int
+WindowWidth(const ResampleSettings & settings);
+
 /** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
 bool
 WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings);

@@ -41,16 +41,19 @@ LaunchWarp(const Executor &      executor,
   const Extent                start = ExtentOf(job.output.region.start);
   const Extent                size = ExtentOf(job.output.region.size);
   const std::string           options = OptionsFor(job) + " " + interpolation;
+  const std::size_t           width = WindowWidth(job.settings);
+  const std::size_t           reads = width * width * width + (chain.isAligned ? 4 : chain.ReadsPerPoint());
   const auto                  launch = [&](const char * name, int longestRun, const auto &... chainArguments)
   {
     const int run = executor.RunLength(size, longestRun);
     VisitPixelType(job.output.type,
                    [&](auto pixel)
                    {
-                     executor.Launch(
-                       { ResampleProgram, name, options }, OverItems(size.x, size.y, DivideUp(size.z, run)),
-                       job.input.pixels, BoxOf(job.input.region), job.output.pixels, start, size, run,
-                       job.settings.outside.template As<decltype(pixel)>(), chain.last, extras..., chainArguments...);
+                     executor.Launch({ ResampleProgram, name, options },
+                                     OverItems(size.x, size.y, DivideUp(size.z, run)).EachReading(run * reads),
+                                     job.input.pixels, BoxOf(job.input.region), job.output.pixels, start, size, run,
+                                     job.settings.outside.template As<decltype(pixel)>(), chain.last, extras...,
+                                     chainArguments...);
                    });
   };
   if (chain.stages.empty())

@@ -29,6 +29,10 @@ RunHistogram(CommonOptions common, const HistogramOptions & options)
     const double lowest = image.type == PixelType::UInt8 ? 0 : -128;
     given = BinEdges::Even(lowest - 0.5, lowest + 255.5, bins);
   }
+  if (!given)
+  {
+    input.CheckMaskMarksAnything(options.files);
+  }
   BinEdges                   edges;
   std::vector<std::uint32_t> counts;
   TakeCensus(common.execution, { image }, input.mask, image.region,
@@ -56,6 +60,7 @@ RunEqualize(CommonOptions common, const EqualizeOptions & options)
 {
   common.execution.caller = "CLHistogramEqualizationImageFilter";
   const StageInput input(options.files);
+  input.CheckMaskMarksAnything(options.files);
   EqualizeSettings settings = options.settings;
   if (options.tiles.size() > 1 && static_cast<int>(options.tiles.size()) != input.image.dimension)
   {

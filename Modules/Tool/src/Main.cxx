@@ -1,4 +1,5 @@
 #include "Parser.h"
+#include "Signals.h"
 #include "clregErrors.h"
 #include "itkMultiThreaderBase.h"
 
@@ -155,6 +156,7 @@ Run(int argc, char ** argv)
 int
 main(int argc, char ** argv)
 {
+  clreg::HandleSignals();
   // Every output is closed by now, and a GPU driver's orderly teardown can take longer than the registration.
   std::_Exit(clreg::Run(argc, argv));
 }

@@ -44,6 +44,16 @@ public:
   /** Of the last inverse: those that the transform takes no point to. They hold the nearest estimate. */
   itkGetConstMacro(NumberOfUnreachedPixels, SizeValueType);
 
+  /** An inverse is computed whole, so that the count above is of the whole. */
+  void
+  EnlargeOutputRequestedRegion(DataObject * /*output*/) override
+  {
+    if (m_Invert)
+    {
+      this->RequestWholeOutputs();
+    }
+  }
+
 protected:
   CLTransformToDisplacementFieldFilter() = default;
   ~CLTransformToDisplacementFieldFilter() override = default;
@@ -62,6 +72,13 @@ protected:
       itkExceptionMacro(<< "cannot invert: " << refusal);
     }
     return refusal;
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    CLImageFilter<Superclass>::PrintSelf(os, indent);
+    os << indent << "Invert: " << m_Invert << '\n';
   }
 
 private:

@@ -56,7 +56,8 @@ Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineM
     {
       const AffineMap toKnots = spline->knotToWorld.Inverse() * current;
       compiled.stages.push_back({ ToPointMap<Real>(toKnots), ToPointMap<Real>(toKnots.Inverse().WithoutOffset()),
-                                  spline->size, spline->firstKnot, spline->order, 0 });
+                                  spline->size, spline->firstKnot, spline->size.x, spline->size.x * spline->size.y,
+                                  spline->order, 0 });
     }
     else
     {

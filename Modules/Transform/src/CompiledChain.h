@@ -23,6 +23,11 @@ struct CompiledChain
   {
     return static_cast<int>(stages.size());
   }
+  std::size_t
+  ReadsPerPoint() const
+  {
+    return 64 * stages.size();
+  }
   Buffer
   UploadStages(const Executor & executor) const
   {

@@ -1,9 +1,10 @@
 #include "BackendChoice.h"
+#include "ChainCut.h"
 #include "DisplacementProgram.h"
 #include "Inverse.h"
 #include "InverseMath.h"
 #include "MapGrid.h"
-#include "Pixels.h"
+#include "Pieces.h"
 #include "Text.h"
 #include "Volume.h"
 #include "clregFields.h"
@@ -14,6 +15,15 @@ namespace clreg
 {
 namespace
 {
+constexpr int UsualSearchSteps = 8;
+
+template <typename Real>
+CompiledChain<Real>
+CompileOn(const Executor & executor, const Chain & chain, const AffineMap & indexToWorld)
+{
+  return Compile<Real>(Pack<Real>(executor, chain), indexToWorld, indexToWorld.Inverse());
+}
+
 /** A chain from a grid's indices back to them. */
 template <typename Real>
 struct GridChain
@@ -23,8 +33,8 @@ struct GridChain
   Extent              start;
   Extent              size;
 
-  GridChain(const Executor & executor, const Chain & chain, const AffineMap & indexToWorld, const Region & region)
-    : compiled(Compile<Real>(Pack<Real>(executor, chain), indexToWorld, indexToWorld.Inverse()))
+  GridChain(CompiledChain<Real> chain, const AffineMap & indexToWorld, const Region & region)
+    : compiled(std::move(chain))
     , toWorld(RoundedMap<Real>(indexToWorld.WithoutOffset()))
     , start(ExtentOf(region.start))
     , size(ExtentOf(region.size))
@@ -35,14 +45,15 @@ struct GridChain
   void
   Launch(const Executor &       executor,
          const char *           name,
+         int                    evaluations,
          PixelType              output,
          const PointMap<Real> & linear,
          const TResults &... results) const
   {
     executor.Launch(
       { DisplacementProgram, name, "-DREAL=" + OpenCLName(PixelTypeOf<Real>()) + " -DOUTPUT=" + OpenCLName(output) },
-      OverItems(size), compiled.UploadStages(executor), compiled.StageCount(), compiled.knots, linear, toWorld, start,
-      size, results...);
+      OverItems(size).EachReading(evaluations * compiled.ReadsPerPoint() + 3), compiled.UploadStages(executor),
+      compiled.StageCount(), compiled.knots, linear, toWorld, start, size, results...);
   }
 
   /** Calls `visit(offset, move)` for a block of the region's voxels that has moved to `points`. */
@@ -86,7 +97,7 @@ FillForwards(const Executor & executor, const GridChain<Real> & chain, const Pix
 {
   if (executor.OnDevice())
   {
-    chain.Launch(executor, "Displacements", field.type, chain.compiled.last, field.pixels, field.components);
+    chain.Launch(executor, "Displacements", 1, field.type, chain.compiled.last, field.pixels, field.components);
     return;
   }
   ForEachMappedBlock<Real>(executor, chain.compiled, chain.start, chain.size,
@@ -104,7 +115,8 @@ FillBackwards(const Executor &        executor,
   if (executor.OnDevice())
   {
     const Buffer unreached = executor.Zeros<Unsigned>(1);
-    chain.Launch(executor, "InverseDisplacements", field.type, undoLast, field.pixels, field.components, unreached);
+    chain.Launch(executor, "InverseDisplacements", UsualSearchSteps, field.type, undoLast, field.pixels,
+                 field.components, unreached);
     return executor.Download<Unsigned>(unreached, 1).front();
   }
   const Extent             start = chain.start;
@@ -134,25 +146,38 @@ FillBackwards(const Executor &        executor,
 }
 
 template <typename Real>
-std::size_t
-Fill(const Executor & executor, const Chain & chain, const OutputView & field, bool inverts)
+void
+FillField(const Executor & executor, const Chain & chain, const OutputView & field)
 {
-  const AffineMap &     grid = field.indexToWorld;
-  const GridChain<Real> onGrid(executor, chain, grid, field.region);
-  std::size_t           unreached = 0;
-  Produce(executor, field,
-          [&](const PixelBuffer & vectors)
-          {
-            if (inverts)
-            {
-              unreached = FillBackwards(
-                executor, onGrid, ToPointMap<Real>(grid.Inverse() * LinearPartOf(chain).Inverse() * grid), vectors);
-            }
-            else
-            {
-              FillForwards(executor, onGrid, vectors);
-            }
-          });
+  const AffineMap & grid = field.indexToWorld;
+  const auto        fillWhole = [&](const PixelBuffer & vectors) {
+    FillForwards<Real>(executor, { CompileOn<Real>(executor, chain, grid), grid, vectors.region }, vectors);
+  };
+  if (!Fits([&] { Produce(executor, field, fillWhole); }))
+  {
+    const CompiledChain<Real> whole = CompileOn<Real>(executor.OnHost(), chain, grid);
+    ProduceInPieces(
+      executor, field,
+      [&](const PixelBuffer & piece) {
+        FillForwards<Real>(executor, { CutChain(executor, whole, piece.region).chain, grid, piece.region }, piece);
+      });
+  }
+}
+
+// A search may end anywhere, so each piece needs all the knots.
+template <typename Real>
+std::size_t
+FillInverse(const Executor & executor, const Chain & chain, const OutputView & field)
+{
+  const AffineMap &         grid = field.indexToWorld;
+  const CompiledChain<Real> compiled = CompileOn<Real>(executor, chain, grid);
+  const PointMap<Real>      undoLast = ToPointMap<Real>(grid.Inverse() * LinearPartOf(chain).Inverse() * grid);
+  std::size_t               unreached = 0;
+  ProduceWithinMemory(
+    executor, field,
+    [&](const PixelBuffer & vectors) {
+      unreached += FillBackwards<Real>(executor, { compiled, grid, vectors.region }, undoLast, vectors);
+    });
   return unreached;
 }
 
@@ -162,7 +187,7 @@ LargestSquaredMove(const Executor & executor, const GridChain<float> & chain)
   if (executor.OnDevice())
   {
     const Buffer largest = executor.Zeros(1);
-    chain.Launch(executor, "LargestSquaredMove", PixelType::Float32, chain.compiled.last, largest);
+    chain.Launch(executor, "LargestSquaredMove", 1, PixelType::Float32, chain.compiled.last, largest);
     return executor.Download(largest, 1).front();
   }
   std::atomic<float> largest = 0;
@@ -204,9 +229,17 @@ ChainToField(const Execution & execution, const Chain & chain, const OutputView 
   FieldReport report;
   report.backend =
     RunOnBackend(execution, workload,
-                 [&](const Executor & executor) {
-                   report.unreached =
-                     (workload.needsDoubles ? Fill<double> : Fill<float>)(executor, chain, field, settings.inverts);
+                 [&](const Executor & executor)
+                 {
+                   if (settings.inverts)
+                   {
+                     report.unreached =
+                       (workload.needsDoubles ? FillInverse<double> : FillInverse<float>)(executor, chain, field);
+                   }
+                   else
+                   {
+                     (workload.needsDoubles ? FillField<double> : FillField<float>)(executor, chain, field);
+                   }
                  });
   return report;
 }
@@ -216,10 +249,12 @@ LargestMove(const Execution & execution, const Chain & chain, const ImageView & 
 {
   Workload workload = WorkloadOf(chain, grid.indexToWorld, grid.region, false);
   workload.ignoresHistory = true; // An optimiser's step depends on it.
-  return RunOnBackend(
-    execution, workload,
-    [&](const Executor & executor) {
-      distance = std::sqrt(LargestSquaredMove(executor, { executor, chain, grid.indexToWorld, grid.region }));
-    });
+  return RunOnBackend(execution, workload,
+                      [&](const Executor & executor)
+                      {
+                        distance =
+                          std::sqrt(LargestSquaredMove(executor, { CompileOn<float>(executor, chain, grid.indexToWorld),
+                                                                   grid.indexToWorld, grid.region }));
+                      });
 }
 } // namespace clreg

@@ -1,8 +1,9 @@
 #include "BackendChoice.h"
 #include "CompiledChain.h"
+#include "ImageJob.h"
 #include "JacobianMath.h"
 #include "JacobianProgram.h"
-#include "Pixels.h"
+#include "Pieces.h"
 #include "Text.h"
 #include "Volume.h"
 #include "clregFields.h"
@@ -71,10 +72,13 @@ JacobianDeterminant(const Execution &        execution,
   return RunOnBackend(execution, workload,
                       [&](const Executor & executor)
                       {
-                        const PixelBuffer vectors = Fetch(executor, field);
-                        Produce(executor, output,
-                                [&](const PixelBuffer & determinants)
-                                { fill(executor, vectors, determinants, settings); });
+                        ProduceWithinMemory(
+                          executor, output,
+                          [&](const PixelBuffer & determinants)
+                          {
+                            const Region read = Around(determinants.region, { 1, 1, 1 }, field.region);
+                            fill(executor, FetchAtLeast(executor, field, read), determinants, settings);
+                          });
                       });
 }
 } // namespace clreg

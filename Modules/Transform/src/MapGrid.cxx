@@ -89,8 +89,8 @@ MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent si
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ MapGridProgram, "MapGrid" }, OverItems(size), chain.UploadStages(executor), chain.StageCount(),
-                    chain.knots, chain.last, size, field);
+    executor.Launch({ MapGridProgram, "MapGrid" }, OverItems(size).EachReading(chain.ReadsPerPoint()),
+                    chain.UploadStages(executor), chain.StageCount(), chain.knots, chain.last, size, field);
     return;
   }
   ForEachMappedBlock<float>(executor, chain, {}, size,

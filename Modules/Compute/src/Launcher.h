@@ -1,0 +1,65 @@
+#ifndef clregLauncher_h
+#define clregLauncher_h
+
+#include "Kernel.h"
+#include "Queue.h"
+#include "clregDevices.h"
+
+#include <map>
+#include <mutex>
+
+namespace clreg
+{
+/** Builds a device's kernels on first use, and queues them in launches short enough for a display's watchdog. */
+class Launcher
+{
+public:
+  /** With `profiles`, the queue must have profiling on. */
+  Launcher(cl_context context, cl_device_id device, Queue & queue, bool profiles);
+
+  /** Launches take at most `mostItems`, as far as work-groups allow. `checkpoint` comes before each. */
+  void
+  Launch(const Kernel &                        kernel,
+         LaunchRange                           range,
+         std::initializer_list<KernelArgument> arguments,
+         std::size_t                           mostItems,
+         const Checkpoint &                    checkpoint);
+
+  /** If it profiles, writes each kernel's launches and time since the last call. */
+  void
+  LogKernelTimes();
+
+private:
+  using Sizes = std::array<std::size_t, 3>;
+
+  struct BuiltKernel
+  {
+    OwnedKernel             kernel;
+    std::size_t             groupItems = 1;
+    std::vector<OwnedEvent> launches;
+  };
+
+  BuiltKernel &
+  Find(const Kernel & kernel);
+  void
+  Enqueue(BuiltKernel &                         built,
+          std::initializer_list<KernelArgument> arguments,
+          const Sizes &                         first,
+          const Sizes &                         items,
+          const Sizes &                         local);
+
+  cl_context                          m_Context;
+  cl_device_id                        m_Device;
+  Queue &                             m_Queue;
+  bool                                m_Profiles;
+  std::vector<std::size_t>            m_MostItemsAlong;
+  cl_ulong                            m_LocalBytes;
+  std::size_t                         m_MostReads;
+  std::atomic<std::size_t>            m_QueuedReads = 0;
+  std::mutex                          m_Mutex;
+  std::map<std::string, OwnedProgram> m_Programs;
+  std::map<std::string, BuiltKernel>  m_Kernels;
+};
+} // namespace clreg
+
+#endif

@@ -1,0 +1,14 @@
+#ifndef clregPictures_h
+#define clregPictures_h
+
+#include <filesystem>
+
+namespace clreg
+{
+/** Throws an InputError, which does not name the file, for a JPEG or TIFF file that is cut short or damaged. ITK would
+ * fill the one with grey, or crash, and leave pages out of the other. Files of other kinds pass. */
+void
+CheckPicture(const std::filesystem::path & path);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,75 @@
+#include "Signals.h"
+
+#include "Formats.h"
+#include "Scratch.h"
+
+#include <csignal>
+#include <thread>
+#include <unistd.h>
+
+namespace clreg
+{
+namespace
+{
+int Errors = STDERR_FILENO; // A copy, since the stream itself is diverted while files are read.
+
+void
+EndBy(int signal)
+{
+  std::signal(signal, SIG_DFL);
+  sigset_t one;
+  sigemptyset(&one);
+  sigaddset(&one, signal);
+  pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
+  std::raise(signal);
+}
+
+void
+BlameTheFile(int signal)
+{
+  const std::string_view path = FileBeingRead::OnThisThread();
+  if (path.empty())
+  {
+    EndBy(signal);
+  }
+  for (const std::string_view part : std::initializer_list<std::string_view>{
+         "clreg: ", path, ": is damaged or breaks its format's rules, which made its reader fail\n" })
+  {
+    [[maybe_unused]] const auto written = write(Errors, part.data(), part.size());
+  }
+  _exit(2);
+}
+} // namespace
+
+void
+HandleSignals()
+{
+  Errors = dup(STDERR_FILENO);
+  std::signal(SIGXFSZ, SIG_IGN);
+  for (const int crash : { SIGABRT, SIGSEGV, SIGFPE })
+  {
+    std::signal(crash, BlameTheFile);
+  }
+
+  sigset_t requests;
+  sigemptyset(&requests);
+  for (const int request : { SIGINT, SIGTERM, SIGHUP })
+  {
+    struct sigaction action = {};
+    if (sigaction(request, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) // As under nohup.
+    {
+      sigaddset(&requests, request);
+    }
+  }
+  pthread_sigmask(SIG_BLOCK, &requests, nullptr);
+  std::thread(
+    [requests]
+    {
+      int request = 0;
+      sigwait(&requests, &request);
+      Scratch::AbandonAll();
+      EndBy(request);
+    })
+    .detach();
+}
+} // namespace clreg

@@ -1,0 +1,32 @@
+#!/bin/bash
+# Runs tests on a core built with AddressSanitizer and UndefinedBehaviorSanitizer, then every kernel under Oclgrind.
+# Needs the build folder that Testing/run.sh makes.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BUILD_TOOL=OFF -DCMAKE_BUILD_TYPE=Checked \
+  -DCMAKE_CXX_FLAGS_CHECKED="-O1 -DCLREG_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
+cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/dev/null
+
+# Loaded first, this core stands in for the ordinary one.
+checked="$(c++ -print-file-name=libasan.so):$PWD/build/checked/lib/libCLRegistrationCore.so"
+export POCL_WORK_GROUP_SPECIALIZATION=0 LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
+
+on_cpu='*/cpu:-*Regression*:*Command*:*HardCases*:*V4*:*Memory*:*Large*:*Threads.Of*'
+on_device='Fault.*:*DeviceChain*/opencl:SmallDevice.GivesTheSameBitsInPieces'
+for tests in "$on_cpu" "$on_device"; do
+  LD_PRELOAD=$checked build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter="$tests" &
+done
+wait -n
+wait -n
+
+# Oclgrind exits with 0 whatever it finds.
+log=$PWD/build/checked/oclgrind.log
+rm -f "$log"
+oclgrind --check-api --data-races --uniform-writes --log "$log" \
+  bash -c "ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$checked:\$LD_PRELOAD exec \"\$@\"" - \
+  build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
+if [[ -s $log ]]; then
+  head -n 100 "$log"
+  exit 1
+fi
