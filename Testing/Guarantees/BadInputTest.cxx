@@ -216,7 +216,8 @@ TEST_F(BadInput, ATransformWithNaNOrALoopIsRefused)
   };
   const std::string shift =
     "#Insight Transform File V1.0\nTransform: TranslationTransform_double_3_3\nFixedParameters:\n";
-  expectRefused(Put("a.tfm", shift + "Parameters: 1 nan 3\n"), "finite|not a transform|number");
+  expectRefused(Put("a.tfm", shift + "Parameters: 1 nan 3\n"), "not a finite number");
+  expectRefused(Put("a.tfm", shift + "Parameters: 1,5 2,5 3,5\n"), "not a finite number");
   expectRefused(Put("a.tfm", shift + "Parameters: 1 2\n"), "parameters");
   const std::string elastix =
     "(Transform \"TranslationTransform\")\n(FixedImageDimension 3)\n(MovingImageDimension 3)\n";
@@ -227,7 +228,7 @@ TEST_F(BadInput, ATransformWithNaNOrALoopIsRefused)
 
 TEST_F(BadInput, WhatIsPastALimitIsRefused)
 {
-  ExpectRefusal({ "equalize", good, "--bins", "1000000000" }, "bins", "65536");
+  ExpectRefusal({ "equalize", good, "--bins", "1000000000" }, "bins", "not in range");
   ExpectRefusal({ "gicov", good, "--radii", "2", "1e9" }, "radii", "256");
   ExpectRefusal({ "crop-resize", good, "--box", "0", "0", "0", "1", "1", "1", "--size", "60000", "60000", "60000" },
                 "crops", "more than");

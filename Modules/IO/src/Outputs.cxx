@@ -119,6 +119,23 @@ WatchingTheDisk(const std::function<void()> & write)
 }
 
 void
+CheckRoomFor(const fs::path & path, std::size_t bytes)
+{
+  const std::string page(4096, 1);
+  std::ofstream     file(path, std::ios::binary);
+  for (std::size_t written = 0; file && written < bytes; written += page.size())
+  {
+    file << page;
+  }
+  file.close();
+  if (!file)
+  {
+    throw std::runtime_error(std::strerror(errno));
+  }
+  fs::remove(path);
+}
+
+void
 WriteText(const fs::path & path, const std::string & text)
 {
   if (!(std::ofstream(path, std::ios::binary) << text << std::flush))

@@ -22,6 +22,10 @@ WriteTogether(const std::filesystem::path &                                     
 void
 WatchingTheDisk(const std::function<void()> & write);
 
+/** Throws unless a file of this size can be written there now. Leaves no file. */
+void
+CheckRoomFor(const std::filesystem::path & path, std::size_t bytes);
+
 void
 WriteText(const std::filesystem::path & path, const std::string & text);
 } // namespace clreg

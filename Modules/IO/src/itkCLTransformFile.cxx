@@ -4,6 +4,7 @@
 #include "ElastixTransform.h"
 #include "Formats.h"
 #include "Outputs.h"
+#include "TransformContents.h"
 #include "clregErrors.h"
 #include "itkBSplineTransform.h"
 #include "itkCLTransformChain.h"
@@ -12,7 +13,6 @@
 #include "itkTransformFileReader.h"
 #include "itkTransformFileWriter.h"
 
-#include <fstream>
 #include <mutex>
 #include <optional>
 #include <regex>
@@ -21,15 +21,38 @@ namespace clreg
 {
 namespace
 {
+// ITK makes up the numbers that a line lacks.
+template <unsigned int VDimension>
+void
+CheckCounts(const itk::Transform<double, VDimension, VDimension> & transform,
+            const std::vector<NumberCounts> &                      counts,
+            const std::string &                                    path)
+{
+  const auto * composite = dynamic_cast<const itk::CompositeTransform<double, VDimension> *>(&transform);
+  for (std::size_t n = 0; n < std::min<std::size_t>(counts.size(), composite ? composite->GetNumberOfTransforms() : 1);
+       ++n)
+  {
+    const auto & step = composite ? *composite->GetNthTransformConstPointer(n) : transform;
+    if (counts[n].parameters < step.GetNumberOfParameters() ||
+        counts[n].fixedParameters < std::min<std::size_t>(step.GetFixedParameters().size(), VDimension))
+    {
+      throw InputError(path + ": its " + step.GetNameOfClass() + " has too few parameters");
+    }
+  }
+}
+
 template <unsigned int VDimension>
 std::optional<StoredTransform>
-FlattenIf(const itk::TransformBaseTemplate<double> * stored, const std::string & path)
+FlattenIf(const itk::TransformBaseTemplate<double> * stored,
+          const std::vector<NumberCounts> &          counts,
+          const std::string &                        path)
 {
   const auto * transform = dynamic_cast<const itk::Transform<double, VDimension, VDimension> *>(stored);
   if (transform == nullptr)
   {
     return {};
   }
+  CheckCounts(*transform, counts, path);
   const FlatTransform flat = Flatten(*transform);
   if (!flat.refusal.empty())
   {
@@ -60,34 +83,6 @@ Parse(const std::string & argument)
   std::smatch parts;
   const bool  isBracketed = std::regex_match(argument, parts, std::regex(R"(\[\s*(.*?)\s*(,\s*([01])\s*)?\])"));
   return { isBracketed ? parts.str(1) : argument, isBracketed && parts.str(3) == "1" };
-}
-
-// ITK takes a text transform that lacks a line for the identity, and can crash on a composite in a .mat file.
-void
-CheckContents(const std::string & path)
-{
-  const std::string          extension = ExtensionOf(path);
-  const bool                 isText = extension == ".tfm" || extension == ".txt";
-  std::map<std::string, int> keys;
-  std::ifstream              file(path, std::ios::binary);
-  for (std::string line; (isText || extension == ".mat") && std::getline(file, line);)
-  {
-    const bool isComposite = line.find("CompositeTransform") != std::string::npos;
-    if (isComposite && !isText)
-    {
-      throw InputError(path + ": ITK cannot read a composite from a .mat file; save it as .h5");
-    }
-    std::string key;
-    std::istringstream(line.substr(0, line.find(':'))) >> key;
-    keys[key] += isText && !isComposite ? 1 : 0;
-  }
-  for (const std::string key : { "Parameters", "FixedParameters" })
-  {
-    if (keys[key] < keys["Transform"])
-    {
-      throw InputError((path + ": a transform lacks its line of ").append(key));
-    }
-  }
 }
 
 StoredTransform
@@ -121,8 +116,8 @@ ReadOne(const std::string & path)
   {
     return ReadElastixTransform(path);
   }
-  const ReadableName name(path);
-  CheckContents(path);
+  const ReadableName              name(path);
+  const std::vector<NumberCounts> counts = CheckTransformContents(path);
   RegisterFormats();
   static std::once_flag once;
   std::call_once(once,
@@ -149,7 +144,7 @@ ReadOne(const std::string & path)
   {
     throw InputError(path + ": holds " + std::to_string(list.size()) + " transforms, not one or one composite");
   }
-  for (const auto & transform : { FlattenIf<2>(list.front(), path), FlattenIf<3>(list.front(), path) })
+  for (const auto & transform : { FlattenIf<2>(list.front(), counts, path), FlattenIf<3>(list.front(), counts, path) })
   {
     if (transform)
     {

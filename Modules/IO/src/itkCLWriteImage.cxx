@@ -16,6 +16,13 @@ WriterFor(const std::string & path)
   return itk::ImageIOFactory::CreateImageIO(path.c_str(), itk::IOFileModeEnum::WriteMode);
 }
 
+bool
+IsPicture(const itk::ImageIOBase & io)
+{
+  const std::string format = io.GetNameOfClass();
+  return format == "PNGImageIO" || format == "JPEGImageIO" || format == "BMPImageIO";
+}
+
 void
 WriteThroughITK(const Image & image, const std::string & path)
 {
@@ -56,6 +63,11 @@ WriteThroughITK(const Image & image, const std::string & path)
   }
   io->SetIORegion(whole);
   io->SetFileName(path);
+  // On a full disk, these end the process or say nothing. Coding can make noise a little larger.
+  if (IsPicture(*io) || io->GetNameOfClass() == std::string("TIFFImageIO"))
+  {
+    CheckRoomFor(path, image.view.Bytes() * 3 / 2 + 2048 * image.view.region.size[2]);
+  }
   try
   {
     io->Write(image.view.pixels);
@@ -96,7 +108,7 @@ CheckImageFormat(const std::string & path, const Image & image)
   // These writers would keep only the first slice, or misread the pixels.
   const std::string format = io->GetNameOfClass();
   const PixelType   type = image.view.type;
-  const bool        isPicture = format == "PNGImageIO" || format == "JPEGImageIO" || format == "BMPImageIO";
+  const bool        isPicture = IsPicture(*io);
   if (isPicture &&
       (image.dimension != 2 || (type != PixelType::UInt8 && (type != PixelType::UInt16 || format != "PNGImageIO"))))
   {

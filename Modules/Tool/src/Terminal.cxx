@@ -27,6 +27,7 @@ public:
     std::cout.flush();
     dup2(m_Original, m_Stream);
     close(m_Original);
+    std::cerr.clear(); // A full disk may have refused what was held.
   }
 
 private:
