@@ -1,5 +1,6 @@
 #include "Jobs.h"
 #include "Layer.h"
+#include "clregErrors.h"
 
 namespace clreg::testing
 {
@@ -18,7 +19,15 @@ TEST(Kernels, AllRunOnSmallInputs)
   for (const Job & job : RegistrationJobs({ 13, 12, 11 }))
   {
     layer.RunEachKernelOnly(1);
-    job.run({ Backend::OpenCL, 1, {}, {} });
+    // With most launches dropped, the last count of overlapping samples may be 0.
+    try
+    {
+      job.run({ Backend::OpenCL, 1, {}, {} });
+    }
+    catch (const InputError & error)
+    {
+      EXPECT_STREQ(error.what(), "fixed and moving do not overlap");
+    }
   }
   std::istringstream names(CLREG_KERNEL_NAMES);
   EXPECT_EQ(layer.KernelsThatRan(), std::set<std::string>(std::istream_iterator<std::string>(names), {}));

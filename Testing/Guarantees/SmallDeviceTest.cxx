@@ -22,7 +22,8 @@ ExpectTheSameWithinOneMegabyte(const Job & job)
   EXPECT_GT(DeviceMemoryUse().peak, 1U << 20U);
   ReleaseIdleMemory();
   const ScopedVariable limit("CLREG_DEVICE_MEMORY_MB", "1");
-  const JobResult      pieces = job.run(OnDevice);
+  JobResult      pieces;
+  ASSERT_NO_THROW(pieces = job.run(OnDevice));
   EXPECT_EQ(pieces.report.used, Backend::OpenCL);
   EXPECT_TRUE(SameBits(pieces.values, whole));
   EXPECT_LE(DeviceMemoryUse().peak, 1U << 20U);
@@ -195,7 +196,13 @@ TEST(SmallDevice, WithNoDoublesSmallGroupsAndLittleLocalMemoryRunsEveryJob)
     for (std::size_t n = 0; n < jobs.size(); ++n)
     {
       SCOPED_TRACE(jobs[n].name + " in groups of " + std::to_string(groupItems));
-      const Values values = jobs[n].run(OnDevice).values;
+      if (jobs[n].name == "match") // It reproduces stock ITK's arithmetic, which is in double.
+      {
+        EXPECT_TRUE(ThrowsWith<DeviceError>("no double precision", [&] { jobs[n].run(OnDevice); }));
+        continue;
+      }
+      Values values;
+      ASSERT_NO_THROW(values = jobs[n].run(OnDevice).values);
       // Sums in another order lead a registration along another path to the same image, which runs from 0 to 1.
       const bool isRegistration = jobs[n].name.rfind("register", 0) == 0;
       EXPECT_TRUE(isRegistration ? ::testing::AssertionResult(
