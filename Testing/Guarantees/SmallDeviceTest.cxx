@@ -62,6 +62,7 @@ TEST(SmallDevice, ScoresAsRodiniaDoesInPieces)
       } });
 }
 
+// The moves are kept to what lets the smallest piece's input fit in the megabyte.
 TEST(SmallDevice, ResamplesRandomChainsToTheSameBits)
 {
   std::mt19937 random(11);
@@ -89,12 +90,12 @@ TEST(SmallDevice, ResamplesRandomChainsToTheSameBits)
     output.grid = Centred(output.size, { uniform(0.7, 1.5), uniform(0.7, 1.5), 1 });
 
     Spline spline = RandomSpline(random, anySize(), trial % 2 == 0 ? output.grid : anyTurn() * input.grid,
-                                 uniform(2, 12), uniform(0, 5));
+                                 uniform(2, 12), uniform(0, trial % 6 == 5 ? 1 : 3));
     spline.order = trial % 5 == 4 ? 1 + trial % 2 : 3;
     Chain chain{ spline, anyTurn() };
     if (trial % 3 == 0)
     {
-      chain.emplace_back(SmoothField(anySize(), uniform(0, 20)));
+      chain.emplace_back(SmoothField(anySize(), uniform(0, 6)));
     }
     const Interpolation interpolation = trial % 6 == 5   ? Interpolation::BSpline
                                         : trial % 6 == 2 ? Interpolation::Sinc
