@@ -1,11 +1,18 @@
 cmake_minimum_required(VERSION 3.22...3.25)
-project(CLRegistration VERSION 0.1.0 LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
+project(CLRegistration VERSION 0.1.0
+  DESCRIPTION "Medical image registration on any GPU through OpenCL, or on the CPU"
+  LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
 set(CLRegistration_PARTS Compute Transform Resample Intensity Detection Metric Registration IO Plugin)
 set(CLRegistration_LIBRARIES CLRegistration)
 file(GLOB CLRegistration_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/Modules/*/include)
 
+if(SKBUILD) # A wheel holds the core alone.
+  set(CLREG_BUILD_TOOL OFF)
+  set(CLREG_BUILD_PYTHON ON)
+endif()
 option(CLREG_BUILD_TOOL "Build the clreg command, which needs CLI11 and nlohmann-json." ON)
+option(CLREG_BUILD_PYTHON "Build the Python package in <build>/python, which needs nanobind and nlohmann-json." OFF)
 option(CLREG_WARNINGS_AS_ERRORS "Fail on compiler warnings." OFF)
 
 set(OpenCL_FIND_REQUIRED TRUE)
@@ -22,7 +29,7 @@ if(ITK_SOURCE_DIR)
   set(CLRegistration_LIBRARY_DESTINATION ${ITK_INSTALL_LIBRARY_DIR})
   set(CLRegistration_PUBLIC_MODULES ${ITK_MODULE_CLRegistration_PUBLIC_DEPENDS})
   set(CLRegistration_PRIVATE_MODULES ${ITK_MODULE_CLRegistration_PRIVATE_DEPENDS})
-else()
+elseif(NOT SKBUILD)
   # An installed ITK lacks the scripts for external modules, so only the dependency lists are read.
   macro(itk_module)
     cmake_parse_arguments(declared "ENABLE_SHARED;EXCLUDE_FROM_DEFAULT" DESCRIPTION "DEPENDS;PRIVATE_DEPENDS" ${ARGN})
@@ -36,10 +43,14 @@ else()
   include(GNUInstallDirs)
   set(CLRegistration_HEADER_DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/CLRegistration)
   set(CLRegistration_LIBRARY_DESTINATION ${CMAKE_INSTALL_LIBDIR})
-  option(BUILD_SHARED_LIBS "Build shared libraries." ON)
-  option(BUILD_TESTING "Build the tests, examples and benchmarks." ON)
-  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build." FORCE)
+  if(PROJECT_IS_TOP_LEVEL) # A project that fetches this one keeps its own settings, and gets no tests.
+    option(BUILD_SHARED_LIBS "Build shared libraries." ON)
+    option(BUILD_TESTING "Build the tests, examples and benchmarks." ON)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+      set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build." FORCE)
+    endif()
+  else()
+    set(BUILD_TESTING OFF)
   endif()
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -41,52 +41,26 @@ target_compile_definitions(CLRegistrationCore PRIVATE Eigen=clregEigen)
 # No contraction keeps results the same on every CPU. The rest lets comparisons and square roots be vectorised.
 target_compile_options(CLRegistrationCore
   PRIVATE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno>")
+# A project that fetches this one may have chosen no kind of build, which would leave the loops unoptimised.
+target_compile_options(CLRegistrationCore PRIVATE $<$<AND:$<CONFIG:>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O3>)
 
-add_library(CLRegistration ${itk_sources})
-add_library(CLRegistration::CLRegistration ALIAS CLRegistration)
-target_link_libraries(CLRegistration PUBLIC CLRegistrationCore PRIVATE $<BUILD_INTERFACE:CLRegistrationInternals>)
-# The overrides are mostly stock classes, which take half as long again at -O3, and in which GCC sees false overruns.
-file(GLOB overrides Plugin/src/itkCLOverride*.cxx)
-set_source_files_properties(${overrides} PROPERTIES COMPILE_OPTIONS
-  "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;$<$<CONFIG:Release>:-O2>>")
-foreach(scope PUBLIC PRIVATE)
-  foreach(module IN LISTS CLRegistration_${scope}_MODULES)
-    target_link_libraries(CLRegistration ${scope} ${${module}_LIBRARIES})
-  endforeach()
-endforeach()
-
-foreach(folder IN LISTS CLRegistration_INCLUDE_DIRS)
-  install(DIRECTORY ${folder}/ DESTINATION ${CLRegistration_HEADER_DESTINATION} COMPONENT Development)
-endforeach()
-
-if(ITK_SOURCE_DIR)
-  itk_module_target(CLRegistrationCore)
-  itk_module_target(CLRegistration)
-else()
-  target_include_directories(CLRegistration SYSTEM PUBLIC "$<BUILD_INTERFACE:${ITK_INCLUDE_DIRS}>")
-  set_target_properties(CLRegistrationCore CLRegistration PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
-
-  include(CMakePackageConfigHelpers)
-  set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/CLRegistration)
-  configure_file(CLRegistrationConfig.cmake.in CLRegistrationConfig.cmake @ONLY)
-  write_basic_package_version_file(CLRegistrationConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-  install(TARGETS CLRegistrationCore CLRegistration EXPORT CLRegistrationTargets)
-  install(EXPORT CLRegistrationTargets NAMESPACE CLRegistration:: DESTINATION ${package_folder})
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/CLRegistrationConfig.cmake
-    ${CMAKE_CURRENT_BINARY_DIR}/CLRegistrationConfigVersion.cmake DESTINATION ${package_folder})
+if(NOT SKBUILD)
+  include(Libraries.cmake)
 endif()
 
-get_target_property(itk_kind ITKCommon TYPE)
-if(UNIX AND BUILD_SHARED_LIBS AND itk_kind STREQUAL SHARED_LIBRARY)
-  add_subdirectory(Plugin)
-endif()
-
-if(CLREG_BUILD_TOOL)
-  find_package(CLI11 2.1 REQUIRED)
+if(CLREG_BUILD_TOOL OR CLREG_BUILD_PYTHON)
+  # What the command and Python share.
   find_package(nlohmann_json 3.9 REQUIRED)
-  file(GLOB tool_sources CONFIGURE_DEPENDS Tool/src/*.cxx)
-  add_executable(clreg ${tool_sources})
-  target_link_libraries(clreg
-    PRIVATE CLRegistration CLRegistrationInternals CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
-  install(TARGETS clreg)
+  file(GLOB job_sources CONFIGURE_DEPENDS Job/src/*.cxx Cohort/src/*.cxx)
+  add_library(CLRegistrationJobs STATIC ${job_sources})
+  target_include_directories(CLRegistrationJobs PUBLIC Job/src Cohort/src)
+  target_compile_definitions(CLRegistrationJobs PUBLIC CLREG_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(CLRegistrationJobs
+    PUBLIC CLRegistrationCore CLRegistrationInternals nlohmann_json::nlohmann_json Threads::Threads)
+endif()
+if(CLREG_BUILD_TOOL)
+  add_subdirectory(Tool)
+endif()
+if(CLREG_BUILD_PYTHON)
+  add_subdirectory(Python)
 endif()

@@ -4,7 +4,6 @@ endif()
 if(NOT TARGET GTest::Main)
   find_package(GTest REQUIRED)
 endif()
-find_package(nlohmann_json REQUIRED)
 
 add_library(CLRegistrationTestSupport INTERFACE)
 target_include_directories(CLRegistrationTestSupport INTERFACE Support)
@@ -26,7 +25,7 @@ target_link_libraries(CLRegistrationUnchangedProgram PRIVATE ${ITKTransform_LIBR
 # One program, which also runs by itself wherever clreg lies beside it.
 file(GLOB test_sources CONFIGURE_DEPENDS Support/*.cxx */*Test.cxx)
 add_executable(CLRegistrationTests ${test_sources})
-target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest nlohmann_json::nlohmann_json
+target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 CLRegistrationJobs GTest::Main GTest::GTest
   OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_compile_options(CLRegistrationTests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # Compiles in half the time.
 add_dependencies(CLRegistrationTests clreg CLRegistrationUnchangedProgram)
@@ -64,8 +63,7 @@ set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMAN
 # Fuzzers/run.sh builds these. They are listed for clang-tidy.
 file(GLOB fuzzers Fuzzers/*.cxx)
 add_library(CLRegistrationFuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
-target_link_libraries(CLRegistrationFuzzers PRIVATE CLRegistrationCore CLRegistrationInternals)
-target_include_directories(CLRegistrationFuzzers PRIVATE ${PROJECT_SOURCE_DIR}/Modules/Tool/src)
+target_link_libraries(CLRegistrationFuzzers PRIVATE CLRegistrationJobs)
 
 set_directory_properties(PROPERTIES LABELS CLRegistration) # As ITK labels a module's tests.
 include(GoogleTest)
@@ -74,6 +72,12 @@ gtest_discover_tests(CLRegistrationTests TEST_FILTER -*Regression* NO_PRETTY_VAL
   PROPERTIES LABELS unit ${pocl_setting})
 gtest_discover_tests(CLRegistrationTests TEST_FILTER *Regression* NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
   PROPERTIES LABELS regression ${pocl_setting})
+
+if(CLREG_BUILD_PYTHON)
+  add_test(NAME Python.Package COMMAND ${Python_EXECUTABLE} -B -m pytest WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python.Package PROPERTIES COST 1000 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;CLREG_TEST_COMMAND=$<TARGET_FILE:clreg>;POCL_WORK_GROUP_SPECIALIZATION=0")
+endif()
 
 if(NOT ITK_SOURCE_DIR)
   add_test(NAME Package.InstallsMovesAndBuildsAnOutsideProject

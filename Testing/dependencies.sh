@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the Debian packages that are missing for the named groups: build, examples, test, sanitizers, lint.
+# Installs the Debian packages that are missing for the named groups: build, examples, test, python, sanitizers, lint.
 set -euo pipefail
 
 declare -A groups=(
@@ -7,8 +7,9 @@ declare -A groups=(
            libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev"
   [examples]="insighttoolkit5-examples mricron-data"
   [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix"
+  [python]="python3-dev python3-venv"
   [sanitizers]="clang libclang-rt-dev libomp-dev"
-  [lint]="clang-format clang-tidy-22 shellcheck python3-venv git"
+  [lint]="clang-format clang-tidy-22 shellcheck doxygen git"
 )
 
 if ! command -v apt-get >/dev/null; then

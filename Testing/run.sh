@@ -4,8 +4,11 @@ set -euo pipefail
 [[ -z ${CLREG_TEST_DATA:-} ]] || CLREG_TEST_DATA=$(realpath -m "$CLREG_TEST_DATA")
 cd "$(dirname "$0")/.."
 
-Testing/dependencies.sh build examples test
+Testing/dependencies.sh build examples test python
+[[ -d build/venv ]] || python3 -m venv build/venv
+build/venv/bin/pip install --quiet --requirement Testing/requirements.txt
 cmake -S . -B build -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+  -DCLREG_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" \
   -DCLREG_WARNINGS_AS_ERRORS="${CLREG_WARNINGS_AS_ERRORS:-OFF}"
 cmake --build build --parallel "$(nproc)"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

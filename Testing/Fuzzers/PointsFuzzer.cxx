@@ -1,4 +1,4 @@
-#include "../../Modules/Tool/src/PointFile.h"
+#include "../../Modules/Job/src/PointFile.h"
 #include "FuzzedFile.h"
 #include "PointList.h"
 

@@ -3,7 +3,7 @@
 # Needs the build folder that Testing/run.sh makes. The corpus and any failing input stay in build/fuzz.
 set -euo pipefail
 declare -A sources=(
-  [Points]="IO/src/NumberTable IO/src/PointFormats IO/src/PointList Tool/src/PointFile"
+  [Points]="IO/src/NumberTable IO/src/PointFormats IO/src/PointList Job/src/PointFile"
   [Elastix]="IO/src/ElastixFile IO/src/ElastixKeys IO/src/ElastixParameters IO/src/ElastixTransformReader
              IO/src/NumberTable"
   [Dicom]="IO/src/DicomStructure"

@@ -5,6 +5,9 @@
 #include "Text.h"
 
 #include <CL/cl_ext.h>
+#ifdef __unix__
+#  include <pthread.h>
+#endif
 
 namespace clreg
 {
@@ -23,13 +26,34 @@ struct Registry
 {
   std::mutex         mutex;
   bool               listed = false;
+  bool isForbidden = false;
   std::string        failure; // Of a driver that could not list its devices, and is asked again.
   std::vector<Entry> entries;
 
   static Registry &
   Instance()
   {
-    static Registry & registry = *new Registry;
+    return *Current();
+  }
+
+  // A driver's threads do not survive a fork, so the child must neither use nor release what the parent opened.
+  static void
+  ForbidInForkedChildren()
+  {
+#ifdef __unix__
+    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, []
+    {
+      Current() = new Registry;
+      Current()->listed = Current()->isForbidden = true;
+    });
+#endif
+  }
+
+private:
+  static Registry *&
+  Current()
+  {
+    static Registry * registry = new Registry;
     return registry;
   }
 };
@@ -124,6 +148,7 @@ Entries(Registry & registry)
 {
   if (!registry.listed)
   {
+    Registry::ForbidInForkedChildren();
     registry.failure.clear();
     std::vector<Entry> found = FindDevices(registry.failure);
     for (Entry & entry : found)
@@ -210,6 +235,10 @@ OpenDevice(const Execution & execution)
   const std::lock_guard lock(registry.mutex);
   const std::string     wanted = WantedDevice(execution);
   Entry *               entry = Match(Entries(registry), wanted);
+  if (registry.isForbidden)
+  {
+    throw DeviceError("this process was forked from one that had used OpenCL; start workers by spawning them");
+  }
   if ((entry == nullptr || !IsAllowed(*entry, execution)) && !registry.failure.empty())
   {
     throw DeviceError("an OpenCL driver could not list its devices: " + registry.failure);
@@ -293,6 +322,6 @@ CloseDevices()
   Registry &            registry = Registry::Instance();
   const std::lock_guard lock(registry.mutex);
   registry.entries.clear();
-  registry.listed = false;
+  registry.listed = registry.isForbidden;
 }
 } // namespace clreg

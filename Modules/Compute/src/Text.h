@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
+#include <iomanip>
+#include <sstream>
 #include <string>
 
 namespace clreg
@@ -15,6 +17,21 @@ Lowercase(std::string text)
 {
   std::transform(text.begin(), text.end(), text.begin(), [](unsigned char c) { return std::tolower(c); });
   return text;
+}
+
+inline std::string
+Trimmed(const std::string & text, const char * padding = " \t\r")
+{
+  const std::size_t first = text.find_first_not_of(padding);
+  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) + 1 - first);
+}
+
+inline std::string
+Figure(double number, int decimals)
+{
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << number;
+  return text.str();
 }
 
 /** Empty if unset. */

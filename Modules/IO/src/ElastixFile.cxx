@@ -1,6 +1,6 @@
 #include "ElastixFile.h"
 
-#include "Formats.h"
+#include "Paths.h"
 #include "NumberTable.h"
 #include "Text.h"
 #include "clregErrors.h"

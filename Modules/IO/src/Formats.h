@@ -1,6 +1,7 @@
 #ifndef clregFormats_h
 #define clregFormats_h
 
+#include "Paths.h"
 #include "Scratch.h"
 
 #include <optional>
@@ -16,21 +17,6 @@ namespace clreg
 /** Registers ITK's image and transform formats, once. */
 void
 RegisterFormats();
-
-/** Throws an InputError unless the path is a file that can be opened. */
-void
-CheckReadable(const std::string & path);
-
-/** In lower case, and with what precedes ".gz": ".nii.gz". */
-std::string
-ExtensionOf(const std::filesystem::path & path);
-
-std::filesystem::path
-WithLowerCaseExtension(const std::filesystem::path & path);
-
-/** Whether the format keeps its header and its pixels in two files. */
-bool
-HasDataFile(const std::filesystem::path & path);
 
 /** A name under which ITK reads the file that was meant. It knows only lower-case extensions, and reads X.nii in place
  * of X.nii.gz where both exist, so such a file gets a link in a folder of its own. */

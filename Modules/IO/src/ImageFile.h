@@ -46,6 +46,10 @@ struct Image
   /** Uninitialised pixels on this image's grid, for as many volumes. */
   Image
   Blank(PixelType type, PixelKind pixelKind = PixelKind::Scalar, int components = 1) const;
+
+  /** The InputError does not name the image. */
+  void
+  CheckHasFinitePixel() const;
 };
 
 inline constexpr double MostFileVoxels = 0x1p34;

@@ -18,11 +18,9 @@ namespace
 using Fields = std::vector<std::string>;
 
 std::string
-Trimmed(const std::string & text)
+Unquoted(const std::string & text)
 {
-  const char * const padding = " \t\"'";
-  const std::size_t  first = text.find_first_not_of(padding);
-  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) + 1 - first);
+  return Trimmed(text, " \t\"'");
 }
 
 // As in "1,5 -2 3", whose comma cannot be the separator.
@@ -39,9 +37,9 @@ FieldsOf(const std::string & line)
 {
   const std::string_view separators = ";\t|,";
   const auto * const     found = std::find_if(separators.begin(), separators.end(),
-                                              [&](char mark) { return Trimmed(line).find(mark) != std::string::npos; });
+                                              [&](char mark) { return Unquoted(line).find(mark) != std::string::npos; });
   char                   separator = found != separators.end() ? *found : ' ';
-  if (separator == ',' && HasOnlySpacedNumbers(Trimmed(line)))
+  if (separator == ',' && HasOnlySpacedNumbers(Unquoted(line)))
   {
     separator = ' ';
   }
@@ -49,7 +47,7 @@ FieldsOf(const std::string & line)
   std::istringstream stream(line);
   for (std::string field; std::getline(stream, field, separator);)
   {
-    field = Lowercase(Trimmed(field));
+    field = Lowercase(Unquoted(field));
     std::replace(field.begin(), field.end(), ',', '.');
     if (!field.empty() || separator != ' ')
     {

@@ -3,12 +3,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
-
-namespace itk
-{
-class ImageIOBase;
-}
 
 // Most of ITK's readers make up the pixels that a file lacks, so files are measured against their headers here.
 // InputErrors name only a data file.
@@ -36,9 +32,17 @@ struct PixelStore
   bool        isBigEndian = false;
 };
 
-/** From a reader that has read its header. None for formats whose readers notice a short file themselves. */
+/** What a reader has found in a header that it accepts. */
+struct Claim
+{
+  std::filesystem::path path;
+  std::uintmax_t        values = 0; ///< Voxels times components.
+  std::uintmax_t        bytes = 0;
+};
+
+/** None for formats whose readers notice a short file themselves. */
 std::vector<PixelStore>
-StoresOf(itk::ImageIOBase & io);
+StoresOf(const Claim & claim);
 
 /** Takes no time, and throws if the file is too short. Returns false if it probably is. */
 bool
@@ -47,6 +51,10 @@ CheckLength(const PixelStore & store);
 /** Throws if pixels are missing or a checksum is wrong. Returns how many hidden floats are not finite. */
 std::uintmax_t
 CheckContents(const PixelStore & store);
+
+/** The same for all the stores. Returns a warning if some floats are hidden, and throws if all are, or any in vectors. */
+std::string
+CheckContents(const Claim & claim, bool hasVectors);
 } // namespace clreg
 
 #endif

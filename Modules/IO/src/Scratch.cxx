@@ -1,5 +1,6 @@
 #include "Scratch.h"
 
+#include <algorithm>
 #include <mutex>
 #include <random>
 #include <set>
@@ -36,7 +37,10 @@ Scratch::Publish(const fs::path & folder) const
 {
   const std::scoped_lock lock(Mutex);
   fs::create_directories(folder);
-  for (const fs::path & file : std::vector<fs::path>(fs::directory_iterator(path), {}))
+  std::vector<fs::path> files(fs::directory_iterator(path), {});
+  // A report vouches for the other files, so it goes last.
+  std::partition(files.begin(), files.end(), [](const fs::path & file) { return file.extension() != ".json"; });
+  for (const fs::path & file : files)
   {
     fs::rename(file, folder / file.filename());
   }

@@ -1,6 +1,7 @@
 #ifndef clregTransformFile_h
 #define clregTransformFile_h
 
+#include "ImageFile.h"
 #include "clregChain.h"
 
 #include <filesystem>
@@ -17,6 +18,10 @@ struct StoredTransform
   std::vector<std::string> files{};     ///< That were read.
   std::optional<AffineMap> fixedGrid{}; ///< Where the first file gives it, as elastix's do.
 };
+
+/** Shares the field's pixels. Throws an InputError that starts with `path` unless it is a finite displacement field. */
+StoredTransform
+FieldTransform(const Image & field, const std::string & path);
 
 /** Reads ITK and elastix transform files and displacement fields as antsApplyTransforms does: a point goes through the
  * first one first, and "[FILE,1]" means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are

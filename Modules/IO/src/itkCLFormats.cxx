@@ -1,7 +1,5 @@
 #include "Formats.h"
 
-#include "Text.h"
-#include "clregErrors.h"
 #include "itkBMPImageIOFactory.h"
 #include "itkHDF5TransformIOFactory.h"
 #include "itkJPEGImageIOFactory.h"
@@ -14,9 +12,7 @@
 #include "itkTxtTransformIOFactory.h"
 #include "itkVTKImageIOFactory.h"
 
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <mutex>
 #include <regex>
 #include <utility>
@@ -45,41 +41,6 @@ RegisterFormats()
   std::call_once(once, Register<NiftiImageIOFactory, MetaImageIOFactory, NrrdImageIOFactory, PNGImageIOFactory,
                                 TIFFImageIOFactory, JPEGImageIOFactory, BMPImageIOFactory, VTKImageIOFactory,
                                 HDF5TransformIOFactory, TxtTransformIOFactory, MatlabTransformIOFactory>);
-}
-
-void
-CheckReadable(const std::string & path)
-{
-  if (!std::ifstream(path))
-  {
-    throw InputError(path + ": " + std::strerror(errno));
-  }
-  if (std::filesystem::is_directory(path))
-  {
-    throw InputError(path + ": is a folder, not a file");
-  }
-}
-
-std::string
-ExtensionOf(const fs::path & path)
-{
-  const std::string last = Lowercase(path.extension().string());
-  return last == ".gz" ? Lowercase(path.stem().extension().string()) + last : last;
-}
-
-fs::path
-WithLowerCaseExtension(const fs::path & path)
-{
-  const std::string name = path.string();
-  return name.substr(0, name.size() - ExtensionOf(path).size()) + ExtensionOf(path);
-}
-
-bool
-HasDataFile(const fs::path & path)
-{
-  const std::string extension = ExtensionOf(path);
-  return extension == ".hdr" || extension == ".img" || extension == ".img.gz" || extension == ".mhd" ||
-         extension == ".nhdr";
 }
 
 ReadableName::ReadableName(const std::string & path)

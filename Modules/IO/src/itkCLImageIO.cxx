@@ -33,13 +33,6 @@ TypeOf(const itk::ImageIOBase & io)
   return type->second;
 }
 
-template <typename TPixel>
-bool
-HasFinite(const TPixel * values, std::size_t count)
-{
-  return std::any_of(values, values + count, [](TPixel value) { return std::isfinite(value); });
-}
-
 // Returns whether every pixel was grey.
 template <typename TPixel>
 bool
@@ -131,11 +124,7 @@ ReadPixels(itk::ImageIOBase & io, Channels channels)
   {
     throw InputError("claims to be " + SizeText(header.view.region.size) + ", which is more than the memory can hold");
   }
-  if (!VisitPixelType(stored.view.type,
-                      [&](auto pixel) { return HasFinite(HostData<decltype(pixel)>(stored.pixels), count * voxels); }))
-  {
-    throw InputError("has no finite pixel");
-  }
+  stored.CheckHasFinitePixel();
   if (!isColour || channels == Channels::KeepAll)
   {
     return stored;

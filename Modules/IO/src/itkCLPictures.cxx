@@ -1,7 +1,7 @@
 #include "Pictures.h"
 
 #include "BinaryHeader.h"
-#include "Formats.h"
+#include "Paths.h"
 #include "clregErrors.h"
 
 #include <array>

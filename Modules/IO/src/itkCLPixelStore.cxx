@@ -1,7 +1,7 @@
 #include "PixelStore.h"
 
 #include "BinaryHeader.h"
-#include "Formats.h"
+#include "Paths.h"
 #include "Gzip.h"
 #include "clregErrors.h"
 #include "itk_zlib.h"
@@ -159,5 +159,21 @@ CheckContents(const PixelStore & store)
     }
   }
   return tally.notFinite;
+}
+
+std::string
+CheckContents(const Claim & claim, bool hasVectors)
+{
+  std::uintmax_t notFinite = 0;
+  for (const PixelStore & store : StoresOf(claim))
+  {
+    CheckLength(store);
+    notFinite += CheckContents(store);
+  }
+  if (notFinite > 0 && (hasVectors || notFinite == claim.values))
+  {
+    throw InputError(hasVectors ? "has vectors that are not finite" : "has no finite pixel");
+  }
+  return notFinite > 0 ? std::to_string(notFinite) + " pixels are NaN or infinite, and were read as 0" : "";
 }
 } // namespace clreg

@@ -3,7 +3,6 @@
 #include "Dicom.h"
 #include "Formats.h"
 #include "Gzip.h"
-#include "HostMemory.h"
 #include "Pictures.h"
 #include "PixelStore.h"
 #include "clregErrors.h"
@@ -12,7 +11,6 @@
 
 #include <future>
 #include <mutex>
-#include <numeric>
 
 namespace clreg
 {
@@ -55,12 +53,18 @@ Open(const std::string & path)
   return io;
 }
 
+Claim
+ClaimOf(const itk::ImageIOBase & io)
+{
+  return { io.GetFileName(), static_cast<std::uintmax_t>(io.GetImageSizeInComponents()), static_cast<std::uintmax_t>(io.GetImageSizeInBytes()) };
+}
+
 // A grid needs no pixels, so a data file may be absent.
 Image
 CheckedHeader(itk::ImageIOBase & io)
 {
   Image header = HeaderOf(io);
-  for (const PixelStore & store : StoresOf(io))
+  for (const PixelStore & store : StoresOf(ClaimOf(io)))
   {
     if (std::filesystem::exists(store.file) && !CheckLength(store))
     {
@@ -75,30 +79,23 @@ Image
 CheckedPixels(itk::ImageIOBase & io, Channels channels)
 {
   CheckedHeader(io);
-  const std::vector<PixelStore> stores = StoresOf(io);
-  std::for_each(stores.begin(), stores.end(), CheckLength);
-  const auto checkAll = [&stores]
+  for (const PixelStore & store : StoresOf(ClaimOf(io)))
   {
-    return std::accumulate(stores.begin(), stores.end(), std::uintmax_t{ 0 },
-                           [](std::uintmax_t sum, const PixelStore & store) { return sum + CheckContents(store); });
-  };
-  std::future<std::uintmax_t> checked = std::async(std::launch::async, checkAll);
-  Image                       image;
+    CheckLength(store);
+  }
+  const auto check = [claim = ClaimOf(io), hasVectors = io.GetNumberOfComponents() > 1] { return CheckContents(claim, hasVectors); };
+  std::future<std::string> warning = std::async(std::launch::async, check);
+  Image image;
   try
   {
     image = ReadPixels(io, channels);
   }
   catch (const std::exception &)
   {
-    checked.get(); // Its cause is the clearer.
+    warning.get(); // Its cause is the clearer.
     throw;
   }
-  const std::uintmax_t notFinite = checked.get();
-  if (notFinite > 0 && (image.kind == PixelKind::Vector || notFinite == image.view.region.Count() * image.volumes))
-  {
-    throw InputError(image.kind == PixelKind::Vector ? "has vectors that are not finite" : "has no finite pixel");
-  }
-  image.warning = notFinite > 0 ? std::to_string(notFinite) + " pixels are NaN or infinite, and were read as 0" : "";
+  image.warning = warning.get();
   return image;
 }
 
@@ -125,18 +122,6 @@ Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & 
 }
 } // namespace
 
-Image
-Image::Blank(PixelType type, PixelKind pixelKind, int components) const
-{
-  Image blank = *this;
-  blank.kind = pixelKind;
-  blank.view.type = type;
-  blank.view.components = components;
-  blank.pixels = HostPool().Take(blank.view.Bytes() * volumes);
-  blank.view.pixels = blank.pixels.get();
-  return blank;
-}
-
 bool
 IsImageFile(const std::string & path)
 {
@@ -151,7 +136,7 @@ DataFilesOf(const std::string & path)
   std::vector<std::filesystem::path> files;
   const auto                         list = [&files](itk::ImageIOBase & io)
   {
-    for (const PixelStore & store : StoresOf(io))
+    for (const PixelStore & store : StoresOf(ClaimOf(io)))
     {
       files.push_back(store.file);
     }

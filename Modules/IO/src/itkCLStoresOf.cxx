@@ -1,14 +1,18 @@
 #include "PixelStore.h"
 
 #include "BinaryHeader.h"
-#include "Formats.h"
+#include "Paths.h"
 #include "Gzip.h"
 #include "Text.h"
 #include "clregErrors.h"
-#include "itkMetaImageIO.h"
-#include "itkVTKImageIO.h"
 
+#include <cmath>
 #include <fstream>
+#include <functional>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <optional>
 #include <regex>
 
 namespace clreg
@@ -17,12 +21,54 @@ namespace
 {
 namespace fs = std::filesystem;
 
-std::string
-Trimmed(const std::string & text)
+/** The lines of text before a file's pixels. */
+class TextHeader
 {
-  const std::size_t first = std::min(text.find_first_not_of(" \t\r"), text.size());
-  return text.substr(first, text.find_last_not_of(" \t\r") + 1 - first);
-}
+public:
+  explicit TextHeader(const fs::path & path)
+    : m_File(path, std::ios::binary)
+    , m_Length(fs::file_size(path))
+  {
+  }
+
+  /** Reads on until a line is the last. Keys are kept in lower case, without spaces. */
+  template <typename TIsLast>
+  void
+  ReadFields(const char * separators, TIsLast && isLast)
+  {
+    for (std::string line; std::getline(m_File, line);)
+    {
+      const std::size_t mark = line.find_first_of(separators);
+      std::string       key = Lowercase(Trimmed(line.substr(0, mark)));
+      key.erase(std::remove(key.begin(), key.end(), ' '), key.end());
+      fields[key] = Trimmed(line.substr(mark + 1));
+      if (isLast(key))
+      {
+        return;
+      }
+    }
+  }
+
+  /** Nothing unless a whole line follows. */
+  std::optional<std::string>
+  NextLine()
+  {
+    std::string line;
+    return std::getline(m_File, line).good() ? std::optional(Trimmed(line)) : std::nullopt;
+  }
+
+  std::uintmax_t
+  End()
+  {
+    return m_File.good() ? static_cast<std::uintmax_t>(m_File.tellg()) : m_Length;
+  }
+
+  std::map<std::string, std::string> fields;
+
+private:
+  std::ifstream  m_File;
+  std::uintmax_t m_Length;
+};
 
 fs::path
 PartOfPair(const fs::path & path, const std::string & extension)
@@ -62,27 +108,31 @@ CheckNiftiGrid(const BinaryHeader & header)
 }
 
 // nifti1.h gives the offsets.
-PixelStore
-NiftiStore(const itk::ImageIOBase & io)
+std::vector<PixelStore>
+NiftiStores(const Claim & claim)
 {
-  const fs::path path = io.GetFileName();
-  const bool     isPair = ExtensionOf(path).rfind(".nii", 0) != 0;
-  BinaryHeader   header{ StartOf(isPair ? PartOfPair(path, ".hdr") : path, 348) };
+  const bool   isPair = ExtensionOf(claim.path).rfind(".nii", 0) != 0;
+  BinaryHeader header{ StartOf(isPair ? PartOfPair(claim.path, ".hdr") : claim.path, 348) };
+  if (header.bytes.substr(4, 3) == (isPair ? "ni2" : "n+2"))
+  {
+    return {};
+  }
   header.isBigEndian = header.Unsigned(40, 2) > 7;
   CheckNiftiGrid(header);
 
-  PixelStore store{ isPair ? PartOfPair(path, ".img") : path };
-  store.isDataFile = store.file != path;
+  PixelStore store{ isPair ? PartOfPair(claim.path, ".img") : claim.path };
+  store.isDataFile = store.file != claim.path;
   const bool          isPacked = Lowercase(store.file.extension().string()) == ".gz" && IsGzip(store.file);
   const std::uint64_t type = header.Unsigned(70, 2);
   const auto start = static_cast<std::uintmax_t>(std::fmin(std::fmax(header.Float(108), isPair ? 0 : 348), 1e12));
-  const bool isRescaled = io.GetComponentType() == itk::IOComponentEnum::FLOAT && type != 16 && type != 32;
+  // The reader claims floats for integers that it will rescale.
+  static const std::map<std::uint64_t, std::uintmax_t> integerBytes{ { 2, 1 }, { 256, 1 }, { 4, 2 }, { 512, 2 }, { 1024, 8 }, { 1280, 8 } };
   store.encoding = isPacked ? Encoding::Deflated : Encoding::Raw;
   (isPacked ? store.skipped : store.offset) = start;
-  store.size = isRescaled ? io.GetImageSizeInPixels() * header.Unsigned(72, 2) / 8 : io.GetImageSizeInBytes();
+  store.size = integerBytes.count(type) > 0 ? claim.values * integerBytes.at(type) : claim.bytes;
   store.floatBytes = start % 8 != 0 ? 0 : type == 16 ? 4 : type == 64 ? 8 : 0;
   store.isBigEndian = header.isBigEndian;
-  return store;
+  return { store };
 }
 
 // "slice%03d.raw 1 40 1". MetaIO would hand any such text to printf, and loop for ever on a step of 0.
@@ -112,54 +162,51 @@ NumberedFiles(const std::string & pattern, long slices)
   return names;
 }
 
-std::vector<PixelStore>
-MetaStores(itk::MetaImageIO & io)
+// "LIST 2D" says how many axes each file holds.
+std::vector<std::string>
+ListedFiles(TextHeader & header, const std::string & list, const std::vector<long> & sizes)
 {
-  const MetaImage & meta = *io.GetMetaImagePointer();
-  const fs::path    path = io.GetFileName();
-  const std::string named = meta.ElementDataFileName();
-  PixelStore        store{ path, false,
-                    !meta.BinaryData()      ? Encoding::Text
-                           : meta.CompressedData() ? Encoding::Deflated
-                                                   : Encoding::Raw };
-  store.size = meta.BinaryData() ? io.GetImageSizeInBytes() : io.GetImageSizeInComponents();
-  store.offset = std::max(meta.HeaderSize(), 0);
-
-  std::ifstream header(path, std::ios::binary);
-  for (std::string line; std::getline(header, line) && Trimmed(line).rfind("ElementDataFile", 0) != 0;)
+  const auto dimension = static_cast<long>(sizes.size());
+  const long axes = std::strtol(list.c_str() + 4, nullptr, 10);
+  const long count = std::accumulate(sizes.begin() + (axes > 0 && axes <= dimension ? axes : dimension - 1), sizes.end(), 1L, std::multiplies());
+  std::vector<std::string> names;
+  while (static_cast<long>(names.size()) < count)
   {
+    const std::optional<std::string> name = header.NextLine();
+    if (!name)
+    {
+      throw InputError("lists fewer than the " + std::to_string(count) + " data files that it needs, each on a whole line");
+    }
+    names.push_back(*name);
   }
+  return names;
+}
+
+std::vector<PixelStore>
+MetaStores(const Claim & claim)
+{
+  const fs::path & path = claim.path;
+  TextHeader       header(path);
+  header.fields = { { "binarydata", "True" } };
+  header.ReadFields("=:", [](const std::string & key) { return key == "elementdatafile"; });
+  const auto isTrue = [&](const char * key) { return header.fields[key].find_first_of("Tt1") == 0; };
+  PixelStore store{ path, false, !isTrue("binarydata") ? Encoding::Text : isTrue("compresseddata") ? Encoding::Deflated : Encoding::Raw };
+  store.size = isTrue("binarydata") ? claim.bytes : claim.values;
+  store.offset = std::max(std::strtoll(header.fields["headersize"].c_str(), nullptr, 10), 0LL);
+  const std::string named = header.fields["elementdatafile"];
   if (Lowercase(named) == "local")
   {
-    store.offset = store.offset > 0 ? store.offset
-                   : header.good()  ? std::uintmax_t(header.tellg())
-                                    : fs::file_size(path);
+    store.offset = store.offset > 0 ? store.offset : header.End();
     return { store };
   }
-  std::vector<std::string> names{ named };
-  if (named.rfind("LIST", 0) == 0)
+  std::istringstream      sizeText(header.fields["dimsize"]);
+  const std::vector<long> sizes(std::istream_iterator<long>(sizeText), {});
+  if (sizes.empty() || *std::min_element(sizes.begin(), sizes.end()) < 1)
   {
-    // "LIST 2D" says how many axes each file holds.
-    const int axes = std::atoi(named.c_str() + 4);
-    long      count = 1;
-    for (int axis = axes > 0 && axes <= meta.NDims() ? axes : meta.NDims() - 1; axis < meta.NDims(); ++axis)
-    {
-      count *= meta.DimSize(axis);
-    }
-    names.clear();
-    for (std::string line; static_cast<long>(names.size()) < count; names.push_back(Trimmed(line)))
-    {
-      if (!std::getline(header, line).good())
-      {
-        throw InputError("lists fewer than the " + std::to_string(count) +
-                         " data files that it needs, each on a whole line");
-      }
-    }
+    throw InputError("its DimSize is not a list of whole numbers above 0");
   }
-  else if (named.find('%') != std::string::npos)
-  {
-    names = NumberedFiles(named, meta.DimSize(meta.NDims() - 1));
-  }
+  const std::vector<std::string> names = named.rfind("LIST", 0) == 0 ? ListedFiles(header, named, sizes)
+    : named.find('%') != std::string::npos ? NumberedFiles(named, sizes.back()) : std::vector{ named };
   store.isDataFile = true;
   store.size /= names.size();
   std::vector<PixelStore> stores(names.size(), store);
@@ -177,67 +224,55 @@ MetaStores(itk::MetaImageIO & io)
 
 // The NRRD reader notices a short file, but only once it has cleared all the memory that the header claims.
 std::vector<PixelStore>
-NrrdStores(const itk::ImageIOBase & io)
+NrrdStores(const Claim & claim)
 {
-  const fs::path                     path = io.GetFileName();
-  std::ifstream                      header(path, std::ios::binary);
-  std::map<std::string, std::string> fields;
-  for (std::string line; std::getline(header, line) && !Trimmed(line).empty();)
-  {
-    std::string key = Lowercase(line.substr(0, line.find(':')));
-    key.erase(std::remove(key.begin(), key.end(), ' '), key.end());
-    fields[key] = Trimmed(line.substr(line.find(':') + 1));
-  }
-  const std::string encoding = Lowercase(fields["encoding"]);
-  const std::string named = fields["datafile"];
-  const fs::path    file = named.empty() ? path : path.parent_path() / named;
-  if ((encoding != "raw" && encoding.rfind("gz", 0) != 0) || !fs::is_regular_file(file) || fields.count("lineskip") > 0)
+  TextHeader header(claim.path);
+  header.ReadFields(":", std::mem_fn(&std::string::empty));
+  const std::string encoding = Lowercase(header.fields["encoding"]);
+  const std::string named = header.fields["datafile"];
+  const fs::path    file = named.empty() ? claim.path : claim.path.parent_path() / named;
+  if ((encoding != "raw" && encoding.rfind("gz", 0) != 0) || !fs::is_regular_file(file) || header.fields.count("lineskip") > 0)
   {
     return {};
   }
-  return { { file, !named.empty(), encoding == "raw" ? Encoding::Raw : Encoding::Deflated,
-             !named.empty()  ? 0
-             : header.good() ? std::uintmax_t(header.tellg())
-                             : fs::file_size(path),
-             static_cast<std::uintmax_t>(io.GetImageSizeInBytes()) } };
+  return { { file, !named.empty(), encoding == "raw" ? Encoding::Raw : Encoding::Deflated, named.empty() ? header.End() : 0, claim.bytes } };
+}
+
+// The pixels follow the line that names their kind or, for scalars, their table.
+std::vector<PixelStore>
+VtkStores(const Claim & claim)
+{
+  TextHeader header(claim.path);
+  header.NextLine();
+  header.NextLine(); // A title may say anything.
+  header.ReadFields(" \t", [](const std::string & key) { return key == "scalars" || key == "color_scalars" || key == "vectors" || key == "tensors"; });
+  const std::uintmax_t start = header.End();
+  const bool           hasTable = Lowercase(header.NextLine().value_or("")).rfind("lookup_table", 0) == 0;
+  const bool           isText = header.fields.count("ascii") > 0;
+  return { { claim.path, false, isText ? Encoding::Text : Encoding::Raw, hasTable ? header.End() : start, isText ? claim.values : claim.bytes } };
 }
 
 // Rows are padded to four bytes. Run-length coding gives its own size.
-PixelStore
-BitmapStore(const itk::ImageIOBase & io)
+std::vector<PixelStore>
+BitmapStores(const Claim & claim)
 {
-  const BinaryHeader  header{ StartOf(io.GetFileName(), 38) };
+  const BinaryHeader  header{ StartOf(claim.path, 38) };
   const bool          isOld = header.Unsigned(14, 4) == 12;
+  const std::size_t   sideBytes = isOld ? 2 : 4;
   const std::uint64_t coding = isOld ? 0 : header.Unsigned(30, 4);
-  const std::uint64_t rowBytes = (io.GetDimensions(0) * header.Unsigned(isOld ? 24 : 28, 2) + 31) / 32 * 4;
-  return { io.GetFileName(), false, Encoding::Raw, header.Unsigned(10, 4),
-           coding == 1 || coding == 2 ? header.Unsigned(34, 4) : rowBytes * io.GetDimensions(1) };
+  const std::uint64_t rowBytes = (header.Unsigned(18, sideBytes) * header.Unsigned(20 + 2 * sideBytes, 2) + 31) / 32 * 4;
+  const std::int64_t  rows = static_cast<std::int32_t>(header.Unsigned(18 + sideBytes, sideBytes));
+  return { { claim.path, false, Encoding::Raw, header.Unsigned(10, 4), coding == 1 || coding == 2 ? header.Unsigned(34, 4) : rowBytes * std::abs(rows) } };
 }
 } // namespace
 
 std::vector<PixelStore>
-StoresOf(itk::ImageIOBase & io)
+StoresOf(const Claim & claim)
 {
-  const std::string format = io.GetNameOfClass();
-  if (format == "NiftiImageIO")
-  {
-    return { NiftiStore(io) };
-  }
-  if (format == "MetaImageIO")
-  {
-    return MetaStores(static_cast<itk::MetaImageIO &>(io));
-  }
-  if (format == "VTKImageIO")
-  {
-    const bool isText = io.GetFileType() == itk::IOFileEnum::ASCII;
-    return { { io.GetFileName(), false, isText ? Encoding::Text : Encoding::Raw,
-               static_cast<std::uintmax_t>(static_cast<itk::VTKImageIO &>(io).GetHeaderSize()),
-               static_cast<std::uintmax_t>(isText ? io.GetImageSizeInComponents() : io.GetImageSizeInBytes()) } };
-  }
-  if (format == "BMPImageIO")
-  {
-    return { BitmapStore(io) };
-  }
-  return format == "NrrdImageIO" ? NrrdStores(io) : std::vector<PixelStore>();
+  static const std::map<std::string, std::vector<PixelStore> (*)(const Claim &)> formats{
+    { ".nii", NiftiStores }, { ".nii.gz", NiftiStores }, { ".hdr", NiftiStores }, { ".hdr.gz", NiftiStores }, { ".img", NiftiStores }, { ".img.gz", NiftiStores },
+    { ".mha", MetaStores }, { ".mhd", MetaStores }, { ".nrrd", NrrdStores }, { ".nhdr", NrrdStores }, { ".vtk", VtkStores }, { ".bmp", BitmapStores } };
+  const auto format = formats.find(ExtensionOf(claim.path));
+  return format != formats.end() ? format->second(claim) : std::vector<PixelStore>();
 }
 } // namespace clreg

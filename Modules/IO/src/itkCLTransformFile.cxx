@@ -21,6 +21,8 @@ namespace clreg
 {
 namespace
 {
+std::mutex FileMutex; // HDF5 is seldom built for threads.
+
 // ITK makes up the numbers that a line lacks.
 template <unsigned int VDimension>
 void
@@ -86,36 +88,18 @@ Parse(const std::string & argument)
 }
 
 StoredTransform
-ReadField(const std::string & path)
-{
-  const Image field = ReadImage(path, Channels::Keep);
-  if (field.kind != PixelKind::Vector || field.view.components != field.dimension || IsInteger(field.view.type))
-  {
-    throw InputError(path + ": is an image, but not a displacement field, which would have " +
-                     std::to_string(field.dimension) + " floating-point values in each voxel");
-  }
-  const auto isFinite = [count = field.view.region.Count() * field.dimension](const auto * values)
-  { return std::all_of(values, values + count, [](auto value) { return std::isfinite(value); }); };
-  if (field.view.type == PixelType::Float32 ? !isFinite(HostData<float>(field.pixels))
-                                            : !isFinite(HostData<double>(field.pixels)))
-  {
-    throw InputError(path + ": has displacements that are not finite");
-  }
-  return { field.dimension, { DisplacementField{ field.View(), field.pixels } } };
-}
-
-StoredTransform
 ReadOne(const std::string & path)
 {
   const FileBeingRead reading(path);
   if (IsImageFile(path))
   {
-    return ReadField(path);
+    return FieldTransform(ReadImage(path, Channels::Keep), path);
   }
   if (ElastixFile::Recognizes(path))
   {
     return ReadElastixTransform(path);
   }
+  const std::scoped_lock lock(FileMutex);
   const ReadableName              name(path);
   const std::vector<NumberCounts> counts = CheckTransformContents(path);
   RegisterFormats();
@@ -218,6 +202,7 @@ void
 WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads)
 {
   RegisterFormats();
+  const std::scoped_lock lock(FileMutex);
   try
   {
     (transform.dimension == 2 ? Write<2> : Write<3>)(transform.chain, path.string(), threads);

@@ -13,6 +13,10 @@ struct Segment
   double start, origin, value, slope;
 };
 
+/** Straight lines that take each knot to its partner. */
+std::vector<Segment>
+SegmentsBetween(const std::vector<double> & from, const std::vector<double> & to);
+
 struct MatchSteps
 {
   /** The first segment also takes what lies below it. `reference` is null if there is no such image. */

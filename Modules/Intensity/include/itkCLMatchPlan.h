@@ -55,21 +55,6 @@ MatchKnotsOf(const THistogram & histogram, double threshold, std::size_t points)
   knots.push_back(static_cast<double>(histogram.GetDimensionMaxs(0).back()));
   return knots;
 }
-
-inline std::vector<Segment>
-SegmentsBetween(const std::vector<double> & from, const std::vector<double> & to)
-{
-  std::vector<Segment> segments;
-  double               start = -HUGE_VAL; // A quantile may lie below the threshold, and then starts nothing.
-  for (std::size_t knot = 0; knot < from.size(); ++knot)
-  {
-    const double width = knot + 1 < from.size() ? from[knot + 1] - from[knot] : 0;
-    start = knot > 0 ? std::max(start, from[knot]) : start;
-    segments.push_back(
-      { start, from[knot], to[knot], itk::Math::AlmostEquals(width, 0.0) ? 0 : (to[knot + 1] - to[knot]) / width });
-  }
-  return segments;
-}
 } // namespace clreg
 
 #endif

@@ -1,11 +1,10 @@
 #include "Doubts.h"
 
+#include "Text.h"
 #include "MapGrid.h"
 
 #include <Eigen/Dense>
 #include <algorithm>
-#include <iomanip>
-#include <sstream>
 
 namespace clreg
 {
@@ -23,14 +22,6 @@ constexpr double LeastSharpness = 0.3;
 
 // Resampling and a metric other than mutual information each cost it a little.
 constexpr double LeastKeptSimilarity = 0.95;
-
-std::string
-Figure(double value)
-{
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(2) << value;
-  return text.str();
-}
 
 Eigen::VectorXd
 StretchesOf(const AffineMap & map, int dimension)
@@ -100,25 +91,25 @@ AddDoubts(RegistrationReport & report, const AffineMap & linearPart, int dimensi
   if (report.edgeAlignment < LeastAlignment ||
       (report.edgeAlignment < WeakAlignment && report.edgeSharpness < LeastSharpness))
   {
-    doubts.push_back("the images look unrelated or misaligned: their edges agree to " + Figure(report.edgeAlignment) +
+    doubts.push_back("the images look unrelated or misaligned: their edges agree to " + Figure(report.edgeAlignment, 2) +
                      ", where chance gives 0 and a copy 1" +
                      (report.edgeAlignment < LeastAlignment ? "" : ", and nearly as well when shifted"));
   }
   if (report.similarityAfter < LeastKeptSimilarity * report.similarityBefore)
   {
-    doubts.push_back("the similarity got worse: mutual information fell from " + Figure(report.similarityBefore) +
-                     " to " + Figure(report.similarityAfter));
+    doubts.push_back("the similarity got worse: mutual information fell from " + Figure(report.similarityBefore, 2) +
+                     " to " + Figure(report.similarityAfter, 2));
   }
   const Eigen::VectorXd stretches = StretchesOf(linearPart, dimension);
   if (stretches.maxCoeff() > LargestScale || stretches.minCoeff() < 1 / LargestScale)
   {
-    doubts.push_back("implausible scale: lengths change by factors from " + Figure(stretches.minCoeff()) + " to " +
-                     Figure(stretches.maxCoeff()));
+    doubts.push_back("implausible scale: lengths change by factors from " + Figure(stretches.minCoeff(), 2) + " to " +
+                     Figure(stretches.maxCoeff(), 2));
   }
   if (report.volumeChange[0] < 1 / LargestVolumeChange || report.volumeChange[1] > LargestVolumeChange)
   {
     doubts.push_back("implausible volume change: the deformation's factors range from " +
-                     Figure(report.volumeChange[0]) + " to " + Figure(report.volumeChange[1]));
+                     Figure(report.volumeChange[0], 2) + " to " + Figure(report.volumeChange[1], 2));
   }
 }
 } // namespace clreg

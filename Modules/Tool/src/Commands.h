@@ -1,9 +1,8 @@
 #ifndef clregCommands_h
 #define clregCommands_h
 
-#include "clregRegistration.h"
-
-#include <map>
+#include "Operations.h"
+#include "RegisterOptions.h"
 
 // Each command is a plain function of its options, so that only the parser sees CLI11.
 namespace clreg
@@ -12,45 +11,6 @@ struct CommonOptions
 {
   Execution execution;
   bool      quiet = false;
-};
-
-struct WarpOptions
-{
-  std::optional<Interpolation> interpolation;
-  std::optional<double>        outside;
-  std::optional<PixelType>     type;
-};
-
-enum class ExportFormat
-{
-  Elastix,
-  ANTs
-};
-
-struct RegisterOptions
-{
-  std::string                 fixed;
-  std::string                 moving;
-  std::string                 fixedMask;
-  std::string                 movingMask;
-  std::string                 fixedLabels;
-  std::string                 movingLabels;
-  std::string                 fixedPoints;
-  std::string                 movingPoints;
-  std::string                 initial;
-  std::vector<std::string>    parameters;
-  std::string                 folder;
-  RegistrationSettings        settings; ///< Those that need no file.
-  WarpOptions                 warp;
-  std::optional<ExportFormat> exportFormat;
-  bool                        skipsPage = false;
-
-  /** Some may be empty. */
-  std::vector<std::string>
-  ImagePaths() const
-  {
-    return { fixed, moving, fixedMask, movingMask, fixedLabels, movingLabels };
-  }
 };
 
 struct ApplyOptions
@@ -70,13 +30,6 @@ struct PointsOptions
   bool                     inverts = false;
 };
 
-enum class FieldProduct
-{
-  Field,
-  Jacobian,
-  Inverse
-};
-
 struct FieldOptions
 {
   std::vector<std::string> transforms;
@@ -85,18 +38,17 @@ struct FieldOptions
   PixelType                type = PixelType::Float32;
 };
 
-/** Throws an InputError if an output of this type cannot hold the value asked for beyond the image. */
 void
-CheckOutside(const WarpOptions & options, PixelType type);
-
+RunRegister(const CommonOptions & common, const RegisterOptions & options);
+/** `options.folder` gets a folder for each pair. */
 void
-RunRegister(CommonOptions common, const RegisterOptions & options);
+RunBatch(const CommonOptions & common, const std::string & manifest, const RegisterOptions & options);
 void
-RunApply(CommonOptions common, const ApplyOptions & options);
+RunApply(const CommonOptions & common, const ApplyOptions & options);
 void
 RunPoints(CommonOptions common, const PointsOptions & options);
 void
-RunField(CommonOptions common, const FieldOptions & options, FieldProduct product);
+RunField(const CommonOptions & common, const FieldOptions & options, FieldProduct product);
 void
 RunDevices(bool asJson);
 } // namespace clreg

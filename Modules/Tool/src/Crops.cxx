@@ -1,6 +1,5 @@
-#include "Blocks.h"
-#include "Formats.h"
 #include "Outputs.h"
+#include "Paths.h"
 #include "PointList.h"
 #include "Results.h"
 #include "StageInput.h"
@@ -49,20 +48,11 @@ Numbered(const std::filesystem::path & path, std::size_t number, std::size_t cou
                                 "-" + std::string(std::to_string(count - 1).size() - digits.size(), '0') + digits);
 }
 
-void
-RoundInto(const Image & floats, const Image & output)
-{
-  StoreBlock(HostData(floats.pixels), static_cast<int>(floats.view.region.Count()) * floats.view.components,
-             Rounding::ToNearest, { output.pixels, output.view.type, {} }, 0);
-}
 } // namespace
 
 void
-RunCrop(CommonOptions common, const CropOptions & options)
+RunCrop(const CommonOptions & common, const CropOptions & options)
 {
-  common.execution.caller = "CLCropAndResizeImageFilter";
-  const PixelType type = options.files.type.value_or(PixelType::Float32);
-  CheckOutside({ {}, options.settings.outside, {} }, type);
   const Image image = StageInput({ options.files.image, {}, {}, {} }, Channels::Keep).image;
   if (static_cast<int>(options.size.size()) != image.dimension)
   {
@@ -71,27 +61,16 @@ RunCrop(CommonOptions common, const CropOptions & options)
   CropSettings settings = options.settings;
   std::copy(options.size.begin(), options.size.end(), settings.size.begin());
   const std::vector<CropBox>   boxes = BoxesOf(options, image.dimension);
-  const std::vector<AffineMap> grids = GridsOfCrops({ image.View() }, boxes, settings);
-
-  std::vector<NamedImage> results;
-  std::vector<Image>      crops;
-  std::vector<OutputView> views;
+  std::vector<std::filesystem::path> paths;
   for (std::size_t n = 0; n < boxes.size(); ++n)
   {
-    Image grid = image;
-    grid.view.region.size = settings.size;
-    grid.view.indexToWorld = grids[n];
-    views.push_back(crops.emplace_back(grid.Blank(PixelType::Float32, image.kind, image.view.components)).view);
-    const std::filesystem::path path =
-      options.boxes.empty() ? options.files.output : Numbered(options.files.output, n, boxes.size()).string();
-    CheckOutput(path, { options.files.image, options.boxes });
-    results.emplace_back(type == PixelType::Float32 ? crops[n] : grid.Blank(type, image.kind, image.view.components),
-                         path);
+    paths.emplace_back(options.boxes.empty() ? options.files.output : Numbered(options.files.output, n, boxes.size()).string());
+    CheckOutput(paths[n], { options.files.image, options.boxes });
   }
-  CropAndResize(common.execution, { image.View() }, boxes, settings, views);
-  for (std::size_t n = 0; n < boxes.size() && type != PixelType::Float32; ++n)
+  std::vector<NamedImage> results;
+  for (const Image & crop : Crops(common.execution, image, boxes, settings, options.files.type.value_or(PixelType::Float32)))
   {
-    RoundInto(crops[n], results[n].image);
+    results.emplace_back(crop, paths[results.size()]);
   }
   SaveImages(results, common.execution.threads);
 }

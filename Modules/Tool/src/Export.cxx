@@ -1,6 +1,7 @@
 #include "Export.h"
 
 #include "ElastixTransform.h"
+#include "Operations.h"
 #include "Results.h"
 #include "clregErrors.h"
 #include "clregFields.h"
@@ -33,10 +34,8 @@ ExportForANTs(const Execution & execution, Chain chain, const Image & grid, cons
   const Image field = grid.Blank(PixelType::Float32, PixelKind::Vector, grid.dimension);
   for (const bool inverts : { false, true })
   {
-    if (const std::size_t unreached = ChainToField(execution, chain, field.view, { inverts }).unreached; unreached > 0)
-    {
-      WarnOfUnreached(unreached, field.view.region.Count(), "voxels");
-    }
+    const std::size_t unreached = ChainToField(execution, chain, field.view, { inverts }).unreached;
+    Warn(UnreachedWarning(unreached, field.view.region.Count(), "voxels"));
     WriteImage(field, scratch / (inverts ? InverseName : WarpName), execution.threads);
   }
   return std::string("antsApplyTransforms -t ") + WarpName + " -t " + AffineName;

@@ -16,9 +16,7 @@ AddTransforms(CLI::App & command, std::vector<std::string> & transforms, bool is
 {
   command
     .add_option("-t,--transform", transforms,
-                "An ITK or elastix transform, a displacement field, or [FILE,1] for a linear one's inverse. Points go "
-                "through the "
-                "first one first")
+                "An ITK or elastix transform, a displacement field, or [FILE,1] for a linear one's inverse. Points go " "through the first one first")
     ->allow_extra_args(false)
     ->required(isRequired);
 }
@@ -30,7 +28,8 @@ public:
   {
     m_Parser.common.execution.threads = static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
     m_Parser.app.require_subcommand(0, 1);
-    AddRegisterCommand(m_Parser);
+    m_Parser.app.set_version_flag("--version", "clreg " CLREG_VERSION);
+    AddRegisterCommands(m_Parser);
     AddApply();
     AddPoints();
     AddField("field", FieldProduct::Field, "Write transforms as one displacement field", "fixed");
@@ -39,6 +38,7 @@ public:
     AddStageCommands(m_Parser);
     m_Parser.AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); })
       .add_flag("--json", m_AsJson, "Write JSON");
+    AddManualCommands(m_Parser);
 
     // An empty value, as from an unset shell variable, must not pass for an option that was left out.
     for (CLI::App * command : m_Parser.app.get_subcommands({}))
@@ -110,7 +110,7 @@ private:
     command.add_option("-r,--reference", m_Field.reference, "An image with the output's grid, in " + space + " space")
       ->required();
     command.add_option("-o,--output", m_Field.output, "The image to write")->required();
-    AddChoice<PixelType>(command, "--type", { { "float32", PixelType::Float32 }, { "float64", PixelType::Float64 } },
+    AddChoice<PixelType>(command, "--type", FieldTypes,
                          m_Field.type, "Default: float32");
   }
 

@@ -2,6 +2,7 @@
 #define clregParser_h
 
 #include "Commands.h"
+#include "Names.h"
 #include "Text.h"
 
 #include <CLI/CLI.hpp>
@@ -26,16 +27,7 @@ inline void
 AddPixelType(CLI::App & command, std::optional<PixelType> & type, const std::string & byDefault)
 {
   AddChoice<PixelType>(command, "--type",
-                       { { "uint8", PixelType::UInt8 },
-                         { "int8", PixelType::Int8 },
-                         { "uint16", PixelType::UInt16 },
-                         { "int16", PixelType::Int16 },
-                         { "uint32", PixelType::UInt32 },
-                         { "int32", PixelType::Int32 },
-                         { "uint64", PixelType::UInt64 },
-                         { "int64", PixelType::Int64 },
-                         { "float32", PixelType::Float32 },
-                         { "float64", PixelType::Float64 } },
+                       PixelTypes,
                        type, "The output's pixel type. Default: " + byDefault);
 }
 
@@ -43,11 +35,7 @@ inline void
 AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & outside)
 {
   AddChoice<Interpolation>(command, "--interpolation",
-                           { { "nearest", Interpolation::Nearest },
-                             { "linear", Interpolation::Linear },
-                             { "cubic", Interpolation::BSpline },
-                             { "sinc", Interpolation::Sinc },
-                             { "label", Interpolation::Label } },
+                           Interpolations,
                            options.interpolation, "Default: linear");
   command.add_option("--default", options.outside, "The value beyond the image. Default: " + outside);
   AddPixelType(command, options.type, "the warped image's own");
@@ -61,7 +49,7 @@ struct Parser
   {
     CLI::App & command = *app.add_subcommand(name, help)->callback([this, run] { chosen = run; });
     AddChoice<Backend>(command, "--backend",
-                       { { "auto", Backend::Auto }, { "opencl", Backend::OpenCL }, { "cpu", Backend::CPU } }, backend,
+                       Backends, backend,
                        "Default: CLREG_BACKEND, or auto");
     command.add_option("--device", common.execution.device, "An index or part of a name from 'clreg devices'");
     command.add_option("--threads", common.execution.threads, "CPU threads. Default: all")->check(CLI::Range(1, 1024));
@@ -75,8 +63,13 @@ struct Parser
   CommonOptions          common;
 };
 
+/** register and batch. */
 void
-AddRegisterCommand(Parser & parser);
+AddRegisterCommands(Parser & parser);
+
+/** manual and completion, which describe the others. */
+void
+AddManualCommands(Parser & parser);
 
 /** The commands of Stages.h. */
 void

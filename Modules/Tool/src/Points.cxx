@@ -28,10 +28,10 @@ RunPoints(CommonOptions common, const PointsOptions & options)
   {
     MapPoints(common.execution, transform.chain, points);
   }
-  else if (const std::size_t unreached = MapPointsBack(common.execution, transform.chain, points); unreached > 0)
-  {
-    WarnOfUnreached(unreached, points.size(), "points");
-  }
+  else
+{
+Warn(UnreachedWarning(MapPointsBack(common.execution, transform.chain, points), points.size(), "points"));
+}
 
   std::ostringstream text;
   WritePoints(text, points, transform.dimension);

@@ -1,75 +1,24 @@
-#include "Export.h"
-#include "Outputs.h"
-#include "Report.h"
+#include "Commands.h"
+#include "RegisterPair.h"
 #include "Results.h"
 #include "Terminal.h"
-#include "TransformFile.h"
-#include "clregDevices.h"
 
-#include <chrono>
-#include <future>
 #include <iomanip>
 #include <iostream>
-#include <set>
 
 namespace clreg
 {
 namespace
 {
-namespace fs = std::filesystem;
-
-constexpr const char * TransformName = "transform.h5";
-constexpr const char * WarpedName = "warped.nii.gz";
-constexpr const char * ReportName = "report.json";
-constexpr const char * PageName = "report.html";
-
-class Stopwatch
-{
-public:
-  double
-  Lap()
-  {
-    const auto start = std::exchange(m_Start, std::chrono::steady_clock::now());
-    return std::chrono::duration<double>(m_Start - start).count();
-  }
-
-private:
-  std::chrono::steady_clock::time_point m_Start = std::chrono::steady_clock::now();
-};
-
 void
-CheckOutputs(const RegisterOptions & options, std::vector<std::string> inputs, const std::vector<std::string> & names)
+PrintIgnoredKeys(const Json & report)
 {
-  for (const std::vector<std::string> & paths :
-       { options.ImagePaths(), options.parameters, { options.fixedPoints, options.movingPoints } })
+  const Json ignored = report.value("ignored_keys", Json::object());
+  for (const auto & [file, keys] : ignored.items())
   {
-    inputs.insert(inputs.end(), paths.begin(), paths.end());
-  }
-  for (const std::string & name : names)
-  {
-    CheckOutput(fs::path(options.folder) / name, inputs);
-  }
-}
-
-std::set<std::string>
-NamesIn(const fs::path & folder)
-{
-  std::set<std::string> names;
-  for (const fs::directory_entry & entry : fs::directory_iterator(folder))
-  {
-    names.insert(entry.path().filename().string());
-  }
-  return names;
-}
-
-void
-PrintIgnoredKeys(const RegisterJob & job)
-{
-  for (const auto & [file, keys] : job.ignoredKeys)
-  {
-    for (const std::string & key : keys)
+    for (const Json & key : keys)
     {
-      std::cerr << (&key == &keys.front() ? "clreg: " + file + ": ignoring " : ", ") << key
+      std::cerr << (&key == &keys.front() ? "clreg: " + file + ": ignoring " : ", ") << key.get<std::string>()
                 << (&key == &keys.back() ? "\n" : "");
     }
   }
@@ -82,11 +31,10 @@ PrintChange(const char * title, const Json & before, const Json & after, const c
 }
 
 void
-PrintSummary(const Json &            report,
-             const BackendReport &   backend,
-             const RegisterOptions & options,
-             const std::string &     exported)
+PrintSummary(const Json & report, const RegisterOptions & options, const std::string & exported)
 {
+  const std::string device = report["device"];
+  const std::string reason = report["fallback_reason"];
   std::cout << std::fixed << std::setprecision(3);
   PrintChange("Similarity  ", report["mutual_information"]["before"], report["mutual_information"]["after"],
               "mutual information, nats");
@@ -101,99 +49,27 @@ PrintSummary(const Json &            report,
   const Json & seconds = report["seconds"];
   std::cout << "Time        " << seconds["register"].get<double>() << " s to register, "
             << seconds["read"].get<double>() << " s to read, " << seconds["write"].get<double>() << " s to write\n"
-            << "Backend     " << backend.used << (backend.device.empty() ? "" : " on " + backend.device)
-            << (backend.fallbackReason.empty() ? "" : " (" + backend.fallbackReason + ")") << '\n'
+            << "Backend     " << report["backend"].get<std::string>() << (device.empty() ? "" : " on " + device) << (reason.empty() ? "" : " (" + reason + ")") << '\n'
             << "Results     " << TransformName << ", " << WarpedName << " and "
             << (options.skipsPage ? ReportName : PageName) << " in " << options.folder << '\n'
             << (exported.empty() ? "" : "Exported    for " + exported + '\n');
 }
-
-RegistrationResult
-Run(const CommonOptions & common, const RegisterOptions & options, const RegisterJob & job, const Image & warped)
-{
-  const ProgressBar    bar(!common.quiet);
-  RegistrationSettings settings = job.settings;
-  settings.onProgress = [&bar](double share) { bar.Show(share); };
-  settings.keepsHistory = !options.skipsPage;
-  return Register(common.execution, job.Side(options.fixed, options.fixedMask),
-                  job.Side(options.moving, options.movingMask), settings, warped.view);
-}
 } // namespace
 
 void
-RunRegister(CommonOptions common, const RegisterOptions & options)
+RunRegister(const CommonOptions & common, const RegisterOptions & options)
 {
-  Stopwatch   watch;
-  Execution & execution = common.execution;
-  execution.caller = "CLImageRegistrationFilter";
-  CheckOutputs(options, PathsOfTransforms({ options.initial }), { TransformName, WarpedName, ReportName, PageName });
-
-  Image                      grid;
-  std::optional<RegisterJob> job;
-  std::future<void>          opening;
-  WithMessagesHeld(
-    [&]
-    {
-      grid = ReadImageHeader(options.fixed);
-      if (execution.backend == Backend::OpenCL ||
-          (options.parameters.empty() && RegistrationWantsDevice(grid.view.region.Count(), options.settings.transform)))
-      {
-        opening = std::async(std::launch::async, OpenDeviceEarly, execution);
-      }
-      job.emplace(options, grid);
-    });
-  CheckOutputs(options, job->transformFiles, ExportNames(options, *job));
-
-  // What an earlier run left would describe the transform that this one replaces.
-  std::vector<std::string> outdated = EarlierExports(fs::path(options.folder) / ReportName);
-  outdated.emplace_back(PageName);
-  CheckOutputs(options, job->transformFiles, outdated);
-  const Image & moving = job->images.at(options.moving);
-  const Image   warped = grid.Blank(job->warp.type.value_or(moving.view.type));
-  CheckOutside(job->warp, warped.view.type);
-  Json seconds{ { "read", watch.Lap() } };
-
-  const RegistrationResult result = Run(common, options, *job, warped);
-  seconds["register"] = watch.Lap();
-
-  // The pictures are drawn while the files are written, which takes one thread much of the time.
-  std::future<std::vector<PlanePictures>> planes;
-  if (!options.skipsPage)
+  const auto showingProgress = [&common](const Fit & fit)
   {
-    planes = std::async(std::launch::async, DrawPlanes, execution.threads, job->images.at(options.fixed), moving,
-                        warped, job->settings.initial.value_or(Chain()), result.transform);
-  }
-  Json                  report = ReportOf(execution, options, *job, result);
-  std::string           exported;
-  std::set<std::string> written;
-  const auto            write = [&](const fs::path & scratch)
-  {
-    exported = options.exportFormat ? Export(execution, options, *job, result, warped, scratch) : "";
-    report["exported"] = NamesIn(scratch);
-    WriteTransform({ grid.dimension, result.transform }, scratch / TransformName, execution.threads);
-    WriteImage(warped, scratch / WarpedName, execution.threads);
-    seconds["write"] = watch.Lap();
-    report["seconds"] = seconds;
-    WriteText(scratch / ReportName, report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
-    if (planes.valid())
-    {
-      WriteText(scratch / PageName, ReportPage(report, result.report.history, planes.get(), scratch));
-    }
-    written = NamesIn(scratch);
+    const ProgressBar bar(!common.quiet);
+    return fit(common.execution, [&bar](double share) { bar.Show(share); });
   };
-  WriteTogether(options.folder, [&](const fs::path & scratch) { WithMessagesHeld([&] { write(scratch); }); });
-  for (const std::string & name : outdated)
-  {
-    if (written.count(name) == 0)
-    {
-      fs::remove(fs::path(options.folder) / name);
-    }
-  }
-
+  const auto readImage = [](const std::string & path) { return ReadImage(path, Channels::ToLuminance); };
+  const auto [report, exportAdvice] = RegisterPair(common.execution, options, { ReadImageHeader, readImage, WithMessagesHeld, showingProgress });
   if (!common.quiet)
   {
-    PrintIgnoredKeys(*job);
-    PrintSummary(report, result.report.backend, options, exported);
+    PrintIgnoredKeys(report);
+    PrintSummary(report, options, exportAdvice);
   }
   for (const Json & warning : report["warnings"])
   {

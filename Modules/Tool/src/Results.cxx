@@ -62,12 +62,4 @@ Warn(std::string message)
   std::replace(message.begin(), message.end(), '\n', ' ');
   std::cerr << (message.empty() ? "" : "clreg: warning: " + message + '\n');
 }
-
-void
-WarnOfUnreached(std::size_t unreached, std::size_t total, const std::string & things)
-{
-  std::cerr << "clreg: warning: " << unreached << " of " << total << " " << things
-            << " have no inverse, and got the nearest estimate: the transform folds there, or leaves a gap at the edge "
-               "of its domain\n";
-}
 } // namespace clreg

@@ -33,10 +33,6 @@ SaveText(const std::string & text, const std::filesystem::path & path);
 /** One line on stderr, unless the message is empty. */
 void
 Warn(std::string message);
-
-/** `things` names what an inverse was asked for. */
-void
-WarnOfUnreached(std::size_t unreached, std::size_t total, const std::string & things);
 } // namespace clreg
 
 #endif

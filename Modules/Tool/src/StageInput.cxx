@@ -3,7 +3,6 @@
 #include "Outputs.h"
 #include "Results.h"
 #include "Terminal.h"
-#include "clregErrors.h"
 
 namespace clreg
 {
@@ -26,19 +25,5 @@ StageInput::StageInput(const StageFiles & files, Channels channels)
         CheckSameGrid(image.View(), *mask, files.mask + ": the mask");
       }
     });
-}
-
-void
-StageInput::CheckMaskMarksAnything(const StageFiles & files) const
-{
-  const auto marksAnything = [&](auto pixel)
-  {
-    const auto * values = HostData<decltype(pixel)>(maskImage.pixels);
-    return std::any_of(values, values + mask->region.Count(), [](auto value) { return value != 0; });
-  };
-  if (mask && !VisitPixelType(mask->type, marksAnything))
-  {
-    throw InputError(files.mask + ": the mask is empty");
-  }
 }
 } // namespace clreg

@@ -11,10 +11,6 @@ struct StageInput
   /** Checks the output's path first, if there is one. */
   explicit StageInput(const StageFiles & files, Channels channels = Channels::ToLuminance);
 
-  /** Throws an InputError if there is a mask, and it marks nothing. */
-  void
-  CheckMaskMarksAnything(const StageFiles & files) const;
-
   Image image;
   Image maskImage;
   Mask  mask;

@@ -5,12 +5,12 @@ namespace clreg
 {
 namespace
 {
-template <typename TOptions>
+template <typename TCommon, typename TOptions>
 std::pair<CLI::App *, TOptions *>
 AddStage(Parser &            parser,
          const std::string & name,
          const std::string & help,
-         void (*run)(CommonOptions, const TOptions &),
+         void (*run)(TCommon, const TOptions &),
          const std::string & output = "The image to write")
 {
   const auto options = std::make_shared<TOptions>();
@@ -81,10 +81,10 @@ AddMatch(Parser & parser)
 {
   const auto [command, options] = AddStage(parser, "match", "Give IMAGE the histogram of a reference", RunMatch);
   command->add_option("-r,--reference", options->reference, "The image whose intensities to take")->required();
-  command->add_option("--bins", options->bins, "Default: 1024")->check(Bins);
-  command->add_option("--points", options->points, "How many quantiles to match. Default: 99")
+  command->add_option("--bins", options->settings.bins, "Default: 1024")->check(Bins);
+  command->add_option("--points", options->settings.points, "How many quantiles to match. Default: 99")
     ->check(CLI::Range(0, 65536));
-  command->add_flag("--above-mean", options->startsAtMean, "Leave a dark background out of the quantiles");
+  command->add_flag("--above-mean", options->settings.startsAtMean, "Leave a dark background out of the quantiles");
   AddPixelType(*command, options->files.type, "the reference's");
 }
 
@@ -93,11 +93,7 @@ AddMath(Parser & parser)
 {
   const auto [command, options] = AddStage(parser, "math", "Combine each channel with a number", RunMath);
   AddChoice<Operation>(*command, "OPERATION",
-                       { { "subtract", Operation::Subtract },
-                         { "subtract-from", Operation::SubtractFrom },
-                         { "add", Operation::Add },
-                         { "multiply", Operation::Multiply },
-                         { "divide", Operation::Divide } },
+                       Operations,
                        options->settings.operation, "What to do with the values");
   command->get_option("OPERATION")->required();
   command->add_option("VALUE", options->settings.values, "One for each channel")->required();
@@ -117,10 +113,10 @@ AddCrop(Parser & parser)
   command->add_option("--size", options->size, "NX NY [NZ]")->required();
   AddChoice<Sampling>(
     *command, "--sampling",
-    { { "corners", Sampling::Corners }, { "half-pixel", Sampling::HalfPixel }, { "snapped", Sampling::Snapped } },
+    Samplings,
     options->settings.sampling, "Default: corners");
   AddChoice<Interpolation>(*command, "--interpolation",
-                           { { "linear", Interpolation::Linear }, { "nearest", Interpolation::Nearest } },
+                           CropInterpolations,
                            options->settings.interpolation, "Default: linear");
   command->add_option("--default", options->settings.outside, "The value beyond the image. Default: 0");
   AddPixelType(*command, options->files.type, "float32");
@@ -142,7 +138,7 @@ AddDetect(Parser & parser)
     AddStage(parser, "detect", "Find round cells", RunDetect, "The CSV file to write, or - for standard output");
   AddRings(*command, options->settings.gicov);
   AddChoice<Polarity>(*command, "--polarity",
-                      { { "bright", Polarity::Bright }, { "dark", Polarity::Dark }, { "any", Polarity::Any } },
+                      Polarities,
                       options->settings.polarity, "Default: any");
   command->add_option("--threshold", options->settings.threshold,
                       "On the score's magnitude. Default: 1.2, or 3.24 with --rodinia");

@@ -2,6 +2,7 @@
 #define clregStages_h
 
 #include "Commands.h"
+#include "Distributions.h"
 #include "clregArithmetic.h"
 #include "clregCrop.h"
 #include "clregDetection.h"
@@ -36,9 +37,7 @@ struct MatchOptions
 {
   StageFiles  files;
   std::string reference;
-  std::size_t bins = 1024;
-  std::size_t points = 99;
-  bool        startsAtMean = false;
+  QuantileSettings settings;
 };
 
 struct MathOptions
@@ -72,15 +71,15 @@ struct DetectOptions
 };
 
 void
-RunHistogram(CommonOptions common, const HistogramOptions & options);
+RunHistogram(const CommonOptions & common, const HistogramOptions & options);
 void
 RunEqualize(CommonOptions common, const EqualizeOptions & options);
 void
-RunMatch(CommonOptions common, const MatchOptions & options);
+RunMatch(const CommonOptions & common, const MatchOptions & options);
 void
 RunMath(CommonOptions common, const MathOptions & options);
 void
-RunCrop(CommonOptions common, const CropOptions & options);
+RunCrop(const CommonOptions & common, const CropOptions & options);
 void
 RunGICOV(CommonOptions common, const GICOVOptions & options);
 void

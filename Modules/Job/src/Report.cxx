@@ -1,22 +1,13 @@
 #include "Report.h"
 
+#include "Names.h"
 #include "Scores.h"
-
-#include <sstream>
+#include "clregDevices.h"
 
 namespace clreg
 {
 namespace
 {
-template <typename T>
-std::string
-TextOf(const T & value)
-{
-  std::ostringstream text;
-  text << value;
-  return text.str();
-}
-
 Json
 SettingsOf(const RegisterOptions & options, const RegistrationSettings & settings)
 {
@@ -77,6 +68,30 @@ AddScores(
   }
 }
 } // namespace
+
+Json
+DeviceReport()
+{
+    Json list = Json::array();
+    for (const DeviceInfo & device : ListDevices())
+    {
+      list.push_back({ { "index", device.index },
+                       { "name", device.name },
+                       { "type", device.type },
+                       { "platform", device.platform },
+                       { "driver", device.driver },
+                       { "memory_mb", device.memoryBytes >> 20U },
+                       { "compute_units", device.computeUnits },
+                       { "doubles", device.hasDoubles } });
+    }
+return list;
+}
+
+std::string
+JsonText(const Json & json)
+{
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
 
 Json
 ReportOf(const Execution &          execution,

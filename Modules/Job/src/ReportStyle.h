@@ -3,14 +3,7 @@
 
 namespace clreg
 {
-inline constexpr const char * ReportHead = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Registration report</title><style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 1100px; margin: 0 auto; padding: 1em 1.5em 3em; }
-h1 { margin: .3em 0; } h2 { margin: 1.4em 0 .4em; font-size: 1.15em; }
-p, td, li { overflow-wrap: anywhere; }
-table { border-collapse: collapse; } th, td { text-align: left; vertical-align: top; padding: .2em 1.5em .2em 0; }
-th { font-weight: 500; color: #556; } tr + tr { border-top: 1px solid #e4e7ec; }
+inline constexpr const char * ReportStyle = R"(
 .verdict { margin: 1em 0; padding: .6em 1em; border-left: 5px solid #2e7d32; background: #edf7ee; }
 .verdict.doubtful { border-color: #c62828; background: #fdeeee; } .verdict ul { margin: .3em 0; }
 .columns { display: flex; flex-wrap: wrap; gap: 0 3em; } .columns > * { flex: 1 1 280px; }
@@ -27,7 +20,6 @@ figure { margin: 0; } figcaption, .note { color: #556; font-size: .9em; }
 .scale { display: inline-block; width: 10em; height: .9em; background: linear-gradient(90deg, #2166ac, #fff, #b2182b); }
 .plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(130px, 1fr)); gap: .6em; }
 svg { width: 100%; background: #f4f6f9; } polyline { fill: none; stroke: #2166ac; stroke-width: 2; }
-</style></head><body>
 )";
 
 inline constexpr const char * ReportControls = R"html(<div class="controls" onchange="

@@ -1,9 +1,8 @@
 #include "Report.h"
+#include "Html.h"
 #include "ReportStyle.h"
-#include "itksys/Base64.h"
+#include "Text.h"
 
-#include <fstream>
-#include <iomanip>
 #include <sstream>
 
 namespace clreg
@@ -11,26 +10,6 @@ namespace clreg
 namespace
 {
 using Iteration = std::vector<IterationReport>::const_iterator;
-
-std::string
-Escaped(const std::string & text)
-{
-  std::string escaped;
-  for (const char letter : text)
-  {
-    const bool isMarkup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    escaped += isMarkup ? "&#" + std::to_string(letter) + ";" : std::string(1, letter);
-  }
-  return escaped;
-}
-
-std::string
-Figure(double number, int decimals = 3)
-{
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(decimals) << number;
-  return text.str();
-}
 
 std::string
 Shown(const Json & value)
@@ -44,17 +23,17 @@ Shown(const Json & value)
     }
     return list;
   }
-  return value.is_string() ? Escaped(value) : value.is_number_float() ? Figure(value) : value.dump();
+  return value.is_string() ? Escaped(value) : value.is_number_float() ? Figure(value, 3) : value.dump();
 }
 
 class Page
 {
 public:
-  Page(const Json & report, std::filesystem::path scratch)
+  Page(const Json & report, PictureCoder coder)
     : m_Report(report)
-    , m_Scratch(std::move(scratch))
+    , m_Coder(std::move(coder))
   {
-    m_Html << ReportHead << "<h1>Registration report</h1>\n<table>";
+    m_Html << PageHead("Registration report", ReportStyle) << "<table>";
     AddRow("Fixed", { report["fixed"] });
     AddRow("Moving", { report["moving"] });
     m_Html << "</table>\n";
@@ -195,17 +174,9 @@ private:
   std::string
   Picture(const Image & image, const std::string & style = {}) const
   {
-    const std::filesystem::path file = m_Scratch / "picture.png";
-    Image                       plain = image;
+    Image plain = image;
     plain.view.indexToWorld = {};
-    WriteImage(plain, file, 1);
-    std::ifstream                    stream(file, std::ios::binary);
-    const std::vector<unsigned char> bytes(std::istreambuf_iterator<char>(stream), {});
-    std::filesystem::remove(file);
-    std::vector<unsigned char> encoded(2 * bytes.size() + 4);
-    encoded.resize(itksysBase64_Encode(bytes.data(), bytes.size(), encoded.data(), 0));
-    return "<img alt='' class='" + style + "' src='data:image/png;base64," +
-           std::string(encoded.begin(), encoded.end()) + "'>";
+    return "<img alt='' class='" + style + "' src='data:image/png;base64," + m_Coder(plain) + "'>";
   }
 
   void
@@ -217,7 +188,7 @@ private:
     for (const PlanePictures & plane : planes)
     {
       m_Html << "<figure><div class='frame'><div class='picture' style='width:"
-             << Figure(100 * std::min(plane.aspect, 1.0)) << "%;aspect-ratio:" << Figure(plane.aspect, 5) << "'>"
+             << Figure(100 * std::min(plane.aspect, 1.0), 3) << "%;aspect-ratio:" << Figure(plane.aspect, 5) << "'>"
              << pictures(plane) << "</div></div><figcaption>" << plane.name << when << "</figcaption></figure>\n";
     }
     m_Html << "</div>";
@@ -237,11 +208,11 @@ private:
              << ',' << Figure(74 - 68 * (next->metric - lowest->metric) / span, 1) << ' ';
     }
     m_Html << "'/></svg><figcaption>" << first->stage << " 1/" << first->shrink << ", " << first->measure << "<br>"
-           << Figure(first->metric) << " to " << Figure(end[-1].metric) << "</figcaption></figure>\n";
+           << Figure(first->metric, 3) << " to " << Figure(end[-1].metric, 3) << "</figcaption></figure>\n";
   }
 
   const Json &          m_Report;
-  std::filesystem::path m_Scratch;
+  PictureCoder m_Coder;
   std::ostringstream    m_Html;
 };
 } // namespace
@@ -250,13 +221,16 @@ std::string
 ReportPage(const Json &                         report,
            const std::vector<IterationReport> & history,
            const std::vector<PlanePictures> &   planes,
-           const std::filesystem::path &        scratch)
+           const PictureCoder & coder)
 {
-  Page page(report, scratch);
+  Page page(report, coder);
   page.AddVerdict();
   page.AddScores();
   page.AddPictures(planes);
+  if (!history.empty())
+{
   page.AddConvergence(history);
+}
   page.AddDetails();
   return page.Text();
 }

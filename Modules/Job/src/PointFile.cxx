@@ -1,6 +1,6 @@
 #include "PointFile.h"
 
-#include "Formats.h"
+#include "Paths.h"
 #include "NumberTable.h"
 #include "PointFormats.h"
 #include "PointList.h"

@@ -1,6 +1,6 @@
 #include "TransformContents.h"
 
-#include "Formats.h"
+#include "Paths.h"
 #include "clregErrors.h"
 
 #include <fstream>

@@ -17,12 +17,23 @@ ReportOf(const Execution &          execution,
          const RegisterJob &        job,
          const RegistrationResult & result);
 
-/** report.html. The pictures pass through files in `scratch`. */
+/** A list of the devices, best first. */
+Json
+DeviceReport();
+
+/** As report.json has it. Bytes that are not UTF-8 are replaced. */
+std::string
+JsonText(const Json & json);
+
+/** Gives a picture's bytes as a PNG file, in base 64. */
+using PictureCoder = std::function<std::string(const Image &)>;
+
+/** report.html. */
 std::string
 ReportPage(const Json &                         report,
            const std::vector<IterationReport> & history,
            const std::vector<PlanePictures> &   planes,
-           const std::filesystem::path &        scratch);
+           const PictureCoder &        coder);
 } // namespace clreg
 
 #endif

@@ -1,23 +1,26 @@
 #include "RegisterJob.h"
 
 #include "ElastixParameters.h"
-#include "PointFile.h"
-#include "TransformFile.h"
+#include "Operations.h"
 #include "clregErrors.h"
 
 #include <future>
 
 namespace clreg
 {
-RegisterJob::RegisterJob(const RegisterOptions & options, const Image & grid)
+RegisterJob::RegisterJob(const RegisterOptions & options, const Image & grid, const Sources & sources)
   : settings(options.settings)
   , warp(options.warp)
 {
   settings.dimension = grid.dimension;
-  ReadImages(options, grid.dimension);
+  if (options.fixedPoints.empty() != options.movingPoints.empty() || options.fixedLabels.empty() != options.movingLabels.empty())
+  {
+    throw InputError("points and labels are scored in pairs, so each needs its partner in the other image");
+  }
+  ReadImages(options, grid.dimension, sources);
   if (!options.initial.empty())
   {
-    const StoredTransform initial = ReadTransforms({ options.initial }, grid.dimension);
+    const StoredTransform initial = sources.transform(options.initial, grid.dimension);
     settings.initial = initial.chain;
     transformFiles = initial.files;
   }
@@ -26,8 +29,8 @@ RegisterJob::RegisterJob(const RegisterOptions & options, const Image & grid)
   settings.outside = warp.outside;
   if (!options.fixedPoints.empty())
   {
-    fixedPoints = ReadPointFile(options.fixedPoints, grid.dimension, grid.view.indexToWorld);
-    movingPoints = ReadPointFile(options.movingPoints, grid.dimension, images.at(options.moving).view.indexToWorld);
+    fixedPoints = sources.points(options.fixedPoints, grid.dimension, grid.view.indexToWorld);
+    movingPoints = sources.points(options.movingPoints, grid.dimension, images.at(options.moving).view.indexToWorld);
     if (fixedPoints.size() != movingPoints.size())
     {
       throw InputError(options.movingPoints + ": has " + std::to_string(movingPoints.size()) + " points, but " +
@@ -37,14 +40,14 @@ RegisterJob::RegisterJob(const RegisterOptions & options, const Image & grid)
 }
 
 void
-RegisterJob::ReadImages(const RegisterOptions & options, int dimension)
+RegisterJob::ReadImages(const RegisterOptions & options, int dimension, const Sources & sources)
 {
   std::map<std::string, std::future<Image>> reads;
   for (const std::string & path : options.ImagePaths())
   {
     if (!path.empty() && reads.count(path) == 0)
     {
-      reads[path] = std::async(std::launch::async, ReadImage, path, Channels::ToLuminance);
+      reads[path] = std::async(std::launch::async, sources.image, path);
     }
   }
   for (auto & [path, read] : reads)
@@ -79,9 +82,23 @@ RegisterJob::ReadParameters(const RegisterOptions & options)
   }
 }
 
-RegistrationImage
-RegisterJob::Side(const std::string & image, const std::string & mask) const
+Image
+RegisterJob::BlankResult(const RegisterOptions & options) const
 {
-  return { images.at(image).View(), mask.empty() ? std::nullopt : std::optional(images.at(mask).View()), image, mask };
+  const PixelType type = warp.type.value_or(images.at(options.moving).view.type);
+  CheckOutside(warp, type);
+  return images.at(options.fixed).Blank(type);
+}
+
+RegistrationResult
+RegisterJob::Run(Execution execution, const RegisterOptions & options, const Image & warped, const std::function<void(double)> & onProgress) const
+{
+  const auto side = [this](const std::string & image, const std::string & mask) -> RegistrationImage
+  { return { images.at(image).View(), mask.empty() ? std::nullopt : std::optional(images.at(mask).View()), image, mask }; };
+  execution.caller = "CLImageRegistrationFilter";
+  RegistrationSettings watched = settings;
+  watched.onProgress = onProgress;
+  watched.keepsHistory = !options.skipsPage;
+  return Register(execution, side(options.fixed, options.fixedMask), side(options.moving, options.movingMask), watched, warped.view);
 }
 } // namespace clreg

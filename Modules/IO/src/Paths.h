@@ -1,0 +1,29 @@
+#ifndef clregPaths_h
+#define clregPaths_h
+
+#include <filesystem>
+#include <string>
+
+namespace clreg
+{
+/** Throws an InputError unless the path is a file that can be opened. */
+void
+CheckReadable(const std::string & path);
+
+/** In lower case, and with what precedes ".gz": ".nii.gz". */
+std::string
+ExtensionOf(const std::filesystem::path & path);
+
+std::filesystem::path
+WithLowerCaseExtension(const std::filesystem::path & path);
+
+/** Whether the format keeps its header and its pixels in two files. */
+bool
+HasDataFile(const std::filesystem::path & path);
+
+/** The path itself, or the nearest folder above it that exists. */
+std::filesystem::path
+NearestExisting(const std::filesystem::path & path);
+} // namespace clreg
+
+#endif

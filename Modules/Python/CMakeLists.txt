@@ -1,0 +1,38 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# The checks of image files use no more of ITK than its name for zlib.
+file(CONFIGURE OUTPUT zlib/itk_zlib.h CONTENT "#include <zlib.h>\n")
+add_library(CLRegistrationFileChecks OBJECT ../IO/src/itkCLGzip.cxx ../IO/src/itkCLPixelStore.cxx ../IO/src/itkCLStoresOf.cxx)
+target_include_directories(CLRegistrationFileChecks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/zlib)
+target_link_libraries(CLRegistrationFileChecks PRIVATE CLRegistrationCore CLRegistrationInternals ZLIB::ZLIB)
+set_target_properties(CLRegistrationFileChecks PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS src/*.cxx)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NB_DOMAIN clreg ${binding_sources})
+target_link_libraries(_core PRIVATE CLRegistrationJobs CLRegistrationFileChecks OpenMP::OpenMP_CXX)
+
+# <build>/python is the whole package, for PYTHONPATH.
+set(package ${PROJECT_BINARY_DIR}/python/clreg)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/clreg clreg/*.py clreg/py.typed)
+foreach(module IN LISTS modules)
+  configure_file(clreg/${module} ${package}/${module} COPYONLY)
+endforeach()
+nanobind_add_stub(_core_stub MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package} DEPENDS _core)
+
+if(SKBUILD)
+  target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+  install(TARGETS _core LIBRARY DESTINATION clreg)
+  install(FILES ${package}/_core.pyi DESTINATION clreg)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    # With its own loader, the package runs where there is no OpenCL, and finds any driver that there is.
+    file(REAL_PATH ${OpenCL_LIBRARY} loader)
+    install(FILES ${loader} DESTINATION clreg RENAME libOpenCL.so.1)
+    set(CLREG_LOADER_LICENSE /usr/share/doc/ocl-icd-libopencl1/copyright CACHE FILEPATH "The OpenCL loader's licence.")
+    install(FILES ${CLREG_LOADER_LICENSE} DESTINATION clreg RENAME libOpenCL.license OPTIONAL)
+  endif()
+endif()

@@ -1,0 +1,46 @@
+"""Medical image registration on any GPU through OpenCL, or on the CPU.
+
+Images are SimpleITK images, itk images, NumPy arrays or paths, and results come back in the same kind. A path gives a
+SimpleITK image. The functions and their options are named after the `clreg` command's.
+"""
+
+import os as _os
+
+from . import _core
+from ._batch import batch
+from ._core import DeviceError, InputError
+from ._execution import devices
+from ._filters import dilate, erode, pyramid, smooth
+from ._register import Result, register
+from ._stages import crop_resize, detect, equalize, gicov, histogram, match, math
+from ._warp import apply, field, invert, jacobian, points
+
+__version__ = _core.version
+
+__all__ = [
+    "DeviceError",
+    "InputError",
+    "Result",
+    "apply",
+    "batch",
+    "crop_resize",
+    "detect",
+    "devices",
+    "dilate",
+    "equalize",
+    "erode",
+    "field",
+    "gicov",
+    "histogram",
+    "invert",
+    "jacobian",
+    "match",
+    "math",
+    "points",
+    "pyramid",
+    "register",
+    "smooth",
+]
+
+if hasattr(_os, "register_at_fork"):
+    _os.register_at_fork(before=_core.stop_threads)

@@ -1,0 +1,121 @@
+"""Between the callers' kinds of transform and the core's."""
+
+import os
+import sys
+import tempfile
+from typing import Any, TypeAlias
+
+import numpy as np
+import SimpleITK as sitk
+
+from . import _core
+from ._execution import naming
+from ._images import Kind, Place, is_itk, is_path, name_of, rows_of, stock_image, to_core
+
+AnyTransform: TypeAlias = Any
+"""A transform of SimpleITK's or itk's, a displacement field, a path, a Result, or a list of these."""
+
+_TRANSFORM_EXTENSIONS = (".h5", ".hdf5", ".tfm", ".txt", ".mat")
+
+
+def _leaves(transform: sitk.Transform) -> list[sitk.Transform]:
+    """In the order of a file. A point goes through the last one first."""
+    transform = transform.Downcast()
+    if not isinstance(transform, sitk.CompositeTransform):
+        return [transform]
+    return [leaf for n in range(transform.GetNumberOfTransforms()) for leaf in _leaves(transform.GetNthTransform(n))]
+
+
+def _add(chain: _core.Transform, step: sitk.Transform) -> None:
+    dimension = chain.dimension
+    if isinstance(step, sitk.BSplineTransform):
+        planes = step.GetCoefficientImages()
+        values = np.stack([sitk.GetArrayViewFromImage(plane) for plane in planes])
+        chain.add_spline(Place.of(planes[0]).rows(), values if dimension == 3 else values[:, None], step.GetOrder())
+    elif isinstance(step, sitk.DisplacementFieldTransform):
+        chain.extend(_core.field_transform(to_core(step.GetDisplacementField(), "field", takes_vectors=True), "field"))
+    elif step.IsLinear():
+        zero = [0.0] * dimension
+        columns = [step.TransformVector(axis, zero) for axis in np.eye(dimension).tolist()]
+        chain.add_linear(rows_of(np.transpose(columns), step.TransformPoint(zero)))
+    else:
+        raise _core.InputError(f"{step.GetName()} is not linear, a B-spline or a displacement field")
+
+
+def _flattened(transform: sitk.Transform) -> _core.Transform:
+    chain = _core.Transform(transform.GetDimension())
+    for step in reversed(_leaves(transform)):
+        _add(chain, step)
+    return chain
+
+
+def _read(path: str) -> _core.Transform:
+    if _core.is_elastix_file(path):
+        return _core.read_elastix_transform(path)
+    counts = _core.count_parameters(path)
+    transform = sitk.ReadTransform(path)
+    if any(count < leaf.GetNumberOfParameters() for count, leaf in zip(counts, _leaves(transform), strict=False)):
+        raise _core.InputError("has too few parameters")
+    return _flattened(transform)
+
+
+def _one(transform: AnyTransform, role: str) -> _core.Transform:
+    name = name_of(transform, role)
+    with naming(name):
+        if isinstance(getattr(transform, "_chain", None), _core.Transform):
+            return transform._chain  # type: ignore[no-any-return]
+        if isinstance(transform, sitk.Transform):
+            return _flattened(transform)
+        if is_path(transform) and name.lower().endswith(_TRANSFORM_EXTENSIONS):
+            return _read(name)
+        if is_itk(transform) and hasattr(transform, "TransformPoint"):
+            with tempfile.TemporaryDirectory() as folder:
+                file = os.path.join(folder, "transform.h5")
+                sys.modules["itk"].transformwrite([transform], file)
+                return _read(file)
+        return _core.field_transform(to_core(transform, role, takes_vectors=True, has_vectors=True), name)
+
+
+def chain_of(transform: AnyTransform, dimension: int | None, role: str = "transform") -> _core.Transform:
+    """A point goes through the first of a list first, as with the command's -t."""
+    parts = [] if transform is None else transform if isinstance(transform, list | tuple) else [transform]
+    chains = [_one(part, role) for part in parts]
+    if not dimension and not chains:
+        raise _core.InputError(f"{role}: there is none")
+    whole = _core.Transform(dimension or chains[0].dimension)
+    for part, chain in zip(parts, chains, strict=True):
+        if chain.dimension != whole.dimension:
+            message = f"is a {chain.dimension}-D transform, where {whole.dimension}-D is needed"
+            raise _core.InputError(f"{name_of(part, role)}: {message}")
+        whole.extend(chain)
+    return whole
+
+
+def _composite(chain: _core.Transform) -> sitk.CompositeTransform:
+    dimension = chain.dimension
+    composite = sitk.CompositeTransform(dimension)
+    for rows, values, order in reversed(chain.steps()):
+        if values is None:
+            matrix = np.array(rows)[:dimension]
+            step = sitk.AffineTransform(matrix[:, :dimension].ravel().tolist(), matrix[:, 3].tolist())
+        elif order > 0:
+            place = Place.from_rows(rows, dimension)
+            planes = values if dimension == 3 else values[:, 0]
+            step = sitk.BSplineTransform([stock_image(plane, place, "sitk") for plane in planes], order)
+        else:
+            vectors = np.asarray(values if dimension == 3 else values[0], np.float64)
+            step = sitk.DisplacementFieldTransform(stock_image(vectors, Place.from_rows(rows, dimension), "sitk"))
+        composite.AddTransform(step)
+    return composite
+
+
+def stock_transform(chain: _core.Transform, kind: Kind) -> AnyTransform:
+    composite = _composite(chain)
+    if kind != "itk":
+        return composite
+    # The two packages each carry an ITK of their own, and share only its files.
+    with tempfile.TemporaryDirectory() as folder:
+        file = os.path.join(folder, "transform.h5")
+        sitk.WriteTransform(composite, file)
+        itk = sys.modules["itk"]
+        return itk.CompositeTransform[itk.D, chain.dimension].cast(itk.transformread(file)[0])

@@ -1,0 +1,169 @@
+#include "Bindings.h"
+#include "ElastixFile.h"
+#include "ElastixTransform.h"
+#include "PixelStore.h"
+#include "PointFile.h"
+#include "TransformContents.h"
+
+#include <cmath>
+
+namespace clreg::python
+{
+namespace
+{
+using Pixels = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu, nb::ndim<5>>;
+using Coefficients = nb::ndarray<const double, nb::c_contig, nb::device::cpu, nb::ndim<4>>;
+using Array = nb::ndarray<nb::numpy>;
+
+Array
+ArrayOver(const std::shared_ptr<const void> & memory, PixelType type, const std::vector<std::int64_t> & sizes)
+{
+  const std::vector<std::size_t> shape(sizes.begin(), sizes.end());
+  const nb::capsule owner(new std::shared_ptr(memory), [](void * held) noexcept { delete static_cast<std::shared_ptr<const void> *>(held); });
+  return { const_cast<void *>(memory.get()), shape.size(), shape.data(), owner, nullptr,
+           VisitPixelType(type, [](auto pixel) { return nb::dtype<decltype(pixel)>(); }) };
+}
+
+Image
+GridOf(int dimension, const Index & size, const Rows & rows)
+{
+  Image grid;
+  grid.dimension = dimension;
+  grid.view.region.size = size;
+  grid.view.indexToWorld.rows = rows;
+  const double voxels = static_cast<double>(size[0]) * static_cast<double>(size[1]) * static_cast<double>(size[2]);
+  if (voxels < 1 || voxels > MostFileVoxels)
+  {
+    throw InputError("is " + SizeText(size) + ", which is empty or beyond the limit of 2^34 voxels");
+  }
+  if (!grid.view.indexToWorld.IsInvertible())
+  {
+    throw InputError("has a zero or non-finite spacing, origin or direction");
+  }
+  return grid;
+}
+
+// The axes are volume, z, y, x and component.
+Image
+Borrowing(Image image, const Pixels & pixels, const std::string & type, bool isVector)
+{
+  image.view.type = Chosen(PixelTypes, type, "its pixel type");
+  image.view.components = static_cast<int>(pixels.shape(4));
+  image.volumes = static_cast<std::int64_t>(pixels.shape(0));
+  image.kind = isVector ? PixelKind::Vector : PixelKind::Scalar;
+  if (pixels.nbytes() != image.view.Bytes() * image.volumes)
+  {
+    throw InputError("does not have the size of its grid");
+  }
+  image.view.pixels = const_cast<void *>(pixels.data());
+  image.pixels = { std::make_shared<Pixels>(pixels), image.view.pixels };
+  image.CheckHasFinitePixel();
+  return image;
+}
+
+Array
+PixelsOf(const Image & image)
+{
+  const Index & size = image.view.region.size;
+  return ArrayOver(image.pixels, image.view.type, { image.volumes, size[2], size[1], size[0], image.view.components });
+}
+
+void
+AddLinear(StoredTransform & transform, const Rows & rows)
+{
+  if (!AffineMap{ rows }.IsInvertible())
+  {
+    throw InputError("a linear transform is singular or not finite");
+  }
+  transform.chain.emplace_back(AffineMap{ rows });
+}
+
+// The axes are component, z, y and x.
+void
+AddSpline(StoredTransform & transform, const Rows & rows, const Coefficients & values, int order)
+{
+  const Index  size{ values.shape_ptr()[3], values.shape_ptr()[2], values.shape_ptr()[1] };
+  const Spline spline{ { rows }, size, { std::make_shared<Coefficients>(values), values.data() }, order };
+  if (order < 1 || order > 3 || *std::min_element(size.begin(), size.begin() + transform.dimension) <= order ||
+      !spline.knotToWorld.IsInvertible() || !std::all_of(values.data(), values.data() + values.size(), [](double value) { return std::isfinite(value); }))
+  {
+    throw InputError("a B-spline's order is not from 1 to 3, or its grid or coefficients are missing or not finite");
+  }
+  transform.chain.emplace_back(spline);
+}
+
+// Each is its matrix or grid, a spline's coefficients or a field's vectors, and a spline's order.
+std::vector<std::tuple<Rows, std::optional<Array>, int>>
+StepsOf(const StoredTransform & transform)
+{
+  std::vector<std::tuple<Rows, std::optional<Array>, int>> steps;
+  for (const auto & step : transform.chain)
+  {
+    if (const auto * spline = std::get_if<Spline>(&step))
+    {
+      const Index & size = spline->size;
+      steps.emplace_back(spline->knotToWorld.rows, ArrayOver(spline->coefficients, PixelType::Float64, { transform.dimension, size[2], size[1], size[0] }), spline->order);
+    }
+    else if (const auto * field = std::get_if<DisplacementField>(&step))
+    {
+      const ImageView & view = field->vectors;
+      const Index &     size = view.region.size;
+      steps.emplace_back(view.BufferToWorld().rows, ArrayOver({ field->owner, view.pixels }, view.type, { size[2], size[1], size[0], view.components }), 0);
+    }
+    else
+    {
+      steps.emplace_back(std::get<AffineMap>(step).rows, std::nullopt, 0);
+    }
+  }
+  return steps;
+}
+
+void
+Extend(StoredTransform & transform, const StoredTransform & more)
+{
+  transform.fixedGrid = transform.chain.empty() ? more.fixedGrid : transform.fixedGrid;
+  transform.chain.insert(transform.chain.end(), more.chain.begin(), more.chain.end());
+}
+} // namespace
+
+void
+BindData(nb::module_ & module)
+{
+  nb::class_<Image>(module, "Image")
+    .def(nb::new_(&GridOf))
+    .def("borrowing", Borrowing)
+    .def("pixels", PixelsOf, nb::rv_policy::reference)
+    .def_ro("dimension", &Image::dimension)
+    .def_ro("volumes", &Image::volumes)
+    .def_rw("warning", &Image::warning)
+    .def_prop_ro("size", [](const Image & image) { return image.view.region.size; })
+    .def_prop_ro("rows", [](const Image & image) { return image.view.indexToWorld.rows; })
+    .def_prop_ro("is_vector", [](const Image & image) { return image.kind != PixelKind::Scalar; });
+
+  nb::class_<StoredTransform>(module, "Transform")
+    .def(nb::new_([](int dimension) { return StoredTransform{ dimension, {} }; }))
+    .def_ro("dimension", &StoredTransform::dimension)
+    .def("add_linear", AddLinear)
+    .def("add_spline", AddSpline)
+    .def("extend", Extend)
+    .def("steps", StepsOf, nb::rv_policy::reference)
+    .def("read_points", [](const StoredTransform & transform, const std::string & path, bool inverts)
+         { return ReadPointFile(path, transform.dimension, inverts ? std::nullopt : transform.fixedGrid); });
+  module.def("field_transform", FieldTransform);
+  module.def("is_elastix_file", ElastixFile::Recognizes);
+  module.def("read_elastix_transform", ReadElastixTransform);
+  module.def("count_parameters",
+             [](const std::string & path)
+             {
+               std::vector<std::size_t> counts;
+               for (const NumberCounts & one : CheckTransformContents(path))
+               {
+                 counts.push_back(one.parameters);
+               }
+               return counts;
+             });
+  module.def("check_image_file",
+             [](const std::string & path, std::uintmax_t values, std::uintmax_t bytes, bool hasVectors) { return CheckContents({ path, values, bytes }, hasVectors); },
+             nb::call_guard<nb::gil_scoped_release>());
+}
+} // namespace clreg::python

@@ -1,0 +1,16 @@
+find_package(CLI11 2.1 REQUIRED)
+file(GLOB tool_sources CONFIGURE_DEPENDS src/*.cxx)
+add_executable(clreg ${tool_sources})
+target_link_libraries(clreg PRIVATE CLRegistrationJobs CLRegistration CLI11::CLI11 Threads::Threads)
+install(TARGETS clreg)
+
+if(UNIX AND NOT CMAKE_CROSSCOMPILING)
+  include(GNUInstallDirs)
+  add_custom_command(TARGET clreg POST_BUILD
+    COMMAND clreg manual > clreg.1
+    COMMAND clreg completion > clreg.bash
+    BYPRODUCTS clreg.1 clreg.bash)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clreg.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/clreg.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+    RENAME clreg)
+endif()
