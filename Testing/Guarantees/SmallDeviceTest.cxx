@@ -22,7 +22,7 @@ ExpectTheSameWithinOneMegabyte(const Job & job)
   EXPECT_GT(DeviceMemoryUse().peak, 1U << 20U);
   ReleaseIdleMemory();
   const ScopedVariable limit("CLREG_DEVICE_MEMORY_MB", "1");
-  JobResult      pieces;
+  JobResult            pieces;
   ASSERT_NO_THROW(pieces = job.run(OnDevice));
   EXPECT_EQ(pieces.report.used, Backend::OpenCL);
   EXPECT_TRUE(SameBits(pieces.values, whole));

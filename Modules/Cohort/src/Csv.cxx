@@ -42,7 +42,8 @@ ParseCsv(const std::string & text, char separator)
       }
     }
   }
-  const auto isBlank = [](const CsvRow & one) { return one.cells.empty() || (one.cells.size() == 1 && one.cells[0][0] == '#'); };
+  const auto isBlank = [](const CsvRow & one)
+  { return one.cells.empty() || (one.cells.size() == 1 && one.cells[0][0] == '#'); };
   rows.erase(std::remove_if(rows.begin(), rows.end(), isBlank), rows.end());
   return rows;
 }

@@ -20,9 +20,12 @@ namespace fs = std::filesystem;
 std::string
 KeyOf(std::string title)
 {
-  title.erase(std::remove_if(title.begin(), title.end(), [](unsigned char c) { return std::isalnum(c) == 0; }), title.end());
+  title.erase(std::remove_if(title.begin(), title.end(), [](unsigned char c) { return std::isalnum(c) == 0; }),
+              title.end());
   title = Lowercase(title);
-  static const std::map<std::string, std::string> aliases{ { "fixedimage", "fixed" }, { "movingimage", "moving" }, { "id", "name" } };
+  static const std::map<std::string, std::string> aliases{ { "fixedimage", "fixed" },
+                                                           { "movingimage", "moving" },
+                                                           { "id", "name" } };
   return aliases.count(title) > 0 ? aliases.at(title) : title;
 }
 
@@ -30,7 +33,10 @@ bool
 IsHeader(const CsvRow & row)
 {
   const auto has = [&row](const char * key)
-  { return std::any_of(row.cells.begin(), row.cells.end(), [key](const std::string & cell) { return KeyOf(cell) == key; }); };
+  {
+    return std::any_of(row.cells.begin(), row.cells.end(),
+                       [key](const std::string & cell) { return KeyOf(cell) == key; });
+  };
   return has("fixed") && has("moving");
 }
 
@@ -51,7 +57,8 @@ RowsFromHeader(const std::string & text)
       return rows;
     }
   }
-  throw InputError("needs a header row that names the columns fixed and moving, separated by commas, semicolons or tabs");
+  throw InputError(
+    "needs a header row that names the columns fixed and moving, separated by commas, semicolons or tabs");
 }
 
 std::map<std::string, std::size_t>
@@ -78,7 +85,8 @@ std::string
 FolderNameFor(std::string name)
 {
   constexpr std::size_t longest = 120;
-  const auto isUnsafe = [](unsigned char c) { return c < ' ' || std::string_view(R"(/\:*?"<>|)").find(static_cast<char>(c)) != std::string_view::npos; };
+  const auto            isUnsafe = [](unsigned char c)
+  { return c < ' ' || std::string_view(R"(/\:*?"<>|)").find(static_cast<char>(c)) != std::string_view::npos; };
   std::replace_if(name.begin(), name.end(), isUnsafe, '_');
   return (name.front() == '.' ? "_" : "") + name.substr(0, longest);
 }
@@ -92,10 +100,13 @@ Absolute(const fs::path & folder, const std::string & path)
 }
 
 std::vector<CohortPair>
-PairsOf(const std::vector<CsvRow> & rows, const fs::path & folder, const RegisterOptions & shared, std::string & ignored)
+PairsOf(const std::vector<CsvRow> & rows,
+        const fs::path &            folder,
+        const RegisterOptions &     shared,
+        std::string &               ignored)
 {
   const std::map<std::string, std::size_t> columns = ColumnsOf(rows.front(), ignored);
-  std::vector<CohortPair>                        pairs;
+  std::vector<CohortPair>                  pairs;
   std::set<std::string>                    taken{ SummaryName, IndexName };
   for (auto row = rows.begin() + 1; row != rows.end(); ++row)
   {
@@ -104,7 +115,9 @@ PairsOf(const std::vector<CsvRow> & rows, const fs::path & folder, const Registe
     { return columns.count(key) > 0 && columns.at(key) < row->cells.size() ? row->cells[columns.at(key)] : ""; };
     if (!row->isClosed || row->cells.size() > rows.front().cells.size())
     {
-      throw InputError(line + (row->isClosed ? " has more cells than the header; put quotes around a cell that holds the separator" : " opens a quote that never closes"));
+      throw InputError(line + (row->isClosed
+                                 ? " has more cells than the header; put quotes around a cell that holds the separator"
+                                 : " opens a quote that never closes"));
     }
     CohortPair & pair = pairs.emplace_back(CohortPair{ cell("name"), shared });
     for (const auto & [key, member] : FileOptions)
@@ -117,7 +130,9 @@ PairsOf(const std::vector<CsvRow> & rows, const fs::path & folder, const Registe
       throw InputError(line + " lacks its " + (pair.options.fixed.empty() ? "fixed" : "moving") + " image");
     }
     const std::string file = fs::path(pair.options.moving).filename().string();
-    pair.name = FolderNameFor(!pair.name.empty() ? pair.name : std::to_string(pairs.size()) + "-" + file.substr(0, file.size() - ExtensionOf(file).size()));
+    pair.name = FolderNameFor(!pair.name.empty() ? pair.name
+                                                 : std::to_string(pairs.size()) + "-" +
+                                                     file.substr(0, file.size() - ExtensionOf(file).size()));
     if (!taken.insert(Lowercase(pair.name)).second)
     {
       throw InputError(line + ": the name '" + pair.name + "' is taken");

@@ -16,7 +16,7 @@ struct CohortPair
 struct Manifest
 {
   std::vector<CohortPair> pairs;
-  std::string       warning;
+  std::string             warning;
 };
 
 /** Each pair gets the `shared` options, with its row's files in their place and its own folder inside theirs. Paths are

@@ -17,8 +17,9 @@ FilesBehind(const std::string & argument)
 {
   std::error_code   ignored;
   const std::size_t start = argument.front() == '[' ? 1 : 0;
-  const std::size_t end = fs::exists(argument, ignored) ? argument.size() : argument.find_last_of(start > 0 ? "," : "@");
-  const fs::path    path = argument.substr(start, end - start);
+  const std::size_t end =
+    fs::exists(argument, ignored) ? argument.size() : argument.find_last_of(start > 0 ? "," : "@");
+  const fs::path path = argument.substr(start, end - start);
   if (fs::is_directory(path, ignored))
   {
     return { fs::recursive_directory_iterator(path), {} };
@@ -44,7 +45,8 @@ StampOf(const std::string & argument)
     if (std::error_code ignored; fs::is_regular_file(file, ignored))
     {
       bytes += fs::file_size(file);
-      times += std::chrono::duration_cast<std::chrono::microseconds>(fs::last_write_time(file).time_since_epoch()).count();
+      times +=
+        std::chrono::duration_cast<std::chrono::microseconds>(fs::last_write_time(file).time_since_epoch()).count();
     }
   }
   return { { "path", argument }, { "bytes", bytes }, { "time", std::to_string(times) } };
@@ -64,8 +66,9 @@ InputsOf(const RegisterOptions & options)
   const RegistrationSettings & settings = options.settings;
   std::ostringstream           method;
   method << std::hexfloat << settings.transform << ' ' << settings.metric << ' ' << settings.quality << ' '
-         << settings.smoothness << ' ' << settings.gridSpacing.value_or(0) << ' ' << NumberOf(options.warp.interpolation) << ' '
-         << NumberOf(options.warp.type) << ' ' << NumberOf(options.exportFormat) << ' ' << options.warp.outside.has_value() << ' '
+         << settings.smoothness << ' ' << settings.gridSpacing.value_or(0) << ' '
+         << NumberOf(options.warp.interpolation) << ' ' << NumberOf(options.warp.type) << ' '
+         << NumberOf(options.exportFormat) << ' ' << options.warp.outside.has_value() << ' '
          << options.warp.outside.value_or(0);
   Json inputs{ { "method", method.str() } };
   for (const auto & [key, member] : FileOptions)

@@ -19,14 +19,14 @@ struct Column
 };
 
 constexpr std::array<Column, 9> Columns{ { { "backend", "Backend", "/backend" },
-                                            { "device", nullptr, "/device" },
-                                            { "seconds", "Seconds", "/seconds/register" },
-                                            { "mutual_information_before", nullptr, "/mutual_information/before" },
-                                            { "mutual_information", "MI, nats", "/mutual_information/after" },
-                                            { "edge_alignment", "Edge alignment", "/edge_alignment" },
-                                            { "overlap", nullptr, "/overlap" },
-                                            { "landmark_error", "Landmarks, mm", "/landmark_error/after/mean" },
-                                            { "dice", "Dice", "/dice/after" } } };
+                                           { "device", nullptr, "/device" },
+                                           { "seconds", "Seconds", "/seconds/register" },
+                                           { "mutual_information_before", nullptr, "/mutual_information/before" },
+                                           { "mutual_information", "MI, nats", "/mutual_information/after" },
+                                           { "edge_alignment", "Edge alignment", "/edge_alignment" },
+                                           { "overlap", nullptr, "/overlap" },
+                                           { "landmark_error", "Landmarks, mm", "/landmark_error/after/mean" },
+                                           { "dice", "Dice", "/dice/after" } } };
 
 constexpr const char * Style = R"(
 th, td:not(.words) { white-space: nowrap; } .failed td:nth-child(2) { color: #c62828; font-weight: 600; }
@@ -57,8 +57,9 @@ Table(const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & ou
   }
   for (std::size_t n = 0; n < pairs.size(); ++n)
   {
-    table << '\n' << CsvText(pairs[n].name) << ',' << CsvText(pairs[n].options.fixed) << ',' << CsvText(pairs[n].options.moving) << ','
-          << outcomes[n].Status() << ',' << CsvText(outcomes[n].Message());
+    table << '\n'
+          << CsvText(pairs[n].name) << ',' << CsvText(pairs[n].options.fixed) << ',' << CsvText(pairs[n].options.moving)
+          << ',' << outcomes[n].Status() << ',' << CsvText(outcomes[n].Message());
     for (const Column & column : Columns)
     {
       table << ',' << Cell(ValueAt(outcomes[n], column.place), 6, CsvText);
@@ -77,7 +78,8 @@ LinkTo(const CohortPair & pair)
       ? address << letter
       : address << '%' << std::hex << std::setfill('0') << std::setw(2) << int{ letter };
   }
-  return "<a href='" + address.str() + "/" + (pair.options.skipsPage ? ReportName : PageName) + "'>" + Escaped(pair.name) + "</a>";
+  return "<a href='" + address.str() + "/" + (pair.options.skipsPage ? ReportName : PageName) + "'>" +
+         Escaped(pair.name) + "</a>";
 }
 
 // Among results with no warning, poorly aligned edges are the best reason to look.
@@ -88,7 +90,10 @@ WorstFirst(const std::vector<PairOutcome> & outcomes)
   for (const PairOutcome & outcome : outcomes)
   {
     const Json alignment = ValueAt(outcome, "/edge_alignment");
-    ranks.emplace_back(outcome.Status() == "failed" ? 0 : outcome.Status() == "doubtful" ? 1 : 2, alignment.is_number() ? alignment.get<double>() : 0);
+    ranks.emplace_back(outcome.Status() == "failed"     ? 0
+                       : outcome.Status() == "doubtful" ? 1
+                                                        : 2,
+                       alignment.is_number() ? alignment.get<double>() : 0);
   }
   std::vector<std::size_t> order(outcomes.size());
   std::iota(order.begin(), order.end(), 0);
@@ -103,7 +108,8 @@ Page(const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & out
   std::copy_if(Columns.begin(), Columns.end(), std::back_inserter(shown),
                [&](const Column & column)
                {
-                 const auto hasIt = [&column](const PairOutcome & outcome) { return !ValueAt(outcome, column.place).is_null(); };
+                 const auto hasIt = [&column](const PairOutcome & outcome)
+                 { return !ValueAt(outcome, column.place).is_null(); };
                  return column.title != nullptr && std::any_of(outcomes.begin(), outcomes.end(), hasIt);
                });
   std::ostringstream page;
@@ -117,8 +123,8 @@ Page(const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & out
   for (const std::size_t n : WorstFirst(outcomes))
   {
     const std::string status = outcomes[n].Status();
-    page << "<tr class='" << status << "'><td title='" << Escaped(pairs[n].options.moving) << "'>" << (status == "failed" ? Escaped(pairs[n].name) : LinkTo(pairs[n]))
-         << "</td><td>" << status << "</td>";
+    page << "<tr class='" << status << "'><td title='" << Escaped(pairs[n].options.moving) << "'>"
+         << (status == "failed" ? Escaped(pairs[n].name) : LinkTo(pairs[n])) << "</td><td>" << status << "</td>";
     for (const Column & column : shown)
     {
       page << "<td>" << Cell(ValueAt(outcomes[n], column.place), 3, Escaped) << "</td>";
@@ -153,14 +159,17 @@ Tally(const std::vector<PairOutcome> & outcomes)
   std::string tally;
   for (const std::string status : { "ok", "doubtful", "failed" })
   {
-    const auto count = std::count_if(outcomes.begin(), outcomes.end(), [&](const PairOutcome & outcome) { return outcome.Status() == status; });
+    const auto count = std::count_if(outcomes.begin(), outcomes.end(),
+                                     [&](const PairOutcome & outcome) { return outcome.Status() == status; });
     tally += (tally.empty() ? "" : ", ") + std::to_string(count) + " " + status;
   }
   return tally;
 }
 
 void
-WriteSummary(const std::string & folder, const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & outcomes)
+WriteSummary(const std::string &              folder,
+             const std::vector<CohortPair> &  pairs,
+             const std::vector<PairOutcome> & outcomes)
 {
   WriteTogether(folder,
                 [&](const std::filesystem::path & scratch)

@@ -29,7 +29,9 @@ Tally(const std::vector<PairOutcome> & outcomes);
 
 /** Writes the table in the manifest's order, and the page with the worst first. There is an outcome for each pair. */
 void
-WriteSummary(const std::string & folder, const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & outcomes);
+WriteSummary(const std::string &              folder,
+             const std::vector<CohortPair> &  pairs,
+             const std::vector<PairOutcome> & outcomes);
 } // namespace clreg
 
 #endif

@@ -26,7 +26,7 @@ struct Registry
 {
   std::mutex         mutex;
   bool               listed = false;
-  bool isForbidden = false;
+  bool               isForbidden = false;
   std::string        failure; // Of a driver that could not list its devices, and is asked again.
   std::vector<Entry> entries;
 
@@ -41,11 +41,12 @@ struct Registry
   ForbidInForkedChildren()
   {
 #ifdef __unix__
-    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, []
-    {
-      Current() = new Registry;
-      Current()->listed = Current()->isForbidden = true;
-    });
+    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr,
+                                                            []
+                                                            {
+                                                              Current() = new Registry;
+                                                              Current()->listed = Current()->isForbidden = true;
+                                                            });
 #endif
   }
 

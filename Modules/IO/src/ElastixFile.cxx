@@ -1,7 +1,7 @@
 #include "ElastixFile.h"
 
-#include "Paths.h"
 #include "NumberTable.h"
+#include "Paths.h"
 #include "Text.h"
 #include "clregErrors.h"
 

@@ -26,7 +26,8 @@ Image::CheckHasFinitePixel() const
   const auto hasFinite = [this](auto pixel)
   {
     const auto * values = HostData<decltype(pixel)>(pixels);
-    return std::any_of(values, values + view.region.Count() * view.components * volumes, [](auto value) { return std::isfinite(value); });
+    return std::any_of(values, values + view.region.Count() * view.components * volumes,
+                       [](auto value) { return std::isfinite(value); });
   };
   if (!VisitPixelType(view.type, hasFinite))
   {

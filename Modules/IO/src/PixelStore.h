@@ -52,7 +52,8 @@ CheckLength(const PixelStore & store);
 std::uintmax_t
 CheckContents(const PixelStore & store);
 
-/** The same for all the stores. Returns a warning if some floats are hidden, and throws if all are, or any in vectors. */
+/** The same for all the stores. Returns a warning if some floats are hidden, and throws if all are, or any in vectors.
+ */
 std::string
 CheckContents(const Claim & claim, bool hasVectors);
 } // namespace clreg

@@ -1,8 +1,8 @@
 #include "PixelStore.h"
 
 #include "BinaryHeader.h"
-#include "Paths.h"
 #include "Gzip.h"
+#include "Paths.h"
 #include "clregErrors.h"
 #include "itk_zlib.h"
 

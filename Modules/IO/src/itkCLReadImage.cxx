@@ -56,7 +56,8 @@ Open(const std::string & path)
 Claim
 ClaimOf(const itk::ImageIOBase & io)
 {
-  return { io.GetFileName(), static_cast<std::uintmax_t>(io.GetImageSizeInComponents()), static_cast<std::uintmax_t>(io.GetImageSizeInBytes()) };
+  return { io.GetFileName(), static_cast<std::uintmax_t>(io.GetImageSizeInComponents()),
+           static_cast<std::uintmax_t>(io.GetImageSizeInBytes()) };
 }
 
 // A grid needs no pixels, so a data file may be absent.
@@ -83,9 +84,10 @@ CheckedPixels(itk::ImageIOBase & io, Channels channels)
   {
     CheckLength(store);
   }
-  const auto check = [claim = ClaimOf(io), hasVectors = io.GetNumberOfComponents() > 1] { return CheckContents(claim, hasVectors); };
+  const auto check = [claim = ClaimOf(io), hasVectors = io.GetNumberOfComponents() > 1]
+  { return CheckContents(claim, hasVectors); };
   std::future<std::string> warning = std::async(std::launch::async, check);
-  Image image;
+  Image                    image;
   try
   {
     image = ReadPixels(io, channels);

@@ -1,8 +1,8 @@
 #include "PixelStore.h"
 
 #include "BinaryHeader.h"
-#include "Paths.h"
 #include "Gzip.h"
+#include "Paths.h"
 #include "Text.h"
 #include "clregErrors.h"
 
@@ -126,7 +126,8 @@ NiftiStores(const Claim & claim)
   const std::uint64_t type = header.Unsigned(70, 2);
   const auto start = static_cast<std::uintmax_t>(std::fmin(std::fmax(header.Float(108), isPair ? 0 : 348), 1e12));
   // The reader claims floats for integers that it will rescale.
-  static const std::map<std::uint64_t, std::uintmax_t> integerBytes{ { 2, 1 }, { 256, 1 }, { 4, 2 }, { 512, 2 }, { 1024, 8 }, { 1280, 8 } };
+  static const std::map<std::uint64_t, std::uintmax_t> integerBytes{ { 2, 1 },   { 256, 1 },  { 4, 2 },
+                                                                     { 512, 2 }, { 1024, 8 }, { 1280, 8 } };
   store.encoding = isPacked ? Encoding::Deflated : Encoding::Raw;
   (isPacked ? store.skipped : store.offset) = start;
   store.size = integerBytes.count(type) > 0 ? claim.values * integerBytes.at(type) : claim.bytes;
@@ -168,14 +169,16 @@ ListedFiles(TextHeader & header, const std::string & list, const std::vector<lon
 {
   const auto dimension = static_cast<long>(sizes.size());
   const long axes = std::strtol(list.c_str() + 4, nullptr, 10);
-  const long count = std::accumulate(sizes.begin() + (axes > 0 && axes <= dimension ? axes : dimension - 1), sizes.end(), 1L, std::multiplies());
+  const long count = std::accumulate(sizes.begin() + (axes > 0 && axes <= dimension ? axes : dimension - 1),
+                                     sizes.end(), 1L, std::multiplies());
   std::vector<std::string> names;
   while (static_cast<long>(names.size()) < count)
   {
     const std::optional<std::string> name = header.NextLine();
     if (!name)
     {
-      throw InputError("lists fewer than the " + std::to_string(count) + " data files that it needs, each on a whole line");
+      throw InputError("lists fewer than the " + std::to_string(count) +
+                       " data files that it needs, each on a whole line");
     }
     names.push_back(*name);
   }
@@ -190,7 +193,10 @@ MetaStores(const Claim & claim)
   header.fields = { { "binarydata", "True" } };
   header.ReadFields("=:", [](const std::string & key) { return key == "elementdatafile"; });
   const auto isTrue = [&](const char * key) { return header.fields[key].find_first_of("Tt1") == 0; };
-  PixelStore store{ path, false, !isTrue("binarydata") ? Encoding::Text : isTrue("compresseddata") ? Encoding::Deflated : Encoding::Raw };
+  PixelStore store{ path, false,
+                    !isTrue("binarydata")      ? Encoding::Text
+                    : isTrue("compresseddata") ? Encoding::Deflated
+                                               : Encoding::Raw };
   store.size = isTrue("binarydata") ? claim.bytes : claim.values;
   store.offset = std::max(std::strtoll(header.fields["headersize"].c_str(), nullptr, 10), 0LL);
   const std::string named = header.fields["elementdatafile"];
@@ -205,8 +211,9 @@ MetaStores(const Claim & claim)
   {
     throw InputError("its DimSize is not a list of whole numbers above 0");
   }
-  const std::vector<std::string> names = named.rfind("LIST", 0) == 0 ? ListedFiles(header, named, sizes)
-    : named.find('%') != std::string::npos ? NumberedFiles(named, sizes.back()) : std::vector{ named };
+  const std::vector<std::string> names = named.rfind("LIST", 0) == 0            ? ListedFiles(header, named, sizes)
+                                         : named.find('%') != std::string::npos ? NumberedFiles(named, sizes.back())
+                                                                                : std::vector{ named };
   store.isDataFile = true;
   store.size /= names.size();
   std::vector<PixelStore> stores(names.size(), store);
@@ -231,11 +238,13 @@ NrrdStores(const Claim & claim)
   const std::string encoding = Lowercase(header.fields["encoding"]);
   const std::string named = header.fields["datafile"];
   const fs::path    file = named.empty() ? claim.path : claim.path.parent_path() / named;
-  if ((encoding != "raw" && encoding.rfind("gz", 0) != 0) || !fs::is_regular_file(file) || header.fields.count("lineskip") > 0)
+  if ((encoding != "raw" && encoding.rfind("gz", 0) != 0) || !fs::is_regular_file(file) ||
+      header.fields.count("lineskip") > 0)
   {
     return {};
   }
-  return { { file, !named.empty(), encoding == "raw" ? Encoding::Raw : Encoding::Deflated, named.empty() ? header.End() : 0, claim.bytes } };
+  return { { file, !named.empty(), encoding == "raw" ? Encoding::Raw : Encoding::Deflated,
+             named.empty() ? header.End() : 0, claim.bytes } };
 }
 
 // The pixels follow the line that names their kind or, for scalars, their table.
@@ -245,11 +254,13 @@ VtkStores(const Claim & claim)
   TextHeader header(claim.path);
   header.NextLine();
   header.NextLine(); // A title may say anything.
-  header.ReadFields(" \t", [](const std::string & key) { return key == "scalars" || key == "color_scalars" || key == "vectors" || key == "tensors"; });
+  header.ReadFields(" \t", [](const std::string & key)
+                    { return key == "scalars" || key == "color_scalars" || key == "vectors" || key == "tensors"; });
   const std::uintmax_t start = header.End();
   const bool           hasTable = Lowercase(header.NextLine().value_or("")).rfind("lookup_table", 0) == 0;
   const bool           isText = header.fields.count("ascii") > 0;
-  return { { claim.path, false, isText ? Encoding::Text : Encoding::Raw, hasTable ? header.End() : start, isText ? claim.values : claim.bytes } };
+  return { { claim.path, false, isText ? Encoding::Text : Encoding::Raw, hasTable ? header.End() : start,
+             isText ? claim.values : claim.bytes } };
 }
 
 // Rows are padded to four bytes. Run-length coding gives its own size.
@@ -260,9 +271,11 @@ BitmapStores(const Claim & claim)
   const bool          isOld = header.Unsigned(14, 4) == 12;
   const std::size_t   sideBytes = isOld ? 2 : 4;
   const std::uint64_t coding = isOld ? 0 : header.Unsigned(30, 4);
-  const std::uint64_t rowBytes = (header.Unsigned(18, sideBytes) * header.Unsigned(20 + 2 * sideBytes, 2) + 31) / 32 * 4;
-  const std::int64_t  rows = static_cast<std::int32_t>(header.Unsigned(18 + sideBytes, sideBytes));
-  return { { claim.path, false, Encoding::Raw, header.Unsigned(10, 4), coding == 1 || coding == 2 ? header.Unsigned(34, 4) : rowBytes * std::abs(rows) } };
+  const std::uint64_t rowBytes =
+    (header.Unsigned(18, sideBytes) * header.Unsigned(20 + 2 * sideBytes, 2) + 31) / 32 * 4;
+  const std::int64_t rows = static_cast<std::int32_t>(header.Unsigned(18 + sideBytes, sideBytes));
+  return { { claim.path, false, Encoding::Raw, header.Unsigned(10, 4),
+             coding == 1 || coding == 2 ? header.Unsigned(34, 4) : rowBytes * std::abs(rows) } };
 }
 } // namespace
 
@@ -270,8 +283,10 @@ std::vector<PixelStore>
 StoresOf(const Claim & claim)
 {
   static const std::map<std::string, std::vector<PixelStore> (*)(const Claim &)> formats{
-    { ".nii", NiftiStores }, { ".nii.gz", NiftiStores }, { ".hdr", NiftiStores }, { ".hdr.gz", NiftiStores }, { ".img", NiftiStores }, { ".img.gz", NiftiStores },
-    { ".mha", MetaStores }, { ".mhd", MetaStores }, { ".nrrd", NrrdStores }, { ".nhdr", NrrdStores }, { ".vtk", VtkStores }, { ".bmp", BitmapStores } };
+    { ".nii", NiftiStores }, { ".nii.gz", NiftiStores }, { ".hdr", NiftiStores }, { ".hdr.gz", NiftiStores },
+    { ".img", NiftiStores }, { ".img.gz", NiftiStores }, { ".mha", MetaStores },  { ".mhd", MetaStores },
+    { ".nrrd", NrrdStores }, { ".nhdr", NrrdStores },    { ".vtk", VtkStores },   { ".bmp", BitmapStores }
+  };
   const auto format = formats.find(ExtensionOf(claim.path));
   return format != formats.end() ? format->second(claim) : std::vector<PixelStore>();
 }

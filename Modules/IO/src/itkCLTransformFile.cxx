@@ -99,7 +99,7 @@ ReadOne(const std::string & path)
   {
     return ReadElastixTransform(path);
   }
-  const std::scoped_lock lock(FileMutex);
+  const std::scoped_lock          lock(FileMutex);
   const ReadableName              name(path);
   const std::vector<NumberCounts> counts = CheckTransformContents(path);
   RegisterFormats();

@@ -49,10 +49,9 @@ SegmentsBetween(const std::vector<double> & from, const std::vector<double> & to
   for (std::size_t knot = 0; knot < from.size(); ++knot)
   {
     const double width = knot + 1 < from.size() ? from[knot + 1] - from[knot] : 0;
-    const bool isFlat = std::abs(width) <= 0.1 * std::numeric_limits<double>::epsilon(); // As in ITK.
+    const bool   isFlat = std::abs(width) <= 0.1 * std::numeric_limits<double>::epsilon(); // As in ITK.
     start = knot > 0 ? std::max(start, from[knot]) : start;
-    segments.push_back(
-      { start, from[knot], to[knot], isFlat ? 0 : (to[knot + 1] - to[knot]) / width });
+    segments.push_back({ start, from[knot], to[knot], isFlat ? 0 : (to[knot + 1] - to[knot]) / width });
   }
   return segments;
 }

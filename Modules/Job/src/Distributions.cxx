@@ -24,7 +24,8 @@ KnotsOf(const Census & census, const QuantileSettings & settings)
   const double threshold = settings.startsAtMean ? std::min(spread.mean, spread.high) : spread.low;
   BinEdges     bins = BinEdges::Even(threshold, spread.high, settings.bins);
   // ITK finds the edges in float.
-  const float width = (static_cast<float>(spread.high) - static_cast<float>(threshold)) / static_cast<float>(settings.bins);
+  const float width =
+    (static_cast<float>(spread.high) - static_cast<float>(threshold)) / static_cast<float>(settings.bins);
   for (std::size_t bin = 0; bin < settings.bins && std::isnormal(width); ++bin)
   {
     bins.starts[bin] = std::min(threshold + static_cast<float>(bin) * width, spread.high);
@@ -70,7 +71,10 @@ CheckMarksAnything(const Mask & mask, const std::string & name)
 }
 
 Counts
-CountValues(Execution execution, const RegistrationImage & input, std::optional<std::size_t> bins, const std::optional<std::array<double, 2>> & range)
+CountValues(Execution                                    execution,
+            const RegistrationImage &                    input,
+            std::optional<std::size_t>                   bins,
+            const std::optional<std::array<double, 2>> & range)
 {
   execution.caller = "CLImageToHistogramFilter";
   const ImageView &       image = input.image;
@@ -124,14 +128,19 @@ SetTiles(EqualizeSettings & settings, const std::vector<std::int64_t> & tiles, i
 }
 
 void
-MatchQuantiles(Execution execution, const ImageView & source, const ImageView & reference, const OutputView & output, const QuantileSettings & settings)
+MatchQuantiles(Execution                execution,
+               const ImageView &        source,
+               const ImageView &        reference,
+               const OutputView &       output,
+               const QuantileSettings & settings)
 {
   if (settings.points > MostMatchPoints)
   {
     throw InputError("there are more than " + std::to_string(MostMatchPoints) + " match points");
   }
   execution.caller = "CLHistogramMatchingImageFilter";
-  const auto plan = [&](const Census & from, const Census * to) { return SegmentsBetween(KnotsOf(from, settings), KnotsOf(*to, settings)); };
+  const auto plan = [&](const Census & from, const Census * to)
+  { return SegmentsBetween(KnotsOf(from, settings), KnotsOf(*to, settings)); };
   MatchIntensities(execution, source, reference, output, { plan, {}, true });
 }
 } // namespace clreg

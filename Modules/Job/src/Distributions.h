@@ -18,7 +18,10 @@ struct Counts
 
 /** As `clreg histogram` does. */
 Counts
-CountValues(Execution execution, const RegistrationImage & input, std::optional<std::size_t> bins, const std::optional<std::array<double, 2>> & range);
+CountValues(Execution                                    execution,
+            const RegistrationImage &                    input,
+            std::optional<std::size_t>                   bins,
+            const std::optional<std::array<double, 2>> & range);
 
 /** From no number, one for every axis, or one for each. */
 void
@@ -33,7 +36,11 @@ struct QuantileSettings
 
 /** As `clreg match` does: with straight lines between evenly spaced quantiles, as stock ITK's matching finds them. */
 void
-MatchQuantiles(Execution execution, const ImageView & source, const ImageView & reference, const OutputView & output, const QuantileSettings & settings);
+MatchQuantiles(Execution                execution,
+               const ImageView &        source,
+               const ImageView &        reference,
+               const OutputView &       output,
+               const QuantileSettings & settings);
 } // namespace clreg
 
 #endif

@@ -23,7 +23,8 @@ PageHead(const std::string & title, const std::string & style)
 {
   return R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>)" + title + R"(</title><style>
+<title>)" +
+         title + R"(</title><style>
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; max-width: 1100px; margin: 0 auto; padding: 1em 1.5em 3em; }
 h1 { margin: .3em 0; } h2 { margin: 1.4em 0 .4em; font-size: 1.15em; }
 p, td, li { overflow-wrap: anywhere; }

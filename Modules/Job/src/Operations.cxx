@@ -38,7 +38,6 @@ CheckHasSlopes(const Image & grid, const std::string & path)
   }
 }
 
-
 void
 RoundInto(const Image & floats, const Image & output)
 {
@@ -105,12 +104,18 @@ FillField(Execution execution, const Chain & chain, FieldProduct product, const 
 std::string
 UnreachedWarning(std::size_t unreached, std::size_t total, const std::string & things)
 {
-  return unreached == 0 ? "" : std::to_string(unreached) + " of " + std::to_string(total) + " " + things +
-    " have no inverse, and got the nearest estimate: the transform folds there, or leaves a gap at the edge of its domain";
+  return unreached == 0 ? ""
+                        : std::to_string(unreached) + " of " + std::to_string(total) + " " + things +
+                            " have no inverse, and got the nearest estimate: the transform folds there, or leaves a "
+                            "gap at the edge of its domain";
 }
 
 std::vector<Image>
-Crops(Execution execution, const Image & image, const std::vector<CropBox> & boxes, const CropSettings & settings, PixelType type)
+Crops(Execution                    execution,
+      const Image &                image,
+      const std::vector<CropBox> & boxes,
+      const CropSettings &         settings,
+      PixelType                    type)
 {
   CheckOutside({ {}, settings.outside, {} }, type);
   execution.caller = "CLCropAndResizeImageFilter";

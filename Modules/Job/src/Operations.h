@@ -35,7 +35,11 @@ std::string
 UnreachedWarning(std::size_t unreached, std::size_t total, const std::string & things);
 
 std::vector<Image>
-Crops(Execution execution, const Image & image, const std::vector<CropBox> & boxes, const CropSettings & settings, PixelType type);
+Crops(Execution                    execution,
+      const Image &                image,
+      const std::vector<CropBox> & boxes,
+      const CropSettings &         settings,
+      PixelType                    type);
 } // namespace clreg
 
 #endif

@@ -1,7 +1,7 @@
 #include "PointFile.h"
 
-#include "Paths.h"
 #include "NumberTable.h"
+#include "Paths.h"
 #include "PointFormats.h"
 #include "PointList.h"
 #include "clregErrors.h"

@@ -13,7 +13,8 @@ RegisterJob::RegisterJob(const RegisterOptions & options, const Image & grid, co
   , warp(options.warp)
 {
   settings.dimension = grid.dimension;
-  if (options.fixedPoints.empty() != options.movingPoints.empty() || options.fixedLabels.empty() != options.movingLabels.empty())
+  if (options.fixedPoints.empty() != options.movingPoints.empty() ||
+      options.fixedLabels.empty() != options.movingLabels.empty())
   {
     throw InputError("points and labels are scored in pairs, so each needs its partner in the other image");
   }
@@ -91,14 +92,21 @@ RegisterJob::BlankResult(const RegisterOptions & options) const
 }
 
 RegistrationResult
-RegisterJob::Run(Execution execution, const RegisterOptions & options, const Image & warped, const std::function<void(double)> & onProgress) const
+RegisterJob::Run(Execution                           execution,
+                 const RegisterOptions &             options,
+                 const Image &                       warped,
+                 const std::function<void(double)> & onProgress) const
 {
   const auto side = [this](const std::string & image, const std::string & mask) -> RegistrationImage
-  { return { images.at(image).View(), mask.empty() ? std::nullopt : std::optional(images.at(mask).View()), image, mask }; };
+  {
+    return { images.at(image).View(), mask.empty() ? std::nullopt : std::optional(images.at(mask).View()), image,
+             mask };
+  };
   execution.caller = "CLImageRegistrationFilter";
   RegistrationSettings watched = settings;
   watched.onProgress = onProgress;
   watched.keepsHistory = !options.skipsPage;
-  return Register(execution, side(options.fixed, options.fixedMask), side(options.moving, options.movingMask), watched, warped.view);
+  return Register(execution, side(options.fixed, options.fixedMask), side(options.moving, options.movingMask), watched,
+                  warped.view);
 }
 } // namespace clreg

@@ -12,8 +12,8 @@ namespace clreg
 /** What the options' names stand for: files, or Python's objects. Images are asked for from several threads. */
 struct Sources
 {
-  std::function<Image(const std::string &)>                                      image;
-  std::function<StoredTransform(const std::string &, int dimension)>             transform;
+  std::function<Image(const std::string &)>                                       image;
+  std::function<StoredTransform(const std::string &, int dimension)>              transform;
   std::function<std::vector<Vector>(const std::string &, int, const AffineMap &)> points = ReadPointFile;
 };
 
@@ -28,7 +28,10 @@ struct RegisterJob
   BlankResult(const RegisterOptions & options) const;
 
   RegistrationResult
-  Run(Execution execution, const RegisterOptions & options, const Image & warped, const std::function<void(double)> & onProgress) const;
+  Run(Execution                           execution,
+      const RegisterOptions &             options,
+      const Image &                       warped,
+      const std::function<void(double)> & onProgress) const;
 
   std::map<std::string, Image> images; ///< By path.
   RegistrationSettings         settings;

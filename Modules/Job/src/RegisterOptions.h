@@ -45,12 +45,17 @@ struct RegisterOptions
 };
 
 /** The options that name one file, as a manifest's columns and Python's keywords spell them. */
-inline constexpr std::array<std::pair<const char *, std::string RegisterOptions::*>, 9> FileOptions{ {
-  { "fixed", &RegisterOptions::fixed }, { "moving", &RegisterOptions::moving },
-  { "fixed_mask", &RegisterOptions::fixedMask }, { "moving_mask", &RegisterOptions::movingMask },
-  { "fixed_labels", &RegisterOptions::fixedLabels }, { "moving_labels", &RegisterOptions::movingLabels },
-  { "fixed_points", &RegisterOptions::fixedPoints }, { "moving_points", &RegisterOptions::movingPoints },
-  { "initial", &RegisterOptions::initial } } };
+inline constexpr std::array<std::pair<const char *, std::string RegisterOptions::*>, 9> FileOptions{
+  { { "fixed", &RegisterOptions::fixed },
+    { "moving", &RegisterOptions::moving },
+    { "fixed_mask", &RegisterOptions::fixedMask },
+    { "moving_mask", &RegisterOptions::movingMask },
+    { "fixed_labels", &RegisterOptions::fixedLabels },
+    { "moving_labels", &RegisterOptions::movingLabels },
+    { "fixed_points", &RegisterOptions::fixedPoints },
+    { "moving_points", &RegisterOptions::movingPoints },
+    { "initial", &RegisterOptions::initial } }
+};
 
 inline constexpr const char * TransformName = "transform.h5";
 inline constexpr const char * WarpedName = "warped.nii.gz";

@@ -72,19 +72,19 @@ AddScores(
 Json
 DeviceReport()
 {
-    Json list = Json::array();
-    for (const DeviceInfo & device : ListDevices())
-    {
-      list.push_back({ { "index", device.index },
-                       { "name", device.name },
-                       { "type", device.type },
-                       { "platform", device.platform },
-                       { "driver", device.driver },
-                       { "memory_mb", device.memoryBytes >> 20U },
-                       { "compute_units", device.computeUnits },
-                       { "doubles", device.hasDoubles } });
-    }
-return list;
+  Json list = Json::array();
+  for (const DeviceInfo & device : ListDevices())
+  {
+    list.push_back({ { "index", device.index },
+                     { "name", device.name },
+                     { "type", device.type },
+                     { "platform", device.platform },
+                     { "driver", device.driver },
+                     { "memory_mb", device.memoryBytes >> 20U },
+                     { "compute_units", device.computeUnits },
+                     { "doubles", device.hasDoubles } });
+  }
+  return list;
 }
 
 std::string

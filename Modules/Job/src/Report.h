@@ -33,7 +33,7 @@ std::string
 ReportPage(const Json &                         report,
            const std::vector<IterationReport> & history,
            const std::vector<PlanePictures> &   planes,
-           const PictureCoder &        coder);
+           const PictureCoder &                 coder);
 } // namespace clreg
 
 #endif

@@ -1,5 +1,5 @@
-#include "Report.h"
 #include "Html.h"
+#include "Report.h"
 #include "ReportStyle.h"
 #include "Text.h"
 
@@ -211,9 +211,9 @@ private:
            << Figure(first->metric, 3) << " to " << Figure(end[-1].metric, 3) << "</figcaption></figure>\n";
   }
 
-  const Json &          m_Report;
-  PictureCoder m_Coder;
-  std::ostringstream    m_Html;
+  const Json &       m_Report;
+  PictureCoder       m_Coder;
+  std::ostringstream m_Html;
 };
 } // namespace
 
@@ -221,16 +221,16 @@ std::string
 ReportPage(const Json &                         report,
            const std::vector<IterationReport> & history,
            const std::vector<PlanePictures> &   planes,
-           const PictureCoder & coder)
+           const PictureCoder &                 coder)
 {
   Page page(report, coder);
   page.AddVerdict();
   page.AddScores();
   page.AddPictures(planes);
   if (!history.empty())
-{
-  page.AddConvergence(history);
-}
+  {
+    page.AddConvergence(history);
+  }
   page.AddDetails();
   return page.Text();
 }

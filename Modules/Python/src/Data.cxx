@@ -19,8 +19,13 @@ Array
 ArrayOver(const std::shared_ptr<const void> & memory, PixelType type, const std::vector<std::int64_t> & sizes)
 {
   const std::vector<std::size_t> shape(sizes.begin(), sizes.end());
-  const nb::capsule owner(new std::shared_ptr(memory), [](void * held) noexcept { delete static_cast<std::shared_ptr<const void> *>(held); });
-  return { const_cast<void *>(memory.get()), shape.size(), shape.data(), owner, nullptr,
+  const nb::capsule              owner(new std::shared_ptr(memory),
+                                       [](void * held) noexcept { delete static_cast<std::shared_ptr<const void> *>(held); });
+  return { const_cast<void *>(memory.get()),
+           shape.size(),
+           shape.data(),
+           owner,
+           nullptr,
            VisitPixelType(type, [](auto pixel) { return nb::dtype<decltype(pixel)>(); }) };
 }
 
@@ -85,7 +90,8 @@ AddSpline(StoredTransform & transform, const Rows & rows, const Coefficients & v
   const Index  size{ values.shape_ptr()[3], values.shape_ptr()[2], values.shape_ptr()[1] };
   const Spline spline{ { rows }, size, { std::make_shared<Coefficients>(values), values.data() }, order };
   if (order < 1 || order > 3 || *std::min_element(size.begin(), size.begin() + transform.dimension) <= order ||
-      !spline.knotToWorld.IsInvertible() || !std::all_of(values.data(), values.data() + values.size(), [](double value) { return std::isfinite(value); }))
+      !spline.knotToWorld.IsInvertible() ||
+      !std::all_of(values.data(), values.data() + values.size(), [](double value) { return std::isfinite(value); }))
   {
     throw InputError("a B-spline's order is not from 1 to 3, or its grid or coefficients are missing or not finite");
   }
@@ -102,13 +108,18 @@ StepsOf(const StoredTransform & transform)
     if (const auto * spline = std::get_if<Spline>(&step))
     {
       const Index & size = spline->size;
-      steps.emplace_back(spline->knotToWorld.rows, ArrayOver(spline->coefficients, PixelType::Float64, { transform.dimension, size[2], size[1], size[0] }), spline->order);
+      steps.emplace_back(
+        spline->knotToWorld.rows,
+        ArrayOver(spline->coefficients, PixelType::Float64, { transform.dimension, size[2], size[1], size[0] }),
+        spline->order);
     }
     else if (const auto * field = std::get_if<DisplacementField>(&step))
     {
       const ImageView & view = field->vectors;
       const Index &     size = view.region.size;
-      steps.emplace_back(view.BufferToWorld().rows, ArrayOver({ field->owner, view.pixels }, view.type, { size[2], size[1], size[0], view.components }), 0);
+      steps.emplace_back(
+        view.BufferToWorld().rows,
+        ArrayOver({ field->owner, view.pixels }, view.type, { size[2], size[1], size[0], view.components }), 0);
     }
     else
     {
@@ -141,7 +152,10 @@ BindData(nb::module_ & module)
     .def_prop_ro("is_vector", [](const Image & image) { return image.kind != PixelKind::Scalar; });
 
   nb::class_<StoredTransform>(module, "Transform")
-    .def(nb::new_([](int dimension) { return StoredTransform{ dimension, {} }; }))
+    .def(nb::new_(
+      [](int dimension) {
+        return StoredTransform{ dimension, {} };
+      }))
     .def_ro("dimension", &StoredTransform::dimension)
     .def("add_linear", AddLinear)
     .def("add_spline", AddSpline)
@@ -162,8 +176,11 @@ BindData(nb::module_ & module)
                }
                return counts;
              });
-  module.def("check_image_file",
-             [](const std::string & path, std::uintmax_t values, std::uintmax_t bytes, bool hasVectors) { return CheckContents({ path, values, bytes }, hasVectors); },
-             nb::call_guard<nb::gil_scoped_release>());
+  module.def(
+    "check_image_file",
+    [](const std::string & path, std::uintmax_t values, std::uintmax_t bytes, bool hasVectors) {
+      return CheckContents({ path, values, bytes }, hasVectors);
+    },
+    nb::call_guard<nb::gil_scoped_release>());
 }
 } // namespace clreg::python

@@ -45,17 +45,19 @@ BindExecution(nb::module_ & module)
   const nb::exception<InputError>  input(module, "InputError", PyExc_ValueError);
   const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
   nb::class_<Execution>(module, "Execution")
-    .def("__init__",
-         [](Execution * self, const Name & backend, const std::string & wanted, int threads)
-         {
-           if (threads < 1 || threads > 1024)
-           {
-             throw InputError("threads: must be from 1 to 1024");
-           }
-           new (self) Execution{ backend ? Chosen(Backends, *backend, "backend") : DefaultBackend(), threads, wanted, {} };
-         },
-         nb::arg("backend").none(), nb::arg("device"), nb::arg("threads"));
-  module.def("devices", [] { return JsonText(DeviceReport()); }, nb::call_guard<nb::gil_scoped_release>());
+    .def(
+      "__init__",
+      [](Execution * self, const Name & backend, const std::string & wanted, int threads)
+      {
+        if (threads < 1 || threads > 1024)
+        {
+          throw InputError("threads: must be from 1 to 1024");
+        }
+        new (self) Execution{ backend ? Chosen(Backends, *backend, "backend") : DefaultBackend(), threads, wanted, {} };
+      },
+      nb::arg("backend").none(), nb::arg("device"), nb::arg("threads"));
+  module.def(
+    "devices", [] { return JsonText(DeviceReport()); }, nb::call_guard<nb::gil_scoped_release>());
   // GCC's OpenMP would wait in a forked child for threads that are gone.
   module.def("stop_threads", [] { omp_pause_resource_all(omp_pause_hard); });
   module.attr("version") = CLREG_VERSION;

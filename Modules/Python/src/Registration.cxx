@@ -39,7 +39,12 @@ FilesOf(const RegisterOptions & options)
 }
 
 void
-SetMethod(RegisterOptions & options, const Name & transform, const Name & metric, const Name & quality, double smoothness, std::optional<double> gridSpacing)
+SetMethod(RegisterOptions &     options,
+          const Name &          transform,
+          const Name &          metric,
+          const Name &          quality,
+          double                smoothness,
+          std::optional<double> gridSpacing)
 {
   if (!options.parameters.empty() && (transform || metric || quality || gridSpacing))
   {
@@ -56,7 +61,8 @@ SetMethod(RegisterOptions & options, const Name & transform, const Name & metric
 void
 SetWarp(RegisterOptions & options, const Name & interpolation, std::optional<double> outside, const Name & type)
 {
-  options.warp = { ChosenIfAny(Interpolations, interpolation, "interpolation"), outside, ChosenIfAny(PixelTypes, type, "type") };
+  options.warp = { ChosenIfAny(Interpolations, interpolation, "interpolation"), outside,
+                   ChosenIfAny(PixelTypes, type, "type") };
 }
 
 struct Fitted
@@ -80,22 +86,34 @@ struct Fitted
 
 // The maps hold what the options' names stand for. Points that they lack are files.
 Fitted
-Fit(const Execution & execution, const RegisterOptions & options, const std::map<std::string, Image> & images, const std::optional<StoredTransform> & initial,
-    const std::map<std::string, std::vector<Vector>> & points, const std::optional<std::function<void(double)>> & onProgress)
+Fit(const Execution &                                  execution,
+    const RegisterOptions &                            options,
+    const std::map<std::string, Image> &               images,
+    const std::optional<StoredTransform> &             initial,
+    const std::map<std::string, std::vector<Vector>> & points,
+    const std::optional<std::function<void(double)>> & onProgress)
 {
-  const Sources sources{ [&](const std::string & name) { return images.at(name); },
+  const Sources                     sources{ [&](const std::string & name) { return images.at(name); },
                          [&](const std::string &, int) { return initial.value_or(StoredTransform()); },
                          [&](const std::string & name, int dimension, const AffineMap & grid)
                          { return points.count(name) > 0 ? points.at(name) : ReadPointFile(name, dimension, grid); } };
-  const Image &     fixed = images.at(options.fixed);
-  const RegisterJob job(options, fixed, sources);
-  Fitted            fitted{ execution.threads, fixed, images.at(options.moving), job.BlankResult(options), job.settings.initial.value_or(Chain()), {}, {}, {} };
+  const Image &                     fixed = images.at(options.fixed);
+  const RegisterJob                 job(options, fixed, sources);
+  Fitted                            fitted{ execution.threads,
+                 fixed,
+                 images.at(options.moving),
+                 job.BlankResult(options),
+                 job.settings.initial.value_or(Chain()),
+                 {},
+                 {},
+                 {} };
   const std::function<void(double)> progress = onProgress.value_or(nullptr);
   Interruptibly(execution,
                 [&](const Execution & watched)
                 {
                   Stopwatch                watch;
-                  const RegistrationResult result = job.Run(watched, options, fitted.warped, [&](double share) { progress ? progress(share) : void(); });
+                  const RegistrationResult result = job.Run(watched, options, fitted.warped,
+                                                            [&](double share) { progress ? progress(share) : void(); });
                   const double             seconds = watch.Lap();
                   Json                     report = ReportOf(watched, options, job, result);
                   report["exported"] = Json::array();
@@ -125,10 +143,14 @@ BindCohort(nb::module_ & module)
                return report ? Name(JsonText(*report)) : Name();
              });
   module.def("write_summary",
-             [](const std::string & folder, const std::vector<CohortPair> & pairs, const std::vector<std::pair<std::string, std::string>> & reportsAndErrors)
+             [](const std::string & folder, const std::vector<CohortPair> & pairs,
+                const std::vector<std::pair<std::string, std::string>> & reportsAndErrors)
              {
                std::vector<PairOutcome> outcomes(reportsAndErrors.size());
-               std::transform(reportsAndErrors.begin(), reportsAndErrors.end(), outcomes.begin(), [](const auto & one) { return PairOutcome{ Json::parse(one.first), one.second }; });
+               std::transform(reportsAndErrors.begin(), reportsAndErrors.end(), outcomes.begin(),
+                              [](const auto & one) {
+                                return PairOutcome{ Json::parse(one.first), one.second };
+                              });
                WriteSummary(folder, pairs, outcomes);
              });
 }
@@ -154,11 +176,15 @@ BindRegistration(nb::module_ & module)
     .def_ro("transform", &Fitted::transform)
     .def_ro("report", &Fitted::report)
     .def("planes", &Fitted::Planes)
-    .def("page", [](const Fitted & fitted, const std::string & report, const PictureCoder & coder) { return ReportPage(Json::parse(report), fitted.history, fitted.Planes(), coder); });
+    .def("page", [](const Fitted & fitted, const std::string & report, const PictureCoder & coder)
+         { return ReportPage(Json::parse(report), fitted.history, fitted.Planes(), coder); });
   module.def("register", Fit);
   module.def("write_together",
              [](const std::string & folder, const std::function<void(const std::string &)> & write)
-             { WriteTogether(folder, [&](const std::filesystem::path & scratch) { WatchingTheDisk([&] { write(scratch.string()); }); }); });
+             {
+               WriteTogether(folder, [&](const std::filesystem::path & scratch)
+                             { WatchingTheDisk([&] { write(scratch.string()); }); });
+             });
   BindCohort(module);
 }
 } // namespace clreg::python

@@ -1,7 +1,7 @@
 #include "Doubts.h"
 
-#include "Text.h"
 #include "MapGrid.h"
+#include "Text.h"
 
 #include <Eigen/Dense>
 #include <algorithm>
@@ -91,8 +91,8 @@ AddDoubts(RegistrationReport & report, const AffineMap & linearPart, int dimensi
   if (report.edgeAlignment < LeastAlignment ||
       (report.edgeAlignment < WeakAlignment && report.edgeSharpness < LeastSharpness))
   {
-    doubts.push_back("the images look unrelated or misaligned: their edges agree to " + Figure(report.edgeAlignment, 2) +
-                     ", where chance gives 0 and a copy 1" +
+    doubts.push_back("the images look unrelated or misaligned: their edges agree to " +
+                     Figure(report.edgeAlignment, 2) + ", where chance gives 0 and a copy 1" +
                      (report.edgeAlignment < LeastAlignment ? "" : ", and nearly as well when shifted"));
   }
   if (report.similarityAfter < LeastKeptSimilarity * report.similarityBefore)

@@ -26,11 +26,12 @@ public:
     , m_Lanes(common.execution)
   {
     // Files take several times as long as a GPU does. More threads than these only hold more images.
-    constexpr int mostPerLane = 8;
-    const int     threads = common.execution.threads;
+    constexpr int                  mostPerLane = 8;
+    const int                      threads = common.execution.threads;
     std::vector<std::future<void>> workers(std::clamp(threads / 2, 2 * m_Lanes.Count(), mostPerLane * m_Lanes.Count()));
     m_Common.execution.threads = std::max(threads / static_cast<int>(workers.size()), 1);
-    std::generate(workers.begin(), workers.end(), [this] { return std::async(std::launch::async, &Batch::Work, this); });
+    std::generate(workers.begin(), workers.end(),
+                  [this] { return std::async(std::launch::async, &Batch::Work, this); });
     std::for_each(workers.begin(), workers.end(), std::mem_fn(&std::future<void>::get));
   }
 
@@ -68,9 +69,12 @@ private:
   Json
   Run(const CohortPair & pair, const Json & inputs)
   {
-    const auto read = [this](const std::string & path) { return m_Images.Read(path); };
-    const PairContext context{ read, read, [](const std::function<void()> & work) { work(); },
-                               [this](const Fit & fit) { return m_Lanes.Run(fit); }, { { InputsField, inputs } } };
+    const auto        read = [this](const std::string & path) { return m_Images.Read(path); };
+    const PairContext context{ read,
+                               read,
+                               [](const std::function<void()> & work) { work(); },
+                               [this](const Fit & fit) { return m_Lanes.Run(fit); },
+                               { { InputsField, inputs } } };
     return RegisterPair(m_Common.execution, pair.options, context).report;
   }
 
@@ -87,13 +91,13 @@ private:
     Warn(outcome.Message().empty() ? "" : pair.name + ": " + outcome.Message());
   }
 
-  CommonOptions             m_Common;
+  CommonOptions                   m_Common;
   const std::vector<CohortPair> & m_Pairs;
-  SharedImages              m_Images;
-  Lanes                     m_Lanes;
-  std::atomic<std::size_t>  m_Next = 0;
-  std::mutex                m_Printing;
-  std::size_t               m_Done = 0;
+  SharedImages                    m_Images;
+  Lanes                           m_Lanes;
+  std::atomic<std::size_t>        m_Next = 0;
+  std::mutex                      m_Printing;
+  std::size_t                     m_Done = 0;
 };
 } // namespace
 
@@ -109,9 +113,11 @@ RunBatch(const CommonOptions & common, const std::string & manifest, const Regis
   WriteSummary(options.folder, pairs, batch.outcomes);
 
   const std::string tally = Tally(batch.outcomes) + "; see " + (folder / IndexName).string();
-  if (std::any_of(batch.outcomes.begin(), batch.outcomes.end(), [](const PairOutcome & one) { return one.report.is_null(); }))
+  if (std::any_of(batch.outcomes.begin(), batch.outcomes.end(),
+                  [](const PairOutcome & one) { return one.report.is_null(); }))
   {
-    batch.isAllDueToInput ? throw InputError(manifest + ": " + tally) : throw std::runtime_error(manifest + ": " + tally);
+    batch.isAllDueToInput ? throw InputError(manifest + ": " + tally)
+                          : throw std::runtime_error(manifest + ": " + tally);
   }
   std::cout << (common.quiet ? "" : tally + '\n');
 }

@@ -60,15 +60,17 @@ RunCrop(const CommonOptions & common, const CropOptions & options)
   }
   CropSettings settings = options.settings;
   std::copy(options.size.begin(), options.size.end(), settings.size.begin());
-  const std::vector<CropBox>   boxes = BoxesOf(options, image.dimension);
+  const std::vector<CropBox>         boxes = BoxesOf(options, image.dimension);
   std::vector<std::filesystem::path> paths;
   for (std::size_t n = 0; n < boxes.size(); ++n)
   {
-    paths.emplace_back(options.boxes.empty() ? options.files.output : Numbered(options.files.output, n, boxes.size()).string());
+    paths.emplace_back(options.boxes.empty() ? options.files.output
+                                             : Numbered(options.files.output, n, boxes.size()).string());
     CheckOutput(paths[n], { options.files.image, options.boxes });
   }
   std::vector<NamedImage> results;
-  for (const Image & crop : Crops(common.execution, image, boxes, settings, options.files.type.value_or(PixelType::Float32)))
+  for (const Image & crop :
+       Crops(common.execution, image, boxes, settings, options.files.type.value_or(PixelType::Float32)))
   {
     results.emplace_back(crop, paths[results.size()]);
   }

@@ -10,7 +10,9 @@ void
 RunHistogram(const CommonOptions & common, const HistogramOptions & options)
 {
   const StageInput input(options.files);
-  const auto [edges, counts] = CountValues(common.execution, { input.image.View(), input.mask, options.files.image, options.files.mask }, options.bins, options.range);
+  const auto [edges, counts] =
+    CountValues(common.execution, { input.image.View(), input.mask, options.files.image, options.files.mask },
+                options.bins, options.range);
   std::cout.precision(15);
   std::cout << "lower,upper,count\n";
   for (std::size_t bin = 0; bin < counts.size(); ++bin)
@@ -38,7 +40,8 @@ RunMatch(const CommonOptions & common, const MatchOptions & options)
   CheckOutput(options.files.output, { options.reference });
   const StageInput input(options.files);
   const StageInput reference({ options.reference, {}, {}, {} });
-  const NamedImage output(input.image.Blank(options.files.type.value_or(reference.image.view.type)), options.files.output);
+  const NamedImage output(input.image.Blank(options.files.type.value_or(reference.image.view.type)),
+                          options.files.output);
   MatchQuantiles(common.execution, input.image.View(), reference.image.View(), output.image.view, options.settings);
   SaveImages({ output }, common.execution.threads);
 }

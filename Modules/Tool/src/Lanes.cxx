@@ -7,7 +7,8 @@ namespace clreg
 {
 Lanes::Lanes(const Execution & execution)
 {
-  const bool isChosen = execution.backend == Backend::CPU || !execution.device.empty() || !Environment("CLREG_DEVICE").empty();
+  const bool isChosen =
+    execution.backend == Backend::CPU || !execution.device.empty() || !Environment("CLREG_DEVICE").empty();
   const std::vector<DeviceInfo> devices = isChosen ? std::vector<DeviceInfo>() : ListDevices();
   for (const DeviceInfo & device : devices)
   {

@@ -16,7 +16,8 @@ AddTransforms(CLI::App & command, std::vector<std::string> & transforms, bool is
 {
   command
     .add_option("-t,--transform", transforms,
-                "An ITK or elastix transform, a displacement field, or [FILE,1] for a linear one's inverse. Points go " "through the first one first")
+                "An ITK or elastix transform, a displacement field, or [FILE,1] for a linear one's inverse. Points go "
+                "through the first one first")
     ->allow_extra_args(false)
     ->required(isRequired);
 }
@@ -110,8 +111,7 @@ private:
     command.add_option("-r,--reference", m_Field.reference, "An image with the output's grid, in " + space + " space")
       ->required();
     command.add_option("-o,--output", m_Field.output, "The image to write")->required();
-    AddChoice<PixelType>(command, "--type", FieldTypes,
-                         m_Field.type, "Default: float32");
+    AddChoice<PixelType>(command, "--type", FieldTypes, m_Field.type, "Default: float32");
   }
 
   Parser        m_Parser;

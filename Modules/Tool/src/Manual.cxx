@@ -29,7 +29,8 @@ FlagsOf(const CLI::Option & option)
   std::vector<std::string> flags;
   for (const auto & [dashes, names] : { std::pair("-", option.get_snames()), { "--", option.get_lnames() } })
   {
-    std::transform(names.begin(), names.end(), std::back_inserter(flags), [start = dashes](const std::string & name) { return start + name; });
+    std::transform(names.begin(), names.end(), std::back_inserter(flags),
+                   [start = dashes](const std::string & name) { return start + name; });
   }
   return flags;
 }
@@ -38,8 +39,12 @@ void
 PrintOption(const CLI::Option & option)
 {
   const std::string choices = ChoicesOf(option, "|");
-  const std::string value = !choices.empty() ? " " + choices : option.get_positional() || option.get_expected_min() == 0 ? "" : " VALUE";
-  std::cout << ".TP\n.B\n" << Roff((option.get_positional() ? option.get_name() : CLI::detail::join(FlagsOf(option), ", ")) + value) << Roff(option.get_description());
+  const std::string value = !choices.empty()                                            ? " " + choices
+                            : option.get_positional() || option.get_expected_min() == 0 ? ""
+                                                                                        : " VALUE";
+  std::cout << ".TP\n.B\n"
+            << Roff((option.get_positional() ? option.get_name() : CLI::detail::join(FlagsOf(option), ", ")) + value)
+            << Roff(option.get_description());
 }
 
 void
@@ -56,7 +61,8 @@ PrintManual(const CLI::App & app)
   for (const CLI::App * command : app.get_subcommands({}))
   {
     std::cout << ".SS " << command->get_name() << '\n' << Roff(command->get_description() + ".");
-    for (const CLI::Option * option : command->get_options([&](const CLI::Option * any) { return plainest.get_option_no_throw(any->get_name()) == nullptr; }))
+    for (const CLI::Option * option : command->get_options(
+           [&](const CLI::Option * any) { return plainest.get_option_no_throw(any->get_name()) == nullptr; }))
     {
       PrintOption(*option);
     }
@@ -97,14 +103,21 @@ PrintCompletion(const CLI::App & app)
         flags += flag + " ";
         if (const std::string choices = ChoicesOf(*option, " "); !choices.empty())
         {
-          values.append("    ").append(name).append(":").append(flag).append(":*) words='").append(choices).append("' ;;\n");
+          values.append("    ")
+            .append(name)
+            .append(":")
+            .append(flag)
+            .append(":*) words='")
+            .append(choices)
+            .append("' ;;\n");
         }
       }
     }
     flags += "' ;;\n";
   }
   std::cout << "_clreg() {\n  local word=${COMP_WORDS[COMP_CWORD]} words=''\n"
-            << "  case \"${COMP_WORDS[1]}:${COMP_WORDS[COMP_CWORD-1]}:$word\" in\n" << values << flags << "  esac\n"
+            << "  case \"${COMP_WORDS[1]}:${COMP_WORDS[COMP_CWORD-1]}:$word\" in\n"
+            << values << flags << "  esac\n"
             << "  ((COMP_CWORD > 1)) || words='" << commands << "--help --version'\n"
             << "  COMPREPLY=($(compgen -W \"$words\" -- \"$word\"))\n}\ncomplete -o default -F _clreg clreg\n";
 }
@@ -114,6 +127,7 @@ void
 AddManualCommands(Parser & parser)
 {
   parser.AddCommand("manual", "Print the manual page, for man", [&parser] { PrintManual(parser.app); });
-  parser.AddCommand("completion", "Print the completions for bash, or zsh with bashcompinit", [&parser] { PrintCompletion(parser.app); });
+  parser.AddCommand("completion", "Print the completions for bash, or zsh with bashcompinit",
+                    [&parser] { PrintCompletion(parser.app); });
 }
 } // namespace clreg

@@ -26,17 +26,13 @@ AddChoice(CLI::App &                            command,
 inline void
 AddPixelType(CLI::App & command, std::optional<PixelType> & type, const std::string & byDefault)
 {
-  AddChoice<PixelType>(command, "--type",
-                       PixelTypes,
-                       type, "The output's pixel type. Default: " + byDefault);
+  AddChoice<PixelType>(command, "--type", PixelTypes, type, "The output's pixel type. Default: " + byDefault);
 }
 
 inline void
 AddWarpOptions(CLI::App & command, WarpOptions & options, const std::string & outside)
 {
-  AddChoice<Interpolation>(command, "--interpolation",
-                           Interpolations,
-                           options.interpolation, "Default: linear");
+  AddChoice<Interpolation>(command, "--interpolation", Interpolations, options.interpolation, "Default: linear");
   command.add_option("--default", options.outside, "The value beyond the image. Default: " + outside);
   AddPixelType(command, options.type, "the warped image's own");
 }
@@ -48,9 +44,7 @@ struct Parser
   AddCommand(const std::string & name, const std::string & help, const std::function<void()> & run)
   {
     CLI::App & command = *app.add_subcommand(name, help)->callback([this, run] { chosen = run; });
-    AddChoice<Backend>(command, "--backend",
-                       Backends, backend,
-                       "Default: CLREG_BACKEND, or auto");
+    AddChoice<Backend>(command, "--backend", Backends, backend, "Default: CLREG_BACKEND, or auto");
     command.add_option("--device", common.execution.device, "An index or part of a name from 'clreg devices'");
     command.add_option("--threads", common.execution.threads, "CPU threads. Default: all")->check(CLI::Range(1, 1024));
     command.add_flag("-q,--quiet", common.quiet, "Print only warnings and errors");

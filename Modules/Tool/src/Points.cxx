@@ -29,9 +29,9 @@ RunPoints(CommonOptions common, const PointsOptions & options)
     MapPoints(common.execution, transform.chain, points);
   }
   else
-{
-Warn(UnreachedWarning(MapPointsBack(common.execution, transform.chain, points), points.size(), "points"));
-}
+  {
+    Warn(UnreachedWarning(MapPointsBack(common.execution, transform.chain, points), points.size(), "points"));
+  }
 
   std::ostringstream text;
   WritePoints(text, points, transform.dimension);

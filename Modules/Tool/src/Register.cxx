@@ -49,7 +49,8 @@ PrintSummary(const Json & report, const RegisterOptions & options, const std::st
   const Json & seconds = report["seconds"];
   std::cout << "Time        " << seconds["register"].get<double>() << " s to register, "
             << seconds["read"].get<double>() << " s to read, " << seconds["write"].get<double>() << " s to write\n"
-            << "Backend     " << report["backend"].get<std::string>() << (device.empty() ? "" : " on " + device) << (reason.empty() ? "" : " (" + reason + ")") << '\n'
+            << "Backend     " << report["backend"].get<std::string>() << (device.empty() ? "" : " on " + device)
+            << (reason.empty() ? "" : " (" + reason + ")") << '\n'
             << "Results     " << TransformName << ", " << WarpedName << " and "
             << (options.skipsPage ? ReportName : PageName) << " in " << options.folder << '\n'
             << (exported.empty() ? "" : "Exported    for " + exported + '\n');
@@ -65,7 +66,8 @@ RunRegister(const CommonOptions & common, const RegisterOptions & options)
     return fit(common.execution, [&bar](double share) { bar.Show(share); });
   };
   const auto readImage = [](const std::string & path) { return ReadImage(path, Channels::ToLuminance); };
-  const auto [report, exportAdvice] = RegisterPair(common.execution, options, { ReadImageHeader, readImage, WithMessagesHeld, showingProgress });
+  const auto [report, exportAdvice] =
+    RegisterPair(common.execution, options, { ReadImageHeader, readImage, WithMessagesHeld, showingProgress });
   if (!common.quiet)
   {
     PrintIgnoredKeys(report);

@@ -56,9 +56,13 @@ CodedPicture(const Image & picture, const fs::path & scratch)
 
 // The device opens while the files are read.
 RegisterJob
-ReadJob(const Execution & execution, const RegisterOptions & options, const PairContext & context, std::future<void> & opening)
+ReadJob(const Execution &       execution,
+        const RegisterOptions & options,
+        const PairContext &     context,
+        std::future<void> &     opening)
 {
-  const Sources sources{ context.readImage, [](const std::string & path, int dimension) { return ReadTransforms({ path }, dimension); } };
+  const Sources                sources{ context.readImage,
+                         [](const std::string & path, int dimension) { return ReadTransforms({ path }, dimension); } };
   std::unique_ptr<RegisterJob> job;
   context.aroundFiles(
     [&]
@@ -91,7 +95,7 @@ RegisterPair(const Execution & execution, const RegisterOptions & options, const
   const Image warped = job.BlankResult(options);
   Json        seconds{ { "read", watch.Lap() } };
 
-  int fitThreads = 0;
+  int                      fitThreads = 0;
   const RegistrationResult result = context.aroundFit(
     [&](const Execution & granted, const std::function<void(double)> & onProgress)
     {
@@ -105,8 +109,9 @@ RegisterPair(const Execution & execution, const RegisterOptions & options, const
   std::future<std::vector<PlanePictures>> planes;
   if (!options.skipsPage)
   {
-    planes = std::async(std::launch::async, DrawPlanes, execution.threads, job.images.at(options.fixed), job.images.at(options.moving),
-                        warped, job.settings.initial.value_or(Chain()), result.transform);
+    planes =
+      std::async(std::launch::async, DrawPlanes, execution.threads, job.images.at(options.fixed),
+                 job.images.at(options.moving), warped, job.settings.initial.value_or(Chain()), result.transform);
   }
   SavedPair             saved{ ReportOf(execution, options, job, result), {} };
   Json &                report = saved.report;

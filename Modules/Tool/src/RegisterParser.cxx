@@ -8,14 +8,10 @@ void
 AddMethod(CLI::App & command, RegisterOptions & options)
 {
   RegistrationSettings & settings = options.settings;
-  AddChoice(command, "--transform",
-            TransformKinds,
-            settings.transform, "Default: bspline, which includes the linear stages");
-  AddChoice(command, "--metric",
-            Metrics,
-            settings.metric, "Default: auto, from how the aligned intensities relate");
-  AddChoice(command, "--quality", Qualities, settings.quality,
-            "Trades time for accuracy");
+  AddChoice(command, "--transform", TransformKinds, settings.transform,
+            "Default: bspline, which includes the linear stages");
+  AddChoice(command, "--metric", Metrics, settings.metric, "Default: auto, from how the aligned intensities relate");
+  AddChoice(command, "--quality", Qualities, settings.quality, "Trades time for accuracy");
   command.add_option("--smoothness", settings.smoothness, "A factor on the deformation's penalty. Default: 1");
   command.add_option("--grid-spacing", settings.gridSpacing,
                      "Of the finest knots, in millimetres. Default: from the voxel size and the metric");
@@ -72,10 +68,12 @@ AddBatch(Parser & parser)
 {
   const auto options = std::make_shared<RegisterOptions>();
   const auto manifest = std::make_shared<std::string>();
-  CLI::App & command = parser.AddCommand("batch", "Register each pair of a table; a second run resumes",
-                                         [&parser, manifest, options] { RunBatch(parser.common, *manifest, *options); });
+  CLI::App & command =
+    parser.AddCommand("batch", "Register each pair of a table; a second run resumes",
+                      [&parser, manifest, options] { RunBatch(parser.common, *manifest, *options); });
   command.add_option("MANIFEST", *manifest, "A CSV file with the columns fixed and moving")->required();
-  command.add_option("-o,--output", options->folder, "The folder for summary.csv, index.html and each pair's folder")->required();
+  command.add_option("-o,--output", options->folder, "The folder for summary.csv, index.html and each pair's folder")
+    ->required();
   AddOptions(command, *options);
 }
 } // namespace

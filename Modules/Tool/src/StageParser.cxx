@@ -92,9 +92,7 @@ void
 AddMath(Parser & parser)
 {
   const auto [command, options] = AddStage(parser, "math", "Combine each channel with a number", RunMath);
-  AddChoice<Operation>(*command, "OPERATION",
-                       Operations,
-                       options->settings.operation, "What to do with the values");
+  AddChoice<Operation>(*command, "OPERATION", Operations, options->settings.operation, "What to do with the values");
   command->get_option("OPERATION")->required();
   command->add_option("VALUE", options->settings.values, "One for each channel")->required();
   AddMask(*command, options->files, "change");
@@ -111,13 +109,9 @@ AddCrop(Parser & parser)
     command->add_option("--box", options->box, "X0 Y0 [Z0] X1 Y1 [Z1], from 0 at the first pixel to 1 at the last");
   command->add_option("--boxes", options->boxes, "A table with such a box in each row")->excludes(box);
   command->add_option("--size", options->size, "NX NY [NZ]")->required();
-  AddChoice<Sampling>(
-    *command, "--sampling",
-    Samplings,
-    options->settings.sampling, "Default: corners");
-  AddChoice<Interpolation>(*command, "--interpolation",
-                           CropInterpolations,
-                           options->settings.interpolation, "Default: linear");
+  AddChoice<Sampling>(*command, "--sampling", Samplings, options->settings.sampling, "Default: corners");
+  AddChoice<Interpolation>(*command, "--interpolation", CropInterpolations, options->settings.interpolation,
+                           "Default: linear");
   command->add_option("--default", options->settings.outside, "The value beyond the image. Default: 0");
   AddPixelType(*command, options->files.type, "float32");
 }
@@ -137,9 +131,7 @@ AddDetect(Parser & parser)
   const auto [command, options] =
     AddStage(parser, "detect", "Find round cells", RunDetect, "The CSV file to write, or - for standard output");
   AddRings(*command, options->settings.gicov);
-  AddChoice<Polarity>(*command, "--polarity",
-                      Polarities,
-                      options->settings.polarity, "Default: any");
+  AddChoice<Polarity>(*command, "--polarity", Polarities, options->settings.polarity, "Default: any");
   command->add_option("--threshold", options->settings.threshold,
                       "On the score's magnitude. Default: 1.2, or 3.24 with --rodinia");
   command->add_option("--overlay", options->overlay, "Also write a picture of the cells on the image");

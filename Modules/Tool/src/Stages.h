@@ -35,8 +35,8 @@ struct EqualizeOptions
 
 struct MatchOptions
 {
-  StageFiles  files;
-  std::string reference;
+  StageFiles       files;
+  std::string      reference;
   QuantileSettings settings;
 };
 
