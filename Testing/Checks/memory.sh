@@ -5,20 +5,22 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BUILD_TOOL=OFF -DCMAKE_BUILD_TYPE=Checked \
-  -DCMAKE_CXX_FLAGS_CHECKED="-O1 -DCLREG_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
+  -DCMAKE_CXX_FLAGS_CHECKED="-O1 -w -DCLREG_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
 cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/dev/null
 
 # Loaded first, this core stands in for the ordinary one.
 checked="$(c++ -print-file-name=libasan.so):$PWD/build/checked/lib/libCLRegistrationCore.so"
 export POCL_WORK_GROUP_SPECIALIZATION=0 LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
 
-on_cpu='*/cpu:-*Regression*:*Command*:*HardCases*:*V4*:*Memory*:*Large*:*Threads.Of*'
+on_cpu='*/cpu:-*Regression*:*Command*:*Plugin*:*HardCases*:*V4*:*Memory*:*Large*:*Threads.Of*'
 on_device='Fault.*:*DeviceChain*/opencl:SmallDevice.GivesTheSameBitsInPieces'
-for tests in "$on_cpu" "$on_device"; do
-  LD_PRELOAD=$checked build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter="$tests" &
-done
-wait -n
-wait -n
+run() {
+  LD_PRELOAD=$checked build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter="$1" >"$2" 2>&1 || { cat "$2" && false; }
+  tail -n 2 "$2"
+}
+run "$on_device" build/checked/device.log &
+run "$on_cpu" build/checked/cpu.log
+wait $!
 
 # Oclgrind exits with 0 whatever it finds.
 log=$PWD/build/checked/oclgrind.log

@@ -119,6 +119,8 @@ def _borrowed(image: AnyImage, takes_vectors: bool, takes_series: bool, has_vect
     native = np.dtype(np.uint8) if pixels.dtype == bool else pixels.dtype.newbyteorder("=")
     pixels = np.require(pixels, native, ["C", "A"])
     shape = (pixels.shape[0] if axes == 4 else 1, *grid.size[::-1], -1)
+    if axes == 4:
+        grid.volume_spacing = place.spacing[3]
     return grid.borrowing(pixels.reshape(shape), native.name, pixels.ndim > axes)
 
 
@@ -175,5 +177,5 @@ def from_core(image: _core.Image, kind: Kind) -> AnyImage:
     if image.volumes > 1:
         direction = np.eye(4)
         direction[:3, :3] = place.direction
-        place = Place([*place.origin, 0], [*place.spacing, 1], direction)
+        place = Place([*place.origin, 0], [*place.spacing, image.volume_spacing], direction)
     return stock_image(pixels, place, kind)

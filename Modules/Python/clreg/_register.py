@@ -141,6 +141,7 @@ def fit(
             progress(share)
 
     fitted = _core.register(execution, options, images, initial, points, report_progress if progress else None)
+    report_progress(1.0)
     result = Result(fitted, kind_of(given["moving"]))
     result.report["seconds"]["read"] = seconds
     return result

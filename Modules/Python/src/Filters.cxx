@@ -57,6 +57,7 @@ Warped(const Execution &       execution,
   const WarpOptions options{ Chosen(Interpolations, interpolation, "interpolation"), outside,
                              ChosenIfAny(PixelTypes, type, "type") };
   grid.volumes = image.volumes;
+  grid.volumeSpacing = image.volumeSpacing;
   Image output = grid.Blank(options.type.value_or(image.view.type), image.kind, image.view.components);
   Interruptibly(execution, [&](const Execution & watched) { Apply(watched, image, transform.chain, options, output); });
   return output;

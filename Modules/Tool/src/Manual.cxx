@@ -38,7 +38,7 @@ FlagsOf(const CLI::Option & option)
 void
 PrintOption(const CLI::Option & option)
 {
-  const std::string choices = ChoicesOf(option, "|");
+  const std::string choices = ChoicesOf(option, " | ");
   const std::string value = !choices.empty()                                            ? " " + choices
                             : option.get_positional() || option.get_expected_min() == 0 ? ""
                                                                                         : " VALUE";

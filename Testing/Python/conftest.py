@@ -1,0 +1,64 @@
+import os
+import subprocess
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+
+
+@pytest.fixture(params=["cpu", "opencl"])
+def backend(request, monkeypatch, capfd):
+    """Checks afterwards, by the log, that this backend did the work."""
+    monkeypatch.setenv("CLREG_LOG", "1")
+    monkeypatch.setenv("CLREG_BACKEND", request.param)
+    yield request.param
+    used = {line.split()[2] for line in capfd.readouterr().err.splitlines() if line.startswith("clreg: CL")}
+    assert used == {request.param}
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        program = os.environ.get("CLREG_TEST_COMMAND", "clreg")
+        done = subprocess.run([program, *line.split()], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done.stdout
+
+    return run
+
+
+def phantom(size, shift=0.0):
+    """Blobs on an oblique grid with uneven spacing, moved by `shift` millimetres along x."""
+    dimension = len(size)
+    grid = sitk.Image(size, sitk.sitkInt16)
+    grid.SetSpacing([1.25, 1, 1.5][:dimension])
+    grid.SetOrigin([-20, -16, -12][:dimension])
+    turn = np.eye(dimension)
+    turn[:2, :2] = [[0.96, -0.28], [0.28, 0.96]]
+    grid.SetDirection(turn.ravel().tolist())
+    indices = np.stack(np.indices(size[::-1])[::-1], axis=-1)
+    places = indices * grid.GetSpacing() @ turn.T + grid.GetOrigin() - np.eye(dimension)[0] * shift
+    random = np.random.default_rng(1)
+    centres = (random.uniform(0.15, 0.85, (30, dimension)) * size * grid.GetSpacing()) @ turn.T + grid.GetOrigin()
+    values = sum(random.uniform(100, 400) * np.exp(-((places - centre) ** 2).sum(-1) / 14) for centre in centres)
+    image = sitk.GetImageFromArray(values.astype(np.int16))
+    image.CopyInformation(grid)
+    return image
+
+
+@pytest.fixture
+def pair(tmp_path):
+    """Also saved, as fixed.mha and moving.mha."""
+    images = phantom([32, 30, 20]), phantom([32, 30, 20], 2)
+    for image, name in zip(images, ["fixed.mha", "moving.mha"], strict=True):
+        sitk.WriteImage(image, tmp_path / name)
+    return images
+
+
+def assert_same(actual, expected, tolerance=0):
+    for part in ("GetOrigin", "GetSpacing", "GetDirection"):
+        np.testing.assert_allclose(getattr(actual, part)(), getattr(expected, part)(), atol=1e-5)
+    assert actual.GetPixelID() == expected.GetPixelID()
+    np.testing.assert_allclose(sitk.GetArrayFromImage(actual), sitk.GetArrayFromImage(expected), 0, tolerance)

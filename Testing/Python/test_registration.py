@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pytest
+import SimpleITK as sitk
+from conftest import assert_same, phantom
+
+import clreg
+
+
+def test_the_result_is_the_commands_and_stock_itk_reproduces_it(pair, command, backend):
+    fixed, moving = pair
+    np.savetxt("a.txt", [[0, 5, 2]])
+    np.savetxt("b.txt", [[2, 5, 2]])
+    shares = []
+    result = clreg.register(
+        fixed, moving, quality="fast", fixed_points=[[0, 5, 2]], moving_points="b.txt", progress=shares.append
+    )
+    command("register fixed.mha moving.mha -o theirs --quality fast --fixed-points a.txt --moving-points b.txt")
+    result.save("ours")
+
+    assert result.report["landmark_error"]["after"]["mean"] < 0.3
+    assert shares == sorted(shares) and shares[-1] == 1
+    assert_same(result.warped, sitk.ReadImage("theirs/warped.nii.gz"))
+    assert_same(result.warped, sitk.ReadImage("ours/warped.nii.gz"))
+    assert_same(result.warped, sitk.Resample(moving, fixed, result.transform), 1)
+    for folder in ("ours", "theirs"):
+        stored = sitk.ReadTransform(f"{folder}/transform.h5")
+        assert stored.GetParameters() == result.transform.GetParameters()
+        assert stored.TransformPoint((1, 2, 3)) == pytest.approx(result.transform.TransformPoint((1, 2, 3)), abs=1e-9)
+    with open("theirs/report.json") as file:
+        theirs = json.load(file)
+    assert set(theirs) == set(result.report)
+    for key in set(theirs) - {"fixed", "moving", "seconds", "stages", "threads"}:
+        assert result.report[key] == theirs[key], key
+
+
+def test_arrays_give_arrays_and_a_picture(backend):
+    fixed, moving = (sitk.GetArrayFromImage(phantom([64, 56], shift)) for shift in (0, 2.5))
+    result = clreg.register(fixed, np.asfortranarray(moving), transform="translation", type=np.float32)
+    assert result.warped.dtype == np.float32 and result.warped.shape == fixed.shape
+    assert result.transform.TransformPoint((0, 0)) == pytest.approx((2.5 * 0.96 / 1.25, -2.5 * 0.28), abs=0.1)
+    before, after = np.split(result.picture().astype(float), 2)
+    assert np.abs(after[..., 0] - after[..., 1]).mean() < np.abs(before[..., 0] - before[..., 1]).mean() / 3
+    assert result._repr_png_().startswith(b"\x89PNG")
+
+
+def test_every_kind_of_transform_warps_as_stock_itk_does(pair, backend):
+    fixed, moving = pair
+    moving = sitk.Cast(moving, sitk.sitkFloat32)
+    spline = sitk.BSplineTransformInitializer(fixed, [3, 3, 2], 2)
+    spline.SetParameters(np.random.default_rng(2).uniform(-2, 2, spline.GetNumberOfParameters()).tolist())
+    turn = sitk.Euler3DTransform((1, 2, 3), 0.1, 0, 0.2, (1, 0, 0))
+    field = sitk.DisplacementFieldTransform(clreg.field(spline, fixed, type="float64"))
+    for ours, stock in [
+        (turn, turn),
+        (sitk.TranslationTransform(3, (0.3, 1, 2)),) * 2,
+        (field, field),
+        (field.GetDisplacementField(), field),
+        ([spline, turn], sitk.CompositeTransform([turn, spline])),
+    ]:
+        assert_same(clreg.apply(moving, fixed, ours), sitk.Resample(moving, fixed, stock), 0.02)
+        assert clreg.points([1, 2, 3], ours)[0] == pytest.approx(stock.TransformPoint((1, 2, 3)), abs=1e-9)
+    np.testing.assert_allclose(clreg.points(clreg.points([1, 2, 3], spline), spline, inverse=True), [[1, 2, 3]], 1e-4)
+
+
+def test_a_series_keeps_its_time_axis(pair, backend):
+    series = sitk.JoinSeries(list(pair), 0.0, 2.5)
+    assert_same(clreg.apply(series, pair[0]), series)
+
+
+def test_bad_input_raises_an_ordinary_exception_that_names_it(pair, tmp_path):
+    fixed, moving = pair
+    sitk.WriteImage(fixed, tmp_path / "cut.nii.gz")
+    (tmp_path / "cut.nii.gz").write_bytes((tmp_path / "cut.nii.gz").read_bytes()[:2000])
+    for words, arguments, options in [
+        ("cut.nii.gz: is cut short", (tmp_path / "cut.nii.gz", moving), {}),
+        ("absent.nii: No such file", (fixed, "absent.nii"), {}),
+        ("moving: is 2-D", (fixed, moving[:, :, 0]), {}),
+        ("moving: has no finite pixel", (fixed, np.full((9, 9, 9), np.nan)), {}),
+        ("fixed: is 1-D", (np.arange(9), moving), {}),
+        ("complex128", (fixed, np.ones((9, 9, 9), complex)), {}),
+        ("fixed_mask", pair, {"fixed_mask": fixed * 0}),
+        ("metric: 'mmi' is not one of", pair, {"metric": "mmi"}),
+        ("partner", pair, {"fixed_labels": fixed}),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            clreg.register(*arguments, **options)
+    with pytest.raises(TypeError, match="smooth"):
+        clreg.register(fixed, moving, smooth=2)
+    with pytest.raises(ZeroDivisionError):
+        clreg.register(fixed, moving, progress=lambda share: 1 / 0)
+    with pytest.warns(UserWarning, match="unrelated"):
+        clreg.register(fixed[:, :, 9], np.random.default_rng(3).random((30, 32)), transform="translation")

@@ -1,0 +1,128 @@
+#include "BackendTest.h"
+#include "Command.h"
+#include "Csv.h"
+#include "Outputs.h"
+#include "Painted.h"
+#include "Report.h"
+#include "Shapes.h"
+
+#include <set>
+
+namespace clreg::testing
+{
+namespace
+{
+namespace fs = std::filesystem;
+
+class BatchCommand : public BackendTest
+{
+protected:
+  BatchCommand()
+  {
+    Save("fixed.mha", 0);
+    Save("a.mha", 2);
+    Save("b.mha", -1);
+    WriteImage(Painted(size, Centred(size), [this](const Vector &) { return Uniform(0, 1); }), folder / "noise.mha", 1);
+  }
+
+  void
+  Save(const std::string & name, double shift) const
+  {
+    const auto valueAt = [shift](const Vector & at) { return Phantom({ at[0] - shift, at[1], 0 }, 24); };
+    WriteImage(Painted(size, Centred(size), valueAt), folder / name, 1);
+  }
+
+  Outcome
+  Run(const std::string & manifest, const std::string & transform = "rigid") const
+  {
+    WriteText(folder / "pairs.csv", manifest);
+    return RunClreg({ "batch", folder / "pairs.csv", "-o", folder / "out", "--transform", transform, "--backend",
+                      NameOf(GetParam()) });
+  }
+
+  const Extent        size{ 56, 52, 1 };
+  const ScratchFolder folder;
+};
+} // namespace
+
+CLREG_TEST_ON_BOTH_BACKENDS(BatchCommand);
+
+TEST_P(BatchCommand, GivesWhatRegisterDoesPassesOverABadPairAndListsTheWorstFirst)
+{
+  const Outcome outcome =
+    Run("name,fixed,moving\n=1+1,fixed.mha,a.mha\n<i>&'x,fixed.mha,noise.mha\nlost,fixed.mha,<b>.mha\n");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_NE(outcome.errors.find("1 ok, 1 doubtful, 1 failed"), std::string::npos) << outcome.errors;
+  RunClreg({ "register", folder / "fixed.mha", folder / "a.mha", "-o", folder / "one", "--transform", "rigid",
+             "--backend", NameOf(GetParam()) });
+  ASSERT_TRUE(fs::exists(folder / "one/warped.nii.gz"));
+  EXPECT_TRUE(ContentsOf(folder / "out/=1+1/warped.nii.gz") == ContentsOf(folder / "one/warped.nii.gz"));
+
+  const std::vector<CsvRow> rows = ParseCsv(ContentsOf(folder / "out/summary.csv"), ',');
+  ASSERT_EQ(rows.size(), 4);
+  EXPECT_EQ(rows[1].cells[0], "'=1+1");
+  EXPECT_EQ(rows[1].cells[5], NameOf(GetParam()));
+  EXPECT_EQ(rows[1].cells[3] + rows[2].cells[3] + rows[3].cells[3], "okdoubtfulfailed");
+  const std::string page = ContentsOf(folder / "out/index.html");
+  EXPECT_EQ(page.find("<b>"), std::string::npos);
+  EXPECT_LT(page.find(">lost<"), page.find("href='_i_%26%27x/report.html'"));
+  EXPECT_LT(page.find("href='_i_%26%27x/report.html'"), page.find("href='%3d1%2b1/report.html'"));
+  EXPECT_NE(page.find("href='%3d1%2b1/report.html'"), std::string::npos);
+}
+
+TEST_P(BatchCommand, RedoesOnlyWhatIsMissingOrHasChanged)
+{
+  const std::string manifest = "fixed,moving\nfixed.mha,a.mha\nfixed.mha,b.mha\n";
+  const auto        kept = [&](const std::string & transform = "rigid")
+  {
+    const std::string output = Run(manifest, transform).output;
+    return std::string(output.find("1-a  ok, from") != std::string::npos ? "a" : "") +
+           (output.find("2-b  ok, from") != std::string::npos ? "b" : "");
+  };
+  EXPECT_EQ(kept(), "");
+  EXPECT_EQ(kept(), "ab");
+  fs::remove(folder / "out/1-a/transform.h5");
+  EXPECT_EQ(kept(), "b");
+  Save("b.mha", 1);
+  EXPECT_EQ(kept(), "a");
+  EXPECT_EQ(kept("translation"), "");
+}
+
+TEST(BatchOnSeveralDevices, UsesEachOfTheBestKind)
+{
+  const ScratchFolder  folder;
+  const ScopedVariable devices("POCL_DEVICES", "pthread basic");
+  const Json           listed = Json::parse(RunClreg({ "devices", "--json" }).output);
+  std::set<Json>       expected;
+  std::string          manifest = "fixed,moving\n";
+  for (const Json & device : listed)
+  {
+    expected.insert(device["type"] == listed[0]["type"] ? device["name"] : listed[0]["name"]);
+    manifest += "a.mha,a.mha\n";
+  }
+  WriteImage(Painted({ 40, 36, 1 }, Centred({ 40, 36, 1 }), [](const Vector & at) { return Phantom(at, 18); }),
+             folder / "a.mha", 1);
+  WriteText(folder / "pairs.csv", manifest);
+  ASSERT_EQ(
+    RunClreg({ "batch", folder / "pairs.csv", "-o", folder.path, "--transform", "translation", "--backend", "opencl" })
+      .status,
+    0);
+  std::set<Json> used;
+  for (std::size_t n = 1; n <= listed.size(); ++n)
+  {
+    used.insert(Json::parse(ContentsOf(folder / (std::to_string(n) + "-a/report.json")))["device"]);
+  }
+  EXPECT_EQ(used, expected);
+}
+
+TEST(Command, DescribesItselfToManAndBash)
+{
+  EXPECT_EQ(RunClreg({ "--version" }).output, "clreg " CLREG_VERSION "\n");
+  EXPECT_NE(RunClreg({ "manual" }).output.find(".SS batch"), std::string::npos);
+  const std::string script =
+    RunClreg({ "completion" }).output + "COMP_WORDS=($@); COMP_CWORD=$(($# - 1)); _clreg; echo ${COMPREPLY[@]}";
+  EXPECT_EQ(RunProgram("bash", { "-c", script, "-", "clreg", "reg" }).output, "register\n");
+  EXPECT_EQ(RunProgram("bash", { "-c", script, "-", "clreg", "batch", "--me" }).output, "--metric\n");
+  EXPECT_EQ(RunProgram("bash", { "-c", script, "-", "clreg", "register", "--metric", "mi" }).output, "mi mind\n");
+}
+} // namespace clreg::testing
