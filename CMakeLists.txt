@@ -71,6 +71,7 @@ add_subdirectory(Modules)
 if(BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)
   add_subdirectory(Testing Tests) # CTest owns <build>/Testing.
   if(NOT ITK_SOURCE_DIR)
+    add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # As tests, they need only compile soon.
     add_subdirectory(Examples)
   endif()
 endif()

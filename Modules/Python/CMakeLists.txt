@@ -13,7 +13,7 @@ set_target_properties(CLRegistrationFileChecks PROPERTIES EXPORT_COMPILE_COMMAND
 
 file(GLOB binding_sources CONFIGURE_DEPENDS src/*.cxx)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NB_DOMAIN clreg ${binding_sources})
-target_link_libraries(_core PRIVATE CLRegistrationJobs CLRegistrationFileChecks OpenMP::OpenMP_CXX)
+target_link_libraries(_core PRIVATE CLRegistrationJobs CLRegistrationFileChecks)
 
 # <build>/python is the whole package, for PYTHONPATH.
 set(package ${PROJECT_BINARY_DIR}/python/clreg)

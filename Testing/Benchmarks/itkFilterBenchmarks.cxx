@@ -40,7 +40,7 @@ StockWarp(const std::string & job, int side)
 
 template <typename TDropIn, typename TConfigure>
 void
-AddFilter(const std::string & job, TConfigure configure)
+AddFilter(const std::string & job, const TConfigure & configure)
 {
   for (const Backend backend : { Backend::OpenCL, Backend::CPU, Backend::ITK })
   {

@@ -10,7 +10,8 @@ cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/
 
 # Loaded first, this core stands in for the ordinary one.
 checked="$(c++ -print-file-name=libasan.so):$PWD/build/checked/lib/libCLRegistrationCore.so"
-export POCL_WORK_GROUP_SPECIALIZATION=0 LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
+export OMP_WAIT_POLICY=passive POCL_WORK_GROUP_SPECIALIZATION=0
+export LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
 
 on_cpu='*/cpu:-*Regression*:*Command*:*Plugin*:*HardCases*:*V4*:*Memory*:*Large*:*Threads.Of*'
 on_device='Fault.*:*DeviceChain*/opencl:SmallDevice.GivesTheSameBitsInPieces'
@@ -18,17 +19,17 @@ run() {
   LD_PRELOAD=$checked build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter="$1" >"$2" 2>&1 || { cat "$2" && false; }
   tail -n 2 "$2"
 }
-run "$on_device" build/checked/device.log &
-run "$on_cpu" build/checked/cpu.log
-wait $!
 
-# Oclgrind exits with 0 whatever it finds.
-log=$PWD/build/checked/oclgrind.log
-rm -f "$log"
-oclgrind --check-api --data-races --uniform-writes --log "$log" \
-  bash -c "ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$checked:\$LD_PRELOAD exec \"\$@\"" - \
-  build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
-if [[ -s $log ]]; then
-  head -n 100 "$log"
-  exit 1
-fi
+# Oclgrind exits with 0 whatever it finds, and cannot run what its compiler makes of an inlined `restrict`.
+simulate() {
+  local log=$PWD/build/checked/oclgrind.log
+  rm -f "$log"
+  oclgrind --check-api --data-races --uniform-writes --build-options -Drestrict= --log "$log" \
+    bash -c "ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$checked:\$LD_PRELOAD exec \"\$@\"" - \
+    build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
+  [[ ! -s $log ]] || { head -n 100 "$log" && false; }
+}
+simulate &
+run "$on_cpu" build/checked/cpu.log
+run "$on_device" build/checked/device.log
+wait $!

@@ -45,7 +45,7 @@ Driver(const char * name)
 bool
 Fails(const std::string & function)
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   if (!Now.disguise)
   {
     return false;
@@ -65,7 +65,7 @@ Fails(const std::string & function)
 Disguise
 Claimed()
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   return Now.disguise.value_or(Disguise{ false });
 }
 
@@ -94,6 +94,22 @@ Create(const char * name, TCreate create, cl_int * status, TArguments... argumen
   return made;
 }
 
+// A GPU's driver takes a fifth of a second to make a context, and a sweep asks for thousands. Each device keeps one.
+cl_context
+SharedContext(const cl_context_properties * properties, cl_device_id device, cl_int * status)
+{
+  static std::map<cl_device_id, cl_context> contexts;
+  const std::scoped_lock                    lock(Mutex);
+  if (!Now.disguise)
+  {
+    return DRIVER(clCreateContext)(properties, 1, &device, nullptr, nullptr, status);
+  }
+  cl_context & context = contexts[device];
+  context = context != nullptr ? context : DRIVER(clCreateContext)(properties, 1, &device, nullptr, nullptr, status);
+  *status = clRetainContext(context);
+  return context;
+}
+
 cl_int
 CountEvent(cl_int status, const cl_event * event)
 {
@@ -105,7 +121,7 @@ CountEvent(cl_int status, const cl_event * event)
 bool
 Drops(cl_kernel kernel, bool fails)
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   if (fails && Now.fault == Fault::Delayed)
   {
     return Now.owesFailure = true;
@@ -122,7 +138,7 @@ Drops(cl_kernel kernel, bool fails)
 Layer::Layer(const Disguise & disguise)
 {
   CloseDevices();
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   Now.disguise = disguise;
 }
 
@@ -130,14 +146,14 @@ Layer::~Layer()
 {
   Disarm();
   CloseDevices();
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   Now = {};
 }
 
 void
 Layer::Arm(std::size_t call, Fault fault) const
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   Now.calls.clear();
   Now.failing = call;
   Now.fault = fault;
@@ -146,7 +162,7 @@ Layer::Arm(std::size_t call, Fault fault) const
 std::vector<std::string>
 Layer::Disarm() const
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   Now.failing = SIZE_MAX;
   Now.owesFailure = false;
   return std::exchange(Now.calls, {});
@@ -155,7 +171,7 @@ Layer::Disarm() const
 void
 Layer::RunEachKernelOnly(int times) const
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   Now.mostRuns = times;
   Now.runs.clear();
 }
@@ -163,14 +179,14 @@ Layer::RunEachKernelOnly(int times) const
 std::set<std::string>
 Layer::FailedFunctions() const
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   return Now.failed;
 }
 
 std::set<std::string>
 Layer::KernelsThatRan() const
 {
-  const std::lock_guard lock(Mutex);
+  const std::scoped_lock lock(Mutex);
   return Now.kernels;
 }
 
@@ -245,9 +261,9 @@ void * clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool waits, 
                           std::size_t bytes, EVENTS, cl_int * status)
 { return CREATE(clEnqueueMapBuffer, queue, buffer, waits, flags, offset, bytes, count, awaited, event); }
 
-cl_context clCreateContext(const cl_context_properties * properties, cl_uint count, const cl_device_id * devices,
-                           void (*notify)(const char *, const void *, std::size_t, void *), void * data, cl_int * status)
-{ return CREATE(clCreateContext, properties, count, devices, notify, data); }
+cl_context clCreateContext(const cl_context_properties * properties, cl_uint, const cl_device_id * devices,
+                           void (*)(const char *, const void *, std::size_t, void *), void *, cl_int * status)
+{ return Create("clCreateContext", SharedContext, status, properties, *devices); }
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_bitfield properties, cl_int * status)
 { return CREATE(clCreateCommandQueue, context, device, properties); }
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, std::size_t bytes, void * memory, cl_int * status)

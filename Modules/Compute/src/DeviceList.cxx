@@ -196,8 +196,8 @@ IsAllowed(const Entry & entry, const Execution & execution)
 void
 ForEachOpenDevice(const std::function<void(Device &)> & visit)
 {
-  Registry &            registry = Registry::Instance();
-  const std::lock_guard lock(registry.mutex);
+  Registry &             registry = Registry::Instance();
+  const std::scoped_lock lock(registry.mutex);
   for (const Entry & entry : registry.entries)
   {
     if (entry.opened != nullptr)
@@ -220,7 +220,7 @@ std::vector<DeviceInfo>
 ListDevices()
 {
   Registry &              registry = Registry::Instance();
-  const std::lock_guard   lock(registry.mutex);
+  const std::scoped_lock  lock(registry.mutex);
   std::vector<DeviceInfo> devices;
   for (const Entry & entry : Entries(registry))
   {
@@ -232,10 +232,10 @@ ListDevices()
 std::shared_ptr<Device>
 OpenDevice(const Execution & execution)
 {
-  Registry &            registry = Registry::Instance();
-  const std::lock_guard lock(registry.mutex);
-  const std::string     wanted = WantedDevice(execution);
-  Entry *               entry = Match(Entries(registry), wanted);
+  Registry &             registry = Registry::Instance();
+  const std::scoped_lock lock(registry.mutex);
+  const std::string      wanted = WantedDevice(execution);
+  Entry *                entry = Match(Entries(registry), wanted);
   if (registry.isForbidden)
   {
     throw DeviceError("this process was forked from one that had used OpenCL; start workers by spawning them");
@@ -268,9 +268,9 @@ OpenDevice(const Execution & execution)
 std::optional<DeviceInfo>
 OpenDeviceInfo(const Execution & execution)
 {
-  Registry &            registry = Registry::Instance();
-  const std::lock_guard lock(registry.mutex);
-  const Entry *         entry = Match(registry.entries, WantedDevice(execution));
+  Registry &             registry = Registry::Instance();
+  const std::scoped_lock lock(registry.mutex);
+  const Entry *          entry = Match(registry.entries, WantedDevice(execution));
   return entry != nullptr && entry->opened != nullptr && IsAllowed(*entry, execution) ? std::optional(entry->info)
                                                                                       : std::nullopt;
 }
@@ -320,8 +320,8 @@ ReleaseIdleMemory()
 void
 CloseDevices()
 {
-  Registry &            registry = Registry::Instance();
-  const std::lock_guard lock(registry.mutex);
+  Registry &             registry = Registry::Instance();
+  const std::scoped_lock lock(registry.mutex);
   registry.entries.clear();
   registry.listed = registry.isForbidden;
 }

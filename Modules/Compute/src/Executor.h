@@ -151,7 +151,7 @@ private:
   }
 
   template <typename T>
-  static const T &
+  static T
   ValueOf(const T & value)
   {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
@@ -162,7 +162,7 @@ private:
   void
   LaunchValues(const Kernel & kernel, LaunchRange range, const TValues &... values) const
   {
-    LaunchArguments(kernel, range, { KernelArgument{ &values, sizeof(values) }... });
+    LaunchArguments(kernel, range, { KernelArgument{ static_cast<const void *>(&values), sizeof(values) }... });
   }
 
   void

@@ -62,8 +62,8 @@ Launcher::Launcher(cl_context context, cl_device_id device, Queue & queue, bool 
 Launcher::BuiltKernel &
 Launcher::Find(const Kernel & kernel)
 {
-  const std::lock_guard lock(m_Mutex);
-  BuiltKernel &         built = m_Kernels[kernel.name + (' ' + kernel.options)];
+  const std::scoped_lock lock(m_Mutex);
+  BuiltKernel &          built = m_Kernels[kernel.name + (' ' + kernel.options)];
   if (built.kernel)
   {
     return built;
@@ -93,8 +93,8 @@ Launcher::Enqueue(BuiltKernel &                         built,
                   const Sizes &                         items,
                   const Sizes &                         local)
 {
-  const std::lock_guard lock(m_Mutex);
-  cl_uint               index = 0;
+  const std::scoped_lock lock(m_Mutex);
+  cl_uint                index = 0;
   for (const KernelArgument & argument : arguments)
   {
     CLREG_CALL(clSetKernelArg, built.kernel.get(), index++, argument.bytes, argument.value);
@@ -137,7 +137,9 @@ Launcher::Launch(const Kernel &                        kernel,
         const Sizes own{ std::min(piece[0], groups[0] - x), std::min(piece[1], groups[1] - y),
                          std::min(piece[2], groups[2] - z) };
         // Waiting keeps a driver from joining the launches again, and an abort from having a long queue before it.
-        if (const std::size_t reads = own[0] * own[1] * own[2] * groupReads; (m_QueuedReads += reads) > 2 * m_MostReads)
+        const std::size_t reads = own[0] * own[1] * own[2] * groupReads;
+        m_QueuedReads += reads;
+        if (m_QueuedReads > 2 * m_MostReads)
         {
           m_QueuedReads = reads;
           m_Queue.Finish();
@@ -157,7 +159,7 @@ Launcher::LogKernelTimes()
   {
     return;
   }
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   for (auto & [name, built] : m_Kernels)
   {
     cl_ulong nanoseconds = 0;

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstring>
 #include <exception>
+#ifdef _OPENMP
+#  include <omp.h>
+#endif
 
 namespace clreg
 {
@@ -43,5 +46,13 @@ ParallelCopy(int threads, void * target, const void * source, std::size_t bytes)
     threads, static_cast<std::ptrdiff_t>(bytes), 1 << 18,
     [=](std::ptrdiff_t begin, std::ptrdiff_t end)
     { std::memcpy(static_cast<char *>(target) + begin, static_cast<const char *>(source) + begin, end - begin); });
+}
+
+void
+StopIdleThreads()
+{
+#if defined(_OPENMP) && defined(__unix__)
+  omp_pause_resource_all(omp_pause_soft);
+#endif
 }
 } // namespace clreg

@@ -31,7 +31,7 @@ Pool::Take(std::size_t bytes, std::shared_ptr<void> owner)
   const Block block = Obtain((bytes / Granule + 1) * Granule);
   return { block.memory, [this, block, owner = std::move(owner)](void *)
            {
-             const std::lock_guard lock(m_Mutex);
+             const std::scoped_lock lock(m_Mutex);
              m_Idle.push_front(block);
              m_Use.inUse -= block.bytes;
              m_Use.idle += block.bytes;
@@ -42,8 +42,8 @@ Pool::Take(std::size_t bytes, std::shared_ptr<void> owner)
 Pool::Block
 Pool::Obtain(std::size_t bytes)
 {
-  const std::lock_guard lock(m_Mutex);
-  auto                  best = m_Idle.end();
+  const std::scoped_lock lock(m_Mutex);
+  auto                   best = m_Idle.end();
   for (auto idle = m_Idle.begin(); idle != m_Idle.end(); ++idle)
   {
     if (idle->bytes >= bytes && idle->bytes <= 2 * bytes && (best == m_Idle.end() || idle->bytes < best->bytes))
@@ -89,7 +89,7 @@ Pool::ShrinkIdleTo(std::size_t bytes)
 void
 Pool::ReleaseIdle()
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   ShrinkIdleTo(0);
   m_Use.peak = m_Use.inUse;
 }
@@ -97,7 +97,7 @@ Pool::ReleaseIdle()
 MemoryUse
 Pool::Use() const
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   return m_Use;
 }
 } // namespace clreg

@@ -30,7 +30,7 @@ Staging::~Staging()
 void
 Staging::Upload(int threads, cl_mem target, const void * source, std::size_t bytes)
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   for (std::size_t done = 0; done < bytes; done += ChunkBytes)
   {
     const std::size_t chunk = m_Next++ % ChunkCount;
@@ -51,7 +51,7 @@ Staging::Upload(int threads, cl_mem target, const void * source, std::size_t byt
 void
 Staging::Download(int threads, void * target, cl_mem source, std::size_t offset, std::size_t bytes)
 {
-  const std::lock_guard lock(m_Mutex);
+  const std::scoped_lock lock(m_Mutex);
   // The queue is in order, so a read cannot overtake an upload from the same chunk.
   std::size_t requested = 0;
   for (std::size_t done = 0; done < bytes; done += ChunkBytes)

@@ -130,7 +130,7 @@ private:
     }
     else if (m_InFrames && (tag == Slope || tag == Intercept))
     {
-      m_FrameRescales[tag].insert(std::atof(value.c_str()));
+      m_FrameRescales[tag].insert(std::strtod(value.c_str(), nullptr));
     }
     else if (!m_InFrames && m_Depth == 0)
     {
@@ -144,7 +144,7 @@ private:
   {
     const double samples = NumberOf(m_Values[SamplesPerPixel]) > 1 ? 2 : 1;
     return samples * NumberOf(m_Values[Rows]) * NumberOf(m_Values[Columns]) * NumberOf(m_Values[BitsAllocated]) / 8 *
-           std::max(std::atof(m_Values[Frames].c_str()), 1.0);
+           std::max(std::strtod(m_Values[Frames].c_str(), nullptr), 1.0);
   }
 
   bool

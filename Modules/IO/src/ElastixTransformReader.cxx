@@ -192,7 +192,7 @@ InitialFileOf(const ElastixFile & file, const fs::path & path)
   }
   std::string name = file.Words(key).front();
   std::replace(name.begin(), name.end(), '\\', '/');
-  const fs::path  sibling = path.parent_path() / fs::path(name).filename();
+  fs::path        sibling = path.parent_path() / fs::path(name).filename();
   std::error_code ignored;
   const bool      hasSibling = fs::exists(sibling, ignored) && !fs::equivalent(sibling, path, ignored);
   // One run's files stay together, and the folder that they were copied from may hold a later run.

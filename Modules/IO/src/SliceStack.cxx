@@ -76,7 +76,8 @@ SliceStack::SliceStack(std::vector<Image> slices)
   std::iota(m_Order.begin(), m_Order.end(), 0);
   std::sort(m_Order.begin(), m_Order.end(), [&](std::size_t a, std::size_t b) { return heightOf(a) < heightOf(b); });
 
-  AffineMap & grid = m_Header.view.indexToWorld = slices[m_Order.front()].view.indexToWorld;
+  AffineMap & grid = m_Header.view.indexToWorld;
+  grid = slices[m_Order.front()].view.indexToWorld;
   for (const std::size_t n : m_Order)
   {
     m_Header.view.type = Widened(m_Header.view.type, slices[n].view.type);

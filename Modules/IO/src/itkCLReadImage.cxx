@@ -37,7 +37,7 @@ itk::ImageIOBase::Pointer
 Open(const std::string & path)
 {
   CheckPicture(path);
-  const std::lock_guard     lock(HeaderMutex);
+  const std::scoped_lock    lock(HeaderMutex);
   itk::ImageIOBase::Pointer io = ReaderFor(path);
   if (io == nullptr && IsNifti2(path))
   {
@@ -127,8 +127,8 @@ Read(const std::string & path, const std::function<Image(itk::ImageIOBase &)> & 
 bool
 IsImageFile(const std::string & path)
 {
-  const ReadableName    name(path);
-  const std::lock_guard lock(HeaderMutex);
+  const ReadableName     name(path);
+  const std::scoped_lock lock(HeaderMutex);
   return ReaderFor(name.Get()) != nullptr;
 }
 

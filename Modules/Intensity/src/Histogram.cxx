@@ -41,7 +41,7 @@ CountOnHost(const Executor &    executor,
                              own[(bins[n] + 1) * copies + (n & (copies - 1))] += includes[n];
                            }
                          }
-                         const std::lock_guard lock(mutex);
+                         const std::scoped_lock lock(mutex);
                          for (int n = copies; n < slots * copies; ++n)
                          {
                            counts[n / copies - 1] += own[n];

@@ -74,9 +74,11 @@ template <typename TIterator>
 int
 BinsWithin(TIterator bin, double limit)
 {
-  int bins = 0;
-  for (double passed = *bin; passed <= limit; passed += *++bin)
+  int    bins = 0;
+  double passed = *bin;
+  while (passed <= limit)
   {
+    passed += *++bin;
     ++bins;
   }
   return bins;

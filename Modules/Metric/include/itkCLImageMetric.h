@@ -110,7 +110,7 @@ protected:
     TakeResult(result);
     if (this->VerifyNumberOfValidPoints(this->m_Value, derivative))
     {
-      this->m_Value = static_cast<typename TMetric::MeasureType>(*result.value);
+      this->m_Value = static_cast<typename TMetric::MeasureType>(result.value.value());
       if constexpr (HasPlainImages)
       {
         if (view && clreg::KnotCountOf(m_Chain) == 0)

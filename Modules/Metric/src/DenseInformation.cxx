@@ -75,8 +75,8 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
                                own[bin.cell + 1] += bin.upperWeight;
                              }
                            }
-                           auto *                counts = HostData<Unsigned>(m_Histogram.counts);
-                           const std::lock_guard lock(mutex);
+                           auto *                 counts = HostData<Unsigned>(m_Histogram.counts);
+                           const std::scoped_lock lock(mutex);
                            std::transform(own.begin(), own.end(), counts, counts, std::plus());
                          });
   m_Histogram.Evaluate(m_Executor);

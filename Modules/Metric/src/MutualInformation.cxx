@@ -103,8 +103,8 @@ MutualInformation::CountJointBins(const Buffer & maps)
                                           HostData<PointMap<float>>(maps)[map], m_Moving, HostData(m_MovingMask),
                                           m_Histograms.bins, HostData(m_Warped) + 4 * map * count + first, own.data());
                              }
-                             Unsigned *            histogram = HostData<Unsigned>(m_Histograms.counts) + map * Cells;
-                             const std::lock_guard lock(mutex);
+                             Unsigned *             histogram = HostData<Unsigned>(m_Histograms.counts) + map * Cells;
+                             const std::scoped_lock lock(mutex);
                              std::transform(own.begin(), own.end(), histogram, histogram, std::plus());
                            }
                          });

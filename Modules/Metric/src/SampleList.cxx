@@ -45,13 +45,14 @@ public:
   {
     constexpr double doubt = 1e-3;
     const Vector     at = m_ToKnots(point);
-    const int        order = m_Spline->order;
+    const auto &     spline = m_Spline.value();
+    const int        order = spline.order;
     Vector           t{};
     std::int64_t     cell = 0;
     double           depth = 1;
     for (int axis = m_Dimension - 1; axis >= 0; --axis)
     {
-      const auto   knots = static_cast<int>(IndexOf(m_Spline->size)[axis]);
+      const auto   knots = static_cast<int>(IndexOf(spline.size)[axis]);
       const double first = CellOf(at[axis], knots, order);
       t[axis] = FractionOfCell(at[axis], first, order);
       cell = cell * m_Cells[axis] + static_cast<std::int64_t>(first);

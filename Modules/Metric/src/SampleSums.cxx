@@ -142,7 +142,7 @@ CountParzenVotes(const Executor & executor, const SampleList & list, const Buffe
                          std::vector<std::uint64_t> own(cells.size());
                          Vote(HostData<Quad>(list.samples) + begin, HostData<Quad>(seen) + begin, end - begin, bins,
                               own.data());
-                         const std::lock_guard lock(mutex);
+                         const std::scoped_lock lock(mutex);
                          std::transform(own.begin(), own.end(), cells.begin(), cells.begin(), std::plus());
                        });
   return cells;

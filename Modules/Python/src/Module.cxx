@@ -1,9 +1,9 @@
 #include "Bindings.h"
+#include "Parallel.h"
 #include "Report.h"
 
 #include <atomic>
 #include <chrono>
-#include <omp.h>
 #include <thread>
 
 namespace clreg::python
@@ -58,8 +58,7 @@ BindExecution(nb::module_ & module)
       nb::arg("backend").none(), nb::arg("device"), nb::arg("threads"));
   module.def(
     "devices", [] { return JsonText(DeviceReport()); }, nb::call_guard<nb::gil_scoped_release>());
-  // GCC's OpenMP would wait in a forked child for threads that are gone.
-  module.def("stop_threads", [] { omp_pause_resource_all(omp_pause_hard); });
+  module.def("stop_threads", StopIdleThreads);
   module.attr("version") = CLREG_VERSION;
 }
 } // namespace

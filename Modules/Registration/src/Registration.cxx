@@ -119,6 +119,7 @@ std::vector<Stage>
 StagesFor(const Schedule & schedule, const RegistrationSettings & settings)
 {
   std::vector<Stage> stages;
+  stages.reserve(settings.stages.size());
   for (const StagePlan & plan : settings.stages)
   {
     stages.push_back(schedule.PlannedStage(plan, settings));

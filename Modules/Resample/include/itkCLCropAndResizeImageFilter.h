@@ -137,15 +137,15 @@ protected:
   std::string
   TryToGenerateData() override
   {
-    std::vector<clreg::ImageView>  images;
-    std::vector<clreg::OutputView> crops;
+    std::vector<clreg::ImageView>  images(this->GetNumberOfIndexedInputs());
+    std::vector<clreg::OutputView> crops(m_Boxes.size());
     for (unsigned int n = 0; n < this->GetNumberOfIndexedInputs(); ++n)
     {
-      images.push_back(this->InputView(this->GetInput(n)));
+      images[n] = this->InputView(this->GetInput(n));
     }
     for (unsigned int n = 0; n < m_Boxes.size(); ++n)
     {
-      crops.push_back(this->PrepareOutput(n));
+      crops[n] = this->PrepareOutput(n);
     }
     this->RunOperation([&](const clreg::Execution & execution)
                        { return clreg::CropAndResize(execution, images, m_Boxes, Settings(), crops); });

@@ -29,12 +29,16 @@ public:
   std::optional<ResampleSettings>
   Read()
   {
-    bool isKnown = Is<itk::LinearInterpolateImageFunction<TImage, TCoordinate>>(Interpolation::Linear) ||
-                   Is<itk::NearestNeighborInterpolateImageFunction<TImage, TCoordinate>>(Interpolation::Nearest) ||
-                   IsSinc<2>() || IsSinc<3>() || IsSinc<4>() || IsSinc<5>() || IsSinc<6>();
+    const bool isKnown =
+      Is<itk::LinearInterpolateImageFunction<TImage, TCoordinate>>(Interpolation::Linear) ||
+      Is<itk::NearestNeighborInterpolateImageFunction<TImage, TCoordinate>>(Interpolation::Nearest) || IsSinc<2>() ||
+      IsSinc<3>() || IsSinc<4>() || IsSinc<5>() || IsSinc<6>();
     if constexpr (std::is_arithmetic_v<typename TImage::PixelType>)
     {
-      isKnown = isKnown || IsBSpline<double>() || IsBSpline<float>() || IsLabel();
+      if (!isKnown && (IsBSpline<double>() || IsBSpline<float>() || IsLabel()))
+      {
+        return m_Settings;
+      }
     }
     return isKnown ? std::optional(m_Settings) : std::nullopt;
   }

@@ -92,8 +92,8 @@ StretchesOf(const std::vector<ImageView> & images,
         refuse("has a corner that is not finite, or it or its image reaches beyond 2^21 pixels");
       }
     }
-    stretches[axis] = StretchOf(box.first[axis], box.second[axis], static_cast<int>(size),
-                                static_cast<double>(settings.size[axis]), settings.sampling);
+    const auto outputs = static_cast<double>(settings.size[axis]);
+    stretches[axis] = StretchOf(box.first[axis], box.second[axis], static_cast<int>(size), outputs, settings.sampling);
   }
   return stretches;
 }

@@ -73,7 +73,7 @@ WithMessagesHeld(const std::function<void()> & work)
     const Redirection errors(STDERR_FILENO, held.get());
     work();
   }
-  std::rewind(held.get());
+  std::fseek(held.get(), 0, SEEK_SET);
   for (int c = 0; (c = std::fgetc(held.get())) != EOF;)
   {
     std::cerr.put(static_cast<char>(c));

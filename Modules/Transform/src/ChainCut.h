@@ -22,7 +22,10 @@ struct ChainCut
     for (int axis = 0; axis < 3; ++axis)
     {
       const auto within = [&](double index)
-      { return static_cast<std::int64_t>(std::clamp<double>(index, target.start[axis], target.End(axis) - 1)); };
+      {
+        return static_cast<std::int64_t>(std::clamp<double>(index, static_cast<double>(target.start[axis]),
+                                                            static_cast<double>(target.End(axis) - 1)));
+      };
       region.start[axis] = within(std::floor(low[axis]));
       region.size[axis] = within(std::ceil(high[axis])) + 1 - region.start[axis];
     }
