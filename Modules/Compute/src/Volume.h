@@ -5,6 +5,8 @@
 #include "Kernel.h"
 #include "clregGeometry.h"
 
+#include <numeric>
+
 namespace clreg
 {
 /** A float image on one backend, with fewer than 2^31 voxels. */
@@ -25,6 +27,18 @@ inline Index
 IndexOf(Extent extent)
 {
   return { extent.x, extent.y, extent.z };
+}
+
+/** A step through the voxels that visits at most `most`. It shares no factor with a slice, so it meets every column. */
+inline std::int64_t
+ScatteredStep(Extent size, std::int64_t most)
+{
+  std::int64_t step = (CountOf(size) + most - 1) / most;
+  while (std::gcd(step, std::int64_t{ size.x } * size.y) != 1)
+  {
+    ++step;
+  }
+  return step;
 }
 } // namespace clreg
 

@@ -1,29 +1,17 @@
 #include "DenseInformation.h"
 
 #include "MutualInformationProgram.h"
+#include "Volume.h"
 
 #include <algorithm>
 #include <array>
 #include <mutex>
-#include <numeric>
 
 namespace clreg
 {
 namespace
 {
 constexpr int MostCounted = 500000;
-
-// A step that shares no factor with a row or a slice visits every column.
-int
-StepFor(Extent size)
-{
-  int step = DivideUp(static_cast<int>(CountOf(size)), MostCounted);
-  while (std::gcd(step, size.x * size.y) != 1)
-  {
-    ++step;
-  }
-  return step;
-}
 
 CLREG_VECTORIZED void
 LookUpSlopes(const float * fixed, const float * slopes, int bins, float samples, std::ptrdiff_t count, float * warped)
@@ -40,7 +28,7 @@ DenseInformation::DenseInformation(const Executor & executor, Buffer fixed, Exte
   : m_Executor(executor)
   , m_Fixed(std::move(fixed))
   , m_Count(static_cast<int>(CountOf(size)))
-  , m_Step(StepFor(size))
+  , m_Step(static_cast<int>(ScatteredStep(size, MostCounted)))
   , m_Histogram(executor, 1, bins)
 {
 }

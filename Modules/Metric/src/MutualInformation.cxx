@@ -24,12 +24,7 @@ CountBlock(const float *         samples,
            float *               warped,
            Unsigned *            histogram)
 {
-  PointBlock<float> points;
-  points.count = count;
-  for (int n = 0; n < count; ++n)
-  {
-    points.Set(n, MapPoint(&map, samples[n], samples[n + plane], samples[n + 2 * plane]));
-  }
+  const PointBlock<float> points = MappedSamples(samples, plane, count, map);
   const SlopeSampler image(HostData(moving.values), moving.size, points);
   const IndexBox     box = WholeBox(moving.size);
   int                cells[BlockSize];

@@ -17,12 +17,7 @@ WarpBlock(const float *         samples,
           float *               selected,
           float *               warped)
 {
-  PointBlock<float> points;
-  points.count = count;
-  for (int n = 0; n < count; ++n)
-  {
-    points.Set(n, MapPoint(&map, samples[n], samples[n + plane], samples[n + 2 * plane]));
-  }
+  const PointBlock<float> points = MappedSamples(samples, plane, count, map);
   const SlopeSampler image(HostData(moving.values), moving.size, points);
   for (int n = 0; n < count; ++n)
   {

@@ -3,6 +3,7 @@
 
 #include "CompiledChain.h"
 #include "InformationMath.h"
+#include "PointBlock.h"
 #include "Volume.h"
 
 namespace clreg
@@ -19,6 +20,19 @@ struct Samples
     return DivideUp(count, CLREG_SAMPLES_PER_BLOCK);
   }
 };
+
+/** A block of samples through a map. Their planes lie `plane` floats apart. */
+inline PointBlock<float>
+MappedSamples(const float * samples, std::ptrdiff_t plane, int count, const PointMap<float> & map)
+{
+  PointBlock<float> points;
+  points.count = count;
+  for (int n = 0; n < count; ++n)
+  {
+    points.Set(n, MapPoint(&map, samples[n], samples[n + plane], samples[n + 2 * plane]));
+  }
+  return points;
+}
 
 /** About `count` cells over the space between two corners, in voxels. */
 Lattice

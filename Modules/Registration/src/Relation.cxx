@@ -10,8 +10,8 @@ namespace clreg
 {
 namespace
 {
-constexpr double MostProbes = 12000;
-constexpr int    Shift = 2;
+constexpr int MostProbes = 12000;
+constexpr int Shift = 2;
 
 struct Slopes
 {
@@ -187,12 +187,7 @@ CoarseRelation(const Pair & pair, const PackedChain & chain, bool usesMasks)
   std::vector<Slopes> shifted;
   std::vector<double> fixedValues;
   std::vector<double> warpedValues;
-  const auto          voxels = static_cast<double>(CountOf(grid.size));
-  auto                step = static_cast<std::int64_t>(std::ceil(voxels / MostProbes));
-  while (std::gcd(step, std::int64_t{ grid.size.x } * grid.size.y) != 1)
-  {
-    ++step;
-  }
+  const std::int64_t  step = ScatteredStep(grid.size, MostProbes);
   for (std::int64_t voxel = 0; voxel < CountOf(grid.size); voxel += step)
   {
     if (overlay.Counts(voxel))
