@@ -87,6 +87,31 @@ TEST_P(HardCases, AutoPicksTheMetricFromTheContrasts)
   EXPECT_LT(deformed, Error(bend, inSlice) / 2);
 }
 
+TEST_P(HardCases, ATextureTooFineForTheCoarseLevelsDoesNotSlipByAPeriod)
+{
+  const auto slice = [](const Chain & chain)
+  {
+    const Extent size{ 256, 256, 1 };
+    return Painted(size, Centred(size, { 2, 2, 1 }), [&](const Vector & p) { return Phantom(Through(chain, p), 230); });
+  };
+  const Chain turn{ AffineMap::Translation({ 3, -2, 0 }) * Rotation(6, { 0, 0, 1 }) };
+  Fit(slice(turn), slice({}));
+  EXPECT_LT(Error(turn, { 120, 100, 0 }), 0.3);
+  EXPECT_EQ(result.report.warnings, std::vector<std::string>());
+
+  // Levels that the caller chose are kept.
+  settings.initial = turn;
+  settings.stages = { { TransformKind::BSpline,
+                        Metric::LocalCorrelation,
+                        StartKind::Headers,
+                        32,
+                        1,
+                        { { 32, { 96, 96, 96 } }, { 16, { 48, 48, 48 } } },
+                        "coarse" } };
+  Fit(slice(turn), slice({}));
+  EXPECT_TRUE(Warns("the deformation did harm"));
+}
+
 TEST_P(HardCases, EveryMetricRemovesMostOfWhatAffineLeaves)
 {
   settings.transform = TransformKind::Affine;

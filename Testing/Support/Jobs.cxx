@@ -304,13 +304,14 @@ RegistrationJob(Extent size, const RegistrationSettings & settings)
 {
   const auto phantomUnder = [size](const AffineMap & map)
   {
-    Values values(CountOf(size));
+    Values          values(CountOf(size));
+    const AffineMap grid = Centred(size);
     for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
     {
-      values[n] = Phantom(map(Centred(size)(IndexAt(size, n))), 0.45 * size.x);
+      values[n] = Phantom(map(grid(IndexAt(size, n))), 0.45 * size.x);
     }
     const auto image = std::make_shared<AnyImage>(PixelType::Float32, size, values);
-    image->grid = Centred(size);
+    image->grid = grid;
     return image;
   };
   const auto fixed = phantomUnder(PhantomMove());

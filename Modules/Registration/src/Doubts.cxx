@@ -20,9 +20,6 @@ constexpr double LargestVolumeChange = 8;
 constexpr double WeakAlignment = 0.45;
 constexpr double LeastSharpness = 0.3;
 
-// Resampling and a metric other than mutual information each cost it a little.
-constexpr double LeastKeptSimilarity = 0.95;
-
 Eigen::VectorXd
 StretchesOf(const AffineMap & map, int dimension)
 {

@@ -5,6 +5,9 @@
 
 namespace clreg
 {
+/** Resampling and a metric other than mutual information each cost it a little. */
+inline constexpr double LeastKeptSimilarity = 0.95;
+
 /** The deformation's change of volume, beyond the linear part's, between the 1st and 99th percentile of the fixed
  * image's box. */
 std::array<double, 2>

@@ -90,25 +90,9 @@ Unpacked(const Executor & executor, const PackedChain & packed, const Chain & in
 
 // Returns whether the images overlap. `chain` ends in the product of the fitted maps.
 bool
-RunStage(const Pair &                 pair,
-         const Stage &                stage,
-         const RegistrationSettings & settings,
-         PackedChain &                chain,
-         RegistrationReport &         report)
+RunLinearStage(
+  const Pair & pair, const Stage & stage, bool choosesStart, PackedChain & chain, RegistrationReport & report)
 {
-  if (!stage.warning.empty())
-  {
-    report.warnings.push_back(stage.warning);
-  }
-  const bool isFirst = report.start.empty();
-  report.start = !isFirst ? report.start : settings.initial ? "initial" : "headers";
-  if (stage.linear.empty())
-  {
-    FitSplines(pair, stage.splines, settings.dimension, chain);
-    report.metric = stage.splines.back().metric;
-    return true;
-  }
-  const bool                 choosesStart = isFirst && !settings.initial;
   const std::optional<Start> fitted = FitLinear(pair, stage, chain, choosesStart);
   if (fitted)
   {
@@ -119,19 +103,62 @@ RunStage(const Pair &                 pair,
   return fitted.has_value();
 }
 
-// Returns whether the images overlap.
-bool
+// Coarse levels cannot see a fine texture. Where nothing else guides them they drift, and if the texture repeats, the
+// fine levels lock on to the wrong period. So a stage that loses similarity is tried again without them.
+Information
+RunSplineStage(const Pair &                 pair,
+               const Stage &                stage,
+               const RegistrationSettings & settings,
+               PackedChain &                chain,
+               RegistrationReport &         report)
+{
+  PackedChain  spare = chain;
+  const double before = pair.SimilarityUnder(chain).mutual;
+  FitSplines(pair, stage.splines, settings.dimension, chain);
+  report.metric = stage.splines.back().metric;
+  const Information after = pair.SimilarityUnder(chain);
+  if (after.mutual >= LeastKeptSimilarity * before)
+  {
+    return after;
+  }
+  constexpr int fineLevels = 2;
+  if (settings.stages.empty() && stage.splines.size() > fineLevels)
+  {
+    FitSplines(pair, { stage.splines.end() - fineLevels, stage.splines.end() }, settings.dimension, spare);
+    if (const Information again = pair.SimilarityUnder(spare); again.mutual >= LeastKeptSimilarity * before)
+    {
+      chain = spare;
+      return again;
+    }
+  }
+  report.warnings.push_back("the deformation did harm: it lowered mutual information from " + Figure(before, 2) +
+                            " to " + Figure(after.mutual, 2) + ", so an affine transform may be better");
+  return after;
+}
+
+// Returns the similarity at the end, which has no samples if the images do not overlap.
+Information
 RunStages(const Pair &                 pair,
           std::vector<Stage>           stages,
           const RegistrationSettings & settings,
           PackedChain &                chain,
           RegistrationReport &         report)
 {
+  report.start = settings.initial ? "initial" : "headers";
+  Information deformed{};
   for (std::size_t n = 0; n < stages.size(); ++n)
   {
-    if (!RunStage(pair, stages[n], settings, chain, report))
+    if (!stages[n].warning.empty())
     {
-      return false;
+      report.warnings.push_back(stages[n].warning);
+    }
+    if (stages[n].linear.empty())
+    {
+      deformed = RunSplineStage(pair, stages[n], settings, chain, report);
+    }
+    else if (!RunLinearStage(pair, stages[n], n == 0 && !settings.initial, chain, report))
+    {
+      return {};
     }
     // A deformation can make any edges parallel, so they are compared before the first one.
     if (n == 0 || !stages[n].linear.empty())
@@ -147,7 +174,7 @@ RunStages(const Pair &                 pair,
       }
     }
   }
-  return true;
+  return stages.back().linear.empty() ? deformed : pair.SimilarityUnder(chain);
 }
 
 RegistrationResult
@@ -177,8 +204,7 @@ RegisterOn(const Executor &             executor,
   report.similarityBefore = pair.SimilarityUnder(chain).mutual;
   monitor.EndStage("prepare");
 
-  const Information after =
-    RunStages(pair, stages, settings, chain, report) ? pair.SimilarityUnder(chain) : Information{};
+  const Information after = RunStages(pair, stages, settings, chain, report);
   if (after.samples == 0)
   {
     throw InputError(fixedInput.name + " and " + movingInput.name + " do not overlap" +
