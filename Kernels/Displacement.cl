@@ -78,17 +78,25 @@ InverseDisplacements(DISPLACEMENT_PARAMETERS, __global OUTPUT * field, int compo
 
 // Floats that are not negative order as their bits do.
 __kernel void
-LargestSquaredMove(DISPLACEMENT_PARAMETERS, volatile __global uint * largest)
+LargestSquaredMove(DISPLACEMENT_PARAMETERS, __global uint * largest)
 {
+  __local uint ofGroup;
+  const int    leads = (get_local_id(0) | get_local_id(1) | get_local_id(2)) == 0;
+  if (leads)
+  {
+    ofGroup = 0;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
   const Extent at = ThisItem();
   if (!IsBeyond(at, size))
   {
     const Point voxel = VoxelOf(start, at);
     const Point move = MoveBetween(&toWorld, voxel, ThroughChain(stages, stageCount, knots, &linear, voxel));
-    const uint  bits = as_uint((float)Dot(move, move));
-    if (bits > *largest)
-    {
-      atomic_max(largest, bits);
-    }
+    atomic_max(&ofGroup, as_uint((float)Dot(move, move)));
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (leads)
+  {
+    atomic_max(largest, ofGroup);
   }
 }

@@ -20,11 +20,12 @@ run() {
   tail -n 2 "$2"
 }
 
-# Oclgrind exits with 0 whatever it finds, and cannot run what its compiler makes of an inlined `restrict`.
+# Oclgrind exits with 0 whatever it finds, and cannot run all that its compiler makes by inlining or at -O2.
 simulate() {
   local log=$PWD/build/checked/oclgrind.log
   rm -f "$log"
-  oclgrind --check-api --data-races --uniform-writes --build-options -Drestrict= --log "$log" \
+  oclgrind --check-api --data-races --uniform-writes --log "$log" \
+    --build-options '-Dalways_inline=noinline -fno-inline -O1' \
     bash -c "ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$checked:\$LD_PRELOAD exec \"\$@\"" - \
     build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
   [[ ! -s $log ]] || { head -n 100 "$log" && false; }

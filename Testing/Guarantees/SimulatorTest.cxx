@@ -4,7 +4,7 @@
 
 namespace clreg::testing
 {
-// Testing/Checks/oclgrind.sh runs this under a simulator, which is too slow for the hundreds of launches of a fit.
+// Testing/Checks/memory.sh runs this under a simulator, which is too slow for the hundreds of launches of a fit.
 TEST(Kernels, AllRunOnSmallInputs)
 {
   const Layer layer;
@@ -16,9 +16,9 @@ TEST(Kernels, AllRunOnSmallInputs)
       EXPECT_EQ(job.run({ Backend::OpenCL, 1, {}, {} }).report.used, Backend::OpenCL) << job.name;
     }
   }
+  layer.RunEachKernelOnly(1);
   for (const Job & job : RegistrationJobs({ 13, 12, 11 }))
   {
-    layer.RunEachKernelOnly(1);
     // With most launches dropped, the last count of overlapping samples may be 0.
     try
     {
