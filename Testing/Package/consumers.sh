@@ -37,7 +37,7 @@ register='import sys, clreg; clreg.register(sys.argv[1], sys.argv[2]).save(sys.a
 wheel-env/bin/python -c "$register" "${pair[@]}" wheel
 score "the wheel" wheel/transform.h5
 
-apt-get install ./clregistration_*.deb
+apt-get install --yes ./clregistration_*.deb
 /usr/bin/clreg register "${pair[@]}" -o deb
 apt-get remove --yes clregistration
 score "the .deb" deb/transform.h5
