@@ -25,10 +25,10 @@ CountBlock(const float *         samples,
            Unsigned *            histogram)
 {
   const PointBlock<float> points = MappedSamples(samples, plane, count, map);
-  const SlopeSampler image(HostData(moving.values), moving.size, points);
-  const IndexBox     box = WholeBox(moving.size);
-  int                cells[BlockSize];
-  int                upperWeights[BlockSize];
+  const SlopeSampler      image(HostData(moving.values), moving.size, points);
+  const IndexBox          box = WholeBox(moving.size);
+  int                     cells[BlockSize];
+  int                     upperWeights[BlockSize];
   CLREG_SIMD
   for (int n = 0; n < count; ++n)
   {

@@ -18,7 +18,7 @@ WarpBlock(const float *         samples,
           float *               warped)
 {
   const PointBlock<float> points = MappedSamples(samples, plane, count, map);
-  const SlopeSampler image(HostData(moving.values), moving.size, points);
+  const SlopeSampler      image(HostData(moving.values), moving.size, points);
   for (int n = 0; n < count; ++n)
   {
     const SlopedValue<float> sample = image.At(n);

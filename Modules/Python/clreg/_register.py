@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import SimpleITK as sitk
@@ -67,7 +67,7 @@ class Result:
         return stock_transform(self._chain, self._kind)
 
     def picture(self, height: int = 240) -> NDArray[np.uint8]:
-        """The middle planes in RGB, before above and after below. Fixed is magenta and moving green; they add to grey."""
+        """The middle planes in RGB, before above and after below. Fixed is magenta, and moving green."""
         columns = []
         for plane in self._fitted.planes():
             fixed, before, after = (image.pixels()[0, 0, :, :, 0] for image in (plane.fixed, plane.before, plane.after))
