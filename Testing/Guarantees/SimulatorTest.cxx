@@ -16,9 +16,9 @@ TEST(Kernels, AllRunOnSmallInputs)
       EXPECT_EQ(job.run({ Backend::OpenCL, 1, {}, {} }).report.used, Backend::OpenCL) << job.name;
     }
   }
-  layer.RunEachKernelOnly(1);
   for (const Job & job : RegistrationJobs({ 13, 12, 11 }))
   {
+    layer.RunEachKernelOnly(1);
     // With most launches dropped, the last count of overlapping samples may be 0.
     try
     {
