@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,3 +93,46 @@ def test_bad_input_raises_an_ordinary_exception_that_names_it(pair, tmp_path):
         clreg.register(fixed, moving, progress=lambda share: 1 / 0)
     with pytest.warns(UserWarning, match="unrelated"):
         clreg.register(fixed[:, :, 9], np.random.default_rng(3).random((30, 32)), transform="translation")
+
+
+def test_saving_keeps_the_inputs_and_removes_an_earlier_export(pair, command):
+    command("register fixed.mha moving.mha -o out --transform rigid --export elastix")
+    earlier = Path("out/warped.nii.gz").read_bytes()
+    with pytest.raises(clreg.InputError, match="warped.nii.gz: is also an input"):
+        clreg.register(pair[0], "out/warped.nii.gz", transform="rigid").save("out")
+    assert Path("out/warped.nii.gz").read_bytes() == earlier
+    clreg.register(*pair, transform="translation").save("out", html=False)
+    assert sorted(file.name for file in Path("out").iterdir()) == ["report.json", "transform.h5", "warped.nii.gz"]
+
+
+def test_an_array_as_a_mask_lies_on_its_images_grid(pair):
+    mask = pair[0] > 50
+    array = sitk.GetArrayFromImage(mask)
+    expected, actual = (clreg.register(*pair, transform="rigid", fixed_mask=one) for one in (mask, array))
+    assert actual.transform.GetParameters() == expected.transform.GetParameters()
+    assert clreg.histogram(pair[0], mask=array)[0].sum() == array.sum()
+    with pytest.raises(clreg.InputError, match="fixed_mask: is an array of shape"):
+        clreg.register(*pair, fixed_mask=array.T)
+
+
+def test_a_field_that_is_not_interpolated_linearly_is_refused():
+    field = sitk.DisplacementFieldTransform(sitk.GetImageFromArray(np.ones((4, 4, 2)), isVector=True))
+    assert clreg.points([1, 1], field).tolist() == [[2, 2]]
+    field.SetInterpolator(sitk.sitkNearestNeighbor)
+    with pytest.raises(clreg.InputError, match="linearly"):
+        clreg.points([1, 1], field)
+
+
+def test_each_dicom_slice_keeps_its_own_rescale(tmp_path):
+    writer = sitk.ImageFileWriter()
+    writer.KeepOriginalImageUIDOn()
+    expected = np.stack([np.arange(16.0).reshape(4, 4) * slope for slope in (1, 0.5, 0.5)])
+    for n, slope in enumerate([1, 0.5, 0.5]):
+        image = sitk.GetImageFromArray(expected[n].astype(np.int16) if slope == 1 else expected[n])
+        tags = {"0008|0060": "CT", "0020|000d": "1.2", "0020|000e": "1.2.3", "0020|0032": f"0\\0\\{n}"}
+        tags |= {"0020|0037": "1\\0\\0\\0\\1\\0", "0028|1052": "0", "0028|1053": str(slope)}
+        for tag, value in (tags | {"0028|0100": "16", "0028|0101": "16", "0028|0102": "15", "0028|0103": "1"}).items():
+            image.SetMetaData(tag, value)
+        writer.SetFileName(str(tmp_path / f"{n}.dcm"))
+        writer.Execute(image)
+    np.testing.assert_array_equal(sitk.GetArrayFromImage(clreg.apply(tmp_path, tmp_path)), expected)

@@ -88,6 +88,42 @@ TEST_P(BatchCommand, RedoesOnlyWhatIsMissingOrHasChanged)
   EXPECT_EQ(kept("translation"), "");
 }
 
+TEST_P(BatchCommand, RunsAPairAgainWhenAFileThatItsInputsNameHasChanged)
+{
+  const auto link = [&](const std::string & name, const std::string & shift, const std::string & earlier)
+  {
+    WriteText(folder / name, "(Transform \"TranslationTransform\")\n(FixedImageDimension 2)\n(TransformParameters " +
+                               shift + " 0)\n(InitialTransformParametersFileName \"" + earlier + "\")\n");
+  };
+  link("first.txt", "1", "NoInitialTransform");
+  link("second.txt", "1", "first.txt");
+  const std::string whole = ContentsOf(folder / "a.mha");
+  WriteText(folder / "a.mhd", whole.substr(0, whole.find("LOCAL")) + "pixels.dat\n");
+  WriteText(folder / "pixels.dat", whole.substr(whole.find("LOCAL") + 6));
+  const auto isSkipped = [&]
+  {
+    const Outcome outcome = Run("fixed,moving,initial\nfixed.mha,a.mhd,second.txt\n");
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    return outcome.output.find("earlier run") != std::string::npos;
+  };
+  EXPECT_FALSE(isSkipped());
+  EXPECT_TRUE(isSkipped());
+  link("first.txt", "0.5", "NoInitialTransform");
+  EXPECT_FALSE(isSkipped());
+  fs::last_write_time(folder / "pixels.dat", fs::file_time_type::clock::now() + std::chrono::seconds(5));
+  EXPECT_FALSE(isSkipped());
+}
+
+TEST_P(BatchCommand, RefusesAnInputThatAnotherPairWouldOverwrite)
+{
+  ASSERT_EQ(Run("name,fixed,moving\na,fixed.mha,a.mha\n").status, 0);
+  const std::string earlier = ContentsOf(folder / "out/a/warped.nii.gz");
+  const Outcome     outcome = Run("name,fixed,moving\na,fixed.mha,b.mha\nb,fixed.mha,out/a/warped.nii.gz\n");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_NE(outcome.errors.find("the results of 'a' would overwrite"), std::string::npos) << outcome.errors;
+  EXPECT_TRUE(ContentsOf(folder / "out/a/warped.nii.gz") == earlier);
+}
+
 TEST(BatchOnSeveralDevices, UsesEachOfTheBestKind)
 {
   const ScratchFolder  folder;

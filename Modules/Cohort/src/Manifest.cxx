@@ -1,6 +1,7 @@
 #include "Manifest.h"
 
 #include "Csv.h"
+#include "JobFiles.h"
 #include "NumberTable.h"
 #include "Paths.h"
 #include "Summary.h"
@@ -141,6 +142,31 @@ PairsOf(const std::vector<CsvRow> & rows,
   }
   return pairs;
 }
+
+// Pairs run in any order, so none may read what any of them writes.
+void
+CheckApart(const std::vector<CohortPair> & pairs)
+{
+  std::error_code                 ignored;
+  std::map<fs::path, std::string> owners;
+  for (const CohortPair & pair : pairs)
+  {
+    owners[fs::weakly_canonical(pair.options.folder, ignored)] = pair.name;
+  }
+  for (const CohortPair & pair : pairs)
+  {
+    for (const auto & option : FileOptions)
+    {
+      const std::string & argument = pair.options.*option.second;
+      const fs::path      file = fs::weakly_canonical(PathIn(argument), ignored);
+      if (const auto owner = owners.find(file.parent_path());
+          owner != owners.end() && IsResultName(file.filename().string()))
+      {
+        throw InputError(argument + " is an input, which the results of '" + owner->second + "' would overwrite");
+      }
+    }
+  }
+}
 } // namespace
 
 Manifest
@@ -162,6 +188,7 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
     }
     std::string ignored;
     Manifest    manifest{ PairsOf(rows, fs::canonical(fs::absolute(path).parent_path()), options, ignored), {} };
+    CheckApart(manifest.pairs);
     manifest.warning = ignored.empty() ? "" : path + ": these columns mean nothing here, and are ignored: " + ignored;
     return manifest;
   }

@@ -1,7 +1,7 @@
 #include "Resume.h"
 
+#include "JobFiles.h"
 #include "Names.h"
-#include "Paths.h"
 
 #include <fstream>
 
@@ -10,30 +10,6 @@ namespace clreg
 namespace
 {
 namespace fs = std::filesystem;
-
-// With a DICOM folder's files, or the data file that is named after a header.
-std::vector<fs::path>
-FilesBehind(const std::string & argument)
-{
-  std::error_code   ignored;
-  const std::size_t start = argument.front() == '[' ? 1 : 0;
-  const std::size_t end =
-    fs::exists(argument, ignored) ? argument.size() : argument.find_last_of(start > 0 ? "," : "@");
-  const fs::path path = argument.substr(start, end - start);
-  if (fs::is_directory(path, ignored))
-  {
-    return { fs::recursive_directory_iterator(path), {} };
-  }
-  std::vector<fs::path> files{ path };
-  for (const char * extension : { ".raw", ".zraw", ".raw.gz", ".img", ".hdr" })
-  {
-    if (HasDataFile(path))
-    {
-      files.push_back(fs::path(path).replace_extension(extension));
-    }
-  }
-  return files;
-}
 
 Json
 StampOf(const std::string & argument)

@@ -27,6 +27,14 @@ def _read_series(folder: str, choice: str) -> sitk.Image:
         position = [float(number) for number in reader.GetMetaData(n, "0020|0032").split("\\")]
         if math.dist(image.TransformPhysicalPointToContinuousIndex(position), (0, 0, n)) > 0.1:
             raise _core.InputError("its slices are tilted or uneven, which only the clreg command resamples")
+    # It also gives every slice the pixel type of the first, which another slice's rescale may not fit.
+    rescales = {
+        tuple(reader.HasMetaDataKey(n, tag) and reader.GetMetaData(n, tag) for tag in ("0028|1052", "0028|1053"))
+        for n in range(image.GetDepth())
+    }
+    if len(rescales) > 1:
+        reader.SetOutputPixelType(sitk.sitkFloat64)
+        return reader.Execute()
     return image
 
 

@@ -108,8 +108,14 @@ def _luminance(pixels: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(np.rint(grey), dtype=pixels.dtype)
 
 
-def _borrowed(image: AnyImage, takes_vectors: bool, takes_series: bool, has_vectors: bool) -> _core.Image:
-    pixels, place = _pixels_and_place(image, has_vectors)
+def _place_on(like: _core.Image, pixels: NDArray[Any]) -> Place:
+    shape = tuple(like.size[: like.dimension])[::-1]
+    if pixels.shape != shape:
+        raise _core.InputError(f"is an array of shape {pixels.shape}, where its image has {shape}")
+    return Place.from_rows(like.rows, like.dimension)
+
+
+def _borrowed(pixels: NDArray[Any], place: Place, takes_vectors: bool, takes_series: bool) -> _core.Image:
     axes = len(place.origin)
     if pixels.ndim > axes and not takes_vectors:
         pixels = _luminance(pixels)
@@ -125,20 +131,34 @@ def _borrowed(image: AnyImage, takes_vectors: bool, takes_series: bool, has_vect
 
 
 def to_core(
-    image: AnyImage, role: str, *, takes_vectors: bool = False, takes_series: bool = False, has_vectors: bool = False
+    image: AnyImage,
+    role: str,
+    *,
+    takes_vectors: bool = False,
+    takes_series: bool = False,
+    has_vectors: bool = False,
+    like: _core.Image | None = None,
 ) -> _core.Image:
-    """Shares the pixels where their layout allows. `has_vectors` says that an array's last axis is not space."""
+    """Shares the pixels where their layout allows.
+
+    `has_vectors` says that an array's last axis is not space, and `like` is the image on whose grid an array lies.
+    """
     name = name_of(image, role)
     with naming(name):
         image, warning = _files.read_image(name) if is_path(image) else (image, "")
-        borrowed = _borrowed(image, takes_vectors, takes_series, has_vectors)
+        pixels, place = _pixels_and_place(image, has_vectors)
+        if like is not None and isinstance(image, np.ndarray):
+            place = _place_on(like, pixels)
+        borrowed = _borrowed(pixels, place, takes_vectors, takes_series)
     borrowed.warning = warning
     return borrowed
 
 
-def checked(image: AnyImage, role: str = "image", *, takes_vectors: bool = False) -> _core.Image:
+def checked(
+    image: AnyImage, role: str = "image", *, takes_vectors: bool = False, like: _core.Image | None = None
+) -> _core.Image:
     """The same, and warns of what reading it found."""
-    borrowed = to_core(image, role, takes_vectors=takes_vectors)
+    borrowed = to_core(image, role, takes_vectors=takes_vectors, like=like)
     warn(borrowed.warning)
     return borrowed
 

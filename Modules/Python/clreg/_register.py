@@ -49,10 +49,11 @@ class Options(Where, total=False):
 class Result:
     """What `register` found. A notebook shows it as a picture."""
 
-    def __init__(self, fitted: _core.Fitted, kind: Kind) -> None:
+    def __init__(self, fitted: _core.Fitted, kind: Kind, inputs: set[Path]) -> None:
         self._fitted = fitted
         self._chain = fitted.transform
         self._kind = kind
+        self._inputs = inputs
         self.report: dict[str, Any] = json.loads(fitted.report)
         """The fields of report.json."""
 
@@ -79,6 +80,10 @@ class Result:
     def save(self, folder: AnyPath, *, html: bool = True) -> None:
         """Writes the files of `clreg register`, whole or not at all."""
         start = time.perf_counter()
+        outdated = _core.earlier_exports(os.path.join(folder, "report.json")) + ([] if html else ["report.html"])
+        for name in ("transform.h5", "warped.nii.gz", "report.json", *outdated):
+            if Path(folder, name).resolve() in self._inputs:
+                raise _core.InputError(f"{Path(folder, name)}: is also an input, which would be overwritten")
 
         def write(scratch: str) -> None:
             sitk.WriteTransform(stock_transform(self._chain, "sitk"), Path(scratch, "transform.h5"))
@@ -90,8 +95,8 @@ class Result:
                 Path(scratch, "report.html").write_text(self._fitted.page(report, _files.coded_picture), "utf-8")
 
         _core.write_together(os.fspath(folder), write)
-        if not html:
-            Path(folder, "report.html").unlink(missing_ok=True)
+        for name in outdated:
+            Path(folder, name).unlink(missing_ok=True)
 
     def __repr__(self) -> str:
         report = self.report
@@ -120,6 +125,14 @@ def core_options(given: Mapping[str, Any], folder: str = "", keeps_history: bool
     return options
 
 
+def _input_files(given: Mapping[str, Any]) -> set[Path]:
+    initial = given.get("initial")
+    things = [given.get(key) for key in FILE_OPTIONS] + (list(initial) if isinstance(initial, list | tuple) else [])
+    return {
+        Path(file).resolve() for thing in things if is_path(thing) for file in _core.files_behind(name_of(thing, ""))
+    }
+
+
 def fit(
     given: Mapping[str, Any],
     options: _core.Options,
@@ -129,7 +142,10 @@ def fit(
     start = time.perf_counter()
     execution = execution_of(given.get("backend"), given.get("device"), given.get("threads"))
     names = options.files()
-    images = {names[key]: read(given[key], key) for key in _IMAGES if key in given}
+    images: dict[str, _core.Image] = {}
+    for key in filter(given.__contains__, _IMAGES):
+        side, _, part = key.partition("_")
+        images[names[key]] = to_core(given[key], key, like=images[names[side]]) if part else read(given[key], key)
     dimension = images[names["fixed"]].dimension
     initial = chain_of(given["initial"], dimension, "initial") if "initial" in given else None
     listed = [key for key in _POINTS if key in given and not is_path(given[key])]
@@ -142,7 +158,7 @@ def fit(
 
     fitted = _core.register(execution, options, images, initial, points, report_progress if progress else None)
     report_progress(1.0)
-    result = Result(fitted, kind_of(given["moving"]))
+    result = Result(fitted, kind_of(given["moving"]), _input_files(given))
     result.report["seconds"]["read"] = seconds
     return result
 

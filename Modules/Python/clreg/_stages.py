@@ -11,8 +11,8 @@ from ._execution import Where, execution_of, warn
 from ._images import AnyImage, checked, from_core, kind_of, to_core, type_name
 
 
-def _mask(mask: AnyImage) -> _core.Image | None:
-    return None if mask is None else checked(mask, "mask")
+def _with_mask(source: _core.Image, mask: AnyImage) -> tuple[_core.Image, _core.Image | None]:
+    return source, None if mask is None else checked(mask, "mask", like=source)
 
 
 def histogram(
@@ -24,7 +24,7 @@ def histogram(
     **where: Unpack[Where],
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """The counts of the finite pixels and the bins' edges, in the order of numpy.histogram."""
-    edges, counts = _core.histogram(execution_of(**where), checked(image), _mask(mask), bins, range)
+    edges, counts = _core.histogram(execution_of(**where), *_with_mask(checked(image), mask), bins, range)
     return np.array(counts, np.int64), np.array(edges)
 
 
@@ -41,8 +41,9 @@ def equalize(
     **where: Unpack[Where],
 ) -> AnyImage:
     """Spreads the intensities evenly over `range` or, if adaptive, in tiles with limited contrast."""
+    source, included = _with_mask(checked(image), mask)
     settings = (bins, range, adaptive, np.ravel(tiles).tolist(), clip_limit, type_name(type))
-    return from_core(_core.equalize(execution_of(**where), checked(image), _mask(mask), *settings), kind_of(image))
+    return from_core(_core.equalize(execution_of(**where), source, included, *settings), kind_of(image))
 
 
 def match(
@@ -74,7 +75,7 @@ def math(
     values = np.ravel(value).tolist()
     source = to_core(image, "image", takes_vectors=True, has_vectors=len(values) > 1)
     warn(source.warning)
-    output = _core.math(execution_of(**where), source, _mask(mask), operation, values, type_name(type))
+    output = _core.math(execution_of(**where), *_with_mask(source, mask), operation, values, type_name(type))
     return from_core(output, kind_of(image))
 
 

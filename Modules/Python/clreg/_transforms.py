@@ -33,6 +33,8 @@ def _add(chain: _core.Transform, step: sitk.Transform) -> None:
         values = np.stack([sitk.GetArrayViewFromImage(plane) for plane in planes])
         chain.add_spline(Place.of(planes[0]).rows(), values if dimension == 3 else values[:, None], step.GetOrder())
     elif isinstance(step, sitk.DisplacementFieldTransform):
+        if "NearestNeighbor" in str(step):  # SimpleITK has no getter for the interpolator.
+            raise _core.InputError("a displacement field must be interpolated linearly")
         chain.extend(_core.field_transform(to_core(step.GetDisplacementField(), "field", takes_vectors=True), "field"))
     elif step.IsLinear():
         zero = [0.0] * dimension

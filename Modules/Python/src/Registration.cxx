@@ -1,4 +1,5 @@
 #include "Bindings.h"
+#include "JobFiles.h"
 #include "Outputs.h"
 #include "Resume.h"
 #include "Stopwatch.h"
@@ -185,6 +186,13 @@ BindRegistration(nb::module_ & module)
                WriteTogether(folder, [&](const std::filesystem::path & scratch)
                              { WatchingTheDisk([&] { write(scratch.string()); }); });
              });
+  module.def("files_behind",
+             [](const std::string & argument)
+             {
+               const std::vector<std::filesystem::path> files = FilesBehind(argument);
+               return std::vector<std::string>(files.begin(), files.end());
+             });
+  module.def("earlier_exports", [](const std::string & report) { return EarlierExports(report); });
   BindCohort(module);
 }
 } // namespace clreg::python

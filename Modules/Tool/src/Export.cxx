@@ -6,10 +6,6 @@
 #include "clregErrors.h"
 #include "clregFields.h"
 
-#include <fstream>
-#include <nlohmann/json.hpp>
-#include <regex>
-
 namespace clreg
 {
 namespace
@@ -76,23 +72,6 @@ ExportNames(const RegisterOptions & options, const RegisterJob & job)
   {
     if (const std::string name = "TransformParameters." + std::to_string(n) + ".txt";
         fs::exists(fs::path(options.folder) / name))
-    {
-      names.push_back(name);
-    }
-  }
-  return names;
-}
-
-std::vector<std::string>
-EarlierExports(const fs::path & report)
-{
-  const auto               earlier = nlohmann::json::parse(std::ifstream(report), nullptr, false);
-  std::vector<std::string> names;
-  for (const auto & name : earlier.contains("exported") ? earlier["exported"] : nlohmann::json::array())
-  {
-    static const std::regex exported(
-      R"(TransformParameters(\.\d{1,9})?\.txt|0GenericAffine\.mat|1(Inverse)?Warp\.nii\.gz)");
-    if (name.is_string() && name.get<std::string>().size() < 64 && std::regex_match(name.get<std::string>(), exported))
     {
       names.push_back(name);
     }

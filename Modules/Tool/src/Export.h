@@ -9,10 +9,6 @@ namespace clreg
 std::vector<std::string>
 ExportNames(const RegisterOptions & options, const RegisterJob & job);
 
-/** The files that a report.json lists as exported, if there is one. */
-std::vector<std::string>
-EarlierExports(const std::filesystem::path & report);
-
 /** Writes into `scratch`, and returns the arguments that give the other program the result. */
 std::string
 Export(const Execution &             execution,

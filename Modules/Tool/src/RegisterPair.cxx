@@ -1,6 +1,7 @@
 #include "RegisterPair.h"
 
 #include "Export.h"
+#include "JobFiles.h"
 #include "Outputs.h"
 #include "Stopwatch.h"
 #include "clregDevices.h"
