@@ -1,5 +1,6 @@
 #include "Jobs.h"
 #include "Layer.h"
+#include "clregDevices.h"
 #include "clregErrors.h"
 
 namespace clreg::testing
@@ -8,21 +9,33 @@ namespace clreg::testing
 TEST(Kernels, AllRunOnSmallInputs)
 {
   const Layer layer;
+  // Elsewhere nothing is dropped, since a buffer that was never written may hold anything.
+  const int runs = ListDevices().front().name.find("Oclgrind") != std::string::npos ? 1 : 10000;
   for (const Extent size : { Extent{ 9, 7, 5 }, Extent{ 19, 14, 1 } })
   {
     for (const Job & job : Filters(size))
     {
-      layer.RunEachKernelOnly(100);
+      layer.RunEachKernelOnly(100 * runs);
       EXPECT_EQ(job.run({ Backend::OpenCL, 1, {}, {} }).report.used, Backend::OpenCL) << job.name;
     }
   }
-  for (const Job & job : RegistrationJobs({ 13, 12, 11 }))
+  layer.RunEachKernelOnly(runs, { "ToFloat", "Summarize", "ChangeValues", "CountFewBins", "CountManyBins" });
+  for (const Metric metric :
+       { Metric::MutualInformation, Metric::LocalCorrelation, Metric::Correlation, Metric::SelfSimilarity })
   {
-    layer.RunEachKernelOnly(1);
+    // No stage comes after a linear one, whose result is read back and means nothing here.
+    RegistrationSettings settings;
+    settings.stages = {
+      { TransformKind::BSpline, metric, StartKind::Headers, 16, 1, { { 1, { 6, 6, 6 } } }, "spline" }
+    };
+    if (metric == Metric::MutualInformation || metric == Metric::Correlation)
+    {
+      settings.stages.push_back({ TransformKind::Rigid, metric, StartKind::Headers, 16, 1, { { 1, {} } }, "rigid" });
+    }
     // With most launches dropped, the last count of overlapping samples may be 0.
     try
     {
-      job.run({ Backend::OpenCL, 1, {}, {} });
+      RegistrationJob({ 13, 12, 11 }, settings).run({ Backend::OpenCL, 1, {}, {} });
     }
     catch (const InputError & error)
     {

@@ -24,6 +24,7 @@ struct State
   Fault                    fault = Fault::Once;
   bool                     owesFailure = false;
   int                      mostRuns = 0;
+  std::set<std::string>    spared;
   std::map<cl_kernel, int> runs;
   std::set<std::string>    failed;
   std::set<std::string>    kernels;
@@ -128,8 +129,9 @@ Drops(cl_kernel kernel, bool fails)
   }
   if (Now.mostRuns > 0)
   {
-    Now.kernels.insert(CLREG_ASK(std::string, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME));
-    return ++Now.runs[kernel] > Now.mostRuns;
+    const auto name = CLREG_ASK(std::string, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    Now.kernels.insert(name);
+    return Now.spared.count(name) == 0 && ++Now.runs[kernel] > Now.mostRuns;
   }
   return false;
 }
@@ -169,10 +171,11 @@ Layer::Disarm() const
 }
 
 void
-Layer::RunEachKernelOnly(int times) const
+Layer::RunEachKernelOnly(int times, const std::set<std::string> & spared) const
 {
   const std::scoped_lock lock(Mutex);
   Now.mostRuns = times;
+  Now.spared = spared;
   Now.runs.clear();
 }
 

@@ -46,9 +46,9 @@ public:
   std::vector<std::string>
   Disarm() const;
 
-  /** From now, each kernel runs this often, and later launches are dropped. */
+  /** From now, each kernel but the `spared` runs this often, and later launches are dropped. */
   void
-  RunEachKernelOnly(int times) const;
+  RunEachKernelOnly(int times, const std::set<std::string> & spared = {}) const;
 
   std::set<std::string>
   FailedFunctions() const;
