@@ -24,7 +24,8 @@ run() {
 simulate() {
   local log=$PWD/build/checked/oclgrind.log
   local lenient=detect_leaks=0:malloc_context_size=0:quarantine_size_mb=0:poison_heap=0 # The simulator allocates much.
-  rm -f "$log"
+  export CLREG_CACHE_DIR=$PWD/build/checked/programs # Its keys leave out the simulator's own options.
+  rm -rf "$log" "$CLREG_CACHE_DIR"
   oclgrind --check-api --data-races --uniform-writes --log "$log" \
     --build-options '-Dalways_inline=noinline -fno-inline -O1' \
     bash -c "ASAN_OPTIONS=$lenient LD_PRELOAD=$checked:\$LD_PRELOAD exec \"\$@\"" - \
