@@ -184,6 +184,23 @@ TEST_F(BadInput, AGridWithNoVolumeIsRefused)
   }
 }
 
+TEST_F(BadInput, AMetaImageGridThatIsNotNumbersIsRefused)
+{
+  const auto fileWith = [&](const std::string & line)
+  { return Put("a.mha", metaHeader + line + "\nElementDataFile = LOCAL\nabcdefgh"); };
+  for (const char * line : { "Origin = 5 six 7", "Position = 5 inf 7", "Offset = 5,5 6 7", "Offset = 5 6 7,5",
+                             "ElementSpacing = 1 1 2,5", "TransformMatrix = 1 0 0 0 1 0 0 1 1,5" })
+  {
+    ExpectImageRefused(fileWith(line), "cannot be read");
+  }
+  for (const char * line : { "Offset = +5 -6.5 7e0", "Offset=5\t-6.5   7 \r", "Offset = 5 -6.5 7 mm" })
+  {
+    const Image image = ReadImage(fileWith(line), Channels::Keep);
+    EXPECT_EQ(image.view.indexToWorld.rows[1][3], -6.5) << line;
+    EXPECT_EQ(image.view.indexToWorld.rows[2][3], 7) << line;
+  }
+}
+
 TEST_F(BadInput, PixelsThatAreAllNaNOrAnEmptyMaskAreRefused)
 {
   for (const PixelType type : { PixelType::Float32, PixelType::Float64 })

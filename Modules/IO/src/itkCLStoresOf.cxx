@@ -185,6 +185,38 @@ ListedFiles(TextHeader & header, const std::string & list, const std::vector<lon
   return names;
 }
 
+// From ITK 5.4 on, the reader takes "5 nan 7" or "5,5 6 7" for 5 0 0.
+void
+CheckMetaGrid(TextHeader & header)
+{
+  const long dimension = std::strtol(header.fields["ndims"].c_str(), nullptr, 10);
+  const auto check = [&](const std::string & key, long count)
+  {
+    const auto field = header.fields.find(Lowercase(key));
+    if (field == header.fields.end())
+    {
+      return;
+    }
+    std::istringstream text(field->second + " ");
+    double             number = 0;
+    for (long n = 0; n < count; ++n)
+    {
+      if (!(text >> number) || std::isspace(text.peek()) == 0)
+      {
+        throw InputError("its " + key + " cannot be read as " + std::to_string(count) + " finite numbers");
+      }
+    }
+  };
+  for (const char * key : { "Offset", "Origin", "Position", "ElementSpacing", "ElementSize" })
+  {
+    check(key, dimension);
+  }
+  for (const char * key : { "TransformMatrix", "Rotation", "Orientation" })
+  {
+    check(key, dimension * dimension);
+  }
+}
+
 std::vector<PixelStore>
 MetaStores(const Claim & claim)
 {
@@ -192,6 +224,7 @@ MetaStores(const Claim & claim)
   TextHeader       header(path);
   header.fields = { { "binarydata", "True" } };
   header.ReadFields("=:", [](const std::string & key) { return key == "elementdatafile"; });
+  CheckMetaGrid(header);
   const auto isTrue = [&](const char * key) { return header.fields[key].find_first_of("Tt1") == 0; };
   PixelStore store{ path, false,
                     !isTrue("binarydata")      ? Encoding::Text
