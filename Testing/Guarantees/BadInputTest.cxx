@@ -189,7 +189,7 @@ TEST_F(BadInput, AMetaImageGridThatIsNotNumbersIsRefused)
   const auto fileWith = [&](const std::string & line)
   { return Put("a.mha", metaHeader + line + "\nElementDataFile = LOCAL\nabcdefgh"); };
   for (const char * line : { "Origin = 5 six 7", "Position = 5 inf 7", "Offset = 5,5 6 7", "Offset = 5 6 7,5",
-                             "ElementSpacing = 1 1 2,5", "TransformMatrix = 1 0 0 0 1 0 0 1 1,5" })
+                             "Offset = +-5 6 7", "ElementSpacing = 1 1 2,5", "TransformMatrix = 1 0 0 0 1 0 0 1 1,5" })
   {
     ExpectImageRefused(fileWith(line), "cannot be read");
   }

@@ -137,7 +137,7 @@ NumberIn(const std::string & field)
 {
   double       number = 0;
   const char * end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data() + (field[0] == '+' ? 1 : 0), end, number);
+  const auto [stop, error] = std::from_chars(field.data() + (field[0] == '+' && field[1] != '-' ? 1 : 0), end, number);
   return error == std::errc() && stop == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 

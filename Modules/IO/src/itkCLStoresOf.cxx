@@ -2,6 +2,7 @@
 
 #include "BinaryHeader.h"
 #include "Gzip.h"
+#include "NumberTable.h"
 #include "Paths.h"
 #include "Text.h"
 #include "clregErrors.h"
@@ -197,11 +198,11 @@ CheckMetaGrid(TextHeader & header)
     {
       return;
     }
-    std::istringstream text(field->second + " ");
-    double             number = 0;
+    std::istringstream text(field->second);
+    std::string        word;
     for (long n = 0; n < count; ++n)
     {
-      if (!(text >> number) || std::isspace(text.peek()) == 0)
+      if (!(text >> word) || !NumberIn(word))
       {
         throw InputError("its " + key + " cannot be read as " + std::to_string(count) + " finite numbers");
       }
