@@ -3,9 +3,10 @@ project(CLRegistration VERSION 0.1.0
   DESCRIPTION "Medical image registration on any GPU through OpenCL, or on the CPU"
   LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
-set(CLRegistration_PARTS Compute Transform Resample Intensity Detection Metric Registration IO Plugin)
+set(CLRegistration_CORE_PARTS Compute Transform Resample Intensity Detection Metric Registration)
 set(CLRegistration_LIBRARIES CLRegistration)
-file(GLOB CLRegistration_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/Modules/*/include)
+set(CLRegistration_INCLUDE_DIRS ${CLRegistration_CORE_PARTS} Plugin)
+list(TRANSFORM CLRegistration_INCLUDE_DIRS REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/Modules/\\1/include")
 
 if(SKBUILD) # A wheel holds the core alone.
   set(CLREG_BUILD_TOOL OFF)

@@ -11,7 +11,7 @@ itk_module(CLRegistration
     ITKMetricsv4 ITKOptimizersv4 ITKSpatialObjects ITKStatistics ITKImageIntensity ITKMathematicalMorphology
   PRIVATE_DEPENDS
     ITKIOImageBase ITKIOBMP ITKIOGDCM ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
-    ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab ITKJPEG ITKZLIB
+    ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab
     ${_CLRegistration_test_depends}
   EXCLUDE_FROM_DEFAULT
   DESCRIPTION "Image registration and resampling on any GPU through OpenCL, with a vectorised CPU fallback.")

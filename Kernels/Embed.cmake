@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C++ header that holds the program NAME.cl with its includes expanded.
+# Writes OUTPUT, a C++ header that holds the file INPUT. A kernel's includes are expanded.
 
 function(expand_includes file result)
   get_property(seen GLOBAL PROPERTY included_${file})
@@ -7,26 +7,31 @@ function(expand_includes file result)
     return()
   endif()
   set_property(GLOBAL PROPERTY included_${file} TRUE)
-  file(READ ${CMAKE_CURRENT_LIST_DIR}/${file} text)
+  file(READ ${file} text)
   while(text MATCHES "#include \"([A-Za-z.]+)\"")
     set(directive "${CMAKE_MATCH_0}")
-    expand_includes(${CMAKE_MATCH_1} included)
+    file(GLOB header ${CMAKE_CURRENT_LIST_DIR}/*/${CMAKE_MATCH_1})
+    expand_includes(${header} included)
     string(REPLACE "${directive}" "${included}" text "${text}")
   endwhile()
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-expand_includes(${NAME}.cl source)
+get_filename_component(name ${INPUT} NAME_WE)
+expand_includes(${INPUT} source)
+if(INPUT MATCHES "\\.cl$")
+  set(program "inline constexpr Program ${name}Program{ \"${name}\", ${name}Source };")
+endif()
 
 # Bytes, since MSVC limits the length of a string literal.
-file(WRITE ${OUTPUT}.cl "${source}")
-file(READ ${OUTPUT}.cl digits HEX)
+file(WRITE ${OUTPUT}.txt "${source}")
+file(READ ${OUTPUT}.txt digits HEX)
 string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${digits}")
 file(WRITE ${OUTPUT} "#pragma once
-#include \"Kernel.h\"
+#include \"Compute/Kernel.h\"
 namespace clreg
 {
-inline constexpr char ${NAME}Source[] = { ${bytes} 0 };
-inline constexpr Program ${NAME}Program{ \"${NAME}\", ${NAME}Source };
+inline constexpr char ${name}Source[] = { ${bytes} 0 };
+${program}
 }
 ")

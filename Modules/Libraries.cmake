@@ -1,20 +1,18 @@
 # The library that needs ITK, and the plugin over it.
-add_library(CLRegistration ${itk_sources})
+add_library(CLRegistration)
 add_library(CLRegistration::CLRegistration ALIAS CLRegistration)
-target_link_libraries(CLRegistration PUBLIC CLRegistrationCore PRIVATE $<BUILD_INTERFACE:CLRegistrationInternals>)
+join_parts(CLRegistration TransformITK PluginITK)
+target_link_libraries(CLRegistration PUBLIC CLRegistrationCore)
+foreach(module IN LISTS CLRegistration_PUBLIC_MODULES)
+  target_link_libraries(CLRegistration PUBLIC ${${module}_LIBRARIES})
+endforeach()
 # The overrides are mostly stock classes, which take half as long again at -O3, and in which GCC sees false overruns.
-file(GLOB overrides Plugin/src/itkCLOverride*.cxx)
-set_source_files_properties(${overrides} PROPERTIES COMPILE_OPTIONS
-  "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;$<$<CONFIG:Release>:-O2>>")
-foreach(scope PUBLIC PRIVATE)
-  foreach(module IN LISTS CLRegistration_${scope}_MODULES)
-    target_link_libraries(CLRegistration ${scope} ${${module}_LIBRARIES})
-  endforeach()
-endforeach()
+target_compile_options(CLRegistrationPluginITK PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;$<$<CONFIG:Release>:-O2>>")
 
-foreach(folder IN LISTS CLRegistration_INCLUDE_DIRS)
-  install(DIRECTORY ${folder}/ DESTINATION ${CLRegistration_HEADER_DESTINATION} COMPONENT Development)
-endforeach()
+# The subfolders of include/ are for the other parts alone.
+list(TRANSFORM CLRegistration_INCLUDE_DIRS APPEND /*.h OUTPUT_VARIABLE patterns)
+file(GLOB headers CONFIGURE_DEPENDS ${patterns})
+install(FILES ${headers} DESTINATION ${CLRegistration_HEADER_DESTINATION} COMPONENT Development)
 
 if(ITK_SOURCE_DIR)
   itk_module_target(CLRegistrationCore)

@@ -1,13 +1,28 @@
 if(NOT CLREG_BUILD_TOOL)
   message(FATAL_ERROR "The tests run clreg: turn CLREG_BUILD_TOOL on, or BUILD_TESTING off.")
 endif()
+find_package(nlohmann_json REQUIRED)
 if(NOT TARGET GTest::Main)
   find_package(GTest REQUIRED)
 endif()
 
+# Tests see inside every part.
+add_library(CLRegistrationInternals INTERFACE)
+foreach(part IN LISTS CLRegistration_CORE_PARTS ITEMS IO Workflow)
+  set(folder ${PROJECT_SOURCE_DIR}/Modules/${part})
+  target_include_directories(CLRegistrationInternals
+    INTERFACE ${folder} ${folder}/src ${folder}/include ${PROJECT_SOURCE_DIR}/Kernels/${part})
+endforeach()
+target_include_directories(CLRegistrationInternals INTERFACE Support)
+target_link_libraries(CLRegistrationInternals INTERFACE CLRegistrationFlags)
+
+# A library, so that Checks/memory.sh can stand in for its code.
+add_library(CLRegistrationTestedFiles)
+target_link_libraries(CLRegistrationTestedFiles
+  PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration PUBLIC nlohmann_json::nlohmann_json)
+
 add_library(CLRegistrationTestSupport INTERFACE)
-target_include_directories(CLRegistrationTestSupport INTERFACE Support)
-target_link_libraries(CLRegistrationTestSupport INTERFACE CLRegistration CLRegistrationInternals)
+target_link_libraries(CLRegistrationTestSupport INTERFACE CLRegistration CLRegistrationInternals CLRegistrationTestedFiles)
 foreach(module IN LISTS CLRegistration_PRIVATE_MODULES)
   target_link_libraries(CLRegistrationTestSupport INTERFACE ${${module}_LIBRARIES})
 endforeach()
@@ -25,7 +40,7 @@ target_link_libraries(CLRegistrationUnchangedProgram PRIVATE ${ITKTransform_LIBR
 # One program, which also runs by itself wherever clreg lies beside it.
 file(GLOB test_sources CONFIGURE_DEPENDS Support/*.cxx */*Test.cxx)
 add_executable(CLRegistrationTests ${test_sources})
-target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 CLRegistrationJobs GTest::Main GTest::GTest
+target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest
   OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_compile_options(CLRegistrationTests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # Compiles in half the time.
 add_dependencies(CLRegistrationTests clreg CLRegistrationUnchangedProgram)
@@ -51,11 +66,10 @@ function(tell_names test definition files pattern)
   set_property(SOURCE ${test} APPEND PROPERTY COMPILE_DEFINITIONS ${definition}="${names}")
 endfunction()
 tell_names(Guarantees/FaultsTest.cxx CLREG_CALLED_FUNCTIONS Modules/Compute/src/* "([^A-Za-z])(cl[A-Z][A-Za-z]+)[(),>]")
-tell_names(Guarantees/SimulatorTest.cxx CLREG_KERNEL_NAMES Kernels/*.cl "(__kernel void\n|\nPASS_KERNEL.)([A-Za-z]+)")
+tell_names(Guarantees/SimulatorTest.cxx CLREG_KERNEL_NAMES Kernels/*/*.cl "(__kernel void\n|\nPASS_KERNEL.)([A-Za-z]+)")
 
 # Checks/threads.sh builds this, since ThreadSanitizer needs a whole program.
 add_executable(CLRegistrationThreadTests EXCLUDE_FROM_ALL Guarantees/ThreadsTest.cxx Support/Jobs.cxx Support/Layer.cxx)
-target_include_directories(CLRegistrationThreadTests PRIVATE Support)
 target_link_libraries(CLRegistrationThreadTests
   PRIVATE CLRegistrationCore CLRegistrationInternals GTest::Main GTest::GTest OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
@@ -63,7 +77,7 @@ set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMAN
 # Fuzzers/run.sh builds these. They are listed for clang-tidy.
 file(GLOB fuzzers Fuzzers/*.cxx)
 add_library(CLRegistrationFuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
-target_link_libraries(CLRegistrationFuzzers PRIVATE CLRegistrationJobs)
+target_link_libraries(CLRegistrationFuzzers PRIVATE CLRegistrationInternals)
 
 set_directory_properties(PROPERTIES LABELS CLRegistration) # As ITK labels a module's tests.
 include(GoogleTest)

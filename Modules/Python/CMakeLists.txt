@@ -2,18 +2,10 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
-find_package(ZLIB REQUIRED)
-
-# The checks of image files use no more of ITK than its name for zlib.
-file(CONFIGURE OUTPUT zlib/itk_zlib.h CONTENT "#include <zlib.h>\n")
-add_library(CLRegistrationFileChecks OBJECT ../IO/src/itkCLGzip.cxx ../IO/src/itkCLPixelStore.cxx ../IO/src/itkCLStoresOf.cxx)
-target_include_directories(CLRegistrationFileChecks PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/zlib)
-target_link_libraries(CLRegistrationFileChecks PRIVATE CLRegistrationCore CLRegistrationInternals ZLIB::ZLIB)
-set_target_properties(CLRegistrationFileChecks PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS src/*.cxx)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NB_DOMAIN clreg ${binding_sources})
-target_link_libraries(_core PRIVATE CLRegistrationJobs CLRegistrationFileChecks)
+target_link_libraries(_core PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationCore)
 
 # <build>/python is the whole package, for PYTHONPATH.
 set(package ${PROJECT_BINARY_DIR}/python/clreg)

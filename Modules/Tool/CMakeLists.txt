@@ -1,7 +1,8 @@
 find_package(CLI11 2.1 REQUIRED)
 file(GLOB tool_sources CONFIGURE_DEPENDS src/*.cxx)
 add_executable(clreg ${tool_sources})
-target_link_libraries(clreg PRIVATE CLRegistrationJobs CLRegistration CLI11::CLI11 Threads::Threads)
+target_link_libraries(clreg
+  PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration CLI11::CLI11)
 install(TARGETS clreg)
 
 if(UNIX AND NOT CMAKE_CROSSCOMPILING)

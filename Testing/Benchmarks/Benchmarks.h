@@ -1,7 +1,7 @@
 #ifndef clregBenchmarks_h
 #define clregBenchmarks_h
 
-#include "Executor.h"
+#include "Compute/Executor.h"
 #include "Shapes.h"
 #include "clregBackend.h"
 
@@ -25,7 +25,7 @@ RegisterV4Benchmarks();
 void
 RegisterFilterBenchmarks();
 void
-RegisterStageBenchmarks();
+RegisterOperationBenchmarks();
 
 /** `run` makes its inputs, then returns the seconds of its work. Unless the name says "cold" or "itk" it is called
  * twice beforehand, so that the context, programs and pools exist. */
@@ -44,8 +44,8 @@ SecondsOf(TWork && work)
 double
 SecondsPerRun(const Executor & executor, const std::function<void()> & work);
 
-/** "affine" and "cubic" turn a cube by 10 degrees about (1, 1, 1). "bspline" has knots every 16 voxels that move by up
- * to 4. */
+/** "affine" and "cubic" rotation a cube by 10 degrees about (1, 1, 1). "bspline" has control points every 16 voxels
+ * that move by up to 4. */
 Chain
 WarpOf(const std::string & job, int side);
 

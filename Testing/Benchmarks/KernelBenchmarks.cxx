@@ -1,8 +1,8 @@
 // Float cubes that are on the backend already. The counter "copies" is the time over that of copying the cube there.
 #include "Benchmarks.h"
 #include "DeviceList.h"
-#include "Smooth.h"
-#include "Warp.h"
+#include "Resample/Smooth.h"
+#include "Resample/Warp.h"
 
 namespace clreg::testing
 {

@@ -1,5 +1,5 @@
 #include "Benchmarks.h"
-#include "Parallel.h"
+#include "Compute/Parallel.h"
 #include "clregDevices.h"
 #include "itkMultiThreaderBase.h"
 
@@ -109,6 +109,6 @@ main(int argc, char ** argv)
   clreg::testing::RegisterV4Benchmarks();
   clreg::testing::RegisterFilterBenchmarks();
   clreg::testing::RegisterKernelBenchmarks();
-  clreg::testing::RegisterStageBenchmarks();
+  clreg::testing::RegisterOperationBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

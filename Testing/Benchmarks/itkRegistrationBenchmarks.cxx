@@ -1,8 +1,8 @@
 // From host images to host results, with a new filter, inputs and output each time. Counters give each stage's
 // milliseconds. A cold run is cold only if it is the first in its process.
 #include "Benchmarks.h"
-#include "ImageFile.h"
-#include "Text.h"
+#include "Compute/Text.h"
+#include "IO/ImageFile.h"
 #include "itkCLImageRegistrationFilter.h"
 
 namespace clreg::testing

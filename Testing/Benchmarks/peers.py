@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable
 
 Work = Callable[[], object]
-TURN = math.radians(10)
+ANGLE = math.radians(10)
 
 
 def rotation() -> list[list[float]]:
     """About (1, 1, 1)."""
-    shared, skew = (1 - math.cos(TURN)) / 3, math.sin(TURN) / math.sqrt(3)
-    row = [math.cos(TURN) + shared, shared - skew, shared + skew]
+    shared, skew = (1 - math.cos(ANGLE)) / 3, math.sin(ANGLE) / math.sqrt(3)
+    row = [math.cos(ANGLE) + shared, shared - skew, shared + skew]
     return [row[-shift:] + row[:-shift] for shift in range(3)]
 
 
@@ -40,8 +40,8 @@ def pytorch(job: str, side: int) -> list[float]:
     matrix = torch.tensor(rotation(), device="cuda") if job == "affine" else torch.eye(3, device="cuda")
     grid = functional.affine_grid(functional.pad(matrix, (0, 1))[None], cube.shape, align_corners=True)
     if job == "bspline":
-        knots = (2 * torch.rand(1, 3, *[side // 16 + 1] * 3, device="cuda") - 1) * 8 / side
-        grid += functional.interpolate(knots, size=[side] * 3, mode="trilinear").permute(0, 2, 3, 4, 1)
+        points = (2 * torch.rand(1, 3, *[side // 16 + 1] * 3, device="cuda") - 1) * 8 / side
+        grid += functional.interpolate(points, size=[side] * 3, mode="trilinear").permute(0, 2, 3, 4, 1)
 
     def warp() -> object:
         return functional.grid_sample(cube, grid, align_corners=True)

@@ -1,4 +1,4 @@
-#include "BackendChoice.h"
+#include "Compute/BackendChoice.h"
 #include "BackendTest.h"
 #include "clregErrors.h"
 

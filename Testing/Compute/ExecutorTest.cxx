@@ -1,5 +1,5 @@
 #include "BackendTest.h"
-#include "HostMemory.h"
+#include "Compute/HostMemory.h"
 
 #include <atomic>
 

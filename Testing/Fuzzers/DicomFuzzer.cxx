@@ -1,4 +1,4 @@
-#include "DicomStructure.h"
+#include "Dicom/DicomStructure.h"
 #include "FuzzedFile.h"
 
 extern "C" int

@@ -1,6 +1,6 @@
-#include "ElastixParameters.h"
-#include "ElastixTransform.h"
 #include "FuzzedFile.h"
+#include "IO/ElastixParameters.h"
+#include "IO/ElastixTransform.h"
 
 extern "C" int
 LLVMFuzzerTestOneInput(const std::uint8_t * bytes, std::size_t count)

@@ -1,6 +1,6 @@
-#include "../../Modules/Job/src/PointFile.h"
 #include "FuzzedFile.h"
-#include "PointList.h"
+#include "IO/PointFile.h"
+#include "IO/PointList.h"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
-#include "BackendChoice.h"
 #include "Command.h"
+#include "Compute/BackendChoice.h"
 #include "Jobs.h"
 #include "Layer.h"
 #include "Shapes.h"

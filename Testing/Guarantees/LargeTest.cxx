@@ -1,6 +1,6 @@
+#include "Compute/Parallel.h"
 #include "Jobs.h"
 #include "Oracles.h"
-#include "Parallel.h"
 #include "Shapes.h"
 
 #include <atomic>

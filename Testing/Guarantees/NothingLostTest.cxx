@@ -1,5 +1,5 @@
 #include "Command.h"
-#include "ImageFile.h"
+#include "IO/ImageFile.h"
 #include "Jobs.h"
 
 #include <csignal>

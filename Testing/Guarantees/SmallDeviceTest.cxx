@@ -75,7 +75,7 @@ TEST(SmallDevice, ResamplesRandomChainsToTheSameBits)
       return isFlat ? Extent{ int(uniform(400, 600)), int(uniform(400, 600)), 1 }
                     : Extent{ int(uniform(55, 80)), int(uniform(55, 80)), int(uniform(55, 80)) };
     };
-    const auto anyTurn = [&] {
+    const auto anyRotation = [&] {
       return Rotation(uniform(0, 360), { isFlat ? 0 : uniform(-1, 1), isFlat ? 0 : uniform(-1, 1), 1 });
     };
     const Extent size = anySize();
@@ -85,14 +85,14 @@ TEST(SmallDevice, ResamplesRandomChainsToTheSameBits)
       values[random() % values.size()] = odd;
     }
     AnyImage input(PixelType::Float32, size, values);
-    input.grid = anyTurn() * Centred(size, { uniform(0.7, 1.5), uniform(0.7, 1.5), 1 });
+    input.grid = anyRotation() * Centred(size, { uniform(0.7, 1.5), uniform(0.7, 1.5), 1 });
     AnyImage output(PixelType::Float32, anySize());
     output.grid = Centred(output.size, { uniform(0.7, 1.5), uniform(0.7, 1.5), 1 });
 
-    Spline spline = RandomSpline(random, anySize(), trial % 2 == 0 ? output.grid : anyTurn() * input.grid,
+    Spline spline = RandomSpline(random, anySize(), trial % 2 == 0 ? output.grid : anyRotation() * input.grid,
                                  uniform(2, 12), uniform(0, trial % 6 == 5 ? 1 : 3));
     spline.order = trial % 5 == 4 ? 1 + trial % 2 : 3;
-    Chain chain{ spline, anyTurn() };
+    Chain chain{ spline, anyRotation() };
     if (trial % 3 == 0)
     {
       chain.emplace_back(SmoothField(anySize(), uniform(0, 6)));

@@ -1,5 +1,5 @@
 #include "BackendTest.h"
-#include "Outputs.h"
+#include "IO/Outputs.h"
 #include "Painted.h"
 #include "clregErrors.h"
 
@@ -10,7 +10,7 @@ namespace
 struct Slice
 {
   Vector    corner;
-  AffineMap turn = Rotation(20, { 1, 0, 0.3 });
+  AffineMap rotation = Rotation(20, { 1, 0, 0.3 });
   int       series = 1;
   double    slope = 1;
   int       rows = 10;
@@ -61,7 +61,7 @@ FileOf(const Slice & slice, const std::string & instance)
   {
     for (int column = 0; column < 12; ++column)
     {
-      const Vector point = (AffineMap::Translation(slice.corner) * slice.turn)({ 0.5 * column, 0.8 * row, 0 });
+      const Vector point = (AffineMap::Translation(slice.corner) * slice.rotation)({ 0.5 * column, 0.8 * row, 0 });
       pixels += LittleEndian(std::lround((Ramp(point) - intercept) / slice.slope), 2);
     }
   }
@@ -75,7 +75,8 @@ FileOf(const Slice & slice, const std::string & instance)
          Element(0x0008103e, "LO", slice.series == 1 ? "Chest" : "Scout") +
          Element(0x0020000e, "UI", "2.25." + series) + Element(0x00200011, "IS", series) +
          Element(0x00200032, "DS", Decimals(slice.corner)) +
-         Element(0x00200037, "DS", Decimals(slice.turn({ 1, 0, 0 })) + "\\" + Decimals(slice.turn({ 0, 1, 0 }))) +
+         Element(0x00200037, "DS",
+                 Decimals(slice.rotation({ 1, 0, 0 })) + "\\" + Decimals(slice.rotation({ 0, 1, 0 }))) +
          word(0x00280002, 1) + Element(0x00280004, "CS", "MONOCHROME2") + word(0x00280010, slice.rows) +
          word(0x00280011, 12) + Element(0x00280030, "DS", "0.8\\0.5") + word(0x00280100, 16) + word(0x00280101, 16) +
          word(0x00280102, 15) + word(0x00280103, 0) + Element(0x00281052, "DS", std::to_string(intercept)) +
@@ -92,7 +93,7 @@ protected:
     std::vector<Slice> slices(heights.size());
     for (std::size_t n = 0; n < heights.size(); ++n)
     {
-      slices[n].corner = slices[n].turn({ 3, -4 + tilt * heights[n], heights[n] });
+      slices[n].corner = slices[n].rotation({ 3, -4 + tilt * heights[n], heights[n] });
     }
     return slices;
   }
@@ -180,11 +181,11 @@ TEST_F(DicomFolders, SeveralSeriesAreListedAndOneCanBeChosen)
 
 TEST_F(DicomFolders, WhatIsNoVolumeIsRefusedWithItsCause)
 {
-  std::vector<Slice> turned = Stack({ 0, 2, 4 });
-  std::vector<Slice> resized = turned;
-  turned[1].turn = {};
+  std::vector<Slice> rotated = Stack({ 0, 2, 4 });
+  std::vector<Slice> resized = rotated;
+  rotated[1].rotation = {};
   resized[1].rows = 6;
-  for (const auto & [slices, words] : { std::pair(turned, "orientation"),
+  for (const auto & [slices, words] : { std::pair(rotated, "orientation"),
                                         { resized, "differ in size" },
                                         { Stack({ 0, 2, 0, 2 }), "same position" },
                                         { Stack({ 0, 0.01, 0.02, 50 }), "too far apart" },

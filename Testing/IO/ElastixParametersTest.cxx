@@ -1,4 +1,4 @@
-#include "ElastixParameters.h"
+#include "IO/ElastixParameters.h"
 #include "BackendTest.h"
 #include "Painted.h"
 #include "clregErrors.h"
@@ -100,7 +100,7 @@ TEST(ElastixParameterFiles, DamageGivesAStageOrAnInputError)
   int          refused = 0;
   for (int trial = 0; trial < 300; ++trial)
   {
-    std::string text = Basics + "(NumberOfResolutions 2)\n(GridSpacingSchedule 2 1) // knots\n";
+    std::string text = Basics + "(NumberOfResolutions 2)\n(GridSpacingSchedule 2 1) // control points\n";
     text[random() % text.size()] = "()\"/ \n,0-x"[random() % 10];
     try
     {

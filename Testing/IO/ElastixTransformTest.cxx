@@ -1,9 +1,9 @@
-#include "ElastixTransform.h"
+#include "IO/ElastixTransform.h"
 #include "BackendTest.h"
 #include "Command.h"
-#include "Outputs.h"
+#include "IO/Outputs.h"
 #include "Painted.h"
-#include "PointFormats.h"
+#include "Points/PointFormats.h"
 #include "clregErrors.h"
 
 namespace clreg::testing
@@ -109,9 +109,9 @@ TEST_F(ElastixTransforms, AWrittenChainOnAnObliqueGridReadsBackHereAndInTransfor
   for (const int dimension : { 2, 3 })
   {
     const Extent      size{ 40, 36, dimension == 3 ? 20 : 1 };
-    const AffineMap   turn = Rotation(25, { dimension - 2.0, dimension - 2.0, 1 });
-    const AffineMap   grid = turn * Centred(size, { 1, 1.5, dimension - 1.0 });
-    const Chain       chain{ RandomSpline(random, size, grid, 6, 2), turn, RandomSpline(random, size, grid, 9, 3),
+    const AffineMap   rotation = Rotation(25, { dimension - 2.0, dimension - 2.0, 1 });
+    const AffineMap   grid = rotation * Centred(size, { 1, 1.5, dimension - 1.0 });
+    const Chain       chain{ RandomSpline(random, size, grid, 6, 2), rotation, RandomSpline(random, size, grid, 9, 3),
                        AffineMap::Translation({ 1, 2, 0 }) };
     const std::string file =
       folder / WriteElastixTransform(chain, Painted(size, grid, Texture), 1, 0, folder.path, folder.path);

@@ -1,4 +1,4 @@
-#include "PointList.h"
+#include "IO/PointList.h"
 #include "BackendTest.h"
 #include "clregErrors.h"
 

@@ -1,7 +1,7 @@
-#include "Statistics.h"
+#include "Intensity/Statistics.h"
 #include "BackendTest.h"
+#include "Intensity/Pointwise.h"
 #include "Oracles.h"
-#include "Pointwise.h"
 
 #include <numeric>
 

@@ -1,4 +1,4 @@
-#include "LocalCorrelation.h"
+#include "Metric/LocalCorrelation.h"
 #include "BackendTest.h"
 #include "Oracles.h"
 
@@ -23,7 +23,7 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     const auto run = [&](const Executor & on)
     {
       const Buffer derivatives = on.Upload(warped);
-      // The slope of -(a - 2 b - 0.1)^2.
+      // The derivative of -(a - 2 b - 0.1)^2.
       LocalCorrelation metric(on, on.Upload(fixed), size, { varianceFloor, bonus, { 4, -8, -0.4F } },
                               on.Allocate(3 * fixed.size()), on.Allocate(3 * fixed.size()));
       metric.Differentiate(derivatives, true);

@@ -1,4 +1,4 @@
-#include "MutualInformation.h"
+#include "Metric/MutualInformation.h"
 #include "BackendTest.h"
 #include "Oracles.h"
 #include "Shapes.h"

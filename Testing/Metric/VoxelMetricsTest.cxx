@@ -1,8 +1,8 @@
 #include "BackendTest.h"
-#include "DenseInformation.h"
+#include "Metric/DenseInformation.h"
+#include "Metric/SampledMoments.h"
+#include "Metric/SelfSimilarity.h"
 #include "Oracles.h"
-#include "SampledMoments.h"
-#include "SelfSimilarity.h"
 #include "Shapes.h"
 
 #include <map>

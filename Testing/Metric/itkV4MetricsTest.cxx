@@ -266,7 +266,8 @@ TEST_P(V4Metrics, WhatIsNotKnownGoesToStock)
     AnyAffine<3>(random),
     [](Metric & metric) { metric.SetMovingInterpolator(itk::NearestNeighborInterpolateImageFunction<Image>::New()); },
     Backend::ITK);
-  // Stock ITK reads beyond a field's buffer for its slopes, unless the field starts at index 0 and holds every point.
+  // Stock ITK reads beyond a field's buffer for its gradients, unless the field starts at index 0 and holds every
+  // point.
   const AffineMap wide = AffineMap::Translation({ -110, -110, -110 }) * AffineMap::Scaling({ 20, 20, 20 });
   const StockTransform<3>::Pointer throughField =
     After(AnyAffine<3>(random), AnyField<3>(random, { 12, 12, 12 }, wide, 2));

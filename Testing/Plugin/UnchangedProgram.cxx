@@ -1,4 +1,4 @@
-// Knows nothing of CLRegistration. Prints the pixels of a turned pattern.
+// Knows nothing of CLRegistration. Prints the pixels of a rotated pattern.
 #include "itkAffineTransform.h"
 #include "itkResampleImageFilter.h"
 
@@ -15,12 +15,12 @@ try
   image->Allocate();
   std::generate_n(image->GetBufferPointer(), side * side * side,
                   [n = 0]() mutable { return static_cast<float>(n++ * 37 % 101); });
-  const auto turn = itk::AffineTransform<double, 3>::New();
-  turn->Rotate(0, 1, 0.2);
+  const auto rotation = itk::AffineTransform<double, 3>::New();
+  rotation->Rotate(0, 1, 0.2);
 
   const auto resampler = itk::ResampleImageFilter<Image, Image>::New();
   resampler->SetInput(image);
-  resampler->SetTransform(turn);
+  resampler->SetTransform(rotation);
   resampler->SetOutputParametersFromImage(image);
   resampler->Update();
   std::copy_n(resampler->GetOutput()->GetBufferPointer(), side * side * side,

@@ -1,5 +1,5 @@
 #include "Command.h"
-#include "Text.h"
+#include "Compute/Text.h"
 #include "Tolerances.h"
 #include "itkCLRegisterFactories.h"
 #include "itkTestImages.h"

@@ -94,13 +94,13 @@ TEST_P(HardCases, ATextureTooFineForTheCoarseLevelsDoesNotSlipByAPeriod)
     const Extent size{ 256, 256, 1 };
     return Painted(size, Centred(size, { 2, 2, 1 }), [&](const Vector & p) { return Phantom(Through(chain, p), 230); });
   };
-  const Chain turn{ AffineMap::Translation({ 3, -2, 0 }) * Rotation(6, { 0, 0, 1 }) };
-  Fit(slice(turn), slice({}));
-  EXPECT_LT(Error(turn, { 120, 100, 0 }), 0.3);
+  const Chain rotation{ AffineMap::Translation({ 3, -2, 0 }) * Rotation(6, { 0, 0, 1 }) };
+  Fit(slice(rotation), slice({}));
+  EXPECT_LT(Error(rotation, { 120, 100, 0 }), 0.3);
   EXPECT_EQ(result.report.warnings, std::vector<std::string>());
 
   // Levels that the caller chose are kept.
-  settings.initial = turn;
+  settings.initial = rotation;
   settings.stages = { { TransformKind::BSpline,
                         Metric::LocalCorrelation,
                         StartKind::Headers,
@@ -108,7 +108,7 @@ TEST_P(HardCases, ATextureTooFineForTheCoarseLevelsDoesNotSlipByAPeriod)
                         1,
                         { { 32, { 96, 96, 96 } }, { 16, { 48, 48, 48 } } },
                         "coarse" } };
-  Fit(slice(turn), slice({}));
+  Fit(slice(rotation), slice({}));
   EXPECT_TRUE(Warns("the deformation did harm"));
 }
 
@@ -146,13 +146,14 @@ TEST_P(HardCases, EachLinearKindKeepsToItsForm)
   EXPECT_LT(Distance(LinearPartOf(result.transform).WithoutOffset()({ 1, 2, 3 }), { 1, 2, 3 }), 1e-6);
 }
 
-TEST_P(HardCases, TheSearchFindsLargeTurnsAndWrongHeaders)
+TEST_P(HardCases, TheSearchFindsLargeRotationsAndWrongHeaders)
 {
   settings.transform = TransformKind::Rigid;
-  for (const AffineMap & turn : { Rotation(180, { 1, 0, 0 }), Rotation(120, { 1, 1, 1 }), Rotation(60, { -2, 1, 3 }) })
+  for (const AffineMap & rotation :
+       { Rotation(180, { 1, 0, 0 }), Rotation(120, { 1, 1, 1 }), Rotation(60, { -2, 1, 3 }) })
   {
     Image           moving = Volume({});
-    const AffineMap truth = AffineMap::Translation({ 80, -200, 30 }) * turn;
+    const AffineMap truth = AffineMap::Translation({ 80, -200, 30 }) * rotation;
     moving.view.indexToWorld = truth * moving.view.indexToWorld;
     Fit(Volume({}), moving);
     EXPECT_LT(Error({ truth }, { 12, 12, 12 }), 0.1);

@@ -1,11 +1,11 @@
 #include "BackendTest.h"
-#include "Field.h"
-#include "LinkGrid.h"
-#include "LocalCorrelation.h"
-#include "MapGrid.h"
+#include "Metric/LocalCorrelation.h"
+#include "Models/Field.h"
+#include "Models/LinkGrid.h"
 #include "Oracles.h"
 #include "Shapes.h"
-#include "SplineTranspose.h"
+#include "Transform/MapGrid.h"
+#include "Transform/SplineTranspose.h"
 
 namespace clreg::testing
 {
@@ -101,16 +101,16 @@ TEST_P(Links, ComposingTakesTheLinkFirst)
   EXPECT_TRUE(AllNear(executor.Download(composed, expected.size()), expected, 2e-5));
 }
 
-TEST_P(Links, TheKnotGradientAgreesWithFiniteDifferences)
+TEST_P(Links, TheControlPointGradientAgreesWithFiniteDifferences)
 {
   constexpr float   varianceFloor = 1e-3F;
   const std::size_t count = CountOf(Size);
   const Buffer      selected = executor.Allocate(count);
   const Buffer      warped = executor.Allocate(count);
-  const Buffer      slopes = executor.Allocate(3 * count);
+  const Buffer      gradients = executor.Allocate(3 * count);
   SelectCovered(executor, { fixed, {} }, field, { VolumeOf(moving, MovingSize), {} }, selected);
   WarpThroughLink(executor, field, LinkFrom(fixed.indexToWorld), selected, VolumeOf(moving, MovingSize), warped,
-                  slopes);
+                  gradients);
   const std::vector<float> counted = executor.Download(selected, count);
   EXPECT_TRUE(AllNear(executor.Download(warped, count), Warped(counted), 1e-5));
 
@@ -119,16 +119,17 @@ TEST_P(Links, TheKnotGradientAgreesWithFiniteDifferences)
     .Differentiate(warped, false);
   const SplineTranspose    transpose(executor, grid.axes);
   const std::vector<float> gradient = executor.Download(
-    transpose.Apply(warped, slopes, executor.Allocate(SplineTranspose::ScratchFloats(executor, grid.axes))),
+    transpose.Apply(warped, gradients, executor.Allocate(SplineTranspose::ScratchFloats(executor, grid.axes))),
     4 * CountOf(grid.step.free));
   const Extent free = grid.step.free;
   const Extent padded = grid.layout.size;
   for (int probe = 0; probe < 12; ++probe)
   {
     const int    axis = probe % 3;
-    const Extent knot{ Between(1, free.x - 2), Between(1, free.y - 2), Between(1, free.z - 2) };
+    const Extent controlPoint{ Between(1, free.x - 2), Between(1, free.y - 2), Between(1, free.z - 2) };
     double &     coefficient =
-      (*coefficients)[((axis * padded.z + knot.z + 3) * padded.y + knot.y + 3) * padded.x + knot.x + 3];
+      (*coefficients)[((axis * padded.z + controlPoint.z + 3) * padded.y + controlPoint.y + 3) * padded.x +
+                      controlPoint.x + 3];
     const double original = coefficient;
     const double expected = CentralDifference(1e-6,
                                               [&](double offset)
@@ -138,7 +139,7 @@ TEST_P(Links, TheKnotGradientAgreesWithFiniteDifferences)
                                                 return TotalCorrelation(counted, Warped(counted), Size, varianceFloor);
                                               });
     coefficient = original;
-    EXPECT_NEAR(gradient[4 * ((knot.z * free.y + knot.y) * free.x + knot.x) + axis], expected,
+    EXPECT_NEAR(gradient[4 * ((controlPoint.z * free.y + controlPoint.y) * free.x + controlPoint.x) + axis], expected,
                 2e-4 + 1e-3 * std::abs(expected))
       << probe;
   }

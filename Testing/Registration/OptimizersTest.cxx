@@ -1,9 +1,9 @@
-#include "Optimizers.h"
+#include "Optimizers/Optimizers.h"
 #include "BackendTest.h"
-#include "CompiledChain.h"
-#include "LinkGrid.h"
+#include "Models/LinkGrid.h"
 #include "Oracles.h"
 #include "Shapes.h"
+#include "Transform/CompiledChain.h"
 
 namespace clreg::testing
 {
@@ -40,14 +40,15 @@ Dot(const AffineMap & map, const std::vector<float> & entries)
 }
 
 std::ptrdiff_t
-PaddedOffset(const KnotStep & step, const Vector & knot)
+PaddedOffset(const ControlPointStep & step, const Vector & controlPoint)
 {
-  return 4 * std::llround(((knot[2] + 3) * step.padded.y + knot[1] + 3) * step.padded.x + knot[0] + 3);
+  return 4 * std::llround(((controlPoint[2] + 3) * step.padded.y + controlPoint[1] + 3) * step.padded.x +
+                          controlPoint[0] + 3);
 }
 
-// The mean squared slope between neighbouring knots, summed over the axes.
+// The mean squared gradient between neighbouring control points, summed over the axes.
 double
-Roughness(const LinkGrid & grid, const std::vector<double> & knots)
+Roughness(const LinkGrid & grid, const std::vector<double> & controlPoints)
 {
   const Vector lengths = grid.layout.knotToWorld.Scales();
   double       roughness = 0;
@@ -57,17 +58,17 @@ Roughness(const LinkGrid & grid, const std::vector<double> & knots)
     int    pairs = 0;
     for (std::ptrdiff_t n = 0; n < CountOf(grid.step.free); ++n)
     {
-      const Vector knot = IndexAt(grid.step.free, n);
-      Vector       before = knot;
+      const Vector controlPoint = IndexAt(grid.step.free, n);
+      Vector       before = controlPoint;
       if (--before[axis] >= 0)
       {
         ++pairs;
         for (int component = 0; component < 3; ++component)
         {
-          sum += std::pow(
-            (knots[PaddedOffset(grid.step, knot) + component] - knots[PaddedOffset(grid.step, before) + component]) *
-              lengths[component] / lengths[axis],
-            2);
+          sum += std::pow((controlPoints[PaddedOffset(grid.step, controlPoint) + component] -
+                           controlPoints[PaddedOffset(grid.step, before) + component]) *
+                            lengths[component] / lengths[axis],
+                          2);
         }
       }
     }
@@ -137,23 +138,23 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
   }
 }
 
-TEST_P(Optimizers, KnotsFollowAdamAlongThePenaltysFiniteDifferencesWithinTheBound)
+TEST_P(Optimizers, ControlPointsFollowAdamAlongThePenaltysFiniteDifferencesWithinTheBound)
 {
-  const Volume           volume{ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) };
-  const LinkGrid         grid(volume, 3, { 4, 4, 4 }, 0.3);
-  KnotStep               step = grid.step;
-  const std::size_t      freeFloats = 4 * CountOf(step.free);
-  std::vector<double>    expected(4 * CountOf(step.padded));
-  Buffer                 knots = executor.Zeros(expected.size());
-  Buffer                 moved = executor.Zeros(expected.size());
-  const KnotMoments      moments{ executor.Zeros(freeFloats), executor.Zeros(freeFloats) };
-  std::vector<PlainAdam> plain(freeFloats);
+  const Volume              volume{ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) };
+  const LinkGrid            grid(volume, 3, { 4, 4, 4 }, 0.3);
+  ControlPointStep          step = grid.step;
+  const std::size_t         freeFloats = 4 * CountOf(step.free);
+  std::vector<double>       expected(4 * CountOf(step.padded));
+  Buffer                    controlPoints = executor.Zeros(expected.size());
+  Buffer                    moved = executor.Zeros(expected.size());
+  const ControlPointMoments moments{ executor.Zeros(freeFloats), executor.Zeros(freeFloats) };
+  std::vector<PlainAdam>    plain(freeFloats);
   for (int iteration = 0; iteration < 4; ++iteration)
   {
     const std::vector<float> gradient = Noise(freeFloats, -1, 2);
     step.adam = Adam.StepAt(iteration, 0.6);
-    StepKnots(executor, executor.Upload(gradient), step, knots, moments, moved);
-    std::swap(knots, moved);
+    StepControlPoints(executor, executor.Upload(gradient), step, controlPoints, moments, moved);
+    std::swap(controlPoints, moved);
 
     std::vector<double> before = expected;
     for (std::size_t n = 0; n < freeFloats; n += n % 4 == 2 ? 2 : 1)
@@ -173,6 +174,6 @@ TEST_P(Optimizers, KnotsFollowAdamAlongThePenaltysFiniteDifferencesWithinTheBoun
     }
   }
   EXPECT_EQ(*std::max_element(expected.begin(), expected.end()), 0.4);
-  EXPECT_TRUE(AllNear(executor.Download(knots, expected.size()), expected, 1e-5));
+  EXPECT_TRUE(AllNear(executor.Download(controlPoints, expected.size()), expected, 1e-5));
 }
 } // namespace clreg::testing

@@ -2,8 +2,8 @@
 #define clregRealData_h
 
 #include "BackendTest.h"
+#include "Compute/Text.h"
 #include "Painted.h"
-#include "Text.h"
 
 #include <fstream>
 

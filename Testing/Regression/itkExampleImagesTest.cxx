@@ -68,9 +68,9 @@ TEST_P(RegressionOnExamples, AShiftIsRecoveredWithinAndAcrossContrasts)
   }
 }
 
-TEST_P(RegressionOnExamples, ATurnIsRecoveredWithinAndAcrossContrasts)
+TEST_P(RegressionOnExamples, ARotationIsRecoveredWithinAndAcrossContrasts)
 {
-  // The turn is ITK's stated one. The shift is where stock ITK's mean squares between the two PD slices is least.
+  // The rotation is ITK's stated one. The shift is where stock ITK's mean squares between the two PD slices is least.
   const AffineMap truth = AffineMap::Translation({ 13.0926, 15.9219, 0 }) * Rotation(10, { 0, 0, 1 }, { 110, 128, 0 });
   for (const char * fixed : { "T1SliceBorder20", "ProtonDensitySliceBorder20" })
   {

@@ -1,6 +1,6 @@
 #include "Command.h"
-#include "PointList.h"
-#include "Text.h"
+#include "Compute/Text.h"
+#include "IO/PointList.h"
 #include "itkTestImages.h"
 
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "Command.h"
+#include "IO/TransformFile.h"
 #include "RealData.h"
-#include "TransformFile.h"
 #include "itkGDCMImageIO.h"
 #include "itkGDCMSeriesFileNames.h"
 #include "itkImageSeriesReader.h"

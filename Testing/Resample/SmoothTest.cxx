@@ -1,7 +1,7 @@
-#include "Smooth.h"
+#include "Resample/Smooth.h"
 #include "BackendTest.h"
 #include "Oracles.h"
-#include "Pyramid.h"
+#include "Resample/Pyramid.h"
 
 namespace clreg::testing
 {

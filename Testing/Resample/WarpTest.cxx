@@ -1,4 +1,4 @@
-#include "Warp.h"
+#include "Resample/Warp.h"
 #include "BackendTest.h"
 #include "Oracles.h"
 #include "Shapes.h"
@@ -27,11 +27,11 @@ protected:
   std::vector<Chain>
   ChainsOver(Extent size)
   {
-    const AffineMap turn =
+    const AffineMap rotation =
       Rotation(10, size.z > 1 ? Vector{ 1, 1, 1 } : Vector{ 0, 0, 1 }, { size.x / 2.0, size.y / 2.0, 0 });
-    return { { turn },
-             { RandomSpline(random, size, {}, 5, 2), turn },
-             { turn, RandomSpline(random, size, {}, 7, 2), RandomSpline(random, size, {}, 3, 1) } };
+    return { { rotation },
+             { RandomSpline(random, size, {}, 5, 2), rotation },
+             { rotation, RandomSpline(random, size, {}, 7, 2), RandomSpline(random, size, {}, 3, 1) } };
   }
 
   template <typename TInput, typename TOutput>

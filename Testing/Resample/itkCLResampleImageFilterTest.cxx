@@ -202,12 +202,12 @@ TEST_P(ResampleFilter, FourDimensionsGoToStock)
 TEST_P(ResampleFilter, StreamingGivesTheSameBits)
 {
   const auto image = NoiseImage<Image>({ 32, 32, 32 }, Centred({ 32, 32, 32 }));
-  const auto turn = ToComposite<3>({ Rotation(10, { 1, 1, 1 }) });
+  const auto rotation = ToComposite<3>({ Rotation(10, { 1, 1, 1 }) });
   for (const unsigned int pieces : { 1, 3, 7, 4, 5 })
   {
     // The source gives only what is asked of it.
     const auto source = FilterOf(image);
-    const auto filter = FilterOf(image, turn);
+    const auto filter = FilterOf(image, rotation);
     if (pieces == 4)
     {
       filter->SetInterpolator(itk::BSplineInterpolateImageFunction<Image>::New());

@@ -1,9 +1,9 @@
 #ifndef clregBackendTest_h
 #define clregBackendTest_h
 
+#include "Compute/Executor.h"
+#include "Compute/Volume.h"
 #include "DeviceList.h"
-#include "Executor.h"
-#include "Volume.h"
 
 #include <cstdlib>
 #include <filesystem>

@@ -51,10 +51,10 @@ JobOf(const std::string &                                               name,
 }
 
 Spline
-SplineOver(Extent size, const AffineMap & turn = {})
+SplineOver(Extent size, const AffineMap & rotation = {})
 {
   std::mt19937 random(7);
-  return RandomSpline(random, size, turn * Centred(size), 5, 2);
+  return RandomSpline(random, size, rotation * Centred(size), 5, 2);
 }
 
 std::vector<Job>
@@ -63,18 +63,18 @@ ResampleJobs(Extent size)
   const AnyImage   floats = Textured(PixelType::Float32, size);
   const AnyImage   shorts = Textured(PixelType::Int16, size);
   const AnyImage   target = Unwritten(PixelType::Float32, size);
-  const AffineMap  turn = Rotation(17, { size.z > 1 ? 1.0 : 0, 0, 2 });
-  const Chain      mixed{ SplineOver(size, turn), turn, SmoothField(size, 2) };
+  const AffineMap  rotation = Rotation(17, { size.z > 1 ? 1.0 : 0, 0, 2 });
+  const Chain      mixed{ SplineOver(size, rotation), rotation, SmoothField(size, 2) };
   ResampleSettings extrapolating{ Interpolation::Nearest, true, {} };
   extrapolating.extrapolates = true;
-  return { ResampleJob("linear, affine", floats, { turn }, target, {}),
-           ResampleJob("linear, aligned spline", floats, { SplineOver(size), turn }, target, {}),
+  return { ResampleJob("linear, affine", floats, { rotation }, target, {}),
+           ResampleJob("linear, aligned spline", floats, { SplineOver(size), rotation }, target, {}),
            ResampleJob("linear, chain, colours", Textured(PixelType::Float32, size, 3), mixed,
                        Unwritten(PixelType::Float32, size, 3), {}),
            ResampleJob("nearest, extrapolated", shorts, mixed, Unwritten(PixelType::Int16, size), extrapolating),
            ResampleJob("label", shorts, mixed, Unwritten(PixelType::Int16, size), { Interpolation::Label, true, {} }),
            ResampleJob("cubic", floats, { SplineOver(size) }, target, { Interpolation::BSpline, true, {} }),
-           ResampleJob("sinc", floats, { turn }, target, { Interpolation::Sinc, true, {} }) };
+           ResampleJob("sinc", floats, { rotation }, target, { Interpolation::Sinc, true, {} }) };
 }
 
 Job

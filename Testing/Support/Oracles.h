@@ -1,7 +1,7 @@
 #ifndef clregOracles_h
 #define clregOracles_h
 
-#include "Volume.h"
+#include "Compute/Volume.h"
 #include "clregChain.h"
 
 #include <algorithm>

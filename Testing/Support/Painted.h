@@ -1,7 +1,7 @@
 #ifndef clregPainted_h
 #define clregPainted_h
 
-#include "ImageFile.h"
+#include "IO/ImageFile.h"
 #include "Oracles.h"
 #include "Shapes.h"
 

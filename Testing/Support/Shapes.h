@@ -1,7 +1,7 @@
 #ifndef clregShapes_h
 #define clregShapes_h
 
-#include "Volume.h"
+#include "Compute/Volume.h"
 #include "clregChain.h"
 
 #include <algorithm>
@@ -33,28 +33,29 @@ Rotation(double degrees, const Vector & axis, const Vector & centre = {})
   const Vector                u{ axis[0] / length, axis[1] / length, axis[2] / length };
   const double                angle = degrees * std::acos(-1.0) / 180;
   const std::array<Vector, 3> cross{ { { 0, -u[2], u[1] }, { u[2], 0, -u[0] }, { -u[1], u[0], 0 } } };
-  AffineMap                   turn;
+  AffineMap                   rotation;
   for (int row = 0; row < 3; ++row)
   {
     for (int column = 0; column < 3; ++column)
     {
-      turn.rows[row][column] = (row == column ? std::cos(angle) : 0) + std::sin(angle) * cross[row][column] +
-                               (1 - std::cos(angle)) * u[row] * u[column];
+      rotation.rows[row][column] = (row == column ? std::cos(angle) : 0) + std::sin(angle) * cross[row][column] +
+                                   (1 - std::cos(angle)) * u[row] * u[column];
     }
   }
-  return AffineMap::Translation(centre) * turn * AffineMap::Translation({ -centre[0], -centre[1], -centre[2] });
+  return AffineMap::Translation(centre) * rotation * AffineMap::Translation({ -centre[0], -centre[1], -centre[2] });
 }
 
-/** Covers a grid with knots this many voxels apart and coefficients up to `largest`. */
+/** Covers a grid with control points this many voxels apart and coefficients up to `largest`. */
 inline Spline
-RandomSpline(std::mt19937 & random, Extent size, const AffineMap & indexToWorld, double voxelsPerKnot, double largest)
+RandomSpline(std::mt19937 & random, Extent size, const AffineMap & indexToWorld, double voxelsPerCell, double largest)
 {
-  const auto   knots = [=](int voxels) { return static_cast<std::int64_t>(std::ceil(voxels / voxelsPerKnot)) + 3; };
+  const auto controlPoints = [=](int voxels)
+  { return static_cast<std::int64_t>(std::ceil(voxels / voxelsPerCell)) + 3; };
   const bool   isFlat = size.z == 1;
-  const double first = -0.5 - voxelsPerKnot;
+  const double first = -0.5 - voxelsPerCell;
   Spline       spline{ indexToWorld * AffineMap::Translation({ first, first, isFlat ? 0 : first }) *
-                   AffineMap::Scaling({ voxelsPerKnot, voxelsPerKnot, isFlat ? 1 : voxelsPerKnot }),
-                 { knots(size.x), knots(size.y), isFlat ? 1 : knots(size.z) },
+                   AffineMap::Scaling({ voxelsPerCell, voxelsPerCell, isFlat ? 1 : voxelsPerCell }),
+                 { controlPoints(size.x), controlPoints(size.y), isFlat ? 1 : controlPoints(size.z) },
                  {} };
   const auto   values = std::make_shared<std::vector<double>>(spline.Dimension() * spline.KnotCount());
   std::generate(values->begin(), values->end(),

@@ -13,7 +13,7 @@ Draw(std::mt19937 & random, double low, double high)
   return std::uniform_real_distribution(low, high)(random);
 }
 
-/** Turned about an axis that the dimension allows, with the world's origin near its centre. */
+/** Rotated about an axis that the dimension allows, with the world's origin near its centre. */
 inline AffineMap
 ObliqueGrid(std::mt19937 & random, unsigned int dimension, Extent size)
 {

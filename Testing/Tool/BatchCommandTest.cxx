@@ -1,10 +1,10 @@
 #include "BackendTest.h"
+#include "Cohort/Csv.h"
 #include "Command.h"
-#include "Csv.h"
-#include "Outputs.h"
+#include "IO/Outputs.h"
 #include "Painted.h"
-#include "Report.h"
 #include "Shapes.h"
+#include "Workflow/Report.h"
 
 #include <set>
 

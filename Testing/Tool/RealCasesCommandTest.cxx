@@ -1,9 +1,9 @@
 #include "BackendTest.h"
 #include "Command.h"
-#include "Outputs.h"
+#include "IO/Outputs.h"
+#include "IO/PointList.h"
+#include "IO/TransformFile.h"
 #include "Painted.h"
-#include "PointList.h"
-#include "TransformFile.h"
 #include "clregMapPoints.h"
 
 #include <nlohmann/json.hpp>

@@ -91,11 +91,11 @@ TEST_P(Commands, RegisterWritesWhatStockITKReproduces)
 TEST_P(Commands, ApplyAndPointsTakeTransformsInTheOrderGiven)
 {
   const Spline    bend = RandomSpline(random, size, Centred(size, { 2, 2, 3 }), 8, 3);
-  const AffineMap turn = Rotation(20, { 0, 1, 1 }, { 1, 2, 3 });
+  const AffineMap rotation = Rotation(20, { 0, 1, 1 }, { 1, 2, 3 });
   WriteStockTransform(ToComposite<3>({ bend }), folder / "bend.h5");
-  WriteStockTransform(ToComposite<3>({ turn })->GetNthTransform(0), folder / "turn.mat");
-  const Arguments transforms{ "-t", folder / "bend.h5", "-t", "[" + folder / "turn.mat" + ",1]" };
-  const auto      expected = ToComposite<3>({ bend, turn.Inverse() });
+  WriteStockTransform(ToComposite<3>({ rotation })->GetNthTransform(0), folder / "rotation.mat");
+  const Arguments transforms{ "-t", folder / "bend.h5", "-t", "[" + folder / "rotation.mat" + ",1]" };
+  const auto      expected = ToComposite<3>({ bend, rotation.Inverse() });
   const auto      with = [&](Arguments arguments)
   {
     arguments.insert(arguments.end(), transforms.begin(), transforms.end());

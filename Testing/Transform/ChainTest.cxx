@@ -1,8 +1,8 @@
 #include "BackendTest.h"
-#include "MapGrid.h"
 #include "Oracles.h"
 #include "Shapes.h"
-#include "SplineTranspose.h"
+#include "Transform/MapGrid.h"
+#include "Transform/SplineTranspose.h"
 #include "clregMapPoints.h"
 
 namespace clreg::testing
@@ -45,13 +45,13 @@ TEST_P(Chains, SurvivePackingAndUnpacking)
   const Spline spline =
     RandomSpline(random, { 9, 8, 7 }, Rotation(30, { 1, 1, 0 }) * AffineMap::Scaling({ 1, 2, 3 }), 3, 5);
   const PackedChain packed = Pack<float>(executor, { RandomSpline(random, { 4, 4, 4 }, {}, 2, 1), spline });
-  const Spline      back = Unpack(executor, std::get<SplineLayout>(packed.steps[1]), packed.knots);
+  const Spline      back = Unpack(executor, std::get<SplineLayout>(packed.steps[1]), packed.controlPoints);
   const auto        valuesOf = [](const Spline & of)
   { return std::vector(of.coefficients.get(), of.coefficients.get() + 3 * of.KnotCount()); };
   EXPECT_TRUE(AllNear(valuesOf(back), valuesOf(spline), 1e-6));
 }
 
-TEST_P(Chains, TransposeGathersEachKnotsWeightedVoxels)
+TEST_P(Chains, TransposeGathersEachControlPointsWeightedVoxels)
 {
   for (int trial = 0; trial < 6; ++trial)
   {
@@ -59,31 +59,32 @@ TEST_P(Chains, TransposeGathersEachKnotsWeightedVoxels)
     const auto   axisOf = [&](int voxels)
     {
       const int cells = Between(1, std::max(1, voxels / 2));
-      return voxels == 1 ? KnotAxis{ 1, 0, 1, 1 }
-                         : KnotAxis{ static_cast<float>(cells) / static_cast<float>(voxels - 1), 1, voxels, cells + 3 };
+      return voxels == 1 ? GridAxis{ 1, 0, 1, 1 }
+                         : GridAxis{ static_cast<float>(cells) / static_cast<float>(voxels - 1), 1, voxels, cells + 3 };
     };
     const std::array         axes{ axisOf(size.x), axisOf(size.y), axisOf(size.z) };
-    const Extent             knots{ axes[0].knots, axes[1].knots, axes[2].knots };
+    const Extent             controlPoints{ axes[0].controlPoints, axes[1].controlPoints, axes[2].controlPoints };
     const std::vector<float> weights = Noise(CountOf(size), -1, 1);
-    const std::vector<float> slopes = Noise(3 * CountOf(size), -1, 1);
+    const std::vector<float> gradients = Noise(3 * CountOf(size), -1, 1);
 
-    std::vector<double> expected(4 * CountOf(knots));
-    for (std::ptrdiff_t pair = 0; pair < CountOf(knots) * CountOf(size); ++pair)
+    std::vector<double> expected(4 * CountOf(controlPoints));
+    for (std::ptrdiff_t pair = 0; pair < CountOf(controlPoints) * CountOf(size); ++pair)
     {
-      const std::ptrdiff_t knot = pair / CountOf(size);
+      const std::ptrdiff_t controlPoint = pair / CountOf(size);
       const std::ptrdiff_t voxel = pair % CountOf(size);
       double               weight = weights[voxel];
       for (int axis = 0; axis < (size.z > 1 ? 3 : 2); ++axis)
       {
-        weight *= CubicBasis(IndexAt(size, voxel)[axis] * axes[axis].scale + 1 - IndexAt(knots, knot)[axis]);
+        weight *=
+          CubicBasis(IndexAt(size, voxel)[axis] * axes[axis].scale + 1 - IndexAt(controlPoints, controlPoint)[axis]);
       }
       for (int component = 0; component < 3; ++component)
       {
-        expected[4 * knot + component] += weight * slopes[component * CountOf(size) + voxel];
+        expected[4 * controlPoint + component] += weight * gradients[component * CountOf(size) + voxel];
       }
     }
     const SplineTranspose transpose(executor, axes);
-    const Buffer          gradient = transpose.Apply(executor.Upload(weights), executor.Upload(slopes),
+    const Buffer          gradient = transpose.Apply(executor.Upload(weights), executor.Upload(gradients),
                                                      executor.Allocate(SplineTranspose::ScratchFloats(executor, axes)));
     EXPECT_TRUE(AllNear(executor.Download(gradient, expected.size()), expected, 2e-5)) << trial;
   }

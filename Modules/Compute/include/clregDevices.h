@@ -52,7 +52,7 @@ struct Traffic
 {
   std::size_t imageUploads = 0;
   std::size_t imageDownloads = 0;
-  std::size_t uploadedBytes = 0; ///< Of images and all else, such as knots and taps.
+  std::size_t uploadedBytes = 0; ///< Of images and all else, such as control points and taps.
   std::size_t downloadedBytes = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "clregBackend.h"
 
-#include "Text.h"
+#include "Compute/Text.h"
 #include "clregErrors.h"
 
 #include <iostream>

@@ -1,4 +1,4 @@
-#include "Blocks.h"
+#include "Compute/Blocks.h"
 
 #include "clregPixelValue.h"
 

@@ -1,6 +1,6 @@
 #include "Device.h"
 
-#include "Text.h"
+#include "Compute/Text.h"
 
 namespace clreg
 {

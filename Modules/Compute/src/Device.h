@@ -1,8 +1,8 @@
 #ifndef clregDevice_h
 #define clregDevice_h
 
+#include "Compute/Pool.h"
 #include "Launcher.h"
-#include "Pool.h"
 #include "Staging.h"
 
 namespace clreg

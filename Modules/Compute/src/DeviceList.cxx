@@ -1,8 +1,8 @@
 #include "DeviceList.h"
 
+#include "Compute/HostMemory.h"
+#include "Compute/Text.h"
 #include "Device.h"
-#include "HostMemory.h"
-#include "Text.h"
 
 #include <CL/cl_ext.h>
 #ifdef __unix__

@@ -1,7 +1,7 @@
-#include "Executor.h"
+#include "Compute/Executor.h"
 
+#include "Compute/HostMemory.h"
 #include "Device.h"
-#include "HostMemory.h"
 
 #include <algorithm>
 #include <cstring>

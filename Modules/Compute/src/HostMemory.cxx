@@ -1,6 +1,6 @@
-#include "HostMemory.h"
+#include "Compute/HostMemory.h"
 
-#include "Parallel.h"
+#include "Compute/Parallel.h"
 
 #include <new>
 #ifdef __linux__

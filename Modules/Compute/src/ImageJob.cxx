@@ -1,6 +1,6 @@
-#include "ImageJob.h"
+#include "Compute/ImageJob.h"
 
-#include "Text.h"
+#include "Compute/Text.h"
 #include "clregErrors.h"
 
 namespace clreg

@@ -1,7 +1,7 @@
 #ifndef clregLauncher_h
 #define clregLauncher_h
 
-#include "Kernel.h"
+#include "Compute/Kernel.h"
 #include "Queue.h"
 #include "clregDevices.h"
 

@@ -1,6 +1,6 @@
 #include "clregMask.h"
 
-#include "Text.h"
+#include "Compute/Text.h"
 #include "clregErrors.h"
 
 #include <cmath>

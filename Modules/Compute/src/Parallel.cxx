@@ -1,4 +1,4 @@
-#include "Parallel.h"
+#include "Compute/Parallel.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
-#include "Pieces.h"
+#include "Compute/Pieces.h"
 
-#include "HostMemory.h"
-#include "ImageJob.h"
+#include "Compute/HostMemory.h"
+#include "Compute/ImageJob.h"
 
 namespace clreg
 {

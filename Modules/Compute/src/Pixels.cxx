@@ -1,9 +1,9 @@
-#include "Pixels.h"
+#include "Compute/Pixels.h"
 
+#include "Compute/HostMemory.h"
+#include "Compute/Volume.h"
 #include "CopyPixelsProgram.h"
 #include "Device.h"
-#include "HostMemory.h"
-#include "Volume.h"
 #include "clregPixelValue.h"
 
 namespace clreg

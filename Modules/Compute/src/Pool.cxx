@@ -1,4 +1,4 @@
-#include "Pool.h"
+#include "Compute/Pool.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "ProgramCache.h"
 
-#include "Text.h"
+#include "Compute/Text.h"
 
 #include <filesystem>
 #include <fstream>

@@ -1,7 +1,7 @@
 #ifndef clregProgramCache_h
 #define clregProgramCache_h
 
-#include "Kernel.h"
+#include "Compute/Kernel.h"
 #include "OpenCL.h"
 
 namespace clreg

@@ -1,6 +1,6 @@
 #include "Staging.h"
 
-#include "Parallel.h"
+#include "Compute/Parallel.h"
 
 namespace clreg
 {

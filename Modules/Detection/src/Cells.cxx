@@ -1,7 +1,7 @@
 #include "Cells.h"
 
+#include "Compute/Volume.h"
 #include "Morphology.h"
-#include "Volume.h"
 #include "clregErrors.h"
 
 #include <map>

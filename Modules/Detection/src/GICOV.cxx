@@ -1,10 +1,10 @@
 #include "GICOV.h"
 
+#include "Compute/ImageJob.h"
+#include "Compute/Pieces.h"
+#include "Compute/Volume.h"
 #include "GICOVProgram.h"
 #include "Gradients.h"
-#include "ImageJob.h"
-#include "Pieces.h"
-#include "Volume.h"
 
 #include <numeric>
 

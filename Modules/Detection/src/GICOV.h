@@ -1,8 +1,8 @@
 #ifndef clregGICOV_h
 #define clregGICOV_h
 
-#include "BackendChoice.h"
-#include "Pixels.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/Pixels.h"
 #include "Rings.h"
 
 namespace clreg

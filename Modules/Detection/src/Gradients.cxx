@@ -1,8 +1,8 @@
 #include "Gradients.h"
 
 #include "GICOV.h"
-#include "Histogram.h"
-#include "Smooth.h"
+#include "Intensity/Histogram.h"
+#include "Resample/Smooth.h"
 #include "clregPixelValue.h"
 
 #include <numeric>
@@ -47,16 +47,17 @@ Differentiate(const Executor & executor, const Volume & image, const Rings & rin
         for (int x = 0, n = row * size.x; x < size.x; ++x, ++n)
         {
           const float *    voxel = HostData(image.values) + n;
-          const std::array slopes{ SlopeAlong(voxel, 1, x, size.x, perStep.x),
-                                   SlopeAlong(voxel, size.x, row % size.y, size.y, perStep.y),
-                                   SlopeAlong(voxel, size.x * size.y, row / size.y, size.z, perStep.z) };
+          const std::array differences{ DerivativeAlong(voxel, 1, x, size.x, perStep.x),
+                                        DerivativeAlong(voxel, size.x, row % size.y, size.y, perStep.y),
+                                        DerivativeAlong(voxel, size.x * size.y, row / size.y, size.z, perStep.z) };
           for (int axis = 0; axis < components; ++axis)
           {
-            HostData(gradients)[axis * CountOf(size) + n] = slopes[axis];
+            HostData(gradients)[axis * CountOf(size) + n] = differences[axis];
           }
           if (lengths)
           {
-            HostData(lengths)[n] = std::sqrt(slopes[0] * slopes[0] + slopes[1] * slopes[1] + slopes[2] * slopes[2]);
+            HostData(lengths)[n] = std::sqrt(differences[0] * differences[0] + differences[1] * differences[1] +
+                                             differences[2] * differences[2]);
           }
         }
       }
@@ -96,7 +97,7 @@ LengthCensus::Add(const Executor & executor, const PixelBuffer & lengths)
   std::transform(m_Counts.begin(), m_Counts.end(), counts.begin(), m_Counts.begin(), std::plus());
 }
 
-// The deviation is well above the background's slopes, where noise would otherwise look round, and a little of the
+// The deviation is well above the background's gradients, where noise would otherwise look round, and a little of the
 // strongest edges', for images with no noise. Flat voxels say nothing of either.
 float
 LengthCensus::VarianceFloor() const

@@ -1,7 +1,7 @@
 #ifndef clregGradients_h
 #define clregGradients_h
 
-#include "Pixels.h"
+#include "Compute/Pixels.h"
 #include "Rings.h"
 
 namespace clreg

@@ -1,10 +1,10 @@
 #include "Morphology.h"
 
-#include "ImageJob.h"
+#include "Compute/ImageJob.h"
+#include "Compute/Pieces.h"
+#include "Compute/Volume.h"
 #include "MorphologyProgram.h"
 #include "Passes.h"
-#include "Pieces.h"
-#include "Volume.h"
 #include "clregErrors.h"
 
 namespace clreg

@@ -1,7 +1,7 @@
 #ifndef clregMorphologyBuffers_h
 #define clregMorphologyBuffers_h
 
-#include "Pixels.h"
+#include "Compute/Pixels.h"
 #include "clregMorphology.h"
 
 namespace clreg

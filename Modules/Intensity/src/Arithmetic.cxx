@@ -2,9 +2,9 @@
 
 #include "ArithmeticMath.h"
 #include "ArithmeticProgram.h"
-#include "Blocks.h"
-#include "ImageJob.h"
-#include "Pieces.h"
+#include "Compute/Blocks.h"
+#include "Compute/ImageJob.h"
+#include "Compute/Pieces.h"
 #include "clregErrors.h"
 
 namespace clreg

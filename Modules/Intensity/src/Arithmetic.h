@@ -1,7 +1,7 @@
 #ifndef clregArithmeticBuffers_h
 #define clregArithmeticBuffers_h
 
-#include "Pixels.h"
+#include "Compute/Pixels.h"
 #include "clregArithmetic.h"
 
 namespace clreg

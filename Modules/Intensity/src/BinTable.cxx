@@ -1,4 +1,4 @@
-#include "BinTable.h"
+#include "Intensity/BinTable.h"
 
 #include "clregErrors.h"
 #include "clregPixelValue.h"

@@ -1,7 +1,7 @@
 #include "Equalize.h"
 
-#include "Histogram.h"
-#include "ImageJob.h"
+#include "Compute/ImageJob.h"
+#include "Intensity/Histogram.h"
 #include "Levels.h"
 #include "clregErrors.h"
 

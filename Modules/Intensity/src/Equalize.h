@@ -1,7 +1,7 @@
 #ifndef clregEqualizeBuffers_h
 #define clregEqualizeBuffers_h
 
-#include "Pixels.h"
+#include "Compute/Pixels.h"
 #include "clregEqualize.h"
 
 namespace clreg

@@ -1,8 +1,8 @@
-#include "Histogram.h"
+#include "Intensity/Histogram.h"
 
-#include "Blocks.h"
+#include "Compute/Blocks.h"
+#include "Compute/ImageJob.h"
 #include "HistogramProgram.h"
-#include "ImageJob.h"
 #include "clregErrors.h"
 
 #include <mutex>

@@ -1,9 +1,9 @@
 #include "Levels.h"
 
-#include "Blocks.h"
+#include "Compute/Blocks.h"
+#include "Compute/ImageJob.h"
+#include "Compute/Volume.h"
 #include "EqualizeProgram.h"
-#include "ImageJob.h"
-#include "Volume.h"
 
 #include <numeric>
 

@@ -1,8 +1,8 @@
 #ifndef clregLevels_h
 #define clregLevels_h
 
-#include "BinTable.h"
 #include "EqualizeMath.h"
+#include "Intensity/BinTable.h"
 
 // The steps of equalisation, each on either backend.
 namespace clreg

@@ -1,8 +1,8 @@
 #include "clregMatching.h"
 
-#include "Blocks.h"
-#include "Histogram.h"
-#include "ImageJob.h"
+#include "Compute/Blocks.h"
+#include "Compute/ImageJob.h"
+#include "Intensity/Histogram.h"
 #include "MapIntensitiesProgram.h"
 #include "SegmentMath.h"
 

@@ -1,7 +1,7 @@
-#include "Pointwise.h"
+#include "Intensity/Pointwise.h"
 
+#include "Compute/Pixels.h"
 #include "IntensityProgram.h"
-#include "Pixels.h"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
-#include "Blocks.h"
-#include "Histogram.h"
+#include "Compute/Blocks.h"
+#include "Intensity/Histogram.h"
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
-#include "Statistics.h"
+#include "Intensity/Statistics.h"
 
-#include "Histogram.h"
+#include "Intensity/Histogram.h"
 #include "IntensityProgram.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
-#include "DenseInformation.h"
+#include "Metric/DenseInformation.h"
 
+#include "Compute/Volume.h"
 #include "MutualInformationProgram.h"
-#include "Volume.h"
 
 #include <algorithm>
 #include <array>
@@ -14,12 +14,13 @@ namespace
 constexpr int MostCounted = 500000;
 
 CLREG_VECTORIZED void
-LookUpSlopes(const float * fixed, const float * slopes, int bins, float samples, std::ptrdiff_t count, float * warped)
+LookUpDerivatives(
+  const float * fixed, const float * derivatives, int bins, float samples, std::ptrdiff_t count, float * warped)
 {
   CLREG_SIMD
   for (std::ptrdiff_t n = 0; n < count; ++n)
   {
-    warped[n] = VoxelSlope(slopes, bins, samples, fixed[n], warped[n]);
+    warped[n] = VoxelDerivative(derivatives, bins, samples, fixed[n], warped[n]);
   }
 }
 } // namespace
@@ -44,8 +45,8 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
                       OverGroups(DivideUp(counted, CLREG_SAMPLES_PER_BLOCK)), m_Fixed, warped, counted, m_Step, bins,
                       m_Histogram.counts);
     m_Histogram.Evaluate(m_Executor);
-    m_Executor.Launch({ MutualInformationProgram, "LookUpSlopes" }, OverItems(m_Count), m_Fixed, warped, m_Count, bins,
-                      m_Histogram.slopes, m_Histogram.results);
+    m_Executor.Launch({ MutualInformationProgram, "LookUpDerivatives" }, OverItems(m_Count), m_Fixed, warped, m_Count,
+                      bins, m_Histogram.derivatives, m_Histogram.results);
     return;
   }
   const float * fixed = HostData(m_Fixed);
@@ -70,9 +71,10 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
   m_Histogram.Evaluate(m_Executor);
   const float samples = HostData<Information>(m_Histogram.results)->samples;
   m_Executor.ParallelFor(m_Count, 16384,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-                           LookUpSlopes(fixed + begin, HostData(m_Histogram.slopes), bins, samples, end - begin,
-                                        HostData(warped) + begin);
+                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                         {
+                           LookUpDerivatives(fixed + begin, HostData(m_Histogram.derivatives), bins, samples,
+                                             end - begin, HostData(warped) + begin);
                          });
 }
 } // namespace clreg

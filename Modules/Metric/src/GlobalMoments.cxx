@@ -1,7 +1,7 @@
-#include "GlobalMoments.h"
+#include "Metric/GlobalMoments.h"
 
 #include "MomentsProgram.h"
-#include "PointBlock.h"
+#include "Transform/PointBlock.h"
 
 #include <numeric>
 
@@ -32,12 +32,12 @@ SumBlock(const float * fixed, const float * warped, int count, float * partial)
 }
 
 CLREG_VECTORIZED void
-ApplySlope(const Triple slope, const float * fixed, std::ptrdiff_t count, float * warped)
+ApplyDerivative(const Triple derivative, const float * fixed, std::ptrdiff_t count, float * warped)
 {
   CLREG_SIMD
   for (std::ptrdiff_t n = 0; n < count; ++n)
   {
-    warped[n] = CorrelationDerivative(slope, fixed[n], warped[n]);
+    warped[n] = CorrelationDerivative(derivative, fixed[n], warped[n]);
   }
 }
 } // namespace
@@ -82,8 +82,9 @@ GlobalMoments::Differentiate(const Buffer & warped, bool /*keepsValue*/)
   std::array<float, CLREG_MOMENTS> sums{};
   std::copy(totals.begin(), totals.end(), sums.begin());
   const MomentFit fit = *HostData<MomentFit>(m_Fit) = FitMoments(m_Rule, sums.data());
-  m_Executor.ParallelFor(m_Count, std::ptrdiff_t{ 4 } * CLREG_MOMENT_BLOCK,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                         { ApplySlope(fit.slope, HostData(m_Fixed) + begin, end - begin, HostData(warped) + begin); });
+  m_Executor.ParallelFor(
+    m_Count, std::ptrdiff_t{ 4 } * CLREG_MOMENT_BLOCK,
+    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    { ApplyDerivative(fit.derivative, HostData(m_Fixed) + begin, end - begin, HostData(warped) + begin); });
 }
 } // namespace clreg

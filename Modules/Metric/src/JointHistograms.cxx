@@ -1,4 +1,4 @@
-#include "JointHistograms.h"
+#include "Metric/JointHistograms.h"
 
 #include "MutualInformationProgram.h"
 
@@ -24,7 +24,7 @@ Smoothed(const Table & table)
 }
 
 Information
-EvaluateHistogram(Unsigned * histogram, int bins, float * slopes)
+EvaluateHistogram(Unsigned * histogram, int bins, float * derivatives)
 {
   Table table;
   std::transform(histogram, histogram + Cells, table.begin(), [](Unsigned count) { return static_cast<float>(count); });
@@ -52,7 +52,7 @@ EvaluateHistogram(Unsigned * histogram, int bins, float * slopes)
   const Table logRatios = Smoothed(table);
   for (int cell = 0; cell < Cells; ++cell)
   {
-    slopes[cell] = InformationSlope(logRatios.data(), cell, total, bins);
+    derivatives[cell] = InformationDerivative(logRatios.data(), cell, total, bins);
   }
   return InformationFrom(lines.data(), logLines.data(), static_cast<float>(jointSum), counted);
 }
@@ -62,7 +62,7 @@ JointHistograms::JointHistograms(const Executor & executor, std::ptrdiff_t histo
   : count(histogramCount)
   , bins(usedBins)
   , counts(executor.Zeros<Unsigned>(count * Cells))
-  , slopes(executor.Allocate(count * Cells))
+  , derivatives(executor.Allocate(count * Cells))
   , results(executor.Allocate<Information>(count))
 {
 }
@@ -73,7 +73,7 @@ JointHistograms::Evaluate(const Executor & executor) const
   if (executor.OnDevice())
   {
     executor.Launch({ MutualInformationProgram, "EvaluateInformation" }, OverGroups(1, static_cast<int>(count)), counts,
-                    bins, slopes, results);
+                    bins, derivatives, results);
     return;
   }
   executor.ParallelFor(count, 1,
@@ -81,8 +81,8 @@ JointHistograms::Evaluate(const Executor & executor) const
                        {
                          for (std::ptrdiff_t n = begin; n < end; ++n)
                          {
-                           HostData<Information>(results)[n] = EvaluateHistogram(HostData<Unsigned>(counts) + n * Cells,
-                                                                                 bins, HostData(slopes) + n * Cells);
+                           HostData<Information>(results)[n] = EvaluateHistogram(
+                             HostData<Unsigned>(counts) + n * Cells, bins, HostData(derivatives) + n * Cells);
                          }
                        });
 }

@@ -1,4 +1,4 @@
-#include "LocalCorrelation.h"
+#include "Metric/LocalCorrelation.h"
 
 #include "LocalCorrelationProgram.h"
 
@@ -64,7 +64,7 @@ struct FitPass
   const float *   warped;
   CorrelationRule rule;
   Planes          statistics;
-  Planes          slopes;
+  Planes          derivatives;
   float *         correlations;
 
   CLREG_INLINE Triple
@@ -77,7 +77,7 @@ struct FitPass
   Finish(std::ptrdiff_t n, Triple sums) const
   {
     const WindowFit fit = FitWindow(sums, statistics.Load(n), rule);
-    slopes.Store(n, fit.slope);
+    derivatives.Store(n, fit.derivative);
     if constexpr (VKeepsCorrelations)
     {
       correlations[n] = fit.correlation;
@@ -89,13 +89,13 @@ struct DerivativePass
 {
   const float * fixed;
   float *       warped;
-  Planes        slopes;
+  Planes        derivatives;
   Triple        pull;
 
   CLREG_INLINE Triple
   Terms(std::ptrdiff_t n) const
   {
-    return slopes.Load(n);
+    return derivatives.Load(n);
   }
   CLREG_INLINE void
   Finish(std::ptrdiff_t n, Triple sums) const
@@ -228,18 +228,18 @@ LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
     return;
   }
   const Planes statistics{ HostData(m_Statistics), CountOf(m_Size) };
-  const Planes slopes{ HostData(m_Scratch), CountOf(m_Size) };
+  const Planes derivatives{ HostData(m_Scratch), CountOf(m_Size) };
   if (m_Correlations)
   {
     SumWindows(
       m_Executor, m_Size,
-      FitPass<true>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, slopes, HostData(m_Correlations) });
+      FitPass<true>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, HostData(m_Correlations) });
   }
   else
   {
     SumWindows(m_Executor, m_Size,
-               FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, slopes, nullptr });
+               FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, nullptr });
   }
-  SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), slopes, m_Rule.pull });
+  SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, m_Rule.pull });
 }
 } // namespace clreg

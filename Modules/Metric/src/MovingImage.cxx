@@ -1,9 +1,9 @@
 #include "MovingImage.h"
 
+#include "Intensity/Pointwise.h"
 #include "PairMetricProgram.h"
-#include "PointBlock.h"
-#include "Pointwise.h"
-#include "Recursion.h"
+#include "Resample/Recursion.h"
+#include "Transform/PointBlock.h"
 
 namespace clreg
 {
@@ -13,22 +13,22 @@ using Quad = Real4<float>;
 
 // Stock ITK's gradient filter, but for its scale.
 Buffer
-WithSmoothedSlopes(const Executor & executor, const PixelBuffer & image, int dimension, const Vector & sigmas)
+WithSmoothedDerivatives(const Executor & executor, const PixelBuffer & image, int dimension, const Vector & sigmas)
 {
-  const PixelBuffer sloped{ executor.Zeros<Quad>(image.region.Count()), image.type, image.region, 4 };
-  CopyComponent(executor, image, 0, sloped, 3);
+  const PixelBuffer withGradients{ executor.Zeros<Quad>(image.region.Count()), image.type, image.region, 4 };
+  CopyComponent(executor, image, 0, withGradients, 3);
   PixelBuffer smoothed = image; // Along the axes before `along`.
   for (int along = 0; along < dimension; ++along)
   {
-    PixelBuffer slopes = RecursiveGaussian(executor, smoothed, along, sigmas[along], Response::Slope);
+    PixelBuffer derivatives = RecursiveGaussian(executor, smoothed, along, sigmas[along], Response::Derivative);
     for (int axis = along + 1; axis < dimension; ++axis)
     {
-      slopes = RecursiveGaussian(executor, slopes, axis, sigmas[axis]);
+      derivatives = RecursiveGaussian(executor, derivatives, axis, sigmas[axis]);
     }
-    CopyComponent(executor, slopes, 0, sloped, along);
+    CopyComponent(executor, derivatives, 0, withGradients, along);
     smoothed = along + 1 < dimension ? RecursiveGaussian(executor, smoothed, along, sigmas[along]) : PixelBuffer();
   }
-  return sloped.pixels;
+  return withGradients.pixels;
 }
 
 Buffer
@@ -48,7 +48,7 @@ Rasterized(const Executor & executor, const MovingMask & mask)
 
 CLREG_VECTORIZED void
 SeeBlock(const float *             image,
-         const Quad *              sloped,
+         const Quad *              withGradients,
          const float *             mask,
          const MovingLayout        layout,
          int                       needsGradient,
@@ -57,7 +57,7 @@ SeeBlock(const float *             image,
 {
   for (int n = 0; n < points.count; ++n)
   {
-    seen[n] = SeenAt(image, sloped, mask, &layout, needsGradient, points.At(n));
+    seen[n] = SeenAt(image, withGradients, mask, &layout, needsGradient, points.At(n));
   }
 }
 } // namespace
@@ -78,8 +78,8 @@ MovingImage::MovingImage(const Executor & executor, const MetricSetup & setup)
   if (const double sigma = setup.gradientSigma; sigma > 0)
   {
     const Vector sigmas = perSpacing({ sigma, sigma, sigma });
-    m_Sloped =
-      WithSmoothedSlopes(executor, { m_Values, PixelType::Float32, setup.moving.region }, setup.dimension, sigmas);
+    m_WithGradients =
+      WithSmoothedDerivatives(executor, { m_Values, PixelType::Float32, setup.moving.region }, setup.dimension, sigmas);
     m_GradientToWorld = image.indexToWorld.WithoutOffset() * perSpacing * AffineMap::Scaling(sigmas);
     return;
   }
@@ -100,8 +100,8 @@ MovingImage::See(const Executor &             executor,
   if (executor.OnDevice())
   {
     executor.Launch({ PairMetricProgram, "SeeMoving" }, OverItems(list.count), list.samples, list.count,
-                    list.movedCount, chain.UploadStages(executor), chain.StageCount(), chain.knots, chain.last,
-                    m_Values, m_Sloped, m_Mask, m_Layout, gradients, seen);
+                    list.movedCount, chain.UploadLinks(executor), chain.LinkCount(), chain.controlPoints, chain.last,
+                    m_Values, m_WithGradients, m_Mask, m_Layout, gradients, seen);
     return seen;
   }
   const auto seeRange = [&](const CompiledChain<float> & through, std::ptrdiff_t first, std::ptrdiff_t count)
@@ -119,7 +119,7 @@ MovingImage::See(const Executor &             executor,
                                points.Set(n, { samples[n].x, samples[n].y, samples[n].z });
                              }
                              ThroughChain(through, points);
-                             SeeBlock(HostData(m_Values), HostData<Quad>(m_Sloped), HostData(m_Mask), m_Layout,
+                             SeeBlock(HostData(m_Values), HostData<Quad>(m_WithGradients), HostData(m_Mask), m_Layout,
                                       gradients, points, HostData<Quad>(seen) + at);
                            }
                          });

@@ -1,9 +1,9 @@
 #ifndef clregMovingImage_h
 #define clregMovingImage_h
 
-#include "CompiledChain.h"
 #include "PairMetricMath.h"
 #include "SampleList.h"
+#include "Transform/CompiledChain.h"
 
 namespace clreg
 {
@@ -26,7 +26,7 @@ public:
 
 private:
   Buffer       m_Values;
-  Buffer       m_Sloped;
+  Buffer       m_WithGradients;
   Buffer       m_Mask;
   MovingLayout m_Layout{};
   AffineMap    m_GradientToWorld;

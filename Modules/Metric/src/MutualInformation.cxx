@@ -1,7 +1,7 @@
-#include "MutualInformation.h"
+#include "Metric/MutualInformation.h"
 
 #include "MutualInformationProgram.h"
-#include "Sampling.h"
+#include "Resample/Sampling.h"
 
 #include <algorithm>
 #include <mutex>
@@ -25,16 +25,16 @@ CountBlock(const float *         samples,
            Unsigned *            histogram)
 {
   const PointBlock<float> points = MappedSamples(samples, plane, count, map);
-  const SlopeSampler      image(HostData(moving.values), moving.size, points);
+  const GradientSampler   image(HostData(moving.values), moving.size, points);
   const IndexBox          box = WholeBox(moving.size);
   int                     cells[BlockSize];
   int                     upperWeights[BlockSize];
   CLREG_SIMD
   for (int n = 0; n < count; ++n)
   {
-    const float              fixed = samples[n + 3 * plane];
-    const SlopedValue<float> sample = image.At(n);
-    const JointBin           bin = JointBinOf(fixed, sample.value, bins);
+    const float                   fixed = samples[n + 3 * plane];
+    const ValueAndGradient<float> sample = image.At(n);
+    const JointBin                bin = JointBinOf(fixed, sample.value, bins);
     cells[n] =
       (static_cast<int>(fixed >= 0) & IsInside(box, points.x[n], points.y[n], points.z[n])) != 0 ? bin.cell : -1;
     upperWeights[n] = bin.upperWeight;
@@ -122,7 +122,7 @@ MutualInformation::Results() const
 const Buffer &
 MutualInformation::Gradient()
 {
-  SumMapGradient(m_Executor, m_Samples, m_MapCount, m_Warped, m_Histograms.slopes, m_Partials);
+  SumMapGradient(m_Executor, m_Samples, m_MapCount, m_Warped, m_Histograms.derivatives, m_Partials);
   return m_Partials;
 }
 } // namespace clreg

@@ -1,8 +1,8 @@
-#include "BackendChoice.h"
-#include "HostMemory.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/HostMemory.h"
+#include "Compute/Volume.h"
 #include "Measures.h"
 #include "MovingImage.h"
-#include "Volume.h"
 
 namespace clreg
 {
@@ -11,10 +11,10 @@ namespace
 using Quad = Real4<float>;
 
 std::optional<SplineLayout>
-FirstStageOf(const PackedChain & chain)
+FirstLinkOf(const PackedChain & chain)
 {
-  const auto * stage = chain.steps.empty() ? nullptr : std::get_if<SplineLayout>(&chain.steps.front());
-  return stage != nullptr ? std::optional(*stage) : std::nullopt;
+  const auto * link = chain.steps.empty() ? nullptr : std::get_if<SplineLayout>(&chain.steps.front());
+  return link != nullptr ? std::optional(*link) : std::nullopt;
 }
 
 bool
@@ -111,7 +111,7 @@ RefusalOf(const MetricSetup & setup)
 
 struct PairMetric::State
 {
-  std::optional<SplineLayout> firstStage;
+  std::optional<SplineLayout> firstLink;
   MovingImage                 moving;
   SampleList                  list;
   Resident                    home;
@@ -127,15 +127,15 @@ PairMetric::~PairMetric() = default;
 std::string
 PairMetric::RefusalOf(const Chain & chain) const
 {
-  constexpr std::ptrdiff_t          mostKnots = std::ptrdiff_t{ 1 } << 24U;
-  const std::optional<SplineLayout> first = FirstStageOf(LayOut(chain));
+  constexpr std::ptrdiff_t          mostControlPoints = std::ptrdiff_t{ 1 } << 24U;
+  const std::optional<SplineLayout> first = FirstLinkOf(LayOut(chain));
   if (first && first->order == FieldOrder)
   {
     return IndexOf(first->size) == m_Setup.domain.region.size
              ? ""
              : "the displacement field's size is not the virtual domain's";
   }
-  return first && CountOf(first->size) > mostKnots ? "the B-spline has more than 2^24 knots" : "";
+  return first && CountOf(first->size) > mostControlPoints ? "the B-spline has more than 2^24 control points" : "";
 }
 
 // Once Auto has settled on the CPU it stays there, since every move would prepare the images again.
@@ -143,7 +143,7 @@ template <typename TJob>
 BackendReport
 PairMetric::Run(Execution execution, const Chain & chain, TJob && job)
 {
-  const std::optional<SplineLayout> first = FirstStageOf(LayOut(chain));
+  const std::optional<SplineLayout> first = FirstLinkOf(LayOut(chain));
   Workload                          workload;
   workload.coreSeconds = CoreSecondsOfRegistration(m_Setup, !first);
   workload.ignoresHistory = true;
@@ -154,7 +154,7 @@ PairMetric::Run(Execution execution, const Chain & chain, TJob && job)
     RunOnBackend(execution, workload,
                  [&](const Executor & executor)
                  {
-                   if (!m_State || !executor.Holds(m_State->home) || !IsSameGrid(first, m_State->firstStage))
+                   if (!m_State || !executor.Holds(m_State->home) || !IsSameGrid(first, m_State->firstLink))
                    {
                      m_State.reset();
                      SampleList     list(executor, m_Setup, first);
@@ -190,26 +190,26 @@ PairMetric::Evaluate(const Execution &                     execution,
     const auto     compiled = Compile<float>(Pack<float>(executor, chain), m_Setup.domain.BufferToWorld(),
                                          m_Setup.moving.BufferToWorld().Inverse());
     const Buffer   seen = state.moving.See(executor, list, compiled, derivative.has_value());
-    const Weighing weighing = Measure(executor, m_Setup, list, seen, state.firstStage && !list.gather, result);
+    const Weighing weighing = Measure(executor, m_Setup, list, seen, state.firstLink && !list.gather, result);
     if (!derivative || weighing.scale == 0)
     {
       return;
     }
-    TurnToPulls(executor, list, seen, weighing.weights);
+    WeighGradients(executor, list, seen, weighing.weights);
     const AffineMap pullToWorld =
       AffineMap::Scaling({ weighing.scale, weighing.scale, weighing.scale }) * state.moving.GradientToWorld();
-    if (!state.firstStage)
+    if (!state.firstLink)
     {
       StoreMoments(executor, m_Setup, list, seen, pullToWorld, result);
       return;
     }
     const AffineMap      pullToParameters = LinearPartOf(chain).Transposed() * pullToWorld;
     const int            dimension = m_Setup.dimension;
-    const std::ptrdiff_t knots = CountOf(state.firstStage->size);
+    const std::ptrdiff_t controlPoints = CountOf(state.firstLink->size);
     if (list.gather)
     {
-      VectorStore{ *derivative, pullToParameters, dimension, 1, knots }.Add(
-        executor, list.gather->Apply(executor, seen), knots, nullptr, true);
+      VectorStore{ *derivative, pullToParameters, dimension, 1, controlPoints }.Add(
+        executor, list.gather->Apply(executor, seen), controlPoints, nullptr, true);
     }
     else
     {

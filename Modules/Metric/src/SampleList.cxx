@@ -1,7 +1,7 @@
 #include "SampleList.h"
 
-#include "HostMemory.h"
-#include "Volume.h"
+#include "Compute/HostMemory.h"
+#include "Compute/Volume.h"
 
 #include <algorithm>
 #include <numeric>
@@ -29,7 +29,7 @@ public:
     : m_Dimension(setup.dimension)
     , m_SplineMoves(spline ? setup.newSplineTest() : nullptr)
     , m_Spline(spline)
-    , m_ToKnots(spline ? spline->knotToWorld.Inverse() : AffineMap())
+    , m_ToGrid(spline ? spline->knotToWorld.Inverse() : AffineMap())
     , m_Cells(spline ? IndexOf(CellsOf(spline->size, spline->order)) : Index{})
   {
   }
@@ -44,7 +44,7 @@ public:
   CellAt(const Vector & point, Quad & fractions) const
   {
     constexpr double doubt = 1e-3;
-    const Vector     at = m_ToKnots(point);
+    const Vector     at = m_ToGrid(point);
     const auto &     spline = m_Spline.value();
     const int        order = spline.order;
     Vector           t{};
@@ -52,11 +52,11 @@ public:
     double           depth = 1;
     for (int axis = m_Dimension - 1; axis >= 0; --axis)
     {
-      const auto   knots = static_cast<int>(IndexOf(spline.size)[axis]);
-      const double first = CellOf(at[axis], knots, order);
+      const auto   controlPoints = static_cast<int>(IndexOf(spline.size)[axis]);
+      const double first = CellOf(at[axis], controlPoints, order);
       t[axis] = FractionOfCell(at[axis], first, order);
       cell = cell * m_Cells[axis] + static_cast<std::int64_t>(first);
-      depth = std::min({ depth, at[axis] - MarginOf(order), knots - 1.0 - MarginOf(order) - at[axis] });
+      depth = std::min({ depth, at[axis] - MarginOf(order), controlPoints - 1.0 - MarginOf(order) - at[axis] });
     }
     fractions = QuadOf(t, 0);
     return depth > doubt || (depth > -doubt && m_SplineMoves(point)) ? static_cast<int>(cell) : Beyond();
@@ -66,7 +66,7 @@ private:
   int                         m_Dimension;
   SplineTest                  m_SplineMoves;
   std::optional<SplineLayout> m_Spline;
-  AffineMap                   m_ToKnots;
+  AffineMap                   m_ToGrid;
   Index                       m_Cells;
 };
 

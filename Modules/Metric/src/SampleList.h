@@ -1,7 +1,7 @@
 #ifndef clregSampleList_h
 #define clregSampleList_h
 
-#include "KnotGather.h"
+#include "Transform/ControlPointGather.h"
 #include "clregPairMetric.h"
 
 namespace clreg
@@ -16,8 +16,8 @@ struct SampleList
   int    count = 0;
   int    movedCount = 0; ///< The rest lie beyond the B-spline.
 
-  std::optional<KnotGather> gather; ///< For a B-spline.
-  std::vector<int>          voxels; ///< For a field: each sample's nearest voxel, or -1.
+  std::optional<ControlPointGather> gather; ///< For a B-spline.
+  std::vector<int>                  voxels; ///< For a field: each sample's nearest voxel, or -1.
 };
 } // namespace clreg
 

@@ -149,12 +149,12 @@ CountParzenVotes(const Executor & executor, const SampleList & list, const Buffe
 }
 
 void
-TurnToPulls(const Executor & executor, const SampleList & list, const Buffer & seen, const SampleWeights & weights)
+WeighGradients(const Executor & executor, const SampleList & list, const Buffer & seen, const SampleWeights & weights)
 {
   const Buffer ratios = weights.ratios.empty() ? Buffer() : executor.Upload(weights.ratios);
   if (executor.OnDevice())
   {
-    executor.Launch({ PairMetricProgram, "TurnToPulls" }, OverItems(list.count), list.samples, seen, list.count,
+    executor.Launch({ PairMetricProgram, "WeighGradients" }, OverItems(list.count), list.samples, seen, list.count,
                     weights.linear, weights.bins, ratios);
     return;
   }

@@ -27,7 +27,7 @@ struct SampleWeights
 };
 
 void
-TurnToPulls(const Executor & executor, const SampleList & list, const Buffer & seen, const SampleWeights & weights);
+WeighGradients(const Executor & executor, const SampleList & list, const Buffer & seen, const SampleWeights & weights);
 } // namespace clreg
 
 #endif

@@ -1,7 +1,7 @@
-#include "SampledMoments.h"
+#include "Metric/SampledMoments.h"
 
 #include "MutualInformationProgram.h"
-#include "Sampling.h"
+#include "Resample/Sampling.h"
 
 namespace clreg
 {
@@ -18,10 +18,10 @@ WarpBlock(const float *         samples,
           float *               warped)
 {
   const PointBlock<float> points = MappedSamples(samples, plane, count, map);
-  const SlopeSampler      image(HostData(moving.values), moving.size, points);
+  const GradientSampler   image(HostData(moving.values), moving.size, points);
   for (int n = 0; n < count; ++n)
   {
-    const SlopedValue<float> sample = image.At(n);
+    const ValueAndGradient<float> sample = image.At(n);
     selected[n] = IsCovered(mask, moving.size, points.x[n], points.y[n], points.z[n]) != 0 ? samples[n + 3 * plane]
                                                                                            : CLREG_LEFT_OUT;
     warped[n] = sample.value;

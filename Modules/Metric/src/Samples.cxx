@@ -1,7 +1,7 @@
-#include "Samples.h"
+#include "Metric/Samples.h"
 
 #include "MutualInformationProgram.h"
-#include "Sampling.h"
+#include "Resample/Sampling.h"
 
 #include <algorithm>
 #include <numeric>
@@ -24,7 +24,7 @@ DrawBlock(const float *       fixed,
     points.Set(n, { SamplePosition(&lattice, first + n, 0), SamplePosition(&lattice, first + n, 1),
                     SamplePosition(&lattice, first + n, 2) });
   }
-  const SlopeSampler image(fixed, size, points);
+  const GradientSampler image(fixed, size, points);
   for (int n = 0; n < points.count; ++n)
   {
     values[n] = IsCovered(mask, size, points.x[n], points.y[n], points.z[n]) != 0 ? AtLeast(image.At(n).value, 0.0F)
@@ -33,8 +33,12 @@ DrawBlock(const float *       fixed,
 }
 
 CLREG_VECTORIZED void
-SumBlockGradient(
-  const float * samples, const float * warped, std::ptrdiff_t plane, int count, const float * slopes, float * partial)
+SumBlockGradient(const float *  samples,
+                 const float *  warped,
+                 std::ptrdiff_t plane,
+                 int            count,
+                 const float *  derivatives,
+                 float *        partial)
 {
   float sums[12][BlockSize] = {};
   for (int first = 0; first < count; first += BlockSize)
@@ -43,17 +47,17 @@ SumBlockGradient(
     float     weights[BlockSize];
     for (int n = 0; n < lanes; ++n)
     {
-      weights[n] = SampleSlope(slopes, warped[first + n]);
+      weights[n] = SampleDerivative(derivatives, warped[first + n]);
     }
     for (std::ptrdiff_t axis = 0; axis < 3; ++axis)
     {
       for (int n = 0; n < lanes; ++n)
       {
-        const float slope = weights[n] * warped[first + n + (axis + 1) * plane];
-        sums[4 * axis][n] += slope * samples[first + n];
-        sums[4 * axis + 1][n] += slope * samples[first + n + plane];
-        sums[4 * axis + 2][n] += slope * samples[first + n + 2 * plane];
-        sums[4 * axis + 3][n] += slope;
+        const float derivative = weights[n] * warped[first + n + (axis + 1) * plane];
+        sums[4 * axis][n] += derivative * samples[first + n];
+        sums[4 * axis + 1][n] += derivative * samples[first + n + plane];
+        sums[4 * axis + 2][n] += derivative * samples[first + n + 2 * plane];
+        sums[4 * axis + 3][n] += derivative;
       }
     }
   }
@@ -103,8 +107,8 @@ DrawSamples(const Executor &             executor,
   if (executor.OnDevice())
   {
     executor.Launch({ MutualInformationProgram, "DrawSamples" }, OverItems(samples.count), fixed.values, mask,
-                    fixed.size, lattice, chain.UploadStages(executor), chain.StageCount(), chain.knots, chain.last,
-                    samples.planes);
+                    fixed.size, lattice, chain.UploadLinks(executor), chain.LinkCount(), chain.controlPoints,
+                    chain.last, samples.planes);
     return samples;
   }
   executor.ParallelFor(count, 1024,
@@ -131,14 +135,14 @@ SumMapGradient(const Executor & executor,
                const Samples &  samples,
                std::ptrdiff_t   mapCount,
                const Buffer &   warped,
-               const Buffer &   slopes,
+               const Buffer &   derivatives,
                const Buffer &   partials)
 {
   if (executor.OnDevice())
   {
     executor.Launch({ MutualInformationProgram, "SumMapGradient" },
                     OverGroups(samples.Blocks(), static_cast<int>(mapCount)), samples.planes, samples.count, warped,
-                    slopes, partials);
+                    derivatives, partials);
     return;
   }
   const std::ptrdiff_t count = samples.count;
@@ -152,7 +156,7 @@ SumMapGradient(const Executor & executor,
                            SumBlockGradient(
                              HostData(samples.planes) + first, HostData(warped) + 4 * map * count + first, count,
                              static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
-                             slopes ? HostData(slopes) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr,
+                             derivatives ? HostData(derivatives) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr,
                              HostData(partials) + 12 * block);
                          }
                        });

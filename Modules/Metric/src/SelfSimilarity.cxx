@@ -1,4 +1,4 @@
-#include "SelfSimilarity.h"
+#include "Metric/SelfSimilarity.h"
 
 #include "SelfSimilarityMath.h"
 #include "SelfSimilarityProgram.h"

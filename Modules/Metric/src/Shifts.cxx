@@ -1,7 +1,7 @@
 #include "clregShifts.h"
 
-#include "KnotGatherMath.h"
-#include "Volume.h"
+#include "Compute/Volume.h"
+#include "ControlPointGatherMath.h"
 #include "clregFields.h"
 
 #include <algorithm>
@@ -14,31 +14,34 @@ namespace
 std::vector<double>
 LargestWeights(const Spline & spline, const std::vector<Vector> & points)
 {
-  const AffineMap     toKnots = spline.knotToWorld.Inverse();
+  const AffineMap     toGrid = spline.knotToWorld.Inverse();
   const Extent        size = ExtentOf(spline.size);
   std::vector<double> largest(spline.KnotCount());
   for (const Vector & point : points)
   {
-    const Vector                         at = toKnots(point);
+    const Vector                         at = toGrid(point);
     std::array<std::array<double, 4>, 3> weights{ { { 1 }, { 1 }, { 1 } } };
     Index                                first{};
     for (int axis = 0; axis < spline.Dimension(); ++axis)
     {
-      const auto   knots = static_cast<int>(spline.size[axis]);
-      const double cell = CellOf(at[axis], knots, spline.order);
+      const auto   controlPoints = static_cast<int>(spline.size[axis]);
+      const double cell = CellOf(at[axis], controlPoints, spline.order);
       first[axis] = static_cast<std::int64_t>(cell);
-      for (int knot = 0; knot <= spline.order; ++knot)
+      for (int controlPoint = 0; controlPoint <= spline.order; ++controlPoint)
       {
-        weights[axis][knot] = IsInDomain(at[axis], knots, spline.order) *
-                              WeightInCell(spline.order, knot, FractionOfCell(at[axis], cell, spline.order));
+        weights[axis][controlPoint] =
+          IsInDomain(at[axis], controlPoints, spline.order) *
+          WeightInCell(spline.order, controlPoint, FractionOfCell(at[axis], cell, spline.order));
       }
     }
-    for (int place = 0; place < BatchKnots; ++place)
+    for (int place = 0; place < BatchControlPoints; ++place)
     {
-      const Index knot{ place % 4, place / 4 % 4, place / 16 };
-      if (const double weight = weights[0][knot[0]] * weights[1][knot[1]] * weights[2][knot[2]]; weight > 0)
+      const Index controlPoint{ place % 4, place / 4 % 4, place / 16 };
+      if (const double weight = weights[0][controlPoint[0]] * weights[1][controlPoint[1]] * weights[2][controlPoint[2]];
+          weight > 0)
       {
-        double & held = largest[((first[2] + knot[2]) * size.y + first[1] + knot[1]) * size.x + first[0] + knot[0]];
+        double & held = largest[((first[2] + controlPoint[2]) * size.y + first[1] + controlPoint[1]) * size.x +
+                                first[0] + controlPoint[0]];
         held = std::max(held, weight);
       }
     }

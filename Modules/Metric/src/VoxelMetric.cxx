@@ -1,7 +1,7 @@
-#include "VoxelMetric.h"
+#include "Metric/VoxelMetric.h"
 
-#include "Pointwise.h"
-#include "Statistics.h"
+#include "Intensity/Pointwise.h"
+#include "Intensity/Statistics.h"
 
 #include <algorithm>
 

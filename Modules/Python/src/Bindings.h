@@ -1,8 +1,8 @@
 #ifndef clregBindings_h
 #define clregBindings_h
 
-#include "Names.h"
-#include "Text.h"
+#include "Compute/Text.h"
+#include "Workflow/Names.h"
 #include "clregErrors.h"
 
 #include <nanobind/nanobind.h>

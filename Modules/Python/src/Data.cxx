@@ -1,9 +1,9 @@
 #include "Bindings.h"
-#include "ElastixFile.h"
-#include "ElastixTransform.h"
-#include "PixelStore.h"
-#include "PointFile.h"
-#include "TransformContents.h"
+#include "IO/ElastixFile.h"
+#include "IO/ElastixTransform.h"
+#include "IO/PixelStore.h"
+#include "IO/PointFile.h"
+#include "IO/TransformContents.h"
 
 #include <cmath>
 

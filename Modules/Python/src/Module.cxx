@@ -1,6 +1,6 @@
 #include "Bindings.h"
-#include "Parallel.h"
-#include "Report.h"
+#include "Compute/Parallel.h"
+#include "Workflow/Report.h"
 
 #include <atomic>
 #include <chrono>

@@ -1,9 +1,9 @@
 #include "Bindings.h"
-#include "JobFiles.h"
-#include "Outputs.h"
-#include "Resume.h"
-#include "Stopwatch.h"
-#include "Summary.h"
+#include "IO/Outputs.h"
+#include "Workflow/JobFiles.h"
+#include "Workflow/Resume.h"
+#include "Workflow/Stopwatch.h"
+#include "Workflow/Summary.h"
 
 namespace clreg::python
 {

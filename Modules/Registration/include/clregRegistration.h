@@ -58,7 +58,7 @@ struct RegistrationSettings
   Metric                 metric = Metric::Auto;
   Quality                quality = Quality::Default;
   double                 smoothness = 1; ///< A factor on the deformation's penalty.
-  std::optional<double>  gridSpacing{};  ///< Of the finest knots, in millimetres.
+  std::optional<double>  gridSpacing{};  ///< Of the finest control points, in millimetres.
   std::vector<StagePlan> stages{};       ///< If any, in place of `transform`, `metric`, `quality` and `gridSpacing`.
   bool                   keepsHistory = false; ///< Waits for the device at every fifth iteration.
 };

@@ -55,7 +55,7 @@ operator<<(std::ostream & stream, Metric metric)
 
 enum class StartKind
 {
-  Best, ///< Of the others and of a search over turns and shifts.
+  Best, ///< Of the others and of a search over rotations and shifts.
   Headers,
   Centres,
   Centroids,

@@ -92,7 +92,7 @@ public:
   itkSetMacro(Smoothness, double);
   itkGetConstMacro(Smoothness, double);
 
-  /** Of the finest knots, in physical units. The default, 0, derives it from the fixed image's spacing. */
+  /** Of the finest control points, in physical units. The default, 0, derives it from the fixed image's spacing. */
   itkSetMacro(GridSpacing, double);
   itkGetConstMacro(GridSpacing, double);
 

@@ -1,11 +1,11 @@
-#include "BackendChoice.h"
-#include "Doubts.h"
-#include "InputChecks.h"
-#include "LinearStage.h"
-#include "MetricChoice.h"
-#include "SplineStage.h"
-#include "Text.h"
-#include "Warp.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/Text.h"
+#include "Diagnostics/Warnings.h"
+#include "Models/LinearStage.h"
+#include "Models/SplineStage.h"
+#include "Plan/InputChecks.h"
+#include "Plan/MetricChoice.h"
+#include "Resample/Warp.h"
 #include "clregErrors.h"
 
 namespace clreg
@@ -19,7 +19,7 @@ CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
   return static_cast<double>(fixedVoxels) * (transform == TransformKind::BSpline ? 1.5e-6 : 1.5e-7);
 }
 
-// The least that any metric takes, so that no job which would fit is turned away. One that runs out later falls back
+// The least that any metric takes, so that no job which would fit is rotated away. One that runs out later falls back
 // then. docs/guarantees.md says where the figures come from.
 void
 SetLeastMemory(Workload &                   workload,
@@ -81,7 +81,7 @@ Unpacked(const Executor & executor, const PackedChain & packed, const Chain & in
   Chain chain;
   for (std::size_t n = 0; n + initial.size() + 1 < packed.steps.size(); ++n)
   {
-    chain.emplace_back(Unpack(executor, std::get<SplineLayout>(packed.steps[n]), packed.knots));
+    chain.emplace_back(Unpack(executor, std::get<SplineLayout>(packed.steps[n]), packed.controlPoints));
   }
   chain.insert(chain.end(), initial.begin(), initial.end());
   chain.emplace_back(std::get<AffineMap>(packed.steps.back()));
@@ -214,11 +214,11 @@ RegisterOn(const Executor &             executor,
   report.similarityAfter = after.mutual;
   report.outside = settings.outside.value_or(moving.Background());
   result.transform = Unpacked(executor, chain, initial);
-  if (chain.knots)
+  if (chain.controlPoints)
   {
     report.volumeChange = VolumeChangeUnder(pair, chain, LinearPartOf(result.transform));
   }
-  AddDoubts(report, std::get<AffineMap>(chain.steps.back()), settings.dimension);
+  AddWarnings(report, std::get<AffineMap>(chain.steps.back()), settings.dimension);
 
   const Resident held = executor.Keep(movingPixels);
   ImageView      source = movingInput.image;

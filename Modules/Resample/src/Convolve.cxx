@@ -1,7 +1,7 @@
 #include "Convolve.h"
 
+#include "Compute/Volume.h"
 #include "ConvolveProgram.h"
-#include "Volume.h"
 
 #include <numeric>
 

@@ -1,8 +1,8 @@
 #ifndef clregConvolve_h
 #define clregConvolve_h
 
+#include "Compute/Pixels.h"
 #include "Edges.h"
-#include "Pixels.h"
 
 namespace clreg
 {

@@ -1,10 +1,10 @@
 #include "Crop.h"
 
+#include "Compute/HostMemory.h"
+#include "Compute/ImageJob.h"
+#include "Compute/Pieces.h"
+#include "Compute/Volume.h"
 #include "CropProgram.h"
-#include "HostMemory.h"
-#include "ImageJob.h"
-#include "Pieces.h"
-#include "Volume.h"
 #include "clregErrors.h"
 
 namespace clreg

@@ -1,8 +1,8 @@
 #ifndef clregCropBuffers_h
 #define clregCropBuffers_h
 
+#include "Compute/Pixels.h"
 #include "CropMath.h"
-#include "Pixels.h"
 #include "clregCrop.h"
 
 namespace clreg

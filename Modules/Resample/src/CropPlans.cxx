@@ -1,5 +1,5 @@
+#include "Compute/Text.h"
 #include "Crop.h"
-#include "Text.h"
 #include "clregErrors.h"
 
 namespace clreg

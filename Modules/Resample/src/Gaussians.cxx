@@ -1,13 +1,13 @@
 #include "clregGaussians.h"
 
-#include "BackendChoice.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/HostMemory.h"
+#include "Compute/ImageJob.h"
+#include "Compute/Pieces.h"
+#include "Compute/Text.h"
 #include "Convolve.h"
-#include "HostMemory.h"
-#include "ImageJob.h"
-#include "Pieces.h"
-#include "Recursion.h"
-#include "Text.h"
-#include "Warp.h"
+#include "Resample/Recursion.h"
+#include "Resample/Warp.h"
 
 namespace clreg
 {

@@ -1,7 +1,7 @@
-#include "Pyramid.h"
+#include "Resample/Pyramid.h"
 
-#include "Smooth.h"
-#include "Warp.h"
+#include "Resample/Smooth.h"
+#include "Resample/Warp.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
-#include "Recursion.h"
+#include "Resample/Recursion.h"
 
+#include "Compute/Volume.h"
 #include "RecursionMath.h"
 #include "RecursionProgram.h"
-#include "Volume.h"
 
 #include <complex>
 #include <cstring>
@@ -20,15 +20,15 @@ template <typename Real>
 Recursion<Real>
 RecursionFor(double sigma, Response response)
 {
-  const bool       isSlope = response == Response::Slope;
+  const bool       isDerivative = response == Response::Derivative;
   const std::array poles{ std::exp(Complex(-1.3932, 0.6681) / sigma), std::exp(Complex(-1.3732, 2.0787) / sigma) };
-  const std::array amplitudes = isSlope ? std::array{ Complex(-0.6724, 3.4327), Complex(0.6724, -0.6100) }
-                                        : std::array{ Complex(1.3530, -1.8151), Complex(-0.3531, -0.0902) };
-  double           toUnit = 0; // The response to a constant of 1, or to a slope of 1.
+  const std::array amplitudes = isDerivative ? std::array{ Complex(-0.6724, 3.4327), Complex(0.6724, -0.6100) }
+                                             : std::array{ Complex(1.3530, -1.8151), Complex(-0.3531, -0.0902) };
+  double           toUnit = 0; // The response to a constant of 1, or to a derivative of 1.
   for (int n = 0; n < 2; ++n)
   {
     const Complex rest = 1.0 - poles[n];
-    toUnit += (amplitudes[n] * (isSlope ? -2.0 * poles[n] / rest : 1.0 + poles[n]) / rest).real();
+    toUnit += (amplitudes[n] * (isDerivative ? -2.0 * poles[n] / rest : 1.0 + poles[n]) / rest).real();
   }
   const auto oscillation = [&](int n) -> Oscillation<Real>
   {
@@ -36,7 +36,8 @@ RecursionFor(double sigma, Response response)
     return { static_cast<Real>(poles[n].real()), static_cast<Real>(poles[n].imag()), static_cast<Real>(gain.real()),
              static_cast<Real>(gain.imag()) };
   };
-  return { oscillation(0), oscillation(1), static_cast<Real>(isSlope ? 0 : 1), static_cast<Real>(isSlope ? -1 : 1) };
+  return { oscillation(0), oscillation(1), static_cast<Real>(isDerivative ? 0 : 1),
+           static_cast<Real>(isDerivative ? -1 : 1) };
 }
 
 // `lines` and `sums` hold Lanes lines side by side.

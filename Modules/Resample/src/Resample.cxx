@@ -1,10 +1,10 @@
-#include "BackendChoice.h"
-#include "ChainCut.h"
-#include "ImageJob.h"
-#include "Pieces.h"
-#include "Text.h"
-#include "Volume.h"
-#include "Warp.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/ImageJob.h"
+#include "Compute/Pieces.h"
+#include "Compute/Text.h"
+#include "Compute/Volume.h"
+#include "Resample/Warp.h"
+#include "Transform/ChainCut.h"
 #include "clregErrors.h"
 
 namespace clreg

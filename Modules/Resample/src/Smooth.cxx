@@ -1,4 +1,4 @@
-#include "Smooth.h"
+#include "Resample/Smooth.h"
 
 #include "Convolve.h"
 

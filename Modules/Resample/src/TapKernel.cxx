@@ -1,4 +1,4 @@
-#include "TapKernel.h"
+#include "Resample/TapKernel.h"
 
 #include "Convolve.h"
 

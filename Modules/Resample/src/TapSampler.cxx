@@ -1,6 +1,6 @@
 #include "TapSampler.h"
 
-#include "Sampling.h"
+#include "Resample/Sampling.h"
 #include "TapMath.h"
 
 namespace clreg

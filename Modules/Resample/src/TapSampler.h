@@ -2,8 +2,8 @@
 #define clregTapSampler_h
 
 #include "InterpolationMath.h"
-#include "PointBlock.h"
-#include "TapKernel.h"
+#include "Resample/TapKernel.h"
+#include "Transform/PointBlock.h"
 
 namespace clreg
 {

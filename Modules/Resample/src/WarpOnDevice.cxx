@@ -1,6 +1,6 @@
+#include "Compute/Volume.h"
+#include "Resample/Warp.h"
 #include "ResampleProgram.h"
-#include "Volume.h"
-#include "Warp.h"
 
 #include <algorithm>
 
@@ -56,23 +56,23 @@ LaunchWarp(const Executor &      executor,
                                      chainArguments...);
                    });
   };
-  if (chain.stages.empty())
+  if (chain.links.empty())
   {
     launch("ResampleAffine", 16);
   }
   else if (chain.isAligned)
   {
-    const ChainStage<Real> &       stage = chain.stages.front();
-    std::vector<KnotSupport<Real>> slices(size.z);
+    const ChainLink<Real> &    link = chain.links.front();
+    std::vector<Support<Real>> slices(size.z);
     for (int z = 0; z < size.z; ++z)
     {
-      slices[z] = SupportOfVoxel(stage, 2, start.z + z, stage.size.z);
+      slices[z] = SupportOfVoxel(link, 2, start.z + z, link.size.z);
     }
-    launch("ResampleAlignedSpline", 64, stage, chain.knots, executor.Upload(slices));
+    launch("ResampleAlignedSpline", 64, link, chain.controlPoints, executor.Upload(slices));
   }
   else
   {
-    launch("ResampleChain", 1, chain.UploadStages(executor), chain.StageCount(), chain.knots);
+    launch("ResampleChain", 1, chain.UploadLinks(executor), chain.LinkCount(), chain.controlPoints);
   }
 }
 } // namespace

@@ -1,8 +1,8 @@
-#include "MapGrid.h"
-#include "Sampling.h"
+#include "Compute/Volume.h"
+#include "Resample/Sampling.h"
+#include "Resample/Warp.h"
 #include "TapSampler.h"
-#include "Volume.h"
-#include "Warp.h"
+#include "Transform/MapGrid.h"
 
 // Reading and writing are compiled apart, so that ten pixel types need twenty functions and not a hundred.
 namespace clreg

@@ -1,8 +1,8 @@
 #include "Commands.h"
-#include "Outputs.h"
+#include "IO/Outputs.h"
+#include "IO/TransformFile.h"
 #include "Results.h"
 #include "Terminal.h"
-#include "TransformFile.h"
 #include "clregErrors.h"
 
 namespace clreg

@@ -1,10 +1,10 @@
 #include "Commands.h"
+#include "IO/Outputs.h"
 #include "Lanes.h"
-#include "Outputs.h"
 #include "Results.h"
-#include "Resume.h"
 #include "SharedImages.h"
-#include "Summary.h"
+#include "Workflow/Resume.h"
+#include "Workflow/Summary.h"
 #include "clregErrors.h"
 
 #include <atomic>

@@ -1,8 +1,8 @@
 #ifndef clregCommands_h
 #define clregCommands_h
 
-#include "Operations.h"
-#include "RegisterOptions.h"
+#include "Workflow/Operations.h"
+#include "Workflow/RegisterOptions.h"
 
 // Each command is a plain function of its options, so that only the parser sees CLI11.
 namespace clreg

@@ -1,9 +1,9 @@
-#include "Outputs.h"
-#include "Paths.h"
-#include "PointList.h"
+#include "Compute/Text.h"
+#include "IO/Outputs.h"
+#include "IO/Paths.h"
+#include "IO/PointList.h"
 #include "Results.h"
 #include "StageInput.h"
-#include "Text.h"
 #include "clregErrors.h"
 
 #include <fstream>

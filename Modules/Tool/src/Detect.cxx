@@ -1,4 +1,4 @@
-#include "Outputs.h"
+#include "IO/Outputs.h"
 #include "Overlay.h"
 #include "Results.h"
 #include "StageInput.h"

@@ -1,5 +1,5 @@
 #include "Commands.h"
-#include "Report.h"
+#include "Workflow/Report.h"
 #include "clregDevices.h"
 
 #include <iostream>

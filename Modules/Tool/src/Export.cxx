@@ -1,8 +1,8 @@
 #include "Export.h"
 
-#include "ElastixTransform.h"
-#include "Operations.h"
+#include "IO/ElastixTransform.h"
 #include "Results.h"
+#include "Workflow/Operations.h"
 #include "clregErrors.h"
 #include "clregFields.h"
 

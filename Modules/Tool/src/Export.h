@@ -1,7 +1,7 @@
 #ifndef clregExport_h
 #define clregExport_h
 
-#include "RegisterJob.h"
+#include "Workflow/RegisterJob.h"
 
 namespace clreg
 {

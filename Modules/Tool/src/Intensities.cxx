@@ -1,4 +1,4 @@
-#include "Outputs.h"
+#include "IO/Outputs.h"
 #include "Results.h"
 #include "StageInput.h"
 

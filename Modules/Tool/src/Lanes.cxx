@@ -1,6 +1,6 @@
 #include "Lanes.h"
 
-#include "Text.h"
+#include "Compute/Text.h"
 #include "clregDevices.h"
 
 namespace clreg

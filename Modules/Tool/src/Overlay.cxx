@@ -1,6 +1,6 @@
 #include "Overlay.h"
 
-#include "Blocks.h"
+#include "Compute/Blocks.h"
 #include "clregPixelValue.h"
 
 namespace clreg

@@ -1,7 +1,7 @@
 #ifndef clregOverlay_h
 #define clregOverlay_h
 
-#include "ImageFile.h"
+#include "IO/ImageFile.h"
 #include "clregDetection.h"
 
 namespace clreg

@@ -2,8 +2,8 @@
 #define clregParser_h
 
 #include "Commands.h"
-#include "Names.h"
-#include "Text.h"
+#include "Compute/Text.h"
+#include "Workflow/Names.h"
 
 #include <CLI/CLI.hpp>
 

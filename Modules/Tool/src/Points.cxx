@@ -1,10 +1,10 @@
 #include "Commands.h"
-#include "Outputs.h"
-#include "PointFile.h"
-#include "PointList.h"
+#include "IO/Outputs.h"
+#include "IO/PointFile.h"
+#include "IO/PointList.h"
+#include "IO/TransformFile.h"
 #include "Results.h"
 #include "Terminal.h"
-#include "TransformFile.h"
 #include "clregMapPoints.h"
 
 #include <sstream>

@@ -1,9 +1,9 @@
 #include "RegisterPair.h"
 
 #include "Export.h"
-#include "JobFiles.h"
-#include "Outputs.h"
-#include "Stopwatch.h"
+#include "IO/Outputs.h"
+#include "Workflow/JobFiles.h"
+#include "Workflow/Stopwatch.h"
 #include "clregDevices.h"
 #include "itksys/Base64.h"
 

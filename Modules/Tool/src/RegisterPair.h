@@ -1,7 +1,7 @@
 #ifndef clregRegisterPair_h
 #define clregRegisterPair_h
 
-#include "Report.h"
+#include "Workflow/Report.h"
 
 namespace clreg
 {

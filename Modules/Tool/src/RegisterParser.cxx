@@ -14,7 +14,7 @@ AddMethod(CLI::App & command, RegisterOptions & options)
   AddChoice(command, "--quality", Qualities, settings.quality, "Trades time for accuracy");
   command.add_option("--smoothness", settings.smoothness, "A factor on the deformation's penalty. Default: 1");
   command.add_option("--grid-spacing", settings.gridSpacing,
-                     "Of the finest knots, in millimetres. Default: from the voxel size and the metric");
+                     "Of the finest control points, in millimetres. Default: from the voxel size and the metric");
   command.add_option("-p,--parameters", options.parameters, "An elastix parameter file; give one for each stage")
     ->allow_extra_args(false)
     ->excludes("--transform", "--metric", "--quality", "--grid-spacing");

@@ -1,6 +1,6 @@
 #include "Results.h"
 
-#include "Outputs.h"
+#include "IO/Outputs.h"
 #include "Terminal.h"
 
 #include <algorithm>

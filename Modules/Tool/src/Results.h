@@ -1,7 +1,7 @@
 #ifndef clregResults_h
 #define clregResults_h
 
-#include "ImageFile.h"
+#include "IO/ImageFile.h"
 
 #include <vector>
 

@@ -1,8 +1,8 @@
 #ifndef clregSharedImages_h
 #define clregSharedImages_h
 
-#include "ImageFile.h"
-#include "Manifest.h"
+#include "IO/ImageFile.h"
+#include "Workflow/Manifest.h"
 
 #include <future>
 #include <map>

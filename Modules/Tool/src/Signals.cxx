@@ -1,7 +1,7 @@
 #include "Signals.h"
 
-#include "Formats.h"
-#include "Scratch.h"
+#include "IO/Formats.h"
+#include "IO/Scratch.h"
 
 #include <csignal>
 #include <thread>

@@ -1,6 +1,6 @@
 #include "StageInput.h"
 
-#include "Outputs.h"
+#include "IO/Outputs.h"
 #include "Results.h"
 #include "Terminal.h"
 

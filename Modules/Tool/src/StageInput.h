@@ -1,7 +1,7 @@
 #ifndef clregStageInput_h
 #define clregStageInput_h
 
-#include "ImageFile.h"
+#include "IO/ImageFile.h"
 #include "Stages.h"
 
 namespace clreg

@@ -2,7 +2,7 @@
 #define clregStages_h
 
 #include "Commands.h"
-#include "Distributions.h"
+#include "Workflow/Distributions.h"
 #include "clregArithmetic.h"
 #include "clregCrop.h"
 #include "clregDetection.h"

@@ -9,11 +9,11 @@
 
 namespace clreg
 {
-/** A B-spline displacement, zero wherever a point lacks any of its order + 1 knots on an axis. */
+/** A B-spline displacement, zero wherever a point lacks any of its order + 1 control points on an axis. */
 struct Spline
 {
   AffineMap                     knotToWorld;
-  Index                         size{};       ///< One knot along the axes that a 1-D or 2-D spline lacks.
+  Index                         size{};       ///< One control point along the axes that a 1-D or 2-D spline lacks.
   std::shared_ptr<const double> coefficients; ///< In world units, one plane for each dimension, as ITK keeps them.
   int                           order = 3;    ///< From 1 to 3.
 
@@ -39,7 +39,7 @@ struct DisplacementField
 /** Steps in the order that a point takes them. Affine steps must be invertible. */
 using Chain = std::vector<std::variant<AffineMap, Spline, DisplacementField>>;
 
-/** Of all the splines and fields together. A field's voxel counts as a knot. */
+/** Of all the splines and fields together. A field's voxel counts as a control point. */
 std::size_t
 KnotCountOf(const Chain & chain);
 
@@ -47,7 +47,7 @@ KnotCountOf(const Chain & chain);
 AffineMap
 LinearPartOf(const Chain & chain);
 
-/** With its knots counted in floats, a chain stays within 32-bit offsets. */
+/** With its control points counted in floats, a chain stays within 32-bit offsets. */
 inline constexpr std::size_t MostChainKnots = std::size_t{ 1 } << 28U;
 } // namespace clreg
 

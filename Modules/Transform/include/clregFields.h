@@ -34,7 +34,7 @@ LargestMove(const Execution & execution, const Chain & chain, const ImageView & 
 
 struct JacobianSettings
 {
-  AffineMap toSpace;        ///< Takes slopes along the voxel axes to slopes along the axes of the vectors.
+  AffineMap toSpace;        ///< Takes derivatives along the voxel axes to derivatives along the axes of the vectors.
   double    edgeWeight = 1; ///< Of the one-sided difference at the field's edges. Stock ITK has 0.5.
 };
 

@@ -11,7 +11,7 @@ namespace itk
  * \brief DisplacementFieldJacobianDeterminantFilter on a GPU, or on threaded CPU code.
  *
  * It handles fields and outputs of floats or doubles. Like the superclass, it ignores the field's direction, so its
- * result is the physical one only where that is the identity, and it halves the slopes at the field's edges.
+ * result is the physical one only where that is the identity, and it halves the derivatives at the field's edges.
  *
  * \ingroup CLRegistration
  */

@@ -1,4 +1,4 @@
-#include "ChainCut.h"
+#include "Transform/ChainCut.h"
 
 #include <limits>
 
@@ -53,32 +53,32 @@ Mapped(const PointMap<Real> & map, const Box & box)
 
 template <typename Real>
 Region
-KnotsUnder(const ChainStage<Real> & stage, const Box & places)
+ControlPointsUnder(const ChainLink<Real> & link, const Box & places)
 {
-  const std::array sizes{ stage.size.x, stage.size.y, stage.size.z };
-  Region           knots;
+  const std::array sizes{ link.size.x, link.size.y, link.size.z };
+  Region           controlPoints;
   for (int axis = 0; axis < 3; ++axis)
   {
-    const auto cellOf = [&](double place)
-    { return static_cast<std::int64_t>(CellOf(place, sizes[axis], stage.order)); };
-    knots.start[axis] = cellOf(places.low[axis]);
-    knots.size[axis] = cellOf(places.high[axis]) + KnotsUnderPoint(stage.order, sizes[axis]) - knots.start[axis];
+    const auto cellOf = [&](double place) { return static_cast<std::int64_t>(CellOf(place, sizes[axis], link.order)); };
+    controlPoints.start[axis] = cellOf(places.low[axis]);
+    controlPoints.size[axis] =
+      cellOf(places.high[axis]) + SupportOfPoint(link.order, sizes[axis]) - controlPoints.start[axis];
   }
-  return knots;
+  return controlPoints;
 }
 
 template <typename Real>
 bool
-Holds(const ChainStage<Real> & stage, const Box & places)
+Holds(const ChainLink<Real> & link, const Box & places)
 {
   const auto holds = [&](const Vector & at) {
-    return IsInStage(&stage, { static_cast<Real>(at[0]), static_cast<Real>(at[1]), static_cast<Real>(at[2]) }) != 0;
+    return IsInLink(&link, { static_cast<Real>(at[0]), static_cast<Real>(at[1]), static_cast<Real>(at[2]) }) != 0;
   };
   return holds(places.low) && holds(places.high);
 }
 } // namespace
 
-// A displacement is a weighted mean of the knots under it, so their range bounds it.
+// A displacement is a weighted mean of the control points under it, so their range bounds it.
 template <typename Real>
 ChainCut<Real>
 CutChain(const Executor & executor, const CompiledChain<Real> & whole, const Region & voxels)
@@ -90,42 +90,42 @@ CutChain(const Executor & executor, const CompiledChain<Real> & whole, const Reg
     points.high[axis] = static_cast<double>(voxels.End(axis) - 1);
   }
   CompiledChain<Real>      cut = whole;
-  std::vector<Real4<Real>> knots;
-  for (ChainStage<Real> & stage : cut.stages)
+  std::vector<Real4<Real>> controlPoints;
+  for (ChainLink<Real> & link : cut.links)
   {
-    const Box         places = Mapped(stage.toKnots, points);
-    const Region      window = KnotsUnder(stage, places);
-    const std::size_t first = knots.size();
+    const Box         places = Mapped(link.toGrid, points);
+    const Region      window = ControlPointsUnder(link, places);
+    const std::size_t first = controlPoints.size();
     for (std::int64_t z = window.start[2]; z < window.End(2); ++z)
     {
       for (std::int64_t y = window.start[1]; y < window.End(1); ++y)
       {
         const auto * row =
-          HostData<Real4<Real>>(whole.knots) + (stage.firstKnot + z * stage.planeStep + y * stage.rowStep);
-        knots.insert(knots.end(), row + window.start[0], row + window.End(0));
+          HostData<Real4<Real>>(whole.controlPoints) + (link.firstControlPoint + z * link.planeStep + y * link.rowStep);
+        controlPoints.insert(controlPoints.end(), row + window.start[0], row + window.End(0));
       }
     }
     Box moves;
-    std::for_each(knots.begin() + static_cast<std::ptrdiff_t>(first), knots.end(),
-                  [&moves](const Real4<Real> & knot) {
-                    moves.Include({ knot.x, knot.y, knot.z });
+    std::for_each(controlPoints.begin() + static_cast<std::ptrdiff_t>(first), controlPoints.end(),
+                  [&moves](const Real4<Real> & controlPoint) {
+                    moves.Include({ controlPoint.x, controlPoint.y, controlPoint.z });
                   });
-    if (!Holds(stage, places))
+    if (!Holds(link, places))
     {
       moves.Include({});
     }
-    moves = Mapped(stage.fromKnots, moves);
+    moves = Mapped(link.fromGrid, moves);
     for (int axis = 0; axis < 3; ++axis)
     {
       points.low[axis] += moves.low[axis];
       points.high[axis] += moves.high[axis];
     }
-    stage.rowStep = static_cast<int>(window.size[0]);
-    stage.planeStep = static_cast<int>(window.size[0] * window.size[1]);
-    stage.firstKnot = static_cast<int>(static_cast<std::int64_t>(first) - window.start[2] * stage.planeStep -
-                                       window.start[1] * stage.rowStep - window.start[0]);
+    link.rowStep = static_cast<int>(window.size[0]);
+    link.planeStep = static_cast<int>(window.size[0] * window.size[1]);
+    link.firstControlPoint = static_cast<int>(static_cast<std::int64_t>(first) - window.start[2] * link.planeStep -
+                                              window.start[1] * link.rowStep - window.start[0]);
   }
-  cut.knots = knots.empty() ? Buffer() : executor.Upload(knots);
+  cut.controlPoints = controlPoints.empty() ? Buffer() : executor.Upload(controlPoints);
   points = Mapped(whole.last, points);
   return { cut, points.low, points.high };
 }

@@ -1,4 +1,4 @@
-#include "CompiledChain.h"
+#include "Transform/CompiledChain.h"
 
 namespace clreg
 {
@@ -48,16 +48,16 @@ CompiledChain<Real>
 Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineMap & worldToTarget)
 {
   CompiledChain<Real> compiled;
-  compiled.knots = chain.knots;
+  compiled.controlPoints = chain.controlPoints;
   AffineMap current = startToWorld;
   for (const auto & step : chain.steps)
   {
     if (const auto * spline = std::get_if<SplineLayout>(&step))
     {
-      const AffineMap toKnots = spline->knotToWorld.Inverse() * current;
-      compiled.stages.push_back({ ToPointMap<Real>(toKnots), ToPointMap<Real>(toKnots.Inverse().WithoutOffset()),
-                                  spline->size, spline->firstKnot, spline->size.x, spline->size.x * spline->size.y,
-                                  spline->order, 0 });
+      const AffineMap toGrid = spline->knotToWorld.Inverse() * current;
+      compiled.links.push_back({ ToPointMap<Real>(toGrid), ToPointMap<Real>(toGrid.Inverse().WithoutOffset()),
+                                 spline->size, spline->firstControlPoint, spline->size.x,
+                                 spline->size.x * spline->size.y, spline->order, 0 });
     }
     else
     {
@@ -65,8 +65,8 @@ Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineM
     }
   }
   compiled.last = ToPointMap<Real>(worldToTarget * current);
-  compiled.isAligned = compiled.stages.size() == 1 && IsWideCubic(&compiled.stages.front()) != 0 &&
-                       IsDiagonal(compiled.stages.front().toKnots);
+  compiled.isAligned = compiled.links.size() == 1 && IsWideCubic(&compiled.links.front()) != 0 &&
+                       IsDiagonal(compiled.links.front().toGrid);
   return compiled;
 }
 
@@ -75,7 +75,7 @@ double
 CoreSecondsPerVoxel(const Chain & chain, const AffineMap & gridToWorld)
 {
   const CompiledChain<float> compiled = Compile<float>(LayOut(chain), gridToWorld, {});
-  return compiled.isAligned ? 0 : 2e-8 * compiled.StageCount();
+  return compiled.isAligned ? 0 : 2e-8 * compiled.LinkCount();
 }
 
 template PointMap<float>

@@ -1,12 +1,12 @@
-#include "BackendChoice.h"
-#include "ChainCut.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/Pieces.h"
+#include "Compute/Text.h"
+#include "Compute/Volume.h"
 #include "DisplacementProgram.h"
 #include "Inverse.h"
 #include "InverseMath.h"
-#include "MapGrid.h"
-#include "Pieces.h"
-#include "Text.h"
-#include "Volume.h"
+#include "Transform/ChainCut.h"
+#include "Transform/MapGrid.h"
 #include "clregFields.h"
 
 #include <atomic>
@@ -52,8 +52,8 @@ struct GridChain
   {
     executor.Launch(
       { DisplacementProgram, name, "-DREAL=" + OpenCLName(PixelTypeOf<Real>()) + " -DOUTPUT=" + OpenCLName(output) },
-      OverItems(size).EachReading(evaluations * compiled.ReadsPerPoint() + 3), compiled.UploadStages(executor),
-      compiled.StageCount(), compiled.knots, linear, toWorld, start, size, results...);
+      OverItems(size).EachReading(evaluations * compiled.ReadsPerPoint() + 3), compiled.UploadLinks(executor),
+      compiled.LinkCount(), compiled.controlPoints, linear, toWorld, start, size, results...);
   }
 
   /** Calls `visit(offset, move)` for a block of the region's voxels that has moved to `points`. */
@@ -136,7 +136,7 @@ FillBackwards(const Executor &        executor,
           points.Set(n, MapPoint(&undoLast, static_cast<Real>(start.x + x + n),
                                  static_cast<Real>(start.y + row % size.y), static_cast<Real>(start.z + slice)));
         }
-        unreached += BackThroughStages(chain.compiled, points);
+        unreached += BackThroughLinks(chain.compiled, points);
         chain.Store(points, row * size.x + x, field);
       }
     }
@@ -164,7 +164,7 @@ FillField(const Executor & executor, const Chain & chain, const OutputView & fie
   }
 }
 
-// A search may end anywhere, so each piece needs all the knots.
+// A search may end anywhere, so each piece needs all the control points.
 template <typename Real>
 std::size_t
 FillInverse(const Executor & executor, const Chain & chain, const OutputView & field)
@@ -212,7 +212,7 @@ WorkloadOf(const Chain & chain, const AffineMap & indexToWorld, const Region & r
   CheckGrid(region, indexToWorld, "the field's grid");
   Workload workload;
   workload.coreSeconds = static_cast<double>(region.Count()) *
-                         (5e-9 + (inverts ? searchSeconds * Compile<float>(LayOut(chain), {}, {}).StageCount()
+                         (5e-9 + (inverts ? searchSeconds * Compile<float>(LayOut(chain), {}, {}).LinkCount()
                                           : CoreSecondsPerVoxel(chain, indexToWorld)));
   workload.details = SizeText(region.size);
   return workload;

@@ -12,10 +12,10 @@ namespace
 // The searches step together, so that each step's displacements are one vectorised call.
 template <typename Real>
 void
-RunSearches(const ChainStage<Real> & stage, const Buffer & knots, Search<Real> * searches, int count)
+RunSearches(const ChainLink<Real> & link, const Buffer & controlPoints, Search<Real> * searches, int count)
 {
-  ChainStage<Real> amongKnots = stage;
-  amongKnots.toKnots = amongKnots.fromKnots = ToPointMap<Real>({});
+  ChainLink<Real> onGrid = link;
+  onGrid.toGrid = onGrid.fromGrid = ToPointMap<Real>({});
   std::array<int, BlockSize> going{};
   std::iota(going.begin(), going.end(), 0);
   while (count > 0)
@@ -24,10 +24,10 @@ RunSearches(const ChainStage<Real> & stage, const Buffer & knots, Search<Real> *
     probes.count = count;
     for (int n = 0; n < count; ++n)
     {
-      probes.Set(n, ProbeOf(&searches[going[n]], &stage));
+      probes.Set(n, ProbeOf(&searches[going[n]], &link));
     }
     PointBlock<Real> moved = probes;
-    AddDisplacement(amongKnots, knots, moved);
+    AddDisplacement(onGrid, controlPoints, moved);
     count = 0;
     for (int n = 0; n < probes.count; ++n)
     {
@@ -42,21 +42,21 @@ RunSearches(const ChainStage<Real> & stage, const Buffer & knots, Search<Real> *
 
 template <typename Real>
 int
-BackThroughStages(const CompiledChain<Real> & chain, PointBlock<Real> & points)
+BackThroughLinks(const CompiledChain<Real> & chain, PointBlock<Real> & points)
 {
   std::bitset<BlockSize> unreached;
-  for (auto stage = chain.stages.rbegin(); stage != chain.stages.rend(); ++stage)
+  for (auto link = chain.links.rbegin(); link != chain.links.rend(); ++link)
   {
     Search<Real> searches[BlockSize];
     for (int n = 0; n < points.count; ++n)
     {
-      StartSearch(&searches[n], MapPoint(&stage->toKnots, points.x[n], points.y[n], points.z[n]));
+      StartSearch(&searches[n], MapPoint(&link->toGrid, points.x[n], points.y[n], points.z[n]));
     }
-    RunSearches(*stage, chain.knots, searches, points.count);
+    RunSearches(*link, chain.controlPoints, searches, points.count);
     for (int n = 0; n < points.count; ++n)
     {
       Point<Real> point = points.At(n);
-      unreached[n] = Conclude(&searches[n], &*stage, &point) == 0 || unreached[n];
+      unreached[n] = Conclude(&searches[n], &*link, &point) == 0 || unreached[n];
       points.Set(n, point);
     }
   }
@@ -64,7 +64,7 @@ BackThroughStages(const CompiledChain<Real> & chain, PointBlock<Real> & points)
 }
 
 template int
-BackThroughStages(const CompiledChain<float> &, PointBlock<float> &);
+BackThroughLinks(const CompiledChain<float> &, PointBlock<float> &);
 template int
-BackThroughStages(const CompiledChain<double> &, PointBlock<double> &);
+BackThroughLinks(const CompiledChain<double> &, PointBlock<double> &);
 } // namespace clreg

@@ -1,11 +1,11 @@
-#include "BackendChoice.h"
-#include "CompiledChain.h"
-#include "ImageJob.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/ImageJob.h"
+#include "Compute/Pieces.h"
+#include "Compute/Text.h"
+#include "Compute/Volume.h"
 #include "JacobianMath.h"
 #include "JacobianProgram.h"
-#include "Pieces.h"
-#include "Text.h"
-#include "Volume.h"
+#include "Transform/CompiledChain.h"
 #include "clregFields.h"
 
 namespace clreg

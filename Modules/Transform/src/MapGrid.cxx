@@ -1,7 +1,7 @@
-#include "MapGrid.h"
+#include "Transform/MapGrid.h"
 
 #include "MapGridProgram.h"
-#include "SplineRows.h"
+#include "Transform/SplineRows.h"
 
 #include <algorithm>
 #include <optional>
@@ -48,7 +48,8 @@ ForEachMappedBlock(const Executor &            executor,
                              std::optional<SplineRows<Real>> spline;
                              if (chain.isAligned)
                              {
-                               spline.emplace(chain.stages.front(), HostData<Real>(chain.knots), start.x, size.x);
+                               spline.emplace(chain.links.front(), HostData<Real>(chain.controlPoints), start.x,
+                                              size.x);
                              }
                              PointBlock<Real> points;
                              for (std::ptrdiff_t row = begin; row < end; ++row)
@@ -90,7 +91,7 @@ MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent si
   if (executor.OnDevice())
   {
     executor.Launch({ MapGridProgram, "MapGrid" }, OverItems(size).EachReading(chain.ReadsPerPoint()),
-                    chain.UploadStages(executor), chain.StageCount(), chain.knots, chain.last, size, field);
+                    chain.UploadLinks(executor), chain.LinkCount(), chain.controlPoints, chain.last, size, field);
     return;
   }
   ForEachMappedBlock<float>(executor, chain, {}, size,

@@ -56,7 +56,7 @@ MapPointsBack(const Execution & execution, const Chain & chain, std::vector<Vect
   std::atomic<std::size_t> unreached = 0;
   MoveInBlocks(execution, chain, points,
                [&unreached](const CompiledChain<double> & compiled, PointBlock<double> & block)
-               { unreached += BackThroughStages(compiled, block); });
+               { unreached += BackThroughLinks(compiled, block); });
   return unreached;
 }
 } // namespace clreg

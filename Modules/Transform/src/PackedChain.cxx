@@ -1,35 +1,35 @@
-#include "PackedChain.h"
+#include "Transform/PackedChain.h"
 
-#include "HostMemory.h"
-#include "Volume.h"
+#include "Compute/HostMemory.h"
+#include "Compute/Volume.h"
 #include "clregErrors.h"
 
 namespace clreg
 {
 namespace
 {
-constexpr std::ptrdiff_t KnotGrain = 4096;
+constexpr std::ptrdiff_t ControlPointGrain = 4096;
 
 std::string
-TooManyKnots()
+TooManyControlPoints()
 {
-  return "the transform has more than " + std::to_string(MostChainKnots) + " B-spline knots and field voxels";
+  return "the transform has more than " + std::to_string(MostChainKnots) + " B-spline control points and field voxels";
 }
 
 /** `vectorStep` and `componentStep` are in values. */
 template <typename Real, typename TValue>
 void
-PackKnots(const Executor &     executor,
-          const SplineLayout & layout,
-          const TValue *       values,
-          int                  dimension,
-          std::ptrdiff_t       vectorStep,
-          std::ptrdiff_t       componentStep,
-          Real *               knots)
+PackControlPoints(const Executor &     executor,
+                  const SplineLayout & layout,
+                  const TValue *       values,
+                  int                  dimension,
+                  std::ptrdiff_t       vectorStep,
+                  std::ptrdiff_t       componentStep,
+                  Real *               controlPoints)
 {
-  const auto toKnots = layout.knotToWorld.Inverse().rows;
-  Real *     packed = knots + std::ptrdiff_t{ 4 } * layout.firstKnot;
-  executor.ParallelFor(CountOf(layout.size), KnotGrain,
+  const auto toGrid = layout.knotToWorld.Inverse().rows;
+  Real *     packed = controlPoints + std::ptrdiff_t{ 4 } * layout.firstControlPoint;
+  executor.ParallelFor(CountOf(layout.size), ControlPointGrain,
                        [&](std::ptrdiff_t begin, std::ptrdiff_t end)
                        {
                          for (std::ptrdiff_t n = begin; n < end; ++n)
@@ -40,7 +40,7 @@ PackKnots(const Executor &     executor,
                            for (int axis = 0; axis < 3; ++axis)
                            {
                              packed[4 * n + axis] = static_cast<Real>(
-                               toKnots[axis][0] * move[0] + toKnots[axis][1] * move[1] + toKnots[axis][2] * move[2]);
+                               toGrid[axis][0] * move[0] + toGrid[axis][1] * move[1] + toGrid[axis][2] * move[2]);
                            }
                            packed[4 * n + 3] = 0;
                          }
@@ -49,16 +49,20 @@ PackKnots(const Executor &     executor,
 
 template <typename Real>
 void
-PackKnots(const Executor & executor, const SplineLayout & layout, const Chain::value_type & step, Real * knots)
+PackControlPoints(const Executor &          executor,
+                  const SplineLayout &      layout,
+                  const Chain::value_type & step,
+                  Real *                    controlPoints)
 {
   if (const auto * spline = std::get_if<Spline>(&step))
   {
-    PackKnots(executor, layout, spline->coefficients.get(), spline->Dimension(), 1, CountOf(layout.size), knots);
+    PackControlPoints(executor, layout, spline->coefficients.get(), spline->Dimension(), 1, CountOf(layout.size),
+                      controlPoints);
     return;
   }
   const ImageView & field = std::get<DisplacementField>(step).vectors;
   const auto        pack = [&](const auto * vectors)
-  { PackKnots(executor, layout, vectors, field.components, field.components, 1, knots); };
+  { PackControlPoints(executor, layout, vectors, field.components, field.components, 1, controlPoints); };
   field.type == PixelType::Float32 ? pack(static_cast<const float *>(field.pixels))
                                    : pack(static_cast<const double *>(field.pixels));
 }
@@ -94,10 +98,10 @@ LayOut(const Chain & chain)
 {
   if (KnotCountOf(chain) > MostChainKnots)
   {
-    throw InputError(TooManyKnots());
+    throw InputError(TooManyControlPoints());
   }
   PackedChain packed;
-  int         firstKnot = 0;
+  int         firstControlPoint = 0;
   for (const auto & step : chain)
   {
     if (const auto * map = std::get_if<AffineMap>(&step))
@@ -108,15 +112,15 @@ LayOut(const Chain & chain)
     SplineLayout layout;
     if (const auto * spline = std::get_if<Spline>(&step))
     {
-      layout = { spline->knotToWorld, ExtentOf(spline->size), firstKnot, spline->order };
+      layout = { spline->knotToWorld, ExtentOf(spline->size), firstControlPoint, spline->order };
     }
     else
     {
       const ImageView & field = std::get<DisplacementField>(step).vectors;
-      layout = { field.BufferToWorld(), ExtentOf(field.region.size), firstKnot, FieldOrder };
+      layout = { field.BufferToWorld(), ExtentOf(field.region.size), firstControlPoint, FieldOrder };
     }
     packed.steps.emplace_back(layout);
-    firstKnot += static_cast<int>(CountOf(layout.size));
+    firstControlPoint += static_cast<int>(CountOf(layout.size));
   }
   return packed;
 }
@@ -125,23 +129,24 @@ template <typename Real>
 PackedChain
 Pack(const Executor & executor, const Chain & chain)
 {
-  const std::size_t knotCount = KnotCountOf(chain);
+  const std::size_t controlPointCount = KnotCountOf(chain);
   PackedChain       packed = LayOut(chain);
-  if (knotCount > 0)
+  if (controlPointCount > 0)
   {
-    packed.knots = executor.Allocate<Real>(4 * knotCount);
+    packed.controlPoints = executor.Allocate<Real>(4 * controlPointCount);
   }
-  const Buffer onHost = executor.OnDevice() ? HostPool().Take(4 * knotCount * sizeof(Real)) : packed.knots;
+  const Buffer onHost =
+    executor.OnDevice() ? HostPool().Take(4 * controlPointCount * sizeof(Real)) : packed.controlPoints;
   for (std::size_t n = 0; n < chain.size(); ++n)
   {
     if (const auto * layout = std::get_if<SplineLayout>(&packed.steps[n]))
     {
-      PackKnots(executor, *layout, chain[n], HostData<Real>(onHost));
+      PackControlPoints(executor, *layout, chain[n], HostData<Real>(onHost));
     }
   }
-  if (executor.OnDevice() && knotCount > 0)
+  if (executor.OnDevice() && controlPointCount > 0)
   {
-    executor.Write(packed.knots, onHost.get(), 4 * knotCount * sizeof(Real));
+    executor.Write(packed.controlPoints, onHost.get(), 4 * controlPointCount * sizeof(Real));
   }
   return packed;
 }
@@ -152,7 +157,7 @@ template PackedChain
 Pack<double>(const Executor &, const Chain &);
 
 int
-MakeRoom(const Executor & executor, PackedChain & chain, std::size_t knots)
+MakeRoom(const Executor & executor, PackedChain & chain, std::size_t controlPoints)
 {
   std::size_t held = 0;
   for (const auto & step : chain.steps)
@@ -160,30 +165,30 @@ MakeRoom(const Executor & executor, PackedChain & chain, std::size_t knots)
     const auto * layout = std::get_if<SplineLayout>(&step);
     held += layout != nullptr ? CountOf(layout->size) : 0;
   }
-  if (held + knots > MostChainKnots)
+  if (held + controlPoints > MostChainKnots)
   {
-    throw InputError(TooManyKnots());
+    throw InputError(TooManyControlPoints());
   }
-  const Buffer larger = executor.Allocate(4 * (held + knots));
+  const Buffer larger = executor.Allocate(4 * (held + controlPoints));
   if (held > 0)
   {
-    executor.Copy(larger, 0, chain.knots, 4 * held * sizeof(float));
+    executor.Copy(larger, 0, chain.controlPoints, 4 * held * sizeof(float));
   }
-  chain.knots = larger;
+  chain.controlPoints = larger;
   return static_cast<int>(held);
 }
 
 Spline
-Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & knots)
+Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & controlPoints)
 {
-  constexpr std::size_t knotBytes = 4 * sizeof(float);
+  constexpr std::size_t controlPointBytes = 4 * sizeof(float);
   const std::ptrdiff_t  count = CountOf(layout.size);
-  const Buffer          packed = HostPool().Take(count * knotBytes);
-  executor.Read(packed.get(), knots, layout.firstKnot * knotBytes, count * knotBytes);
+  const Buffer          packed = HostPool().Take(count * controlPointBytes);
+  executor.Read(packed.get(), controlPoints, layout.firstControlPoint * controlPointBytes, count * controlPointBytes);
 
   Spline     spline{ layout.knotToWorld, IndexOf(layout.size), {} };
   const auto planes = std::static_pointer_cast<double>(HostPool().Take(spline.Dimension() * count * sizeof(double)));
-  executor.ParallelFor(count, KnotGrain,
+  executor.ParallelFor(count, ControlPointGrain,
                        [&](std::ptrdiff_t begin, std::ptrdiff_t end)
                        {
                          for (int axis = 0; axis < spline.Dimension(); ++axis)
@@ -191,8 +196,9 @@ Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & kn
                            const auto row = layout.knotToWorld.rows[axis];
                            for (std::ptrdiff_t n = begin; n < end; ++n)
                            {
-                             const float * knot = HostData(packed) + 4 * n;
-                             planes.get()[axis * count + n] = row[0] * knot[0] + row[1] * knot[1] + row[2] * knot[2];
+                             const float * controlPoint = HostData(packed) + 4 * n;
+                             planes.get()[axis * count + n] =
+                               row[0] * controlPoint[0] + row[1] * controlPoint[1] + row[2] * controlPoint[2];
                            }
                          }
                        });

@@ -1,4 +1,4 @@
-#include "PointBlock.h"
+#include "Transform/PointBlock.h"
 
 namespace clreg
 {
@@ -10,7 +10,7 @@ struct SupportBlock
   Real weights[4][BlockSize];
 
   CLREG_INLINE int
-  Set(int n, KnotSupport<Real> support)
+  Set(int n, Support<Real> support)
   {
     weights[0][n] = support.w0;
     weights[1][n] = support.w1;
@@ -29,7 +29,7 @@ struct SupportBlock
 
 template <typename Real>
 CLREG_VECTORIZED void
-AddCubicDisplacement(const ChainStage<Real> stage, const Real * knots, PointBlock<Real> & points)
+AddCubicDisplacement(const ChainLink<Real> link, const Real * controlPoints, PointBlock<Real> & points)
 {
   const int          count = points.count;
   SupportBlock<Real> x;
@@ -38,27 +38,27 @@ AddCubicDisplacement(const ChainStage<Real> stage, const Real * knots, PointBloc
   int                corners[BlockSize];
   for (int n = 0; n < count; ++n)
   {
-    const Point<Real> at = MapPoint(&stage.toKnots, points.x[n], points.y[n], points.z[n]);
-    const int row = z.Set(n, SupportAt(at.z, stage.size.z)) * stage.size.y + y.Set(n, SupportAt(at.y, stage.size.y));
-    corners[n] = 4 * (stage.firstKnot + row * stage.size.x + x.Set(n, SupportAt(at.x, stage.size.x)));
+    const Point<Real> at = MapPoint(&link.toGrid, points.x[n], points.y[n], points.z[n]);
+    const int row = z.Set(n, SupportAt(at.z, link.size.z)) * link.size.y + y.Set(n, SupportAt(at.y, link.size.y));
+    corners[n] = 4 * (link.firstControlPoint + row * link.size.x + x.Set(n, SupportAt(at.x, link.size.x)));
   }
 
-  const std::ptrdiff_t rowStep = std::ptrdiff_t{ 4 } * stage.size.x;
-  const std::ptrdiff_t planeStep = stage.size.z > 1 ? rowStep * stage.size.y : 0;
-  // A row of four knots is sixteen Reals side by side, so y and z are reduced on whole vectors.
+  const std::ptrdiff_t rowStep = std::ptrdiff_t{ 4 } * link.size.x;
+  const std::ptrdiff_t planeStep = link.size.z > 1 ? rowStep * link.size.y : 0;
+  // A row of four control points is sixteen Reals side by side, so y and z are reduced on whole vectors.
   alignas(64) Real columns[BlockSize][16];
   for (int n = 0; n < count; ++n)
   {
-    const Real * corner = knots + corners[n];
+    const Real * corner = controlPoints + corners[n];
     CLREG_SIMD
     for (int lane = 0; lane < 16; ++lane)
     {
-      const Real * knot = corner + lane;
+      const Real * controlPoint = corner + lane;
       Real         planes[4];
       CLREG_UNROLL
       for (int plane = 0; plane < 4; ++plane)
       {
-        planes[plane] = y.Blend(n, knot + plane * planeStep, rowStep);
+        planes[plane] = y.Blend(n, controlPoint + plane * planeStep, rowStep);
       }
       columns[n][lane] = z.Blend(n, planes, 1);
     }
@@ -74,22 +74,22 @@ AddCubicDisplacement(const ChainStage<Real> stage, const Real * knots, PointBloc
   }
   for (int n = 0; n < count; ++n)
   {
-    const Point<Real> move = MapPoint(&stage.fromKnots, moves[n][0], moves[n][1], moves[n][2]);
+    const Point<Real> move = MapPoint(&link.fromGrid, moves[n][0], moves[n][1], moves[n][2]);
     points.Set(n, { points.x[n] + move.x, points.y[n] + move.y, points.z[n] + move.z });
   }
 }
 
-// A constant order lets the loops over the knots unroll.
+// A constant order lets the loops over the control points unroll.
 template <typename Real, int Order>
 CLREG_VECTORIZED void
-AddAnyDisplacement(ChainStage<Real> stage, const Real4<Real> * knots, PointBlock<Real> & points)
+AddAnyDisplacement(ChainLink<Real> link, const Real4<Real> * controlPoints, PointBlock<Real> & points)
 {
-  stage.order = Order;
+  link.order = Order;
   for (int n = 0; n < points.count; ++n)
   {
     const Point<Real> d =
-      DisplacementAt(&stage, knots, MapPoint(&stage.toKnots, points.x[n], points.y[n], points.z[n]));
-    const Point<Real> move = MapPoint(&stage.fromKnots, d.x, d.y, d.z);
+      DisplacementAt(&link, controlPoints, MapPoint(&link.toGrid, points.x[n], points.y[n], points.z[n]));
+    const Point<Real> move = MapPoint(&link.fromGrid, d.x, d.y, d.z);
     points.Set(n, { points.x[n] + move.x, points.y[n] + move.y, points.z[n] + move.z });
   }
 }
@@ -108,33 +108,33 @@ MapBlock(const PointMap<Real> map, PointBlock<Real> & points)
 
 template <typename Real>
 void
-AddDisplacement(const ChainStage<Real> & stage, const Buffer & knots, PointBlock<Real> & points)
+AddDisplacement(const ChainLink<Real> & link, const Buffer & controlPoints, PointBlock<Real> & points)
 {
-  if (IsWideCubic(&stage) != 0)
+  if (IsWideCubic(&link) != 0)
   {
-    AddCubicDisplacement(stage, HostData<Real>(knots), points);
+    AddCubicDisplacement(link, HostData<Real>(controlPoints), points);
     return;
   }
   const std::array byOrder{ &AddAnyDisplacement<Real, FieldOrder>, &AddAnyDisplacement<Real, 1>,
                             &AddAnyDisplacement<Real, 2>, &AddAnyDisplacement<Real, 3> };
-  byOrder.at(stage.order)(stage, HostData<Real4<Real>>(knots), points);
+  byOrder.at(link.order)(link, HostData<Real4<Real>>(controlPoints), points);
 }
 
 template <typename Real>
 void
 ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points)
 {
-  for (const ChainStage<Real> & stage : chain.stages)
+  for (const ChainLink<Real> & link : chain.links)
   {
-    AddDisplacement(stage, chain.knots, points);
+    AddDisplacement(link, chain.controlPoints, points);
   }
   MapBlock(chain.last, points);
 }
 
 template void
-AddDisplacement(const ChainStage<float> &, const Buffer &, PointBlock<float> &);
+AddDisplacement(const ChainLink<float> &, const Buffer &, PointBlock<float> &);
 template void
-AddDisplacement(const ChainStage<double> &, const Buffer &, PointBlock<double> &);
+AddDisplacement(const ChainLink<double> &, const Buffer &, PointBlock<double> &);
 template void
 ThroughChain(const CompiledChain<float> &, PointBlock<float> &);
 template void

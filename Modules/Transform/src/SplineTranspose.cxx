@@ -1,4 +1,4 @@
-#include "SplineTranspose.h"
+#include "Transform/SplineTranspose.h"
 
 #include "SplineTransposeProgram.h"
 
@@ -11,25 +11,25 @@ namespace
 using Taps = SplineTranspose::Taps;
 
 std::vector<Taps>
-TapsOf(KnotAxis axis)
+TapsOf(GridAxis axis)
 {
-  std::vector<Taps> taps(axis.knots);
-  for (int knot = 0; knot < axis.knots; ++knot)
+  std::vector<Taps> taps(axis.controlPoints);
+  for (int controlPoint = 0; controlPoint < axis.controlPoints; ++controlPoint)
   {
-    taps[knot].first = FirstVoxelUnder(axis, knot);
-    for (int voxel = taps[knot].first; voxel <= LastVoxelUnder(axis, knot); ++voxel)
+    taps[controlPoint].first = FirstVoxelUnder(axis, controlPoint);
+    for (int voxel = taps[controlPoint].first; voxel <= LastVoxelUnder(axis, controlPoint); ++voxel)
     {
-      taps[knot].weights.push_back(VoxelWeight(axis, voxel, knot));
+      taps[controlPoint].weights.push_back(VoxelWeight(axis, voxel, controlPoint));
     }
   }
   return taps;
 }
 
-// Sums one slice's weighted vectors over the rows under a knot, into three rows.
+// Sums one slice's weighted vectors over the rows under a control point, into three rows.
 CLREG_VECTORIZED void
 GatherRows(const Taps &   taps,
            const float *  weights,
-           const float *  slopes,
+           const float *  gradients,
            std::ptrdiff_t plane,
            std::ptrdiff_t width,
            float *        sums)
@@ -42,9 +42,9 @@ GatherRows(const Taps &   taps,
     for (std::ptrdiff_t x = 0; x < width; ++x)
     {
       const float weight = tap * weights[row + x];
-      sums[x] += weight * slopes[row + x];
-      sums[x + width] += weight * slopes[row + x + plane];
-      sums[x + 2 * width] += weight * slopes[row + x + 2 * plane];
+      sums[x] += weight * gradients[row + x];
+      sums[x + width] += weight * gradients[row + x + plane];
+      sums[x + 2 * width] += weight * gradients[row + x + 2 * plane];
     }
     row += width;
   }
@@ -68,7 +68,7 @@ GatherSlices(const Taps & taps, const float * first, std::ptrdiff_t stride, std:
 
 CLREG_VECTORIZED void
 GatherColumns(
-  const std::vector<Taps> & alongX, const float * rows, std::ptrdiff_t width, float * vectors, float * knots)
+  const std::vector<Taps> & alongX, const float * rows, std::ptrdiff_t width, float * vectors, float * controlPoints)
 {
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < width; ++x)
@@ -91,19 +91,19 @@ GatherColumns(
       }
       vector += 4;
     }
-    knots = std::copy(sum.begin(), sum.end(), knots);
+    controlPoints = std::copy(sum.begin(), sum.end(), controlPoints);
   }
 }
 } // namespace
 
-SplineTranspose::SplineTranspose(const Executor & executor, const std::array<KnotAxis, 3> & axes)
+SplineTranspose::SplineTranspose(const Executor & executor, const std::array<GridAxis, 3> & axes)
   : m_Executor(executor)
   , m_Axes(axes)
-  , m_Gradient(executor.Allocate(4 * CountOf({ axes[0].knots, axes[1].knots, axes[2].knots })))
+  , m_Gradient(executor.Allocate(4 * CountOf({ axes[0].controlPoints, axes[1].controlPoints, axes[2].controlPoints })))
 {
   if (executor.OnDevice())
   {
-    m_AlongY = executor.Allocate(4 * CountOf({ axes[0].voxels, axes[1].knots, axes[2].knots }));
+    m_AlongY = executor.Allocate(4 * CountOf({ axes[0].voxels, axes[1].controlPoints, axes[2].controlPoints }));
   }
   else
   {
@@ -112,68 +112,70 @@ SplineTranspose::SplineTranspose(const Executor & executor, const std::array<Kno
 }
 
 std::size_t
-SplineTranspose::ScratchFloats(const Executor & executor, const std::array<KnotAxis, 3> & axes)
+SplineTranspose::ScratchFloats(const Executor & executor, const std::array<GridAxis, 3> & axes)
 {
   const auto [x, y, z] = axes;
-  return executor.OnDevice() ? 4 * CountOf({ x.voxels, y.voxels, z.knots })
-                             : 3 * CountOf({ x.voxels, y.knots, z.voxels });
+  return executor.OnDevice() ? 4 * CountOf({ x.voxels, y.voxels, z.controlPoints })
+                             : 3 * CountOf({ x.voxels, y.controlPoints, z.voxels });
 }
 
 const Buffer &
-SplineTranspose::Apply(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const
+SplineTranspose::Apply(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const
 {
   if (m_Executor.OnDevice())
   {
-    ApplyOnDevice(weights, slopes, scratch);
+    ApplyOnDevice(weights, gradients, scratch);
   }
   else
   {
-    ApplyOnHost(HostData(weights), HostData(slopes), HostData(scratch));
+    ApplyOnHost(HostData(weights), HostData(gradients), HostData(scratch));
   }
   return m_Gradient;
 }
 
 void
-SplineTranspose::ApplyOnDevice(const Buffer & weights, const Buffer & slopes, const Buffer & scratch) const
+SplineTranspose::ApplyOnDevice(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const
 {
   const auto [x, y, z] = m_Axes;
   const int    slice = x.voxels * y.voxels;
   const Kernel alongAxis{ SplineTransposeProgram, "GatherAlongAxis" };
-  m_Executor.Launch({ SplineTransposeProgram, "GatherAlongZ" }, OverItems(slice, z.knots), weights, slopes, slice, z,
-                    scratch);
-  m_Executor.Launch(alongAxis, OverItems(x.voxels * y.knots * z.knots), scratch, x.voxels, y, z.knots, m_AlongY);
-  m_Executor.Launch(alongAxis, OverItems(x.knots * y.knots * z.knots), m_AlongY, 1, x, y.knots * z.knots, m_Gradient);
+  m_Executor.Launch({ SplineTransposeProgram, "GatherAlongZ" }, OverItems(slice, z.controlPoints), weights, gradients,
+                    slice, z, scratch);
+  m_Executor.Launch(alongAxis, OverItems(x.voxels * y.controlPoints * z.controlPoints), scratch, x.voxels, y,
+                    z.controlPoints, m_AlongY);
+  m_Executor.Launch(alongAxis, OverItems(x.controlPoints * y.controlPoints * z.controlPoints), m_AlongY, 1, x,
+                    y.controlPoints * z.controlPoints, m_Gradient);
 }
 
-// Along y first: the rows under a knot are still in the cache for the next.
+// Along y first: the rows under a control point are still in the cache for the next.
 void
-SplineTranspose::ApplyOnHost(const float * weights, const float * slopes, float * scratch) const
+SplineTranspose::ApplyOnHost(const float * weights, const float * gradients, float * scratch) const
 {
   const Extent         voxels{ m_Axes[0].voxels, m_Axes[1].voxels, m_Axes[2].voxels };
-  const Extent         knots{ m_Axes[0].knots, m_Axes[1].knots, m_Axes[2].knots };
+  const Extent         controlPoints{ m_Axes[0].controlPoints, m_Axes[1].controlPoints, m_Axes[2].controlPoints };
   const std::ptrdiff_t width = voxels.x;
-  m_Executor.ParallelForRows({ voxels.x, knots.y, voxels.z },
+  m_Executor.ParallelForRows({ voxels.x, controlPoints.y, voxels.z },
                              [&](std::ptrdiff_t begin, std::ptrdiff_t end)
                              {
                                for (std::ptrdiff_t line = begin; line < end; ++line)
                                {
-                                 const std::ptrdiff_t slice = line / knots.y * voxels.y * width;
-                                 GatherRows(m_Taps[1][line % knots.y], weights + slice, slopes + slice, CountOf(voxels),
-                                            width, scratch + 3 * width * line);
+                                 const std::ptrdiff_t slice = line / controlPoints.y * voxels.y * width;
+                                 GatherRows(m_Taps[1][line % controlPoints.y], weights + slice, gradients + slice,
+                                            CountOf(voxels), width, scratch + 3 * width * line);
                                }
                              });
-  m_Executor.ParallelForRows({ voxels.x, knots.y, knots.z },
-                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                             {
-                               std::vector<float> rows(3 * width);
-                               std::vector<float> vectors(4 * width);
-                               for (std::ptrdiff_t line = begin; line < end; ++line)
-                               {
-                                 GatherSlices(m_Taps[2][line / knots.y], scratch + 3 * width * (line % knots.y),
-                                              3 * width * knots.y, 3 * width, rows.data());
-                                 GatherColumns(m_Taps[0], rows.data(), width, vectors.data(),
-                                               HostData(m_Gradient) + 4 * line * knots.x);
-                               }
-                             });
+  m_Executor.ParallelForRows(
+    { voxels.x, controlPoints.y, controlPoints.z },
+    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    {
+      std::vector<float> rows(3 * width);
+      std::vector<float> vectors(4 * width);
+      for (std::ptrdiff_t line = begin; line < end; ++line)
+      {
+        GatherSlices(m_Taps[2][line / controlPoints.y], scratch + 3 * width * (line % controlPoints.y),
+                     3 * width * controlPoints.y, 3 * width, rows.data());
+        GatherColumns(m_Taps[0], rows.data(), width, vectors.data(), HostData(m_Gradient) + 4 * line * controlPoints.x);
+      }
+    });
 }
 } // namespace clreg

@@ -1,0 +1,84 @@
+// Local correlation: the sum over voxels of (cov + bonus)^2 / ((var a + floor) (var b + floor)) in a box window around
+// each.
+// Voxels where the fixed value a is negative are in no window; there the warped value b must be 0.
+// Each of the three passes sums three terms over the window, then combines the sums.
+#ifndef clregCorrelationMath_h
+#define clregCorrelationMath_h
+#include "Portable.h"
+CLREG_NAMESPACE_BEGIN
+
+#define CLREG_WINDOW_RADIUS 2
+#define CLREG_WINDOW (2 * CLREG_WINDOW_RADIUS + 1)
+
+CLREG_STRUCT(Triple)
+{
+  float p, q, r;
+};
+
+CLREG_STRUCT(CorrelationRule)
+{
+  float  varianceFloor;
+  float  bonus; // With 0, a floor rewards steepening b. With the floor itself, equal images score most.
+  Triple pull;  // Joins the derivatives, for a squared difference that is no part of the windows' terms.
+};
+
+CLREG_INLINE Triple
+SumOfTriples(Triple a, Triple b)
+{
+  const Triple sum = { a.p + b.p, a.q + b.q, a.r + b.r };
+  return sum;
+}
+
+CLREG_INLINE Triple
+FixedTerms(float a)
+{
+  const float  counted = AtLeast(a, 0.0F);
+  const Triple terms = { a >= 0 ? 1.0F : 0.0F, counted, counted * counted };
+  return terms;
+}
+
+// 1 / count, the mean, and 1 / (variance + floor), which is 0 for a window around a voxel that is left out.
+CLREG_INLINE Triple
+FixedStatistics(Triple sums, float a, float varianceFloor)
+{
+  const float  share = 1 / AtLeast(sums.p, 1.0F);
+  const float  mean = sums.q * share;
+  const float  precision = 1 / (AtLeast(sums.r * share - mean * mean, 0.0F) + varianceFloor);
+  const Triple statistics = { share, mean, a >= 0 ? precision : 0 };
+  return statistics;
+}
+
+CLREG_INLINE Triple
+MovingTerms(float a, float b)
+{
+  const Triple terms = { b, b * b, a * b };
+  return terms;
+}
+
+CLREG_STRUCT(WindowFit)
+{
+  float  correlation;
+  Triple derivative; // The window's derivative by a voxel's b is p * a + q * b + r.
+};
+
+CLREG_INLINE WindowFit
+FitWindow(Triple sums, Triple fixed, CorrelationRule rule)
+{
+  const float     mean = sums.p * fixed.p;
+  const float     covariance = sums.r * fixed.p - fixed.q * mean + rule.bonus;
+  const float     gain = covariance / (AtLeast(sums.q * fixed.p - mean * mean, 0.0F) + rule.varianceFloor);
+  const float     byFixed = 2 * gain * fixed.r * fixed.p;
+  const float     byMoving = -byFixed * gain;
+  const WindowFit fit = { gain * covariance * fixed.r, { byFixed, byMoving, -byFixed * fixed.q - byMoving * mean } };
+  return fit;
+}
+
+CLREG_INLINE float
+CorrelationDerivative(Triple coefficientSums, float a, float b)
+{
+  const float derivative = coefficientSums.p * a + coefficientSums.q * b + coefficientSums.r;
+  return a >= 0 ? derivative : 0;
+}
+
+CLREG_NAMESPACE_END
+#endif

@@ -1,0 +1,31 @@
+#ifndef clregElastixTransform_h
+#define clregElastixTransform_h
+
+#include "IO/ImageFile.h"
+#include "IO/TransformFile.h"
+
+namespace clreg
+{
+inline constexpr std::size_t MostElastixLinks = 256;
+
+/** A TransformParameters file, after the chain of initial transforms that it names. */
+StoredTransform
+ReadElastixTransform(const std::string & path);
+
+/** Writes a file into `scratch` for each linear or B-spline step, and returns the last one's name. They name each other
+ * as files of `folder`. `result` has the grid and pixel type that transformix is to give. */
+std::string
+WriteElastixTransform(const Chain &                 chain,
+                      const Image &                 result,
+                      int                           interpolationOrder,
+                      double                        outside,
+                      const std::filesystem::path & scratch,
+                      const std::filesystem::path & folder);
+
+/** elastix's names, in the order of PixelType. */
+inline constexpr std::array ElastixPixelTypes{ "unsigned char", "char",  "unsigned short", "short",
+                                               "unsigned int",  "int",   "unsigned long",  "long",
+                                               "float",         "double" };
+} // namespace clreg
+
+#endif

@@ -1,0 +1,29 @@
+#ifndef clregJointHistograms_h
+#define clregJointHistograms_h
+
+#include "Compute/Executor.h"
+#include "InformationMath.h"
+
+namespace clreg
+{
+/** Joint histograms as in InformationMath.h, and what follows from them. */
+struct JointHistograms
+{
+  static constexpr std::ptrdiff_t Cells = std::ptrdiff_t{ CLREG_CELLS };
+
+  /** Each uses `usedBins` of its rows and columns. */
+  JointHistograms(const Executor & executor, std::ptrdiff_t histogramCount, int usedBins);
+
+  /** Fills `derivatives` and `results`, and clears `counts`. */
+  void
+  Evaluate(const Executor & executor) const;
+
+  std::ptrdiff_t count;
+  int            bins;
+  Buffer         counts;
+  Buffer         derivatives; ///< For each cell, the derivative of mutual information by one sample's moving value.
+  Buffer         results;     ///< An Information for each histogram.
+};
+} // namespace clreg
+
+#endif

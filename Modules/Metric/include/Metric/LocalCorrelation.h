@@ -1,0 +1,44 @@
+#ifndef clregLocalCorrelation_h
+#define clregLocalCorrelation_h
+
+#include "CorrelationMath.h"
+#include "Metric/VoxelMetric.h"
+
+namespace clreg
+{
+/** The metric of CorrelationMath.h. Its large buffers are the caller's, who can share them between levels. */
+class LocalCorrelation : public VoxelMetric
+{
+public:
+  /** Fills `statistics` with what depends on `fixed` alone. It and `scratch` have three planes. */
+  LocalCorrelation(
+    const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer statistics, Buffer scratch);
+
+  void
+  Differentiate(const Buffer & warped, bool keepsValue) override;
+
+  double
+  Value() const override
+  {
+    return MeanOfTerms(m_Executor, m_Correlations, m_Fixed, m_Size);
+  }
+
+  /** Each window's term of the value. */
+  const Buffer &
+  Correlations() const
+  {
+    return m_Correlations;
+  }
+
+private:
+  const Executor & m_Executor;
+  Buffer           m_Fixed;
+  Extent           m_Size;
+  CorrelationRule  m_Rule;
+  Buffer           m_Statistics;
+  Buffer           m_Scratch;
+  Buffer           m_Correlations;
+};
+} // namespace clreg
+
+#endif

@@ -1,0 +1,60 @@
+#ifndef clregSamples_h
+#define clregSamples_h
+
+#include "Compute/Volume.h"
+#include "InformationMath.h"
+#include "Transform/CompiledChain.h"
+#include "Transform/PointBlock.h"
+
+namespace clreg
+{
+/** Four planes of `count` floats: x, y, z and the fixed value, which is negative for a sample outside the mask. */
+struct Samples
+{
+  Buffer planes;
+  int    count = 0;
+
+  int
+  Blocks() const
+  {
+    return DivideUp(count, CLREG_SAMPLES_PER_BLOCK);
+  }
+};
+
+/** A block of samples through a map. Their planes lie `plane` floats apart. */
+inline PointBlock<float>
+MappedSamples(const float * samples, std::ptrdiff_t plane, int count, const PointMap<float> & map)
+{
+  PointBlock<float> points;
+  points.count = count;
+  for (int n = 0; n < count; ++n)
+  {
+    points.Set(n, MapPoint(&map, samples[n], samples[n + plane], samples[n + 2 * plane]));
+  }
+  return points;
+}
+
+/** About `count` cells over the space between two corners, in voxels. */
+Lattice
+LatticeOver(const Vector & first, const Vector & last, int count);
+
+/** Samples an image whose values are in [0, 1], and takes the samples' positions through `chain`. */
+Samples
+DrawSamples(const Executor &             executor,
+            const Volume &               fixed,
+            const Buffer &               mask,
+            const Lattice &              lattice,
+            const CompiledChain<float> & chain);
+
+/** The gradient by each map's twelve entries, as a partial sum for each block. `warped` and `derivatives` are as in
+ * MutualInformation.cl. */
+void
+SumMapGradient(const Executor & executor,
+               const Samples &  samples,
+               std::ptrdiff_t   mapCount,
+               const Buffer &   warped,
+               const Buffer &   derivatives,
+               const Buffer &   partials);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,33 @@
+#ifndef clregVoxelMetric_h
+#define clregVoxelMetric_h
+
+#include "Compute/Executor.h"
+
+namespace clreg
+{
+/** A similarity between fixed and warped values on one grid. Higher is better. Both lie in [0, 1], but for the fixed
+ * values that are CLREG_LEFT_OUT, where the warped ones must be 0. */
+class VoxelMetric
+{
+public:
+  VoxelMetric() = default;
+  VoxelMetric(const VoxelMetric &) = delete;
+  VoxelMetric &
+  operator=(const VoxelMetric &) = delete;
+  virtual ~VoxelMetric() = default;
+
+  /** Replaces each warped value by the derivative, with respect to it, of the metric times the voxels that count. */
+  virtual void
+  Differentiate(const Buffer & warped, bool keepsValue) = 0;
+
+  /** At the last Differentiate, which must have kept it. Waits for the device. */
+  virtual double
+  Value() const = 0;
+};
+
+/** The mean of a metric's terms over the voxels that count. */
+double
+MeanOfTerms(const Executor & executor, const Buffer & terms, const Buffer & fixed, Extent size);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,42 @@
+#include "Diagnostics/Monitor.h"
+
+#include <algorithm>
+
+namespace clreg
+{
+void
+Monitor::EndIteration(
+  TransformKind stage, int shrink, Metric measure, double cost, const std::function<double()> & metric)
+{
+  if (WantsMetric())
+  {
+    const IterationReport report{ NameOf(stage), shrink, m_Iterations + 1, metric(), measure };
+    if (IsKept())
+    {
+      m_History.push_back(report);
+    }
+    if (m_Settings.onIteration)
+    {
+      m_Settings.onIteration(report);
+    }
+  }
+  ++m_Iterations;
+  ++m_InStage;
+  m_Done += cost;
+  if (m_Settings.onProgress && m_Done - m_Reported >= 0.01 * m_Expected)
+  {
+    m_Reported = m_Done;
+    m_Settings.onProgress(std::min(m_Done / m_Expected, 1.0));
+  }
+}
+
+void
+Monitor::EndStage(const std::string & name)
+{
+  m_Executor.Finish();
+  const Clock::time_point now = Clock::now();
+  m_Stages.push_back({ name, std::chrono::duration<double>(now - m_StageStart).count() });
+  m_StageStart = now;
+  m_InStage = 0;
+}
+} // namespace clreg

@@ -1,0 +1,76 @@
+#ifndef clregMonitor_h
+#define clregMonitor_h
+
+#include "Compute/Executor.h"
+#include "clregRegistration.h"
+
+#include <chrono>
+
+namespace clreg
+{
+/** Tells the caller how a registration is going, and times its stages. */
+class Monitor
+{
+public:
+  Monitor(const Executor & executor, const RegistrationSettings & settings)
+    : m_Executor(executor)
+    , m_Settings(settings)
+  {
+  }
+
+  void
+  Expect(double cost)
+  {
+    m_Expected += cost;
+  }
+
+  /** At the end of the next iteration. */
+  bool
+  WantsMetric() const
+  {
+    return m_Settings.onIteration || IsKept();
+  }
+
+  /** `metric` is called only if WantsMetric(). */
+  void
+  EndIteration(TransformKind stage, int shrink, Metric measure, double cost, const std::function<double()> & metric);
+
+  /** Waits for the device. */
+  void
+  EndStage(const std::string & name);
+
+  const std::vector<StageTime> &
+  Stages() const
+  {
+    return m_Stages;
+  }
+
+  const std::vector<IterationReport> &
+  History() const
+  {
+    return m_History;
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  bool
+  IsKept() const
+  {
+    return m_Settings.keepsHistory && m_InStage % 5 == 0;
+  }
+
+  const Executor &             m_Executor;
+  const RegistrationSettings & m_Settings;
+  double                       m_Expected = 0;
+  double                       m_Done = 0;
+  double                       m_Reported = 0;
+  int                          m_Iterations = 0;
+  int                          m_InStage = 0;
+  Clock::time_point            m_StageStart = Clock::now();
+  std::vector<StageTime>       m_Stages;
+  std::vector<IterationReport> m_History;
+};
+} // namespace clreg
+
+#endif

@@ -1,0 +1,45 @@
+#ifndef clregField_h
+#define clregField_h
+
+#include "FieldMath.h"
+#include "Images/Scan.h"
+#include "Transform/CompiledChain.h"
+
+namespace clreg
+{
+/** The dense field of FieldMath.h, over one level of the fixed image. */
+struct Field
+{
+  Buffer      positions;
+  FieldLayout layout{};
+  AffineMap   paddedToWorld;
+
+  /** `positions` has room for three planes of the padded size. */
+  Field(const Volume & grid, Buffer positions);
+
+  static Extent
+  PaddedSize(Extent size);
+};
+
+/** Writes the fixed values, or CLREG_LEFT_OUT where a voxel is outside either mask or the moving image. */
+void
+SelectCovered(
+  const Executor & executor, const Level & fixed, const Field & field, const Level & moving, const Buffer & selected);
+
+/** The moving image through a link and then the field, 0 where not selected. `gradients` gets three planes: the
+ * derivatives by the link's displacement, in grid spacings. `link` starts from the unpadded grid. */
+void
+WarpThroughLink(const Executor &             executor,
+                const Field &                field,
+                const CompiledChain<float> & link,
+                const Buffer &               selected,
+                const Volume &               moving,
+                const Buffer &               warped,
+                const Buffer &               gradients);
+
+/** Writes the field that takes the link first. `link` starts from the padded grid. */
+void
+ComposeLink(const Executor & executor, const Field & field, const CompiledChain<float> & link, const Buffer & composed);
+} // namespace clreg
+
+#endif

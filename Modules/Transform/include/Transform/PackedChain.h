@@ -1,0 +1,42 @@
+#ifndef clregPackedChain_h
+#define clregPackedChain_h
+
+#include "Compute/Executor.h"
+#include "SplineMath.h"
+#include "clregChain.h"
+
+namespace clreg
+{
+struct SplineLayout
+{
+  AffineMap knotToWorld;
+  Extent    size{};
+  int       firstControlPoint = 0;
+  int       order = 3; ///< Or FieldOrder.
+};
+
+/** A chain whose control points are on a backend, all in one buffer and in the form of ChainMath.h. */
+struct PackedChain
+{
+  std::vector<std::variant<AffineMap, SplineLayout>> steps;
+  Buffer                                             controlPoints;
+};
+
+/** The steps without their control points, which is enough to compile them. */
+PackedChain
+LayOut(const Chain & chain);
+
+template <typename Real>
+PackedChain
+Pack(const Executor & executor, const Chain & chain);
+
+/** Gives a chain of floats room for more control points, and returns the first of them. */
+int
+MakeRoom(const Executor & executor, PackedChain & chain, std::size_t controlPoints);
+
+/** Brings a spline back from float control points. */
+Spline
+Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & controlPoints);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,61 @@
+#ifndef clregPointBlock_h
+#define clregPointBlock_h
+
+#include "Transform/CompiledChain.h"
+
+#include <algorithm>
+
+namespace clreg
+{
+/** The CPU works on blocks small enough that every intermediate stays in the first-level cache. */
+inline constexpr int BlockSize = 64;
+
+/** Calls `visit(first, count)` for blocks that cover a row. The last may overlap the one before, which costs less than
+ * the scalar end of every vectorised loop. */
+template <typename TVisit>
+void
+ForEachBlockOfRow(int width, TVisit && visit)
+{
+  constexpr int widestVector = 16;
+  for (int first = 0; first < width; first += BlockSize)
+  {
+    const int end = std::min(first + BlockSize, width);
+    const int count = std::min(DivideUp(end - first, widestVector) * widestVector, width);
+    visit(end - count, count);
+  }
+}
+
+template <typename Real>
+struct alignas(64) PointBlock
+{
+  Real x[BlockSize];
+  Real y[BlockSize];
+  Real z[BlockSize];
+  int  count;
+
+  CLREG_INLINE void
+  Set(int n, Point<Real> point)
+  {
+    x[n] = point.x;
+    y[n] = point.y;
+    z[n] = point.z;
+  }
+
+  CLREG_INLINE Point<Real>
+               At(int n) const
+  {
+    return { x[n], y[n], z[n] };
+  }
+};
+
+template <typename Real>
+void
+AddDisplacement(const ChainLink<Real> & link, const Buffer & controlPoints, PointBlock<Real> & points);
+
+/** Moves arbitrary points through all of a chain, on the CPU. */
+template <typename Real>
+void
+ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,47 @@
+#ifndef clregSplineTranspose_h
+#define clregSplineTranspose_h
+
+#include "Compute/Executor.h"
+#include "SplineMath.h"
+
+#include <array>
+
+namespace clreg
+{
+/** The transpose of evaluating a B-spline on a voxel grid: takes a gradient from the voxels to the control points. */
+class SplineTranspose
+{
+public:
+  SplineTranspose(const Executor & executor, const std::array<GridAxis, 3> & axes);
+
+  /** The floats that Apply needs as its scratch. */
+  static std::size_t
+  ScratchFloats(const Executor & executor, const std::array<GridAxis, 3> & axes);
+
+  /** A voxel's vector is its weight times its three planes of `gradients`. The result has four floats for each control
+   * point. */
+  const Buffer &
+  Apply(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const;
+
+  /** For each control point of one axis, the voxels under it and their weights. */
+  struct Taps
+  {
+    int                first;
+    std::vector<float> weights;
+  };
+
+private:
+  void
+  ApplyOnDevice(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const;
+  void
+  ApplyOnHost(const float * weights, const float * gradients, float * scratch) const;
+
+  const Executor &                 m_Executor;
+  std::array<GridAxis, 3>          m_Axes;
+  std::array<std::vector<Taps>, 3> m_Taps;
+  Buffer                           m_AlongY;
+  Buffer                           m_Gradient;
+};
+} // namespace clreg
+
+#endif

@@ -1,0 +1,200 @@
+#include "Workflow/Manifest.h"
+
+#include "Cohort/Csv.h"
+#include "Compute/Text.h"
+#include "IO/NumberTable.h"
+#include "IO/Paths.h"
+#include "Workflow/JobFiles.h"
+#include "Workflow/Summary.h"
+#include "clregErrors.h"
+
+#include <fstream>
+#include <set>
+
+namespace clreg
+{
+namespace
+{
+namespace fs = std::filesystem;
+
+// "Fixed Mask", "fixed-mask" and "FixedMask" are one name.
+std::string
+KeyOf(std::string title)
+{
+  title.erase(std::remove_if(title.begin(), title.end(), [](unsigned char c) { return std::isalnum(c) == 0; }),
+              title.end());
+  title = Lowercase(title);
+  static const std::map<std::string, std::string> aliases{ { "fixedimage", "fixed" },
+                                                           { "movingimage", "moving" },
+                                                           { "id", "name" } };
+  return aliases.count(title) > 0 ? aliases.at(title) : title;
+}
+
+bool
+IsHeader(const CsvRow & row)
+{
+  const auto has = [&row](const char * key)
+  {
+    return std::any_of(row.cells.begin(), row.cells.end(),
+                       [key](const std::string & cell) { return KeyOf(cell) == key; });
+  };
+  return has("fixed") && has("moving");
+}
+
+// The separator is the one under which a header appears. What comes before it is left out.
+std::vector<CsvRow>
+RowsFromHeader(const std::string & text)
+{
+  if (text.find('\0') != std::string::npos)
+  {
+    throw InputError("is UTF-16, a workbook or not text; save it as CSV in UTF-8");
+  }
+  for (const char separator : { ',', ';', '\t', '|' })
+  {
+    std::vector<CsvRow> rows = ParseCsv(text, separator);
+    rows.erase(rows.begin(), std::find_if(rows.begin(), rows.end(), IsHeader));
+    if (!rows.empty())
+    {
+      return rows;
+    }
+  }
+  throw InputError(
+    "needs a header row that names the columns fixed and moving, separated by commas, semicolons or tabs");
+}
+
+std::map<std::string, std::size_t>
+ColumnsOf(const CsvRow & header, std::string & ignored)
+{
+  std::map<std::string, std::size_t> columns;
+  for (std::size_t column = 0; column < header.cells.size(); ++column)
+  {
+    const std::string key = KeyOf(header.cells[column]);
+    const auto        isIt = [&key](const auto & option) { return KeyOf(option.first) == key; };
+    if (key != "name" && std::none_of(FileOptions.begin(), FileOptions.end(), isIt))
+    {
+      ignored += key.empty() ? "" : (ignored.empty() ? "" : ", ") + header.cells[column];
+    }
+    else if (!columns.emplace(key, column).second)
+    {
+      throw InputError("has two columns for " + key);
+    }
+  }
+  return columns;
+}
+
+std::string
+FolderNameFor(std::string name)
+{
+  constexpr std::size_t longest = 120;
+  const auto            isUnsafe = [](unsigned char c)
+  { return c < ' ' || std::string_view(R"(/\:*?"<>|)").find(static_cast<char>(c)) != std::string_view::npos; };
+  std::replace_if(name.begin(), name.end(), isUnsafe, '_');
+  return (name.front() == '.' ? "_" : "") + name.substr(0, longest);
+}
+
+std::string
+Absolute(const fs::path & folder, const std::string & path)
+{
+  // "[FILE,1]" names a transform's inverse.
+  const std::size_t start = path.rfind('[', 0) == 0 && path.back() == ']' ? 1 : 0;
+  return path.empty() ? path : path.substr(0, start) + (folder / path.substr(start)).string();
+}
+
+std::vector<CohortPair>
+PairsOf(const std::vector<CsvRow> & rows,
+        const fs::path &            folder,
+        const RegisterOptions &     shared,
+        std::string &               ignored)
+{
+  const std::map<std::string, std::size_t> columns = ColumnsOf(rows.front(), ignored);
+  std::vector<CohortPair>                  pairs;
+  std::set<std::string>                    taken{ SummaryName, IndexName };
+  for (auto row = rows.begin() + 1; row != rows.end(); ++row)
+  {
+    const std::string line = "line " + std::to_string(row->line);
+    const auto        cell = [&](const std::string & key)
+    { return columns.count(key) > 0 && columns.at(key) < row->cells.size() ? row->cells[columns.at(key)] : ""; };
+    if (!row->isClosed || row->cells.size() > rows.front().cells.size())
+    {
+      throw InputError(line + (row->isClosed
+                                 ? " has more cells than the header; put quotes around a cell that holds the separator"
+                                 : " opens a quote that never closes"));
+    }
+    CohortPair & pair = pairs.emplace_back(CohortPair{ cell("name"), shared });
+    for (const auto & [key, member] : FileOptions)
+    {
+      const std::string own = cell(KeyOf(key));
+      pair.options.*member = own.empty() ? Absolute(fs::current_path(), shared.*member) : Absolute(folder, own);
+    }
+    if (pair.options.fixed.empty() || pair.options.moving.empty())
+    {
+      throw InputError(line + " lacks its " + (pair.options.fixed.empty() ? "fixed" : "moving") + " image");
+    }
+    const std::string file = fs::path(pair.options.moving).filename().string();
+    pair.name = FolderNameFor(!pair.name.empty() ? pair.name
+                                                 : std::to_string(pairs.size()) + "-" +
+                                                     file.substr(0, file.size() - ExtensionOf(file).size()));
+    if (!taken.insert(Lowercase(pair.name)).second)
+    {
+      throw InputError(line + ": the name '" + pair.name + "' is taken");
+    }
+    pair.options.folder = (fs::absolute(shared.folder) / pair.name).string();
+  }
+  return pairs;
+}
+
+// Pairs run in any order, so none may read what any of them writes.
+void
+CheckApart(const std::vector<CohortPair> & pairs)
+{
+  std::error_code                 ignored;
+  std::map<fs::path, std::string> owners;
+  for (const CohortPair & pair : pairs)
+  {
+    owners[fs::weakly_canonical(pair.options.folder, ignored)] = pair.name;
+  }
+  for (const CohortPair & pair : pairs)
+  {
+    for (const auto & option : FileOptions)
+    {
+      const std::string & argument = pair.options.*option.second;
+      const fs::path      file = fs::weakly_canonical(PathIn(argument), ignored);
+      if (const auto owner = owners.find(file.parent_path());
+          owner != owners.end() && IsResultName(file.filename().string()))
+      {
+        throw InputError(argument + " is an input, which the results of '" + owner->second + "' would overwrite");
+      }
+    }
+  }
+}
+} // namespace
+
+Manifest
+ReadManifest(const std::string & path, const RegisterOptions & shared)
+{
+  CheckReadable(path);
+  std::ifstream   file(path, std::ios::binary);
+  RegisterOptions options = shared;
+  for (std::string & parameters : options.parameters)
+  {
+    parameters = fs::absolute(parameters).string();
+  }
+  try
+  {
+    const std::vector<CsvRow> rows = RowsFromHeader(WithPlainLineEnds(file));
+    if (rows.size() < 2 || rows.size() > MostPairs + 1)
+    {
+      throw InputError(rows.size() < 2 ? "has no pairs" : "has more than a million pairs");
+    }
+    std::string ignored;
+    Manifest    manifest{ PairsOf(rows, fs::canonical(fs::absolute(path).parent_path()), options, ignored), {} };
+    CheckApart(manifest.pairs);
+    manifest.warning = ignored.empty() ? "" : path + ": these columns mean nothing here, and are ignored: " + ignored;
+    return manifest;
+  }
+  catch (const InputError & error)
+  {
+    throw InputError(path + ": " + error.what());
+  }
+}
+} // namespace clreg

@@ -1,0 +1,79 @@
+#include "Workflow/Resume.h"
+
+#include "Workflow/JobFiles.h"
+#include "Workflow/Names.h"
+
+#include <fstream>
+
+namespace clreg
+{
+namespace
+{
+namespace fs = std::filesystem;
+
+Json
+StampOf(const std::string & argument)
+{
+  std::uintmax_t bytes = 0;
+  std::uint64_t  times = 0;
+  for (const fs::path & file : FilesBehind(argument))
+  {
+    if (std::error_code ignored; fs::is_regular_file(file, ignored))
+    {
+      bytes += fs::file_size(file);
+      times +=
+        std::chrono::duration_cast<std::chrono::microseconds>(fs::last_write_time(file).time_since_epoch()).count();
+    }
+  }
+  return { { "path", argument }, { "bytes", bytes }, { "time", std::to_string(times) } };
+}
+
+template <typename TValue>
+int
+NumberOf(const std::optional<TValue> & choice)
+{
+  return choice ? static_cast<int>(*choice) : -1;
+}
+} // namespace
+
+Json
+InputsOf(const RegisterOptions & options)
+{
+  const RegistrationSettings & settings = options.settings;
+  std::ostringstream           method;
+  method << std::hexfloat << settings.transform << ' ' << settings.metric << ' ' << settings.quality << ' '
+         << settings.smoothness << ' ' << settings.gridSpacing.value_or(0) << ' '
+         << NumberOf(options.warp.interpolation) << ' ' << NumberOf(options.warp.type) << ' '
+         << NumberOf(options.exportFormat) << ' ' << options.warp.outside.has_value() << ' '
+         << options.warp.outside.value_or(0);
+  Json inputs{ { "method", method.str() } };
+  for (const auto & [key, member] : FileOptions)
+  {
+    if (!(options.*member).empty())
+    {
+      inputs[key] = StampOf(options.*member);
+    }
+  }
+  for (const std::string & file : options.parameters)
+  {
+    inputs["parameters"].push_back(StampOf(file));
+  }
+  return Json::parse(JsonText(inputs)); // As it will read back.
+}
+
+std::optional<Json>
+FinishedReport(const RegisterOptions & options, const Json & inputs)
+{
+  const fs::path folder = options.folder;
+  const Json     report = Json::parse(std::ifstream(folder / ReportName), nullptr, false);
+  const auto     isThere = [&folder](const std::string & name) { return fs::is_regular_file(folder / name); };
+  if (!report.contains(InputsField) || report[InputsField] != inputs)
+  {
+    return {};
+  }
+  const std::vector<std::string> exported = report.value("exported", Json::array());
+  const bool isWhole = isThere(TransformName) && isThere(WarpedName) && (options.skipsPage || isThere(PageName)) &&
+                       std::all_of(exported.begin(), exported.end(), isThere);
+  return isWhole ? std::optional(report) : std::nullopt;
+}
+} // namespace clreg

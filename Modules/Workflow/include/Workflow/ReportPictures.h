@@ -1,0 +1,33 @@
+#ifndef clregReportPictures_h
+#define clregReportPictures_h
+
+#include "IO/ImageFile.h"
+#include "clregChain.h"
+
+namespace clreg
+{
+/** Pictures of one plane through the middle of the fixed image, as a radiologist would turn it. */
+struct PlanePictures
+{
+  std::string name;
+  double      aspect = 1; ///< Width over height.
+  Image       fixed;
+  Image       before;
+  Image       after;
+  Image       jacobian;
+};
+
+/** The Jacobian's colours reach their ends at this factor and its inverse. */
+inline constexpr double DeepestVolumeChange = 3;
+
+/** On the CPU. `initial` takes fixed to moving points before the registration, and `fitted` after it. */
+std::vector<PlanePictures>
+DrawPlanes(int           threads,
+           const Image & fixed,
+           const Image & moving,
+           const Image & warped,
+           const Chain & initial,
+           const Chain & fitted);
+} // namespace clreg
+
+#endif
