@@ -17,9 +17,8 @@ CLREG_STRUCT(Triple)
 
 CLREG_STRUCT(CorrelationRule)
 {
-  float  varianceFloor;
-  float  bonus; // With 0, a floor rewards steepening b. With the floor itself, equal images score most.
-  Triple pull;  // Joins the derivatives, for a squared difference that is no part of the windows' terms.
+  float varianceFloor;
+  float bonus; // With 0, a floor rewards steepening b. With the floor itself, equal images score most.
 };
 
 CLREG_INLINE Triple

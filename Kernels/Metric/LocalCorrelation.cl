@@ -157,7 +157,7 @@ GatherDerivative(__global const float * restrict fixed,
                  __global float * restrict warped,
                  __global const float * restrict derivatives,
                  Extent size,
-                 Triple pull)
+                 Triple fused)
 {
   __local Tile tile;
   SumTile(STORED, derivatives, derivatives, size, &tile);
@@ -166,7 +166,7 @@ GatherDerivative(__global const float * restrict fixed,
     const int n = VoxelOf(cell, size);
     if (n >= 0)
     {
-      warped[n] = CorrelationDerivative(SumOfTriples(WindowSums(&tile, cell), pull), fixed[n], warped[n]);
+      warped[n] = CorrelationDerivative(SumOfTriples(WindowSums(&tile, cell), fused), fixed[n], warped[n]);
     }
   }
 }

@@ -9,10 +9,13 @@ CLREG_NAMESPACE_BEGIN
 #define CLREG_MOMENT_BLOCK 4096
 #define CLREG_MOMENT_CENTRE 0.5F // Taken from both values, so that float sums of squares lose less.
 
-// Normalised correlation, or else minus the mean of (a - gain b - offset)^2 over the variance of a.
+#define CLREG_RELATIVE_SQUARES 0 // CLREG_SQUARES over the variance of a.
+#define CLREG_CORRELATION 1
+#define CLREG_SQUARES 2 // Minus the mean of (a - gain b - offset)^2.
+
 CLREG_STRUCT(MomentRule)
 {
-  int   correlates;
+  int   kind;
   float gain, offset;
 };
 
@@ -46,7 +49,7 @@ FitMoments(MomentRule rule, const float * sums)
   const float meanA = a + CLREG_MOMENT_CENTRE;
   const float meanB = b + CLREG_MOMENT_CENTRE;
   const float gain = Sqrt(varianceA / varianceB);
-  if (rule.correlates)
+  if (rule.kind == CLREG_CORRELATION)
   {
     const float     p = 1 / Sqrt(varianceA * varianceB);
     const float     q = -p * covariance / varianceB;
@@ -55,9 +58,10 @@ FitMoments(MomentRule rule, const float * sums)
   }
   const float     bias = meanA - rule.gain * meanB - rule.offset;
   const float     squares = varianceA - 2 * rule.gain * covariance + rule.gain * rule.gain * varianceB + bias * bias;
-  const float     p = 2 * rule.gain / varianceA;
+  const float     unit = rule.kind == CLREG_SQUARES ? 1 : varianceA;
+  const float     p = 2 * rule.gain / unit;
   const MomentFit fit = {
-    -squares / varianceA, sums[0], { p, -p * rule.gain, -p * rule.offset }, gain, meanA - gain * meanB
+    -squares / unit, sums[0], { p, -p * rule.gain, -p * rule.offset }, gain, meanA - gain * meanB
   };
   return fit;
 }

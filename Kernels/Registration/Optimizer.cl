@@ -37,29 +37,21 @@ StepPoses(__global const float * partials, int blocks, PoseStep step, __global P
   }
 }
 
-// An item for each component of each free control point.
+// An item for each float of the gradient. `moments` holds the means, then the squares.
 __kernel void
 StepControlPoints(__global const float * restrict gradient,
                   ControlPointStep step,
-                  __global const float * restrict controlPoints,
-                  __global float * restrict means,
-                  __global float * restrict squares,
-                  __global float * restrict moved)
+                  __global float * restrict moments,
+                  __global float * restrict controlPoints)
 {
   const int n = get_global_id(0);
-  const int controlPoint = n / 4;
-  if ((size_t)controlPoint >= CountOf(step.free))
+  const int count = 4 * CountOf(step.grid.free);
+  if (n < count)
   {
-    return;
+    const int     own = PaddedOffset(step.grid, FreePointOf(step.grid, n)) + n % 4;
+    const Moments updated = UpdateMoments(step.adam, moments[n], (moments + count)[n], gradient[n]);
+    moments[n] = updated.mean;
+    (moments + count)[n] = updated.square;
+    controlPoints[own] = MovedControlPoint(&step, controlPoints[own], updated, n % 4);
   }
-  const int                    component = n % 4;
-  const int                    row = controlPoint / step.free.x;
-  const ControlPointNeighbours neighbours =
-    NeighboursOf(&step, controlPoint % step.free.x, row % step.free.y, row / step.free.y);
-  const int     own = neighbours.offset + component;
-  const Moments moments = UpdateMoments(step.adam, means[n], squares[n],
-                                        gradient[n] + PenaltyPull(&step, controlPoints + own, neighbours, component));
-  means[n] = moments.mean;
-  squares[n] = moments.square;
-  moved[own] = MovedControlPoint(&step, controlPoints[own], moments, component);
 }

@@ -2,6 +2,7 @@
 #ifndef clregOptimizerMath_h
 #define clregOptimizerMath_h
 #include "ChainMath.h"
+#include "ControlGridMath.h"
 CLREG_NAMESPACE_BEGIN
 
 CLREG_STRUCT(AdamStep)
@@ -134,54 +135,13 @@ AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF_FLOAT(PointMap) *
   }
 }
 
-// Control points are in grid spacings, and the free ones lie inside a rim of zeros.
 CLREG_STRUCT(ControlPointStep)
 {
-  AdamStep adam;
-  float    lengthScale[4];   // For each component, turns adam.length into grid spacings.
-  float    stiffness[4];     // For each component, the penalty's weight ...
-  float    axisStiffness[3]; // ... times this for differences along each axis.
-  float    bound;
-  Extent   free;
-  Extent   padded;
+  AdamStep    adam;
+  float       lengthScale[4]; // For each component, turns adam.length into grid spacings.
+  float       bound;
+  ControlGrid grid;
 };
-
-// How far the neighbours of a free control point lie in the padded grid, in floats; 0 where there is no free neighbour.
-CLREG_STRUCT(ControlPointNeighbours)
-{
-  int    offset;
-  Extent before, after;
-};
-
-CLREG_INLINE ControlPointNeighbours
-NeighboursOf(const ControlPointStep * step, int x, int y, int z)
-{
-  const int                    row = 4 * step->padded.x;
-  const int                    slice = row * step->padded.y;
-  const int                    rim = (step->padded.x - step->free.x) / 2;
-  const ControlPointNeighbours neighbours = {
-    4 * (x + rim) + (y + rim) * row + (z + (step->padded.z - step->free.z) / 2) * slice,
-    { x > 0 ? -4 : 0, y > 0 ? -row : 0, z > 0 ? -slice : 0 },
-    { x + 1 < step->free.x ? 4 : 0, y + 1 < step->free.y ? row : 0, z + 1 < step->free.z ? slice : 0 }
-  };
-  return neighbours;
-}
-
-// The derivative of minus the penalty: stiffness * axisStiffness * difference^2 over all neighbouring free control
-// points.
-CLREG_INLINE float
-PenaltyPull(const ControlPointStep *   step,
-            CLREG_GLOBAL const float * controlPoint,
-            ControlPointNeighbours     to,
-            int                        component)
-{
-  const float own = controlPoint[0];
-  const float x = (controlPoint[to.before.x] - own) + (controlPoint[to.after.x] - own);
-  const float y = (controlPoint[to.before.y] - own) + (controlPoint[to.after.y] - own);
-  const float z = (controlPoint[to.before.z] - own) + (controlPoint[to.after.z] - own);
-  return 2 * step->stiffness[component] *
-         (step->axisStiffness[0] * x + step->axisStiffness[1] * y + step->axisStiffness[2] * z);
-}
 
 CLREG_INLINE float
 MovedControlPoint(const ControlPointStep * step, float controlPoint, Moments moments, int component)

@@ -1,5 +1,6 @@
 #include "Jobs.h"
 #include "Layer.h"
+#include "Terms/Terms.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
 
@@ -20,17 +21,16 @@ TEST(Kernels, AllRunOnSmallInputs)
     }
   }
   layer.RunEachKernelOnly(runs, { "ToFloat", "Summarize", "ChangeValues", "CountFewBins", "CountManyBins" });
-  for (const Metric metric :
-       { Metric::MutualInformation, Metric::LocalCorrelation, Metric::Correlation, Metric::SelfSimilarity })
+  for (const TermKind & kind : TermKinds())
   {
     // No stage comes after a linear one, whose result is read back and means nothing here.
-    RegistrationSettings settings;
-    settings.stages = {
-      { TransformKind::BSpline, metric, StartKind::Headers, 16, 1, { { 1, { 6, 6, 6 } } }, "spline" }
-    };
-    if (metric == Metric::MutualInformation || metric == Metric::Correlation)
+    RegistrationSettings    settings;
+    const std::vector<Term> terms =
+      kind.metric ? std::vector<Term>{ { kind.name, 2 } } : std::vector<Term>{ { "ncc" }, { kind.name } };
+    settings.plan.stages = { { TransformKind::BSpline, terms, { { 1, 0, 0, 0, 0, { 6, 6, 6 } } } } };
+    if (kind.forSamples != nullptr)
     {
-      settings.stages.push_back({ TransformKind::Rigid, metric, StartKind::Headers, 16, 1, { { 1, {} } }, "rigid" });
+      settings.plan.stages.push_back({ TransformKind::Rigid, terms, { { 1 } } });
     }
     // With most launches dropped, the last count of overlapping samples may be 0.
     try

@@ -22,10 +22,10 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     }
     const auto run = [&](const Executor & on)
     {
-      const Buffer derivatives = on.Upload(warped);
-      // The derivative of -(a - 2 b - 0.1)^2.
-      LocalCorrelation metric(on, on.Upload(fixed), size, { varianceFloor, bonus, { 4, -8, -0.4F } },
-                              on.Allocate(3 * fixed.size()), on.Allocate(3 * fixed.size()));
+      const Buffer     derivatives = on.Upload(warped);
+      LocalCorrelation metric(on, on.Upload(fixed), size, { varianceFloor, bonus }, on.Allocate(3 * fixed.size()),
+                              on.Allocate(3 * fixed.size()));
+      EXPECT_TRUE(metric.Fuse({ 4, -8, -0.4F })); // The derivative of -(a - 2 b - 0.1)^2.
       metric.Differentiate(derivatives, true);
       return std::pair(on.Download(metric.Correlations(), fixed.size()), on.Download(derivatives, fixed.size()));
     };
@@ -47,15 +47,15 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
         [&](double offset)
         {
           exact[n] = warped[n] + offset;
-          const double pull = fixed[n] < 0 ? 0 : -std::pow(fixed[n] - 2 * exact[n] - 0.1, 2);
-          return pull + SumAround(IndexAt(size, n), 2,
-                                  [&](int x, int y, int z)
-                                  {
-                                    return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0
-                                             ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x,
-                                                                 varianceFloor, bonus)
-                                             : 0;
-                                  });
+          const double squares = fixed[n] < 0 ? 0 : -std::pow(fixed[n] - 2 * exact[n] - 0.1, 2);
+          return squares + SumAround(IndexAt(size, n), 2,
+                                     [&](int x, int y, int z)
+                                     {
+                                       return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0
+                                                ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x,
+                                                                    varianceFloor, bonus)
+                                                : 0;
+                                     });
         });
       exact[n] = warped[n];
       EXPECT_NEAR(derivatives[n], expected, 2e-4) << n;

@@ -34,10 +34,11 @@ PlainMoments(MomentRule rule, const Values & a, const Values & b)
   const double meanB = Mean(a, b, [](double, double v) { return v; });
   const double varianceA = Mean(a, b, [=](double u, double) { return std::pow(u - meanA, 2); });
   const double varianceB = Mean(a, b, [=](double, double v) { return std::pow(v - meanB, 2); });
-  return rule.correlates != 0
+  return rule.kind == CLREG_CORRELATION
            ? Mean(a, b, [=](double u, double v) { return (u - meanA) * (v - meanB); }) /
                std::sqrt(varianceA * varianceB)
-           : -Mean(a, b, [=](double u, double v) { return std::pow(u - rule.gain * v - rule.offset, 2); }) / varianceA;
+           : -Mean(a, b, [=](double u, double v) { return std::pow(u - rule.gain * v - rule.offset, 2); }) /
+               (rule.kind == CLREG_SQUARES ? 1 : varianceA);
 }
 
 double
@@ -207,7 +208,8 @@ protected:
   Values warped;
 };
 
-const std::array Rules{ MomentRule{ 1, 1, 0 }, MomentRule{ 0, 1.25F, -0.125F } };
+const std::array Rules{ MomentRule{ CLREG_CORRELATION, 1, 0 }, MomentRule{ CLREG_RELATIVE_SQUARES, 1.25F, -0.125F },
+                        MomentRule{ CLREG_SQUARES, 1.25F, -0.125F } };
 } // namespace
 
 CLREG_TEST_ON_BOTH_BACKENDS(VoxelMetrics);

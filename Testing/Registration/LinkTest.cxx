@@ -59,7 +59,7 @@ protected:
   const Volume                         fixed{ executor.Upload(fixedValues), Size, AffineMap::Scaling({ 1, 1.5, 2 }) };
   const AffineMap                      toMoving = AffineMap::Translation({ 4.1, 1, 2 }) * Rotation(8, { 1, 2, 3 });
   const Field                          field{ fixed, executor.Allocate(3 * CountOf(Field::PaddedSize(Size))) };
-  const LinkGrid                       grid{ fixed, 3, { 4, 4, 4 }, 0.3 };
+  const LinkGrid                       grid{ fixed, 3, { 4, 4, 4 } };
   std::vector<float>                   moving;
   std::shared_ptr<std::vector<double>> coefficients = std::make_shared<std::vector<double>>();
   Spline                               link{ grid.layout.knotToWorld, IndexOf(grid.layout.size), {} };
@@ -114,14 +114,14 @@ TEST_P(Links, TheControlPointGradientAgreesWithFiniteDifferences)
   const std::vector<float> counted = executor.Download(selected, count);
   EXPECT_TRUE(AllNear(executor.Download(warped, count), Warped(counted), 1e-5));
 
-  LocalCorrelation(executor, selected, Size, { varianceFloor, 0, {} }, executor.Allocate(3 * count),
+  LocalCorrelation(executor, selected, Size, { varianceFloor, 0 }, executor.Allocate(3 * count),
                    executor.Allocate(3 * count))
     .Differentiate(warped, false);
   const SplineTranspose    transpose(executor, grid.axes);
   const std::vector<float> gradient = executor.Download(
     transpose.Apply(warped, gradients, executor.Allocate(SplineTranspose::ScratchFloats(executor, grid.axes))),
-    4 * CountOf(grid.step.free));
-  const Extent free = grid.step.free;
+    4 * CountOf(grid.points.free));
+  const Extent free = grid.points.free;
   const Extent padded = grid.layout.size;
   for (int probe = 0; probe < 12; ++probe)
   {

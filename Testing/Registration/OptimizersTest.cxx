@@ -1,6 +1,6 @@
-#include "Optimizers/Optimizers.h"
 #include "BackendTest.h"
 #include "Models/LinkGrid.h"
+#include "Optimizers/Adam.h"
 #include "Oracles.h"
 #include "Shapes.h"
 #include "Transform/CompiledChain.h"
@@ -9,7 +9,7 @@ namespace clreg::testing
 {
 namespace
 {
-constexpr AdamSettings Adam{ 0.9, 0.99, 1e-12 };
+const Optimizer Adam{ "adam", 0.9, 0.99 };
 
 // Kingma and Ba's own form, with the bias corrected at each step.
 struct PlainAdam
@@ -37,44 +37,6 @@ Dot(const AffineMap & map, const std::vector<float> & entries)
     sum += map.rows[n / 4][n % 4] * entries[n];
   }
   return sum;
-}
-
-std::ptrdiff_t
-PaddedOffset(const ControlPointStep & step, const Vector & controlPoint)
-{
-  return 4 * std::llround(((controlPoint[2] + 3) * step.padded.y + controlPoint[1] + 3) * step.padded.x +
-                          controlPoint[0] + 3);
-}
-
-// The mean squared gradient between neighbouring control points, summed over the axes.
-double
-Roughness(const LinkGrid & grid, const std::vector<double> & controlPoints)
-{
-  const Vector lengths = grid.layout.knotToWorld.Scales();
-  double       roughness = 0;
-  for (int axis = 0; axis < 3; ++axis)
-  {
-    double sum = 0;
-    int    pairs = 0;
-    for (std::ptrdiff_t n = 0; n < CountOf(grid.step.free); ++n)
-    {
-      const Vector controlPoint = IndexAt(grid.step.free, n);
-      Vector       before = controlPoint;
-      if (--before[axis] >= 0)
-      {
-        ++pairs;
-        for (int component = 0; component < 3; ++component)
-        {
-          sum += std::pow((controlPoints[PaddedOffset(grid.step, controlPoint) + component] -
-                           controlPoints[PaddedOffset(grid.step, before) + component]) *
-                            lengths[component] / lengths[axis],
-                          2);
-        }
-      }
-    }
-    roughness += sum / pairs;
-  }
-  return roughness;
 }
 } // namespace
 
@@ -116,7 +78,8 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
         byIndexMap[n % 12] += partials[n];
       }
       StepPoses(executor, executor.Upload(partials), blocks,
-                { Adam.StepAt(iteration, 0.5), ToPointMap<float>(toIndex), 50, isRigid ? 1 : 0, 0 }, 1, poses, maps);
+                { AdamStepAt(Adam, iteration, 0.5), ToPointMap<float>(toIndex), 50, isRigid ? 1 : 0, 0 }, 1, poses,
+                maps);
       std::array<double, 12> move{};
       for (int n = 0; n < 12; ++n)
       {
@@ -138,39 +101,26 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
   }
 }
 
-TEST_P(Optimizers, ControlPointsFollowAdamAlongThePenaltysFiniteDifferencesWithinTheBound)
+TEST_P(Optimizers, ControlPointsFollowAdamWithinTheBound)
 {
-  const Volume              volume{ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) };
-  const LinkGrid            grid(volume, 3, { 4, 4, 4 }, 0.3);
-  ControlPointStep          step = grid.step;
-  const std::size_t         freeFloats = 4 * CountOf(step.free);
-  std::vector<double>       expected(4 * CountOf(step.padded));
-  Buffer                    controlPoints = executor.Zeros(expected.size());
-  Buffer                    moved = executor.Zeros(expected.size());
-  const ControlPointMoments moments{ executor.Zeros(freeFloats), executor.Zeros(freeFloats) };
-  std::vector<PlainAdam>    plain(freeFloats);
+  const LinkGrid         grid({ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) }, 3, { 4, 4, 4 });
+  ControlPointStep       step = grid.Step();
+  const Extent           padded = grid.points.padded;
+  const std::size_t      freeFloats = 4 * CountOf(grid.points.free);
+  std::vector<double>    expected(4 * CountOf(padded));
+  const Buffer           controlPoints = executor.Zeros(expected.size());
+  const Buffer           moments = executor.Zeros(2 * freeFloats);
+  std::vector<PlainAdam> plain(freeFloats);
   for (int iteration = 0; iteration < 4; ++iteration)
   {
     const std::vector<float> gradient = Noise(freeFloats, -1, 2);
-    step.adam = Adam.StepAt(iteration, 0.6);
-    StepControlPoints(executor, executor.Upload(gradient), step, controlPoints, moments, moved);
-    std::swap(controlPoints, moved);
-
-    std::vector<double> before = expected;
+    step.adam = AdamStepAt(Adam, iteration, 0.6);
+    StepControlPoints(executor, executor.Upload(gradient), step, moments, controlPoints);
     for (std::size_t n = 0; n < freeFloats; n += n % 4 == 2 ? 2 : 1)
     {
-      const std::size_t own = PaddedOffset(step, IndexAt(step.free, static_cast<std::ptrdiff_t>(n / 4))) + n % 4;
-      const double      original = before[own];
-      const double      penalty =
-        CentralDifference(1e-3,
-                          [&](double offset)
-                          {
-                            before[own] = original + offset;
-                            return 0.3 * static_cast<double>(CountOf(volume.size)) * Roughness(grid, before);
-                          });
-      before[own] = original;
-      expected[own] = std::clamp(
-        original + plain[n].Move(gradient[n] - penalty, 0.6 / grid.layout.knotToWorld.Scales()[n % 4]), -0.4, 0.4);
+      const Vector at = IndexAt(grid.points.free, static_cast<std::ptrdiff_t>(n / 4));
+      double & own = expected[4 * std::llround(((at[2] + 3) * padded.y + at[1] + 3) * padded.x + at[0] + 3) + n % 4];
+      own = std::clamp(own + plain[n].Move(gradient[n], 0.6 / grid.layout.knotToWorld.Scales()[n % 4]), -0.4, 0.4);
     }
   }
   EXPECT_EQ(*std::max_element(expected.begin(), expected.end()), 0.4);

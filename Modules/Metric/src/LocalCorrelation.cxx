@@ -3,6 +3,7 @@
 #include "LocalCorrelationProgram.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace clreg
 {
@@ -90,7 +91,7 @@ struct DerivativePass
   const float * fixed;
   float *       warped;
   Planes        derivatives;
-  Triple        pull;
+  Triple        fused;
 
   CLREG_INLINE Triple
   Terms(std::ptrdiff_t n) const
@@ -100,7 +101,7 @@ struct DerivativePass
   CLREG_INLINE void
   Finish(std::ptrdiff_t n, Triple sums) const
   {
-    warped[n] = CorrelationDerivative(SumOfTriples(sums, pull), fixed[n], warped[n]);
+    warped[n] = CorrelationDerivative(SumOfTriples(sums, fused), fixed[n], warped[n]);
   }
 };
 
@@ -218,13 +219,14 @@ LocalCorrelation::LocalCorrelation(
 void
 LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
 {
+  const Triple fused = std::exchange(m_Fused, {});
   m_Correlations = keepsValue ? m_Executor.Allocate(CountOf(m_Size)) : Buffer();
   if (m_Executor.OnDevice())
   {
     m_Executor.Launch({ LocalCorrelationProgram, "FitWindows" }, OverTiles(m_Size), m_Fixed, warped, m_Statistics,
                       m_Size, m_Rule, m_Scratch, m_Correlations);
     m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative" }, OverTiles(m_Size), m_Fixed, warped, m_Scratch,
-                      m_Size, m_Rule.pull);
+                      m_Size, fused);
     return;
   }
   const Planes statistics{ HostData(m_Statistics), CountOf(m_Size) };
@@ -240,6 +242,6 @@ LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
     SumWindows(m_Executor, m_Size,
                FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, nullptr });
   }
-  SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, m_Rule.pull });
+  SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, fused });
 }
 } // namespace clreg

@@ -113,6 +113,17 @@ MutualInformation::Evaluate(const Buffer & maps)
   m_Histograms.Evaluate(m_Executor);
 }
 
+std::vector<SampledFit>
+MutualInformation::Fits() const
+{
+  std::vector<SampledFit> fits;
+  for (const Information & information : Results())
+  {
+    fits.push_back({ information.mutual, information.samples });
+  }
+  return fits;
+}
+
 std::vector<Information>
 MutualInformation::Results() const
 {

@@ -21,7 +21,7 @@ Monitor::EndIteration(
     }
   }
   ++m_Iterations;
-  ++m_InStage;
+  ++m_InPhase;
   m_Done += cost;
   if (m_Settings.onProgress && m_Done - m_Reported >= 0.01 * m_Expected)
   {
@@ -31,12 +31,12 @@ Monitor::EndIteration(
 }
 
 void
-Monitor::EndStage(const std::string & name)
+Monitor::EndPhase(const std::string & name)
 {
   m_Executor.Finish();
   const Clock::time_point now = Clock::now();
-  m_Stages.push_back({ name, std::chrono::duration<double>(now - m_StageStart).count() });
-  m_StageStart = now;
-  m_InStage = 0;
+  m_Times.push_back({ name, std::chrono::duration<double>(now - m_PhaseStart).count() });
+  m_PhaseStart = now;
+  m_InPhase = 0;
 }
 } // namespace clreg

@@ -8,7 +8,7 @@
 
 namespace clreg
 {
-/** Tells the caller how a registration is going, and times its stages. */
+/** Tells the caller how a registration is going, and times its phases. */
 class Monitor
 {
 public:
@@ -37,12 +37,18 @@ public:
 
   /** Waits for the device. */
   void
-  EndStage(const std::string & name);
+  EndPhase(const std::string & name);
+
+  void
+  EndLevel(TransformKind model, int shrink)
+  {
+    EndPhase(NameOf(model) + (" 1/" + std::to_string(shrink)));
+  }
 
   const std::vector<StageTime> &
-  Stages() const
+  Times() const
   {
-    return m_Stages;
+    return m_Times;
   }
 
   const std::vector<IterationReport> &
@@ -57,7 +63,7 @@ private:
   bool
   IsKept() const
   {
-    return m_Settings.keepsHistory && m_InStage % 5 == 0;
+    return m_Settings.keepsHistory && m_InPhase % 5 == 0;
   }
 
   const Executor &             m_Executor;
@@ -66,9 +72,9 @@ private:
   double                       m_Done = 0;
   double                       m_Reported = 0;
   int                          m_Iterations = 0;
-  int                          m_InStage = 0;
-  Clock::time_point            m_StageStart = Clock::now();
-  std::vector<StageTime>       m_Stages;
+  int                          m_InPhase = 0;
+  Clock::time_point            m_PhaseStart = Clock::now();
+  std::vector<StageTime>       m_Times;
   std::vector<IterationReport> m_History;
 };
 } // namespace clreg

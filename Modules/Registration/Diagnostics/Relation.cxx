@@ -32,9 +32,9 @@ public:
     : m_Grid(pair.fixed.At(shrink).image)
     , m_Spacing(m_Grid.indexToWorld.Scales())
   {
-    const Executor & executor = pair.executor;
-    const Level &    moving = pair.moving.At(shrink);
-    const auto       warped = [&](const Buffer & values, Interpolation interpolation)
+    const Executor &   executor = pair.executor;
+    const ImageLevel & moving = pair.moving.At(shrink);
+    const auto         warped = [&](const Buffer & values, Interpolation interpolation)
     {
       Buffer result = executor.Allocate(CountOf(m_Grid.size));
       Warp(executor, { values, PixelType::Float32, { {}, IndexOf(moving.image.size) } },
@@ -180,7 +180,7 @@ MeasureResiduals(std::vector<double> fixed, std::vector<double> warped, Relation
 Relation
 CoarseRelation(const Pair & pair, const PackedChain & chain, bool usesMasks)
 {
-  const int              shrink = std::max(pair.schedule.coarsestShrink / 2, 1);
+  const int              shrink = std::max(pair.coarsestShrink / 2, 1);
   const Volume &         grid = pair.fixed.At(shrink).image;
   const Overlay          overlay(pair, chain, shrink, usesMasks);
   std::vector<Gradients> probes;
@@ -226,9 +226,9 @@ RelationUnder(const Pair & pair, const PackedChain & chain)
   }
 
   // A coarse level's line would be off by its blur.
-  const Level &  moving = pair.moving.At(1);
-  SampledMoments moments(pair.executor, pair.SamplesOn(1, 32768, chain, moving.image.indexToWorld.Inverse()),
-                         moving.image, moving.mask, pair.RuleFor(Metric::Correlation));
+  const ImageLevel & moving = pair.moving.At(1);
+  SampledMoments     moments(pair.executor, pair.SamplesOn(1, 32768, chain, moving.image.indexToWorld.Inverse()),
+                             moving.image, moving.mask, pair.RuleFor(Metric::Correlation));
   moments.Evaluate(pair.executor.Upload(std::vector{ ToPointMap<float>({}) }));
   const MomentFit line = moments.Result();
   relation.gain = line.gain;

@@ -35,11 +35,11 @@ StretchesOf(const AffineMap & map, int dimension)
 std::array<double, 2>
 VolumeChangeUnder(const Pair & pair, const PackedChain & chain, const AffineMap & linearPart)
 {
-  const Level & level = pair.fixed.At(1);
-  const Index   voxels = IndexOf(level.image.size);
-  const Vector  lengths = (level.image.indexToWorld.Inverse() * pair.fixed.BoxToWorld()).Scales();
-  Index         size{};
-  Vector        steps{};
+  const ImageLevel & level = pair.fixed.At(1);
+  const Index        voxels = IndexOf(level.image.size);
+  const Vector       lengths = (level.image.indexToWorld.Inverse() * pair.fixed.BoxToWorld()).Scales();
+  Index              size{};
+  Vector             steps{};
   for (int axis = 0; axis < 3; ++axis)
   {
     size[axis] = voxels[axis] > 1 ? ProbesAcross : 1;

@@ -7,10 +7,10 @@ namespace clreg
 Samples
 Pair::SamplesOn(int shrink, int count, const PackedChain & chain, const AffineMap & worldToFrame) const
 {
-  const Level &   level = fixed.At(shrink);
-  const AffineMap boxToIndex = level.image.indexToWorld.Inverse() * fixed.BoxToWorld();
-  Vector          first = boxToIndex({ 0, 0, 0 });
-  Vector          last = boxToIndex({ 1, 1, 1 });
+  const ImageLevel & level = fixed.At(shrink);
+  const AffineMap    boxToIndex = level.image.indexToWorld.Inverse() * fixed.BoxToWorld();
+  Vector             first = boxToIndex({ 0, 0, 0 });
+  Vector             last = boxToIndex({ 1, 1, 1 });
   for (int axis = 0; axis < 3; ++axis)
   {
     if (IndexOf(level.image.size)[axis] == 1)
@@ -27,16 +27,17 @@ Pair::RuleFor(Metric metric) const
 {
   const Interval a = fixed.Range();
   const Interval b = moving.Range();
-  return { metric == Metric::Correlation ? 1 : 0, static_cast<float>((b.high - b.low) / (a.high - a.low)),
+  return { metric == Metric::Correlation ? CLREG_CORRELATION : CLREG_RELATIVE_SQUARES,
+           static_cast<float>((b.high - b.low) / (a.high - a.low)),
            static_cast<float>((b.low - a.low) / (a.high - a.low)) };
 }
 
 Information
 Pair::SimilarityUnder(const PackedChain & chain) const
 {
-  const Level &     level = moving.At(1);
-  MutualInformation metric(executor, SamplesOn(1, 32768, chain, level.image.indexToWorld.Inverse()), level.image,
-                           level.mask, 1);
+  const ImageLevel & level = moving.At(1);
+  MutualInformation  metric(executor, SamplesOn(1, 32768, chain, level.image.indexToWorld.Inverse()), level.image,
+                            level.mask, 1);
   metric.Evaluate(executor.Upload(std::vector{ ToPointMap<float>({}) }));
   return metric.Results().front();
 }

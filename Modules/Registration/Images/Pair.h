@@ -2,20 +2,22 @@
 #define clregPair_h
 
 #include "Diagnostics/Monitor.h"
+#include "Images/PreparedImage.h"
 #include "Metric/Samples.h"
 #include "MomentMath.h"
-#include "Plan/Schedule.h"
 
 namespace clreg
 {
 /** What every stage works on. */
 struct Pair
 {
-  const Executor & executor;
-  const Scan &     fixed;
-  const Scan &     moving;
-  const Schedule & schedule;
-  Monitor &        monitor;
+  const Executor &      executor;
+  const PreparedImage & fixed;
+  const PreparedImage & moving;
+  int                   dimension;
+  Monitor &             monitor;
+  double                finestSpacing = fixed.Spacing();
+  int                   coarsestShrink = std::min(fixed.CoarsestShrink(), moving.CoarsestShrink());
 
   /** About `count` samples of one level, taken through `chain` and then `worldToFrame`. */
   Samples

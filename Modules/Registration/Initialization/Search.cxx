@@ -99,13 +99,17 @@ Between(const Vector & from, const AffineMap & rotation, const Vector & to)
 } // namespace
 
 std::vector<Start>
-TrialsAround(const AffineMap & anchor, const Vector & pivot, const Scan & fixed, const Scan & moving, bool rotations)
+TrialsAround(const AffineMap &     anchor,
+             const Vector &        pivot,
+             const PreparedImage & fixed,
+             const PreparedImage & moving,
+             bool                  rotates)
 {
   std::vector<Start> trials;
   for (const AffineMap & rotation :
-       rotations ? RotationsFor(fixed.At(1).image, moving.At(1).image) : std::vector<AffineMap>())
+       rotates ? RotationsFor(fixed.At(1).image, moving.At(1).image) : std::vector<AffineMap>())
   {
-    trials.push_back({ "search", Between(pivot, rotation, anchor(pivot)) });
+    trials.push_back({ StartKind::Matrix, Between(pivot, rotation, anchor(pivot)) });
   }
 
   const AffineMap axes = moving.At(1).image.indexToWorld.Orientation();
@@ -125,7 +129,7 @@ TrialsAround(const AffineMap & anchor, const Vector & pivot, const Scan & fixed,
     if (!leavesPlane)
     {
       const Vector target = AffineMap::Translation(axes(shift))(moving.BoxToWorld()(middle));
-      trials.push_back({ "search", Between(fixed.BoxToWorld()(middle), {}, target) });
+      trials.push_back({ StartKind::Matrix, Between(fixed.BoxToWorld()(middle), {}, target) });
     }
   }
   return trials;

@@ -79,12 +79,12 @@ CentreOf(const Volume & volume)
 }
 
 Guesses
-GuessesFor(const Executor & executor, const Level & fixed, const Level & moving)
+GuessesFor(const Executor & executor, const ImageLevel & fixed, const ImageLevel & moving)
 {
   const Eigen::Matrix3d noRotation = Eigen::Matrix3d::Identity();
-  std::vector<Start>    starts{ { "headers", {} },
-                             { "centres", RigidMap(noRotation, ToEigen(CentreOf(fixed.image)),
-                                                      ToEigen(CentreOf(moving.image))) } };
+  std::vector<Start>    starts{ { StartKind::Headers, {} },
+                             { StartKind::Centres, RigidMap(noRotation, ToEigen(CentreOf(fixed.image)),
+                                                               ToEigen(CentreOf(moving.image))) } };
 
   // A masked part of one image says nothing about where the whole of the other lies.
   const bool                usesMasks = fixed.mask && moving.mask;
@@ -92,10 +92,10 @@ GuessesFor(const Executor & executor, const Level & fixed, const Level & moving)
   const std::optional<Mass> to = MassOf(executor, moving.image, usesMasks ? moving.mask : Buffer());
   if (!from || !to)
   {
-    return { starts, starts.back().map, CentreOf(fixed.image) };
+    return { starts, starts.back().matrix, CentreOf(fixed.image) };
   }
-  starts.push_back({ "centroids", RigidMap(noRotation, from->centroid, to->centroid) });
-  starts.push_back({ "axes", RigidMap(RotationBetween(from->axes, to->axes), from->centroid, to->centroid) });
-  return { starts, starts[2].map, { from->centroid[0], from->centroid[1], from->centroid[2] } };
+  starts.push_back({ StartKind::Centroids, RigidMap(noRotation, from->centroid, to->centroid) });
+  starts.push_back({ StartKind::Axes, RigidMap(RotationBetween(from->axes, to->axes), from->centroid, to->centroid) });
+  return { starts, starts[2].matrix, { from->centroid[0], from->centroid[1], from->centroid[2] } };
 }
 } // namespace clreg

@@ -1,26 +1,20 @@
 #ifndef clregStarts_h
 #define clregStarts_h
 
-#include "Images/Scan.h"
+#include "Images/PreparedImage.h"
 
 namespace clreg
 {
-struct Start
-{
-  std::string name;
-  AffineMap   map; ///< Rigid, from fixed to moving points.
-};
-
 struct Guesses
 {
-  std::vector<Start> starts; ///< The first is the identity, which trusts the headers.
+  std::vector<Start> starts; ///< The headers, the centres and, if the images have mass, the centroids and the axes.
   AffineMap          anchor; ///< The shift between the centroids, or else the centres.
   Vector             pivot;  ///< That point of the fixed image.
 };
 
 /** At how two coarse levels relate. */
 Guesses
-GuessesFor(const Executor & executor, const Level & fixed, const Level & moving);
+GuessesFor(const Executor & executor, const ImageLevel & fixed, const ImageLevel & moving);
 
 Vector
 CentreOf(const Volume & volume);

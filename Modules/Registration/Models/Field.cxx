@@ -76,13 +76,13 @@ ComposeBlock(const float * field, Extent padded, const PointBlock<float> & point
 }
 
 CLREG_VECTORIZED void
-SelectRow(const float *  fixed,
-          const float *  fixedMask,
-          const float *  x,
-          std::ptrdiff_t plane,
-          int            width,
-          const Level &  moving,
-          float *        selected)
+SelectRow(const float *      fixed,
+          const float *      fixedMask,
+          const float *      x,
+          std::ptrdiff_t     plane,
+          int                width,
+          const ImageLevel & moving,
+          float *            selected)
 {
   const IndexBox box = WholeBox(moving.image.size);
   CLREG_SIMD
@@ -119,8 +119,11 @@ Field::Field(const Volume & grid, Buffer positions)
 }
 
 void
-SelectCovered(
-  const Executor & executor, const Level & fixed, const Field & field, const Level & moving, const Buffer & selected)
+SelectCovered(const Executor &   executor,
+              const ImageLevel & fixed,
+              const Field &      field,
+              const ImageLevel & moving,
+              const Buffer &     selected)
 {
   const Extent size = field.layout.size;
   if (executor.OnDevice())

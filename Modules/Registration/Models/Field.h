@@ -2,7 +2,7 @@
 #define clregField_h
 
 #include "FieldMath.h"
-#include "Images/Scan.h"
+#include "Images/PreparedImage.h"
 #include "Transform/CompiledChain.h"
 
 namespace clreg
@@ -23,8 +23,11 @@ struct Field
 
 /** Writes the fixed values, or CLREG_LEFT_OUT where a voxel is outside either mask or the moving image. */
 void
-SelectCovered(
-  const Executor & executor, const Level & fixed, const Field & field, const Level & moving, const Buffer & selected);
+SelectCovered(const Executor &   executor,
+              const ImageLevel & fixed,
+              const Field &      field,
+              const ImageLevel & moving,
+              const Buffer &     selected);
 
 /** The moving image through a link and then the field, 0 where not selected. `gradients` gets three planes: the
  * derivatives by the link's displacement, in grid spacings. `link` starts from the unpadded grid. */

@@ -12,9 +12,10 @@ constexpr int Rim = 3;
 constexpr float LargestCoefficient = 0.4F;
 } // namespace
 
-LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & knotSpacing, double smoothness)
+LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacing)
+  : voxels(grid.size)
 {
-  const Index  voxels = IndexOf(grid.size);
+  const Index  size = IndexOf(grid.size);
   const Vector spacings = grid.indexToWorld.Scales();
   Index        free{ 1, 1, 1 };
   Index        padded{ 1, 1, 1 };
@@ -23,31 +24,44 @@ LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & knotSpacin
   for (int axis = 0; axis < dimension; ++axis)
   {
     // On thick slices, control points stay two voxels apart.
-    const std::int64_t steps = voxels[axis] - 1;
+    const std::int64_t steps = size[axis] - 1;
     const auto         cells = std::max<std::int64_t>(
       1,
-      std::min<std::int64_t>(std::llround(static_cast<double>(steps) * spacings[axis] / knotSpacing[axis]), steps / 2));
+      std::min<std::int64_t>(std::llround(static_cast<double>(steps) * spacings[axis] / gridSpacing[axis]), steps / 2));
     const double voxelsPerCell = steps > 0 ? static_cast<double>(steps) / static_cast<double>(cells) : 1;
     free[axis] = cells + 3;
     padded[axis] = free[axis] + Rim + Rim;
     gridToIndex.rows[axis][axis] = voxelsPerCell;
     gridToIndex.rows[axis][3] = -(Rim + 1) * voxelsPerCell;
-    axes[axis] = { static_cast<float>(1 / voxelsPerCell), 1, static_cast<int>(voxels[axis]),
+    axes[axis] = { static_cast<float>(1 / voxelsPerCell), 1, static_cast<int>(size[axis]),
                    static_cast<int>(free[axis]) };
   }
   layout = { grid.indexToWorld * gridToIndex, ExtentOf(padded), 0 };
 
-  step.bound = LargestCoefficient;
-  step.free = ExtentOf(free);
-  step.padded = layout.size;
-  const Vector gridSpacings = layout.knotToWorld.Scales();
-  for (int axis = 0; axis < dimension; ++axis)
+  points = { ExtentOf(free), layout.size };
+}
+
+ControlPointStep
+LinkGrid::Step() const
+{
+  ControlPointStep step{ {}, {}, LargestCoefficient, points };
+  for (int axis = 0; axis < 3; ++axis)
   {
-    const double squaredLength = gridSpacings[axis] * gridSpacings[axis];
-    const double pairs = static_cast<double>(CountOf(step.free)) * (1 - 1 / static_cast<double>(free[axis]));
-    step.lengthScale[axis] = static_cast<float>(voxels[axis] > 1 ? 1 / gridSpacings[axis] : 0);
-    step.stiffness[axis] = static_cast<float>(smoothness * static_cast<double>(CountOf(grid.size)) * squaredLength);
-    step.axisStiffness[axis] = static_cast<float>(1 / (squaredLength * pairs));
+    step.lengthScale[axis] = static_cast<float>(IndexOf(voxels)[axis] > 1 ? 1 / layout.knotToWorld.Scales()[axis] : 0);
   }
+  return step;
+}
+
+void
+ForEachFreeRow(const Executor & executor, ControlGrid grid, const std::function<void(int, Extent)> & visit)
+{
+  executor.ParallelForRows(grid.free,
+                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                           {
+                             for (auto row = static_cast<int>(begin); row < end; ++row)
+                             {
+                               visit(4 * row * grid.free.x, { 0, row % grid.free.y, row / grid.free.y });
+                             }
+                           });
 }
 } // namespace clreg

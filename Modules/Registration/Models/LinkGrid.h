@@ -13,11 +13,19 @@ struct LinkGrid
 {
   SplineLayout            layout;
   std::array<GridAxis, 3> axes{}; ///< Of the free control points.
-  ControlPointStep        step{}; ///< All but its `adam`.
+  ControlGrid             points{};
+  Extent                  voxels{};
 
-  /** `smoothness` weighs the mean squared gradient of the control points against the metric's mean over the voxels. */
-  LinkGrid(const Volume & grid, int dimension, const Vector & knotSpacing, double smoothness);
+  LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacing);
+
+  /** For the optimiser, which fills in `adam`. */
+  ControlPointStep
+  Step() const;
 };
+
+/** On the CPU's threads. `visit` gets a row's first float in a gradient, and that control point. */
+void
+ForEachFreeRow(const Executor & executor, ControlGrid grid, const std::function<void(int, Extent)> & visit);
 } // namespace clreg
 
 #endif

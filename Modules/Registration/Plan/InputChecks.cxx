@@ -10,9 +10,6 @@ namespace clreg
 {
 namespace
 {
-constexpr std::size_t MostLevels = 16;
-constexpr std::size_t MostStages = 16;
-
 void
 CheckView(const ImageView & view, const std::string & name)
 {
@@ -43,12 +40,6 @@ Check(const RegistrationImage & input)
   {
     CheckView(*input.mask, input.maskName);
   }
-}
-
-bool
-IsPositive(double value)
-{
-  return value > 0 && std::isfinite(value);
 }
 
 void
@@ -98,5 +89,6 @@ CheckInputs(const RegistrationImage & fixed, const RegistrationImage & moving, c
   Check(fixed);
   Check(moving);
   Check(settings);
+  CheckPlan(settings.plan);
 }
 } // namespace clreg

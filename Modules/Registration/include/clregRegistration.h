@@ -1,8 +1,8 @@
 #ifndef clregRegistration_h
 #define clregRegistration_h
 
+#include "clregPlan.h"
 #include "clregResample.h"
-#include "clregStagePlan.h"
 
 #include <functional>
 #include <optional>
@@ -61,8 +61,10 @@ struct RegistrationSettings
   std::optional<double>  gridSpacing{};  ///< Of the finest control points, in millimetres.
   std::vector<StagePlan> stages{};       ///< If any, in place of `transform`, `metric`, `quality` and `gridSpacing`.
   bool                   keepsHistory = false; ///< Waits for the device at every fifth iteration.
+  Plan                   plan{};               ///< Its stages, if any, run in place of `stages` and `transform`.
 };
 
+/** Of one level of a stage, or of the work before or after the stages. */
 struct StageTime
 {
   std::string name;
@@ -80,7 +82,7 @@ struct RegistrationReport
 
   Metric metric = Metric::MutualInformation; ///< Of the last stage.
   double overlap = 0;                        ///< The share of the smaller image that lies in the other.
-  double edgeAlignment = 0;                  ///< After the first stage: 0 by chance, 1 where all edges are parallel.
+  double edgeAlignment = 0;                  ///< After the linear stages: 0 by chance, 1 where all edges are parallel.
   double edgeSharpness = 0;                  ///< The share of that alignment which a small shift loses.
   double contrastAgreement = 0; ///< 1 where edges are always brighter on the same side in both, and -1 where never.
 
@@ -88,6 +90,7 @@ struct RegistrationReport
   std::array<double, 2>        volumeChange{ 1, 1 };
   std::vector<std::string>     warnings; ///< Signs of failure.
   std::vector<IterationReport> history;
+  Plan                         plan{}; ///< That ran, with every choice made.
 };
 
 struct RegistrationResult

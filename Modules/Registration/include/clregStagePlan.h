@@ -8,7 +8,7 @@
 
 namespace clreg
 {
-/** Affine includes a rigid stage, and BSpline both, except in a StagePlan. */
+/** Affine includes a rigid stage, and BSpline both, except as one stage's model. */
 enum class TransformKind
 {
   Rigid,
@@ -59,8 +59,18 @@ enum class StartKind
   Headers,
   Centres,
   Centroids,
-  Origins
+  Origins,
+  Axes,   ///< The principal axes of the intensities.
+  Matrix, ///< A given map, such as one that the search found.
+  Initial ///< The caller's initial transform.
 };
+
+inline const char *
+NameOf(StartKind kind)
+{
+  return std::array{ "best", "headers", "centres", "centroids", "origins", "axes", "matrix", "initial" }.at(
+    static_cast<std::size_t>(kind));
+}
 
 struct LevelPlan
 {
@@ -71,7 +81,7 @@ struct LevelPlan
 inline constexpr int FewestBins = 8;
 inline constexpr int MostBins = 32;
 
-/** A stage that the caller spells out, as an elastix parameter file does. */
+/** A stage in millimetres, as an elastix parameter file has it. It is rewritten as a Stage of a Plan. */
 struct StagePlan
 {
   TransformKind          transform = TransformKind::Affine;

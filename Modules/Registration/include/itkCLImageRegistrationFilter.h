@@ -11,6 +11,7 @@ namespace itk
 {
 using CLTransformKind = clreg::TransformKind;
 using CLMetric = clreg::Metric;
+using CLPlan = clreg::Plan;
 using CLQuality = clreg::Quality;
 using CLInterpolation = clreg::Interpolation;
 
@@ -95,6 +96,21 @@ public:
   /** Of the finest control points, in physical units. The default, 0, derives it from the fixed image's spacing. */
   itkSetMacro(GridSpacing, double);
   itkGetConstMacro(GridSpacing, double);
+
+  /** Runs these stages in place of TransformKind's. The settings above fill in only what the plan leaves out, and
+   * GetReport().plan leaves out nothing. */
+  void
+  SetPlan(const CLPlan & plan)
+  {
+    m_Plan = plan;
+    this->Modified();
+  }
+
+  const CLPlan &
+  GetPlan() const
+  {
+    return m_Plan;
+  }
 
   /** Of the output. Linear by default. */
   itkSetMacro(Interpolation, CLInterpolation);
@@ -225,6 +241,7 @@ private:
     clreg::RegistrationSettings settings;
     settings.dimension = ImageDimension;
     settings.transform = m_TransformKind;
+    settings.plan = m_Plan;
     settings.metric = m_Metric;
     settings.quality = m_Quality;
     settings.smoothness = m_Smoothness;
@@ -262,6 +279,7 @@ private:
   CLQuality                       m_Quality = CLQuality::Default;
   double                          m_Smoothness = 1;
   double                          m_GridSpacing = 0;
+  CLPlan                          m_Plan;
   CLInterpolation                 m_Interpolation = CLInterpolation::Linear;
   std::optional<double>           m_DefaultPixelValue;
   typename TransformType::Pointer m_Transform = TransformType::New();

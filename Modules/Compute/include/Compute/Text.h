@@ -1,6 +1,7 @@
 #ifndef clregText_h
 #define clregText_h
 
+#include "clregErrors.h"
 #include "clregGeometry.h"
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include <iomanip>
 #include <sstream>
 #include <string>
+#include <vector>
 
 namespace clreg
 {
@@ -27,11 +29,37 @@ Trimmed(const std::string & text, const char * padding = " \t\r")
 }
 
 inline std::string
+Joined(const std::vector<std::string> & words, const std::string & separator)
+{
+  std::string text;
+  for (const std::string & word : words)
+  {
+    text += (&word == words.data() ? "" : separator) + word;
+  }
+  return text;
+}
+
+inline std::string
 Figure(double number, int decimals)
 {
   std::ostringstream text;
   text << std::fixed << std::setprecision(decimals) << number;
   return text.str();
+}
+
+/** Puts the name in front of any InputError that `work` throws. */
+template <typename TWork>
+auto
+Naming(const std::string & name, TWork && work)
+{
+  try
+  {
+    return work();
+  }
+  catch (const InputError & error)
+  {
+    throw InputError(name + ": " + error.what());
+  }
 }
 
 /** Empty if unset. */

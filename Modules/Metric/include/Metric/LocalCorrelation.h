@@ -17,6 +17,13 @@ public:
   void
   Differentiate(const Buffer & warped, bool keepsValue) override;
 
+  bool
+  Fuse(Triple derivative) override
+  {
+    m_Fused = SumOfTriples(m_Fused, derivative);
+    return true;
+  }
+
   double
   Value() const override
   {
@@ -35,6 +42,7 @@ private:
   Buffer           m_Fixed;
   Extent           m_Size;
   CorrelationRule  m_Rule;
+  Triple           m_Fused{};
   Buffer           m_Statistics;
   Buffer           m_Scratch;
   Buffer           m_Correlations;

@@ -7,23 +7,24 @@
 namespace clreg
 {
 /** Mutual information between samples and a moving image, under several linear maps at once. */
-class MutualInformation
+class MutualInformation : public SampledMetric
 {
 public:
   MutualInformation(
     const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount, int bins = CLREG_BINS);
 
-  /** `maps` holds a PointMap from the samples to moving indices for each. */
   void
-  Evaluate(const Buffer & maps);
+  Evaluate(const Buffer & maps) override;
 
-  /** Of the last evaluation. Waits for the device. */
+  std::vector<SampledFit>
+  Fits() const override;
+
+  /** The same in full. */
   std::vector<Information>
   Results() const;
 
-  /** Of the last evaluation, by each map's twelve entries, as Blocks() partial sums for each map. */
   const Buffer &
-  Gradient();
+  Gradient() override;
 
   int
   Blocks() const

@@ -6,14 +6,14 @@
 
 namespace clreg
 {
-/** GlobalMoments between samples and a moving image under one linear map, used as MutualInformation is. */
-class SampledMoments
+/** GlobalMoments between samples and a moving image under one linear map. */
+class SampledMoments : public SampledMetric
 {
 public:
   SampledMoments(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, MomentRule rule);
 
   void
-  Evaluate(const Buffer & map);
+  Evaluate(const Buffer & map) override;
 
   MomentFit
   Result() const
@@ -21,9 +21,21 @@ public:
     return m_Moments.Fit();
   }
 
-  /** Of the metric times the samples that count. */
+  std::vector<SampledFit>
+  Fits() const override
+  {
+    const MomentFit fit = Result();
+    return { { fit.value, fit.count } };
+  }
+
   const Buffer &
-  Gradient();
+  Gradient() override;
+
+  double
+  GradientScale() const override
+  {
+    return std::max(Result().count, 1.0F);
+  }
 
   int
   Blocks() const

@@ -21,6 +21,38 @@ struct Samples
   }
 };
 
+struct SampledFit
+{
+  double value;
+  double samples; ///< That count.
+};
+
+/** A similarity between samples and a moving image under linear maps. Higher is better. */
+class SampledMetric
+{
+public:
+  virtual ~SampledMetric() = default;
+
+  /** `maps` holds a PointMap from the samples to moving indices for each. */
+  virtual void
+  Evaluate(const Buffer & maps) = 0;
+
+  /** Of the last evaluation. Waits for the device. */
+  virtual std::vector<SampledFit>
+  Fits() const = 0;
+
+  /** Of the last evaluation, times GradientScale(), by each map's twelve entries, as a partial sum for each block. */
+  virtual const Buffer &
+  Gradient() = 0;
+
+  /** May wait for the device. */
+  virtual double
+  GradientScale() const
+  {
+    return 1;
+  }
+};
+
 /** A block of samples through a map. Their planes lie `plane` floats apart. */
 inline PointBlock<float>
 MappedSamples(const float * samples, std::ptrdiff_t plane, int count, const PointMap<float> & map)

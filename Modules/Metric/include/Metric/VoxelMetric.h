@@ -2,6 +2,7 @@
 #define clregVoxelMetric_h
 
 #include "Compute/Executor.h"
+#include "CorrelationMath.h"
 
 namespace clreg
 {
@@ -19,6 +20,13 @@ public:
   /** Replaces each warped value by the derivative, with respect to it, of the metric times the voxels that count. */
   virtual void
   Differentiate(const Buffer & warped, bool keepsValue) = 0;
+
+  /** Whether the next Differentiate adds p * fixed + q * warped + r to each derivative, which spares another pass. */
+  virtual bool
+  Fuse(Triple /*derivative*/)
+  {
+    return false;
+  }
 
   /** At the last Differentiate, which must have kept it. Waits for the device. */
   virtual double

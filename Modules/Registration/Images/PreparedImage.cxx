@@ -1,4 +1,4 @@
-#include "Images/Scan.h"
+#include "Images/PreparedImage.h"
 
 #include "Intensity/Pointwise.h"
 #include "Resample/Pyramid.h"
@@ -11,6 +11,7 @@ namespace clreg
 namespace
 {
 constexpr double OutlierShare = 0.002;
+constexpr double FewestVoxelsAcross = 14;
 constexpr double AirInHounsfieldUnits = -1024;
 
 Buffer
@@ -91,7 +92,23 @@ BoxAround(const Summary & summary, Extent size)
 }
 } // namespace
 
-Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buffer & pixels)
+double
+GeometricMean(const Vector & values, const Vector & lengths)
+{
+  double product = 1;
+  int    count = 0;
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    product *= lengths[axis] > 0 ? values[axis] : 1;
+    count += lengths[axis] > 0 ? 1 : 0;
+  }
+  return std::pow(product, 1.0 / count);
+}
+
+PreparedImage::PreparedImage(const Executor &          executor,
+                             const RegistrationImage & input,
+                             const PreparedImage *     fixed,
+                             const Buffer &            pixels)
 {
   const Volume  image = ToFloat(executor, input.image, pixels);
   const Summary whole = Summarize(executor, image, {});
@@ -117,6 +134,8 @@ Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buf
   m_Breadth = BreadthOf(image, summary.count);
   m_Room = summary.count * std::abs(image.indexToWorld.Determinant());
   m_Range = range;
+  m_Lengths =
+    (image.indexToWorld * AffineMap::Scaling({ image.size.x - 1.0, image.size.y - 1.0, image.size.z - 1.0 })).Scales();
   m_Background = wholeRange.low;
   m_BoxToWorld = image.indexToWorld * BoxAround(summary, image.size);
   if (whole.count < CountOf(image.size))
@@ -128,18 +147,18 @@ Scan::Scan(const Executor & executor, const RegistrationImage & input, const Buf
   ChangeValues(executor, image,
                { CLREG_RESCALE, static_cast<float>(range.low), static_cast<float>(1 / (range.high - range.low)) }, {},
                image.values);
-  m_Levels[1] = { image, mask };
+  m_Spacing = fixed != nullptr ? fixed->Spacing() : GeometricMean(image.indexToWorld.Scales(), m_BoxToWorld.Scales());
+  BuildPyramid(executor, image, mask, fixed != nullptr ? fixed->CoarsestShrink() : MostShrink);
 }
 
 void
-Scan::BuildPyramid(const Executor & executor, double finestSpacing, int coarsestShrink)
+PreparedImage::BuildPyramid(const Executor & executor, Volume image, const Buffer & mask, int mostShrink)
 {
-  Volume image = m_Levels[1].image;
-  Volume coverage{ m_Levels[1].mask, image.size, image.indexToWorld };
-  m_Levels.clear();
-  for (int shrink = 1; shrink <= coarsestShrink; shrink *= 2)
+  Volume coverage{ mask, image.size, image.indexToWorld };
+  for (int shrink = 1; shrink == 1 || (shrink <= mostShrink && m_Breadth / (shrink * m_Spacing) >= FewestVoxelsAcross);
+       shrink *= 2)
   {
-    const Volume grid = CoarserGrid(image, shrink * finestSpacing);
+    const Volume grid = CoarserGrid(image, shrink * m_Spacing);
     image = Shrink(executor, image, grid);
     m_Levels[shrink].image = image;
     if (coverage.values)

@@ -1,0 +1,41 @@
+// A link's control points have four floats each, in grid spacings. The free ones lie inside a rim of zeros, which
+// gradients and moments lack.
+#ifndef clregControlGridMath_h
+#define clregControlGridMath_h
+
+#include "Portable.h"
+
+CLREG_NAMESPACE_BEGIN
+
+CLREG_STRUCT(ControlGrid)
+{
+  Extent free, padded;
+};
+
+// The free control point of float `n` of a gradient.
+CLREG_INLINE Extent
+FreePointOf(ControlGrid grid, int n)
+{
+  const int    row = n / 4 / grid.free.x;
+  const Extent at = { n / 4 % grid.free.x, row % grid.free.y, row / grid.free.y };
+  return at;
+}
+
+// In floats, from one control point to the next along each axis.
+CLREG_INLINE Extent
+StridesOf(ControlGrid grid)
+{
+  const Extent strides = { 4, 4 * grid.padded.x, 4 * grid.padded.x * grid.padded.y };
+  return strides;
+}
+
+CLREG_INLINE int
+PaddedOffset(ControlGrid grid, Extent at)
+{
+  const Extent strides = StridesOf(grid);
+  const int    rim = (grid.padded.x - grid.free.x) / 2;
+  return (at.x + rim) * strides.x + (at.y + rim) * strides.y + (at.z + (grid.padded.z - grid.free.z) / 2) * strides.z;
+}
+
+CLREG_NAMESPACE_END
+#endif

@@ -1,0 +1,13 @@
+#ifndef clregSplineModel_h
+#define clregSplineModel_h
+
+#include "Images/Pair.h"
+
+namespace clreg
+{
+/** Fits the links of each level, each of which goes at the front of the chain. */
+void
+FitSplines(const Pair & pair, const Stage & stage, PackedChain & chain);
+} // namespace clreg
+
+#endif

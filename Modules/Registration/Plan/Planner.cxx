@@ -1,0 +1,301 @@
+#include "Plan/Planner.h"
+
+#include "Plan/TermChoice.h"
+#include "Terms/Terms.h"
+#include "clregErrors.h"
+
+#include <algorithm>
+
+namespace clreg
+{
+namespace
+{
+constexpr double MostSavedBytes = 90e6;
+constexpr double MostAskedBytes = 1e9;
+constexpr int    RoughSamples = 32768;
+constexpr int    FineSamples = 262144;
+constexpr double LinearStep = 0.1;
+constexpr double SplineStep = 0.25;
+
+Vector
+Cube(double side)
+{
+  return { side, side, side };
+}
+
+bool
+IsLinear(const Stage & stage)
+{
+  return stage.model != TransformKind::BSpline;
+}
+
+// Starts compete by mutual information, and rigidly.
+Stage
+JudgeBefore(const Stage & stage)
+{
+  return { stage.model == TransformKind::Translation ? stage.model : TransformKind::Rigid, { { "mi" } } };
+}
+
+bool
+CanJudge(const Stage & stage)
+{
+  return stage.model == JudgeBefore(stage).model && stage.terms.size() == 1 && stage.terms[0].name == "mi";
+}
+
+// The links and the iterations of each.
+std::pair<int, int>
+EffortOf(Metric metric, Quality quality, int shrink, bool isCoarsest)
+{
+  const bool isDense = metric == Metric::LocalCorrelation;
+  const int  links = !isDense || (isCoarsest && shrink > 1) ? 2 : shrink > 2 ? 4 : 3;
+  const int  iterations = shrink > 2 ? 20 : shrink == 2 ? 15 : isDense ? 8 : 10;
+  switch (quality)
+  {
+    case Quality::Fast:
+      return { shrink == 1 && !isCoarsest ? 1 : 2, iterations * 3 / 4 };
+    case Quality::Best:
+      return { isDense && shrink == 1 ? 6 : links + 1, iterations * 3 / 2 };
+    default:
+      return { links, iterations };
+  }
+}
+} // namespace
+
+Planner::Planner(const Pair & pair, const RegistrationSettings & settings)
+  : m_Pair(pair)
+  , m_Settings(settings)
+{
+  // Samples fill the fixed box, so more are drawn where a mask or a small moving image lets few of them count.
+  const double breadth = std::min(pair.fixed.Breadth(), pair.moving.Breadth());
+  for (const double length : pair.fixed.BoxToWorld().Scales())
+  {
+    m_DrawnPerCounted *= length > 0 ? length / breadth : 1;
+  }
+  m_DrawnPerCounted = std::max(m_DrawnPerCounted, 1.0);
+}
+
+Plan
+Planner::Draft() const
+{
+  Plan                           plan = m_Settings.plan;
+  const std::vector<StagePlan> & given = m_Settings.stages;
+  if (plan.stages.empty() && !given.empty())
+  {
+    std::transform(given.begin(), given.end(), std::back_inserter(plan.stages),
+                   [this](const StagePlan & one) { return StageOf(one); });
+    plan.start = { IsLinear(plan.stages[0]) ? given[0].start : StartKind::Headers };
+  }
+  else if (plan.stages.empty())
+  {
+    const bool  deforms = m_Settings.transform == TransformKind::BSpline;
+    const Stage linear{ deforms ? TransformKind::Affine : m_Settings.transform, {}, {}, {}, true };
+    plan.stages = { JudgeBefore(linear), linear };
+    if (deforms)
+    {
+      plan.stages.push_back({ TransformKind::BSpline, {}, {}, {}, false, "the grid spacing" });
+    }
+  }
+
+  StartKind & start = plan.start.method;
+  if (start == StartKind::Initial && !m_Settings.initial)
+  {
+    throw InputError("the plan's start.method is initial, but no initial transform is given");
+  }
+  const auto & rows = plan.start.matrix.rows;
+  if (m_Pair.dimension == 2 &&
+      std::hypot(rows[2][0], rows[2][1], rows[2][3]) + std::hypot(rows[0][2], rows[1][2]) > 1e-6)
+  {
+    throw InputError("the plan's start.matrix leaves the plane of 2-D images");
+  }
+  start = m_Settings.initial                                      ? StartKind::Initial
+          : start == StartKind::Best && !IsLinear(plan.stages[0]) ? StartKind::Headers
+                                                                  : start;
+  for (std::size_t n = 0; n < plan.stages.size(); ++n)
+  {
+    Stage & stage = plan.stages[n];
+    stage.name = stage.name.empty() ? "the plan's stages[" + std::to_string(n) + "]" : stage.name;
+    stage.terms =
+      IsLinear(stage) && stage.terms.empty() ? std::vector{ LinearTermFor(m_Settings.metric) } : stage.terms;
+  }
+  if (start == StartKind::Best && !CanJudge(plan.stages[0]))
+  {
+    plan.stages.insert(plan.stages.begin(), JudgeBefore(plan.stages[0]));
+  }
+  return plan;
+}
+
+Stage
+Planner::StageOf(const StagePlan & given) const
+{
+  Stage stage{ given.transform, { LinearTermFor(given.metric) }, {}, {}, false, given.name };
+  if (!IsLinear(stage))
+  {
+    stage.terms = { { NameOf(given.metric) },
+                    { "diffusion",
+                      given.smoothness * m_Settings.smoothness * PresetOf(given.metric).diffusionOnGivenGrid } };
+  }
+  if (stage.terms[0].name == "mi")
+  {
+    stage.terms[0].settings["bins"] = given.bins;
+  }
+  for (const LevelPlan & level : given.levels)
+  {
+    const double shrink = std::clamp<double>(level.spacing / m_Pair.finestSpacing, 1, m_Pair.coarsestShrink);
+    stage.levels.push_back({ 1 << std::lround(std::log2(shrink)) });
+    stage.levels.back().gridSpacing = IsLinear(stage) ? Vector{} : level.knotSpacing;
+  }
+  return stage;
+}
+
+Stage
+Planner::Completed(const Plan & plan, std::size_t index, const Relation & relation) const
+{
+  Stage        stage = plan.stages[index];
+  const Metric metric = stage.terms.empty() ? SplineMetricFor(m_Settings, relation) : MetricOf(stage.terms);
+  if (stage.levels.empty())
+  {
+    const auto next = plan.stages.begin() + static_cast<std::ptrdiff_t>(index) + 1;
+    stage.levels = IsLinear(stage) ? LinearLevels(next != plan.stages.end() && IsLinear(*next),
+                                                  !std::all_of(next, plan.stages.end(), IsLinear))
+                                   : SplineLevels(metric);
+  }
+  for (Level & level : stage.levels)
+  {
+    FillLevel(level, stage, metric);
+  }
+  if (stage.terms.empty())
+  {
+    ChooseSplineTerms(stage, m_Settings, relation);
+  }
+  for (Term & term : stage.terms)
+  {
+    for (const TermSetting & setting : KindOf(term).settings)
+    {
+      term.settings.emplace(setting.name, setting.usual);
+    }
+  }
+  // A link has as few as six iterations, so its momentum must fade sooner.
+  stage.optimizer.meanDecay = stage.optimizer.meanDecay.value_or(IsLinear(stage) ? 0.9 : 0.6);
+  stage.optimizer.squareDecay = stage.optimizer.squareDecay.value_or(0.99);
+
+  if (const double bytes = IsLinear(stage) ? 0 : SavedBytes(stage.levels); bytes > MostAskedBytes)
+  {
+    throw InputError(stage.name + ": the B-spline grid is too fine to hold: its control points would take " +
+                     std::to_string(std::llround(std::min(bytes / 1e9, 1e15))) + " GB, and the limit is 1 GB");
+  }
+  return stage;
+}
+
+// What a level that the caller chose leaves open. There may be no search before the first, so it reaches further.
+void
+Planner::FillLevel(Level & level, const Stage & stage, Metric metric) const
+{
+  const auto fill = [](auto & value, auto usual) { value = value != decltype(usual){} ? value : usual; };
+  level.shrink = std::min(level.shrink, m_Pair.coarsestShrink);
+  if (IsLinear(stage))
+  {
+    const bool isFirst = &level == stage.levels.data();
+    fill(level.iterations, isFirst ? 160 : 60);
+    fill(level.step, isFirst ? 2 * LinearStep : LinearStep);
+    fill(level.samples, SamplesOn(level.shrink, level.shrink > 1 ? RoughSamples : FineSamples));
+    return;
+  }
+  fill(level.iterations, 20);
+  fill(level.step, SplineStep);
+  fill(level.links, 2);
+  fill(level.gridSpacing, Cube(PresetOf(metric).voxelsPerCell * level.shrink * m_Pair.finestSpacing));
+}
+
+// A B-spline absorbs what error is left, so before one the linear fit is rougher.
+std::vector<Level>
+Planner::LinearLevels(bool isBeforeLinear, bool isBeforeSpline) const
+{
+  const bool isFine = (!isBeforeSpline && m_Settings.quality != Quality::Fast) || m_Settings.quality == Quality::Best;
+  const int  first = isBeforeLinear ? m_Pair.coarsestShrink : std::max(m_Pair.coarsestShrink / 2, 1);
+  const int  last = isBeforeLinear ? first : std::min(first, !isBeforeSpline || isFine ? 1 : 2);
+  std::vector<Level> levels;
+  for (int shrink = first; shrink >= last; shrink /= 2)
+  {
+    levels.push_back(
+      { shrink, shrink == first ? 80 : 40, LinearStep, SamplesOn(shrink, isFine ? FineSamples : RoughSamples) });
+  }
+  return levels;
+}
+
+std::vector<Level>
+Planner::SplineLevels(Metric metric) const
+{
+  const std::optional<double> asked = m_Settings.gridSpacing;
+  std::vector<Level>          levels;
+  for (int shrink = m_Pair.coarsestShrink; shrink >= 1; shrink /= 2)
+  {
+    const auto [links, iterations] = EffortOf(metric, m_Settings.quality, shrink, shrink == m_Pair.coarsestShrink);
+    const double usual = PresetOf(metric).voxelsPerCell * shrink * m_Pair.finestSpacing;
+    levels.push_back({ shrink, iterations, metric == Metric::LocalCorrelation ? 0.35 : SplineStep, 0, links,
+                       Cube(asked ? std::clamp(usual, *asked, *asked * shrink) : usual) });
+  }
+  while (!asked && SavedBytes(levels) > MostSavedBytes)
+  {
+    const double finest = 1.05 * levels.back().gridSpacing[0];
+    for (Level & level : levels)
+    {
+      level.gridSpacing = Cube(std::max(level.gridSpacing[0], finest));
+    }
+  }
+  return levels;
+}
+
+bool
+Planner::Widens(const Stage & stage) const
+{
+  const Level & last = stage.levels.back();
+  return !IsLinear(stage) &&
+         GeometricMean(last.gridSpacing, m_Pair.fixed.Lengths()) < 1.9 * last.shrink * m_Pair.finestSpacing;
+}
+
+Stage
+Planner::SearchStage(const Stage & first) const
+{
+  const int shrink = m_Pair.coarsestShrink;
+  return { first.model,
+           { { "mi", 1, { { "bins", 16 } } } },
+           { { shrink, 20, 0.4, std::min(SamplesOn(shrink, 2048), RoughSamples / 2) } },
+           first.optimizer };
+}
+
+Level
+Planner::RunOffLevel() const
+{
+  const int shrink = std::max(m_Pair.coarsestShrink / 2, 1);
+  return { shrink, 30, LinearStep, SamplesOn(shrink, RoughSamples) };
+}
+
+int
+Planner::SamplesOn(int shrink, int mostCounted) const
+{
+  double voxels = 1;
+  for (const double length : m_Pair.fixed.BoxToWorld().Scales())
+  {
+    voxels *= 1 + length / (shrink * m_Pair.finestSpacing);
+  }
+  return static_cast<int>(
+    std::min<double>({ std::max(voxels, 4096 * m_DrawnPerCounted), mostCounted * m_DrawnPerCounted, MostSamples }));
+}
+
+double
+Planner::SavedBytes(const std::vector<Level> & levels) const
+{
+  double bytes = 0;
+  for (const Level & level : levels)
+  {
+    double points = level.links;
+    for (int axis = 0; axis < 3; ++axis)
+    {
+      const double length = m_Pair.fixed.Lengths()[axis];
+      points *= length > 0 ? length / level.gridSpacing[axis] + 10 : 1;
+    }
+    bytes += 3 * sizeof(double) * points;
+  }
+  return bytes;
+}
+} // namespace clreg

@@ -1,0 +1,89 @@
+#ifndef clregTerms_h
+#define clregTerms_h
+
+#include "Images/Pair.h"
+#include "Models/Field.h"
+#include "Models/LinkGrid.h"
+#include "Terms/Gradient.h"
+
+namespace clreg
+{
+/** What a term sees while a link is fitted. */
+struct LinkState
+{
+  const Pair &        pair;
+  const PackedChain & chain; ///< The whole deformation before this link, which a point takes after it.
+  const Field &       field; ///< The same at each of the level's voxels.
+  const LinkGrid &    grid;
+  Buffer              controlPoints; ///< The link's, as the optimiser moves them.
+  Buffer              fixed;         ///< The level's values, as a VoxelMetric takes them.
+  Buffer              statistics;    ///< Three planes, which are local correlation's.
+  Buffer              scratch;       ///< Three planes, which any metric may overwrite.
+};
+
+/** Adds a term's weighted gradient, at each iteration. */
+using LinkTerm = std::function<void(LinkGradient &)>;
+
+/** What a term sees while linear maps are fitted. */
+struct SampleState
+{
+  const Pair &       pair;
+  const Samples &    samples;
+  const ImageLevel & moving;
+  int                maps; ///< Only mutual information gets several.
+};
+
+struct TermSetting
+{
+  const char * name;
+  double       usual, lowest, highest;
+  bool         isWhole = false;
+};
+
+/** The terms that its functions get have every setting, and the level's weight. */
+struct TermKind
+{
+  std::string              name;
+  std::optional<Metric>    metric; ///< How a similarity is reported. A penalty has none.
+  std::vector<TermSetting> settings;
+  LinkTerm (*forLink)(const Term &, const LinkState &);
+  std::unique_ptr<SampledMetric> (*forSamples)(const Term &,
+                                               const SampleState &) = nullptr; ///< If it suits linear models.
+};
+
+const std::vector<TermKind> &
+TermKinds();
+
+/** Throws an InputError that lists the names there are. */
+const TermKind &
+KindOf(const Term & term);
+
+/** Those with a weight on this level, similarities first. */
+std::vector<Term>
+TermsOn(const Stage & stage, const Level & level);
+
+/** Of the first similarity. */
+Metric
+MetricOf(const std::vector<Term> & terms);
+
+inline LinkTerm
+Similarity(const Term & term, const std::shared_ptr<VoxelMetric> & metric)
+{
+  return [metric, weight = term.weight](LinkGradient & gradient) { gradient.AddSimilarity(*metric, weight); };
+}
+
+// Each is defined in a file of this folder.
+#define CLREG_TERMS(TERM)      \
+  TERM(MutualInformationTerm)  \
+  TERM(LocalCorrelationTerm)   \
+  TERM(SelfSimilarityTerm)     \
+  TERM(CorrelationTerm)        \
+  TERM(MeanSquaresTerm)        \
+  TERM(SquaredDifferencesTerm) \
+  TERM(DiffusionTerm)
+
+#define CLREG_DECLARE_TERM(Name) TermKind Name();
+CLREG_TERMS(CLREG_DECLARE_TERM)
+} // namespace clreg
+
+#endif

@@ -1,0 +1,153 @@
+#include "BackendTest.h"
+#include "Engine.h"
+#include "Jobs.h"
+#include "Painted.h"
+#include "clregErrors.h"
+
+namespace clreg::testing
+{
+namespace
+{
+constexpr Extent Size{ 96, 88, 1 };
+
+class Plans : public BackendTest
+{
+protected:
+  Plans() { settings.dimension = 2; }
+
+  static Image
+  Slice(const Chain & chain)
+  {
+    return Painted(Size, Centred(Size), [&](const Vector & p) { return Phantom(Through(chain, p), 40); });
+  }
+
+  // Returns where the transform takes some points.
+  Values
+  Fit(const Chain & truth)
+  {
+    const Image fixed = Slice(truth);
+    result = Register(execution, { fixed.View(), {}, "fixed", {} }, { moving.View(), {}, "moving", {} }, settings,
+                      fixed.Blank(PixelType::Float32).view);
+    EXPECT_EQ(result.report.backend.used, GetParam());
+    Values mapped;
+    error = 0;
+    for (int n = 0; n < 49; ++n)
+    {
+      const Vector point =
+        AffineMap::Translation({ -18, -18, 0 })(AffineMap::Scaling({ 6, 6, 1 })(IndexAt({ 7, 7, 1 }, n)));
+      const Vector at = Through(result.transform, point);
+      mapped.insert(mapped.end(), at.begin(), at.end());
+      error += Distance(at, Through(truth, point)) / 49;
+    }
+    return mapped;
+  }
+
+  const Image          moving = Slice({});
+  const Chain          bend{ RandomSpline(random, Size, Centred(Size), 24, 5) };
+  RegistrationSettings settings;
+  RegistrationResult   result;
+  double               error = 0;
+};
+} // namespace
+CLREG_TEST_ON_BOTH_BACKENDS(Plans);
+
+TEST_P(Plans, ThatRanRepeatTheirResultsBitForBit)
+{
+  const Chain           upsideDown{ bend[0], Rotation(150, { 0, 0, 1 }) };
+  std::set<std::string> starts;
+  const auto            expectRepeat = [&](const Chain & truth, const RegistrationSettings & first)
+  {
+    settings = first;
+    const Values             expected = Fit(truth);
+    const RegistrationReport report = result.report;
+    starts.insert(report.start);
+    settings = { 2, TransformKind::Rigid, first.initial, {}, {}, {}, {}, Metric::SelfSimilarity, Quality::Best, 7 };
+    settings.plan = report.plan;
+    EXPECT_TRUE(SameBits(Fit(truth), expected)) << report.start;
+    EXPECT_EQ(result.report.start, report.start);
+    EXPECT_EQ(result.report.warnings, report.warnings);
+  };
+  RegistrationSettings first = settings;
+  expectRepeat(bend, first);
+  expectRepeat(upsideDown, first);
+  first.metric = Metric::Correlation;
+  first.initial = { Rotation(147, { 0, 0, 1 }) };
+  expectRepeat(upsideDown, first);
+  first.initial.reset();
+  first.stages = {
+    { TransformKind::Rigid, Metric::MeanSquares, StartKind::Centroids, 32, 1, { { 2, {} } }, "rigid" },
+    { TransformKind::BSpline, Metric::MutualInformation, {}, 16, 2, { { 2, { 20, 30, 1 } } }, "spline" }
+  };
+  expectRepeat(bend, first);
+  EXPECT_EQ(starts, (std::set<std::string>{ "headers", "search", "initial", "centroids" }));
+}
+
+TEST_P(Plans, GetWhatTheyLeaveOpenFilledIn)
+{
+  settings.plan.stages = {
+    { TransformKind::Affine, { { "ncc" } } },
+    { TransformKind::BSpline, { { "diffusion", 0.1 }, { "mind" }, { "lncc", 0.5 } }, { { 64 }, { 2 }, { 1, 12 } } }
+  };
+  Fit(bend);
+  EXPECT_LT(error, 0.5);
+  EXPECT_EQ(result.report.metric, Metric::SelfSimilarity);
+  const std::vector<Stage> & stages = result.report.plan.stages;
+  ASSERT_EQ(stages.size(), 3);
+  EXPECT_EQ(stages[0].model, TransformKind::Rigid); // On which the starts competed.
+  EXPECT_EQ(stages[2].terms[2].settings.at("variance_floor"), 1e-4);
+  EXPECT_EQ(stages[2].levels[0].shrink, 4);
+  EXPECT_EQ(stages[2].levels[2].iterations, 12);
+  EXPECT_EQ(result.transform.size(), 3 * stages[2].levels[2].links + 1);
+}
+
+// Squared differences from the negative pull away from the truth, so the heavier term decides.
+TEST_P(Plans, WeighTheTermsOfALinearStage)
+{
+  const Chain shift{ AffineMap::Translation({ 2, -1, 0 }) };
+  const auto  errorWith = [&](double weight)
+  {
+    settings.plan = { { { TransformKind::Translation,
+                          { { "mi" }, { "ssd", weight, { { "gain", -1 }, { "offset", 1 } } } },
+                          { { 1 } } } },
+                      { StartKind::Headers } };
+    Fit(shift);
+    return error;
+  };
+  EXPECT_LT(errorWith(0.1), 0.1);
+  EXPECT_GT(errorWith(1000), 2);
+}
+
+TEST_P(Plans, ShareAPreparedImageWithNoChangeToAny)
+{
+  const Image         fixed = Slice({ Rotation(5, { 0, 0, 1 }) });
+  const PreparedImage shared(executor, { fixed.View(), {}, "fixed", {} });
+  const auto          fit = [&](const PreparedImage & prepared, const Image & other)
+  {
+    const PreparedImage second(executor, { other.View(), {}, "moving", {} }, &prepared);
+    Monitor             monitor(executor, settings);
+    PackedChain         chain;
+    RegistrationReport  report;
+    EXPECT_TRUE(RunPlan({ executor, prepared, second, 2, monitor }, settings, chain, report));
+    const auto & last = std::get<SplineLayout>(chain.steps.front());
+    return std::pair(executor.Download(chain.controlPoints, 4 * (last.firstControlPoint + CountOf(last.size))),
+                     std::get<AffineMap>(chain.steps.back()).rows);
+  };
+  for (const Image & other : { moving, Slice(bend) })
+  {
+    EXPECT_TRUE(fit(shared, other) == fit(PreparedImage(executor, { fixed.View(), {}, "fixed", {} }), other));
+  }
+}
+
+TEST_P(Plans, ThatDoNotSuitThePairAreRefused)
+{
+  const auto fit = [&] { Fit(bend); };
+  settings.plan.start = { StartKind::Initial };
+  EXPECT_TRUE(ThrowsWith<InputError>("start.method", fit));
+  settings.plan.start = { StartKind::Matrix, Rotation(20, { 1, 0, 0 }) };
+  EXPECT_TRUE(ThrowsWith<InputError>("start.matrix", fit));
+  settings.plan = { { { TransformKind::BSpline, {}, { { 1, 1, 1, 0, 1, { 1e-3, 1e-3, 1 } } } } } };
+  EXPECT_TRUE(ThrowsWith<InputError>("stages[0]: the B-spline grid is too fine", fit));
+  settings.plan.stages[0].levels[0].step = NAN;
+  EXPECT_TRUE(ThrowsWith<InputError>("stages[0].levels[0].step", fit));
+}
+} // namespace clreg::testing

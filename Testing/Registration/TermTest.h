@@ -1,0 +1,106 @@
+#ifndef clregTermTest_h
+#define clregTermTest_h
+
+#include "BackendTest.h"
+#include "Oracles.h"
+#include "Painted.h"
+#include "Terms/Terms.h"
+
+namespace clreg::testing
+{
+/** One iteration of a link's fit, on noise. */
+class TermTest : public BackendTest
+{
+protected:
+  /** In millimetres, of one component at a free control point. */
+  using Displacement = std::function<double(const Index &)>;
+
+  static constexpr Extent Size{ 16, 9, 7 };
+
+  /** By each float of the free control points. */
+  std::vector<float>
+  GradientOf(const std::vector<Term> & terms)
+  {
+    const std::size_t voxels = CountOf(grid.voxels);
+    const Field       field(image.At(1).image, {});
+    const PackedChain chain;
+    const Buffer scratch = executor.Allocate(std::max(3 * voxels, SplineTranspose::ScratchFloats(executor, grid.axes)));
+    const LinkState state{
+      pair,   chain, field, grid, executor.Upload(controlPoints), executor.Upload(fixed), executor.Allocate(3 * voxels),
+      scratch
+    };
+    const SplineTranspose    transpose(executor, grid.axes);
+    const LinkGradient::Warp warp{ executor.Upload(warped), executor.Upload(gradients), scratch,
+                                   static_cast<int>(voxels) };
+    LinkGradient             gradient(executor, transpose, warp, false);
+    std::vector<LinkTerm>    made;
+    for (const Term & term : terms)
+    {
+      made.emplace_back(KindOf(term).forLink(term, state))(gradient);
+    }
+    return executor.Download(gradient.ByControlPoint(), 4 * CountOf(grid.points.free));
+  }
+
+  /** `penalty` gives one component's share of a penalty of weight 1. */
+  void
+  ExpectFiniteDifferences(const std::string & name, const std::function<double(const Displacement &)> & penalty)
+  {
+    std::fill(gradients.begin(), gradients.end(), 0);
+    const std::vector<float> actual = GradientOf({ { "ncc" }, { name, 0.3 } });
+    std::vector<double>      expected(actual.size());
+    for (std::size_t n = 0; n < expected.size(); n += n % 4 == 2 ? 2 : 1)
+    {
+      const Vector own = IndexAt(grid.points.free, static_cast<std::ptrdiff_t>(n / 4));
+      const auto   objective = [&](double offset)
+      {
+        const auto displacement = [&](const Index & at)
+        {
+          const bool        isOwn = at == Index{ std::llround(own[0]), std::llround(own[1]), std::llround(own[2]) };
+          const std::size_t point = ((at[2] + 3) * grid.points.padded.y + at[1] + 3) * grid.points.padded.x + at[0] + 3;
+          return (controlPoints[4 * point + n % 4] + (isOwn ? offset : 0)) * spacings[n % 4];
+        };
+        return -0.3 * static_cast<double>(CountOf(grid.voxels)) * penalty(displacement);
+      };
+      expected[n] = CentralDifference(1e-3, objective);
+    }
+    const double largest = *std::max_element(expected.begin(), expected.end());
+    EXPECT_GT(largest, 0.1);
+    EXPECT_TRUE(AllNear(actual, expected, 1e-5 * largest));
+  }
+
+  /** Over the free control points that have a free one `reach` further on. */
+  double
+  SumOverPoints(const Index & reach, const std::function<double(const Index &)> & term) const
+  {
+    const Extent inner =
+      ExtentOf({ grid.points.free.x - reach[0], grid.points.free.y - reach[1], grid.points.free.z - reach[2] });
+    double sum = 0;
+    for (std::int64_t n = 0; n < CountOf(inner); ++n)
+    {
+      sum += term({ n % inner.x, n / inner.x % inner.y, n / inner.x / inner.y });
+    }
+    return sum;
+  }
+
+  static Index
+  Next(Index at, int axis)
+  {
+    ++at[axis];
+    return at;
+  }
+
+  const Image                painted = Painted(Size, AffineMap::Scaling({ 1.5, 1.4, 1.6 }), Texture);
+  const PreparedImage        image{ executor, { painted.View(), {}, "image", {} } };
+  const RegistrationSettings settings;
+  Monitor                    monitor{ executor, settings };
+  const Pair                 pair{ executor, image, image, 3, monitor };
+  const LinkGrid             grid{ image.At(1).image, 3, { 6, 3, 4.5 } };
+  const Vector               spacings = grid.layout.knotToWorld.Scales();
+  const std::vector<float>   controlPoints = Noise(4 * CountOf(grid.points.padded), -0.4, 0.4);
+  const std::vector<float>   fixed = Noise(CountOf(grid.voxels));
+  const std::vector<float>   warped = Noise(CountOf(grid.voxels));
+  std::vector<float>         gradients = Noise(3 * CountOf(grid.voxels), -1, 1);
+};
+} // namespace clreg::testing
+
+#endif
