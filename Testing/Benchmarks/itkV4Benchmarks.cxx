@@ -1,7 +1,7 @@
 // An unchanged ImageRegistrationMethodv4 on lung: Mattes, one level, 50 iterations, from the centres of the images.
 #include "Benchmarks.h"
 #include "Compute/Text.h"
-#include "IO/Formats.h"
+#include "ITK/Formats.h"
 #include "itkAffineTransform.h"
 #include "itkBSplineTransform.h"
 #include "itkBSplineTransformInitializer.h"

@@ -94,11 +94,12 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work():
         image = phantom([48, 48, 48])
         def interrupt():
             signal.raise_signal(signal.SIGINT)
-        def work(execution, options, images, *rest, register=clreg._core.register):
+        def work(*arguments, run=clreg._call.Call.run, **options):
             threading.Timer(0.1, interrupt).start()
-            done.append(register(execution, options, images, *rest))
+            clreg._call.Call.run = run
+            done.append(run(*arguments, **options))
         done = []
-        clreg._core.register = work
+        clreg._call.Call.run = work
         try:
             clreg.register(image, image, quality="best", metric="mind", backend="cpu", threads=1)
         except KeyboardInterrupt:

@@ -1,7 +1,7 @@
 #include "itkTestImages.h"
 
 #include "Compute/Text.h"
-#include "IO/Formats.h"
+#include "ITK/Formats.h"
 #include "itkImageFileReader.h"
 #include "itkImageFileWriter.h"
 #include "itkNearestNeighborInterpolateImageFunction.h"

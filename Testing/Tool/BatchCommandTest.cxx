@@ -3,8 +3,8 @@
 #include "Command.h"
 #include "IO/Outputs.h"
 #include "Painted.h"
+#include "Report/Json.h"
 #include "Shapes.h"
-#include "Workflow/Report.h"
 
 #include <set>
 
@@ -112,6 +112,24 @@ TEST_P(BatchCommand, RunsAPairAgainWhenAFileThatItsInputsNameHasChanged)
   EXPECT_FALSE(isSkipped());
   fs::last_write_time(folder / "pixels.dat", fs::file_time_type::clock::now() + std::chrono::seconds(5));
   EXPECT_FALSE(isSkipped());
+}
+
+// Folders of format version 1 resume only while this text stays the same.
+TEST_P(BatchCommand, RecordsItsInputsAsTheFirstReleaseDid)
+{
+  ASSERT_EQ(Run("fixed,moving\nfixed.mha,a.mha\n").status, 0);
+  Json expected{ { "method", "rigid auto default 0x1p+0 0x0p+0 -1 -1 -1 0 0x0p+0" } };
+  for (const auto & [key, path] : { std::pair("fixed", folder / "fixed.mha"), { "moving", folder / "a.mha" } })
+  {
+    const std::uint64_t time =
+      std::chrono::duration_cast<std::chrono::microseconds>(fs::last_write_time(path).time_since_epoch()).count();
+    expected[key] = { { "path", path }, { "bytes", fs::file_size(path) }, { "time", std::to_string(time) } };
+  }
+  Json report = Json::parse(ContentsOf(folder / "out/1-a/report.json"));
+  EXPECT_EQ(report["inputs"], expected);
+  report.erase("plan");
+  WriteText(folder / "out/1-a/report.json", report.dump());
+  EXPECT_NE(Run("fixed,moving\nfixed.mha,a.mha\n").output.find("ok, from an earlier run"), std::string::npos);
 }
 
 TEST_P(BatchCommand, RefusesAnInputThatAnotherPairWouldOverwrite)

@@ -1,30 +1,26 @@
-#include "IO/Formats.h"
+#include "ITK/Formats.h"
 
 #include "itkBMPImageIOFactory.h"
 #include "itkHDF5TransformIOFactory.h"
 #include "itkJPEGImageIOFactory.h"
 #include "itkMatlabTransformIOFactory.h"
 #include "itkMetaImageIOFactory.h"
+#include "itkMultiThreaderBase.h"
 #include "itkNiftiImageIOFactory.h"
 #include "itkNrrdImageIOFactory.h"
 #include "itkPNGImageIOFactory.h"
 #include "itkTIFFImageIOFactory.h"
 #include "itkTxtTransformIOFactory.h"
 #include "itkVTKImageIOFactory.h"
+#include "itksys/Base64.h"
 
-#include <filesystem>
 #include <mutex>
 #include <regex>
-#include <utility>
 
 namespace clreg
 {
-namespace fs = std::filesystem;
-
 namespace
 {
-thread_local std::string_view PathBeingRead;
-
 template <typename... TFactories>
 void
 Register()
@@ -43,38 +39,33 @@ RegisterFormats()
                                 HDF5TransformIOFactory, TxtTransformIOFactory, MatlabTransformIOFactory>);
 }
 
-ReadableName::ReadableName(const std::string & path)
-  : m_Name(path)
+void
+CallITK(const std::function<void()> & work)
 {
-  CheckReadable(path);
-  const bool isShadowed = ExtensionOf(path) == ".nii.gz" && fs::exists(fs::path(path).replace_extension());
-  if (isShadowed || (WithLowerCaseExtension(path) != m_Name && !HasDataFile(path)))
+  RegisterFormats();
+  try
   {
-    m_Name = m_Folder.emplace(fs::temp_directory_path()).path / WithLowerCaseExtension(m_Name.filename());
-    fs::create_symlink(fs::absolute(path), m_Name);
+    work();
+  }
+  catch (const itk::ExceptionObject & error)
+  {
+    const std::string line = std::regex_replace(error.GetDescription(), std::regex(R"(\s+)"), " ");
+    throw CodecError(std::regex_replace(line, std::regex(R"((itk::|ITK )ERROR: (\w+\(0x\w+\): )?| $)"), ""));
   }
 }
 
-FileBeingRead::FileBeingRead(const std::string & path)
-  : m_Outer(std::exchange(PathBeingRead, path))
-{
-}
-
-FileBeingRead::~FileBeingRead()
-{
-  PathBeingRead = m_Outer;
-}
-
-std::string_view
-FileBeingRead::OnThisThread()
-{
-  return PathBeingRead;
-}
-
 std::string
-CauseOf(const itk::ExceptionObject & error)
+EncodeBase64(const std::string & bytes)
 {
-  const std::string line = std::regex_replace(error.GetDescription(), std::regex(R"(\s+)"), " ");
-  return std::regex_replace(line, std::regex(R"((itk::|ITK )ERROR: (\w+\(0x\w+\): )?| $)"), "");
+  std::string text(2 * bytes.size() + 4, 0);
+  text.resize(itksysBase64_Encode(reinterpret_cast<const unsigned char *>(bytes.data()), bytes.size(),
+                                  reinterpret_cast<unsigned char *>(text.data()), 0));
+  return text;
+}
+
+int
+DefaultThreads()
+{
+  return static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
 }
 } // namespace clreg

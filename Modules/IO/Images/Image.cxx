@@ -1,10 +1,11 @@
 #include "IO/ImageFile.h"
 
 #include "Compute/HostMemory.h"
-#include "clregErrors.h"
+#include "Compute/Text.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace clreg
 {
@@ -18,6 +19,33 @@ Image::Blank(PixelType type, PixelKind pixelKind, int components) const
   blank.pixels = HostPool().Take(blank.view.Bytes() * volumes);
   blank.view.pixels = blank.pixels.get();
   return blank;
+}
+
+void
+Image::CheckGrid() const
+{
+  const Index & size = view.region.size;
+  const double  voxels =
+    std::accumulate(size.begin(), size.end(), static_cast<double>(volumes),
+                    [](double product, std::int64_t side) { return product * static_cast<double>(side); });
+  if (*std::min_element(size.begin(), size.end()) < 1 || voxels < 1 || voxels > MostFileVoxels)
+  {
+    throw InputError("is " + SizeText(size) + ", which is empty or beyond the limit of 2^34 voxels");
+  }
+  if (!view.indexToWorld.IsInvertible())
+  {
+    throw InputError("has a zero or non-finite spacing, origin or direction");
+  }
+}
+
+void
+Image::CheckIsOneVolume() const
+{
+  if (volumes > 1)
+  {
+    throw InputError("is 4-D, a series of " + std::to_string(volumes) +
+                     " volumes, which only apply takes; extract one");
+  }
 }
 
 void

@@ -1,4 +1,4 @@
-#include "IO/PixelStore.h"
+#include "Images/PixelStore.h"
 
 #include "IO/Paths.h"
 #include "Images/BinaryHeader.h"

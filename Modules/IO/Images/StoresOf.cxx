@@ -1,4 +1,4 @@
-#include "IO/PixelStore.h"
+#include "Images/PixelStore.h"
 
 #include "Compute/Text.h"
 #include "IO/NumberTable.h"

@@ -8,11 +8,11 @@ import os as _os
 
 from . import _core
 from ._batch import batch
+from ._call import devices
+from ._commands import crop_resize, detect, equalize, gicov, histogram, match, math
 from ._core import DeviceError, InputError
-from ._execution import devices
 from ._filters import dilate, erode, pyramid, smooth
 from ._register import Result, register
-from ._commands import crop_resize, detect, equalize, gicov, histogram, match, math
 from ._warp import apply, field, invert, jacobian, points
 
 __version__ = _core.version

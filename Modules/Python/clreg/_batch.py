@@ -1,19 +1,16 @@
 """A manifest's pairs on a Dask cluster."""
 
 import csv
-import json
 import os
-import tempfile
+import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from functools import lru_cache
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _core
-from ._execution import devices, execution_of, warn
-from ._images import is_path, to_core
-from ._register import FILE_OPTIONS, AnyPath, Options, core_options, fit, given_options
+from ._call import Call, devices, given, warn
+from ._register import AnyPath, Options, split_options
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -23,34 +20,20 @@ def _gpus() -> list[int]:
     return [device["index"] for device in devices() if device["type"] == "gpu"]
 
 
-def _takes_any_gpu(given: Mapping[str, Any]) -> bool:
-    backend = given.get("backend", os.environ.get("CLREG_BACKEND", "auto"))
-    return str(backend).lower() != "cpu" and "device" not in given and not os.environ.get("CLREG_DEVICE")
+def _takes_any_gpu(where: Mapping[str, Any]) -> bool:
+    backend = where.get("backend", os.environ.get("CLREG_BACKEND", "auto"))
+    return str(backend).lower() != "cpu" and "device" not in where and not os.environ.get("CLREG_DEVICE")
 
 
-@lru_cache(maxsize=1)
-def _fixed_image(path: str, _stamp: str) -> _core.Image:
-    return to_core(path, "fixed")
-
-
-def _register_pair(given: dict[str, Any], folder: str, html: bool, ranks: Mapping[str, int]) -> str:
-    """Runs on a worker, and returns the report."""
+def _register_pair(
+    where: dict[str, Any], options: dict[str, Any], ranks: Mapping[str, int], run: str
+) -> tuple[str, str]:
+    """Runs on a worker, and returns the report or the error."""
     from distributed import get_worker
 
-    options = core_options(given, folder, html)
-    inputs = _core.inputs_of(options)
-    if finished := _core.finished_report(options, inputs):
-        return finished
-    if _takes_any_gpu(given) and (gpus := _gpus()):
-        given = {**given, "device": gpus[ranks.get(str(get_worker().name), 0) % len(gpus)]}
-
-    def read(path: str, role: str) -> _core.Image:
-        return _fixed_image(path, str(json.loads(inputs)[role])) if role == "fixed" else to_core(path, role)
-
-    result = fit(given, options, read=read)
-    result.report["inputs"] = json.loads(inputs)
-    result.save(folder, html=html)
-    return json.dumps(result.report)
+    if _takes_any_gpu(where) and (gpus := _gpus()):
+        where = {**where, "device": gpus[ranks.get(str(get_worker().name), 0) % len(gpus)]}
+    return _core.register_or_resume(Call(where).context, options, run)
 
 
 def _ranks(client: "Client") -> dict[str, int]:
@@ -60,10 +43,10 @@ def _ranks(client: "Client") -> dict[str, int]:
 
 
 @contextmanager
-def _local_client(given: Mapping[str, Any]) -> Iterator["Client"]:
+def _local_client(where: Mapping[str, Any]) -> Iterator["Client"]:
     from distributed import Client, LocalCluster
 
-    workers = max(len(_gpus()), 1) if _takes_any_gpu(given) else 1
+    workers = max(len(_gpus()), 1) if _takes_any_gpu(where) else 1
     # With several threads, a worker's files overlap its GPU's work. Dask would count a driver's memory against it.
     with (
         LocalCluster(n_workers=workers, threads_per_worker=3, memory_limit=0, dashboard_address=None) as cluster,
@@ -72,18 +55,18 @@ def _local_client(given: Mapping[str, Any]) -> Iterator["Client"]:
         yield client
 
 
-def _outcomes(client: "Client", pairs: list[_core.Pair], given: Mapping[str, Any], html: bool) -> list[tuple[str, str]]:
-    ranks = _ranks(client)
-    futures = []
-    for pair in pairs:
-        own = {**given, **pair.options.files(), "parameters": pair.options.parameters}
-        futures.append(client.submit(_register_pair, own, pair.options.folder, html, ranks, pure=False))
+def _outcomes(
+    client: "Client", pairs: list[_core.Pair], where: dict[str, Any], shared: dict[str, Any]
+) -> list[tuple[str, str]]:
+    ranks, run = _ranks(client), uuid.uuid4().hex
+    owns = ({key: value for key, value in pair.files().items() if value} for pair in pairs)
+    futures = [client.submit(_register_pair, where, shared | own, ranks, run, pure=False) for own in owns]
     outcomes = []
     for future in futures:
         try:
-            outcomes.append((future.result(), ""))
+            outcomes.append(future.result())
         except Exception as error:
-            outcomes.append(("null", str(error) or type(error).__name__))
+            outcomes.append(("", str(error) or type(error).__name__))
     return outcomes
 
 
@@ -95,22 +78,14 @@ def batch(
     Every worker must see the files under the same paths. Returns the rows of summary.csv; a pair that fails is one of
     them, and raises nothing.
     """
-    given = given_options(options)
-    if not all(is_path(given[key]) for key in FILE_OPTIONS if key in given):
-        raise TypeError("batch takes masks, labels, points and transforms as paths")
-    execution_of(given.get("backend"), given.get("device"), given.get("threads"))
-    pairs, warning = _core.read_manifest(os.fspath(manifest), core_options(given, os.fspath(output), html))
-    warn(warning)
-    summary = Path(output, "summary.csv")
-    if summary.exists() and summary.samefile(manifest):
-        raise _core.InputError(f"{summary}: is also the manifest, which would be overwritten")
-    os.makedirs(output, exist_ok=True)
-    tempfile.TemporaryFile(dir=output).close()  # A folder that cannot be written is found before the work.
-    if client is None:
-        with _local_client(given) as local:
-            outcomes = _outcomes(local, pairs, given, html)
-    else:
-        outcomes = _outcomes(client, pairs, given, html)
-    _core.write_summary(os.fspath(output), pairs, outcomes)
-    with summary.open(encoding="utf-8", errors="replace", newline="") as table:
+    where, rest = split_options(options)
+    where = given(where)
+    paths = {key: os.fspath(value) for key, value in rest.items() if isinstance(value, os.PathLike)}
+    shared = given({**rest, **paths, "output": os.fspath(output), "no_html": not html})
+    context = Call(where).context
+    pairs = _core.read_cohort(context, os.fspath(manifest), shared)
+    warn(context.warnings)
+    with _local_client(where) if client is None else nullcontext(client) as chosen:
+        _core.write_summary(os.fspath(output), pairs, _outcomes(chosen, pairs, where, shared))
+    with Path(output, "summary.csv").open(encoding="utf-8", errors="replace", newline="") as table:
         return list(csv.DictReader(table))

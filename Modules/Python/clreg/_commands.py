@@ -1,18 +1,18 @@
 """The commands that prepare one image, or find objects in it."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _core
-from ._execution import Where, execution_of, warn
-from ._images import AnyImage, checked, from_core, kind_of, to_core, type_name
+from ._call import Call, Where
+from ._images import AnyImage, from_core, kind_of
 
 
-def _with_mask(source: _core.Image, mask: AnyImage) -> tuple[_core.Image, _core.Image | None]:
-    return source, None if mask is None else checked(mask, "mask", like=source)
+def _with_mask(call: Call, image: AnyImage, mask: AnyImage, has_vectors: bool = False) -> dict[str, Any]:
+    name = call.image(image, has_vectors=has_vectors)
+    return {"image": name, "mask": call.image(mask, "mask", like=str(name))}
 
 
 def histogram(
@@ -24,8 +24,11 @@ def histogram(
     **where: Unpack[Where],
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """The counts of the finite pixels and the bins' edges, in the order of numpy.histogram."""
-    edges, counts = _core.histogram(execution_of(**where), *_with_mask(checked(image), mask), bins, range)
-    return np.array(counts, np.int64), np.array(edges)
+    call = Call(where, image, mask)
+    lower, upper, counts = np.transpose(
+        call.run("histogram", **_with_mask(call, image, mask), bins=bins, range=range).rows
+    )
+    return counts.astype(np.int64), np.append(lower, upper[-1])
 
 
 def equalize(
@@ -41,9 +44,10 @@ def equalize(
     **where: Unpack[Where],
 ) -> AnyImage:
     """Spreads the intensities evenly over `range` or, if adaptive, in tiles with limited contrast."""
-    source, included = _with_mask(checked(image), mask)
-    settings = (bins, range, adaptive, np.ravel(tiles).tolist(), clip_limit, type_name(type))
-    return from_core(_core.equalize(execution_of(**where), source, included, *settings), kind_of(image))
+    call = Call(where, image, mask)
+    options = {**_with_mask(call, image, mask), "bins": bins, "range": range, "type": type}
+    options |= {"adaptive": True, "tiles": np.ravel(tiles).tolist(), "clip_limit": clip_limit} if adaptive else {}
+    return from_core(call.run("equalize", **options).images[0], kind_of(image))
 
 
 def match(
@@ -57,9 +61,10 @@ def match(
     **where: Unpack[Where],
 ) -> AnyImage:
     """Gives the image the reference's histogram and, by default, its pixel type."""
-    model = checked(reference, "reference")
-    settings = (bins, points, above_mean, type_name(type) or model.pixels().dtype.name)
-    return from_core(_core.match(execution_of(**where), checked(image), model, *settings), kind_of(image))
+    call = Call(where, image, reference)
+    images: dict[str, Any] = {"image": call.image(image), "reference": call.image(reference, "reference")}
+    done = call.run("match", **images, bins=bins, points=points, above_mean=above_mean, type=type)
+    return from_core(done.images[0], kind_of(image))
 
 
 def math(
@@ -72,11 +77,12 @@ def math(
     **where: Unpack[Where],
 ) -> AnyImage:
     """Does "subtract", "subtract-from", "add", "multiply" or "divide", with a value for each channel."""
+    call = Call(where, image, mask)
     values = np.ravel(value).tolist()
-    source = to_core(image, "image", takes_vectors=True, has_vectors=len(values) > 1)
-    warn(source.warning)
-    output = _core.math(execution_of(**where), *_with_mask(source, mask), operation, values, type_name(type))
-    return from_core(output, kind_of(image))
+    done = call.run(
+        "math", **_with_mask(call, image, mask, len(values) > 1), operation=operation, value=values, type=type
+    )
+    return from_core(done.images[0], kind_of(image))
 
 
 def crop_resize(
@@ -92,17 +98,13 @@ def crop_resize(
     **where: Unpack[Where],
 ) -> AnyImage:
     """Resizes one box, x0, y0[, z0], x1, y1[, z1] from 0 to 1, or gives a list for rows of them. `size` has x first."""
-    dimension = len(size)
-    has_vectors = isinstance(image, np.ndarray) and image.ndim == dimension + 1
-    source = to_core(image, "image", takes_vectors=True, has_vectors=has_vectors)
-    warn(source.warning)
-    rows = np.asarray([box] if boxes is None else boxes, np.float64)
-    if (box is None) == (boxes is None) or source.dimension != dimension or rows.shape[1:] != (2 * dimension,):
-        needs = f"{source.dimension} numbers for size, and either box or boxes with {2 * source.dimension} for each"
-        raise _core.InputError(f"this image needs {needs}")
-    corners = np.pad(rows.reshape(-1, 2, dimension), [(0, 0), (0, 0), (0, 3 - dimension)]).tolist()
-    settings = ([*size, 1][:3], sampling, interpolation, default, np.dtype(type).name)
-    crops = [from_core(crop, kind_of(image)) for crop in _core.crop(execution_of(**where), source, corners, *settings)]
+    call = Call(where, image, boxes)
+    name = call.image(image, has_vectors=isinstance(image, np.ndarray) and image.ndim == len(size) + 1)
+    places: dict[str, Any] = {"size": size, "box": box, "boxes": call.rows(boxes, "boxes"), "sampling": sampling}
+    done = call.run(
+        "crop-resize", image=name, **places, interpolation=interpolation, default=default, type=np.dtype(type)
+    )
+    crops = [from_core(crop, kind_of(image)) for crop in done.images]
     return crops[0] if boxes is None else crops
 
 
@@ -115,7 +117,8 @@ def gicov(
     **where: Unpack[Where],
 ) -> AnyImage:
     """Scores each pixel as the centre of a round object. With `radius_output`, also returns the best radii."""
-    scores, best = _core.gicov(execution_of(**where), checked(image), radii, rodinia)
+    call = Call(where)
+    scores, best = call.run("gicov", image=call.image(image), radii=radii, rodinia=rodinia).images
     kind = kind_of(image)
     return (from_core(scores, kind), from_core(best, kind)) if radius_output else from_core(scores, kind)
 
@@ -130,6 +133,7 @@ def detect(
     **where: Unpack[Where],
 ) -> NDArray[np.float64]:
     """Finds round cells: rows of x, y[, z], radius and score in physical units, strongest first."""
-    source = checked(image)
-    cells = np.reshape(_core.detect(execution_of(**where), source, radii, rodinia, polarity, threshold), (-1, 5))
-    return cells if source.dimension == 3 else np.delete(cells, 2, axis=1)
+    call = Call(where)
+    name = str(call.image(image))
+    cells = call.run("detect", image=name, radii=radii, polarity=polarity, threshold=threshold, rodinia=rodinia).rows
+    return np.array(cells) if cells else np.zeros((0, call.context.read_grid(name).dimension + 2))

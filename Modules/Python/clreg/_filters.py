@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._execution import Where, execution_of
-from ._images import AnyImage, Place, checked, from_core, kind_of, rows_of, type_name
+from ._call import Call, Where, type_name, warn
+from ._images import AnyImage, Place, from_core, kind_of, rows_of
 
 _WIDEST_SIGMA = 500
 
@@ -21,6 +21,13 @@ def _taps(sigma: float, error: float, longest_reach: int = 2047) -> list[float]:
     return list((taps / taps.sum()).tolist())
 
 
+def _read(image: AnyImage, where: Where) -> tuple[_core.Context, _core.Image]:
+    call = Call(where)
+    source = call.context.read_image(str(call.image(image)))
+    warn(call.context.warnings, 2)
+    return call.context, source
+
+
 def smooth(
     image: AnyImage,
     sigma: float | Sequence[float],
@@ -30,7 +37,7 @@ def smooth(
     **where: Unpack[Where],
 ) -> AnyImage:
     """A recursive Gaussian, or ITK's discrete one. `sigma` is in physical units, for every axis or each, x first."""
-    source = checked(image)
+    context, source = _read(image, where)
     dimension = source.dimension
     if np.size(sigma) not in (1, dimension):
         raise _core.InputError("sigma: needs one number, or one for each axis")
@@ -40,17 +47,17 @@ def smooth(
     sigmas = [*voxels.tolist(), 0][:3]
     if discrete:
         taps = [_taps(one, 0.01) if one > 0 else [] for one in sigmas]
-        return from_core(_core.convolve(execution_of(**where), source, taps, type_name(type)), kind_of(image))
+        return from_core(_core.convolve(context, source, taps, type_name(type)), kind_of(image))
     if any(one > 0 and length < 4 for one, length in zip(sigmas, source.size, strict=True)):
         raise _core.InputError("image: the recursive Gaussian needs 4 voxels along each axis that it smooths")
-    return from_core(_core.recurse(execution_of(**where), source, sigmas, type_name(type)), kind_of(image))
+    return from_core(_core.recurse(context, source, sigmas, type_name(type)), kind_of(image))
 
 
 def pyramid(image: AnyImage, levels: int, **where: Unpack[Where]) -> list[AnyImage]:
     """ITK's pyramid, coarsest first, with each level half as fine as the next."""
     if not 1 <= levels <= 16:
         raise _core.InputError("levels: must be from 1 to 16")
-    source = checked(image)
+    context, source = _read(image, where)
     dimension = source.dimension
     rows = np.array(source.rows)[:dimension]
     axes = rows[:, :dimension]
@@ -60,14 +67,14 @@ def pyramid(image: AnyImage, levels: int, **where: Unpack[Where]) -> list[AnyIma
         size = [max(length // factor, 1) for length in source.size]
         taps = [_taps(factor / 2, 0.1, 32) if axis < dimension else [] for axis in range(3)]
         plans.append((_core.Image(dimension, size, rows_of(axes * factor, origin.tolist())), taps))
-    return [from_core(level, kind_of(image)) for level in _core.pyramid(execution_of(**where), source, plans)]
+    return [from_core(level, kind_of(image)) for level in _core.pyramid(context, source, plans)]
 
 
 def dilate(image: AnyImage, radius: float, **where: Unpack[Where]) -> AnyImage:
     """The highest value within `radius`, in physical units."""
-    return from_core(_core.morph(execution_of(**where), checked(image), radius, False), kind_of(image))
+    return from_core(_core.morph(*_read(image, where), radius, False), kind_of(image))
 
 
 def erode(image: AnyImage, radius: float, **where: Unpack[Where]) -> AnyImage:
     """The lowest value within `radius`, in physical units."""
-    return from_core(_core.morph(execution_of(**where), checked(image), radius, True), kind_of(image))
+    return from_core(_core.morph(*_read(image, where), radius, True), kind_of(image))

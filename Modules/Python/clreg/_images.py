@@ -8,10 +8,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from . import _core, _files
-from ._execution import naming, warn
+from . import _core
 
 AnyImage: TypeAlias = Any
 """A SimpleITK image, an itk image, a NumPy array, or a path."""
@@ -64,12 +63,9 @@ def kind_of(image: AnyImage) -> Kind:
     return "numpy" if isinstance(image, np.ndarray) else "itk" if is_itk(image) else "sitk"
 
 
-def name_of(thing: Any, role: str) -> str:  # noqa: ANN401
-    return str(os.fspath(thing)) if is_path(thing) else role
-
-
-def type_name(pixel_type: DTypeLike | None) -> str | None:
-    return None if pixel_type is None else pixel_type if isinstance(pixel_type, str) else np.dtype(pixel_type).name
+def is_colour(pixel_type: np.dtype[Any], components: int) -> bool:
+    """Neither arrays nor SimpleITK tell colours from vectors."""
+    return components in (3, 4) and pixel_type.kind == "u"
 
 
 def _grid(size: Sequence[int], place: Place) -> _core.Image:
@@ -101,13 +97,6 @@ def _pixels_and_place(image: AnyImage, has_vectors: bool) -> tuple[NDArray[Any],
     raise TypeError(f"an image must be SimpleITK's, itk's, a NumPy array or a path, not {type(image).__name__}")
 
 
-def _luminance(pixels: NDArray[Any]) -> NDArray[Any]:
-    if pixels.shape[-1] not in (3, 4) or pixels.dtype.kind != "u":
-        raise _core.InputError(f"has {pixels.shape[-1]} values in each voxel, not one")
-    grey = 0.2125 * pixels[..., 0] + 0.7154 * pixels[..., 1] + 0.0721 * pixels[..., 2]
-    return np.asarray(np.rint(grey), dtype=pixels.dtype)
-
-
 def _place_on(like: _core.Image, pixels: NDArray[Any]) -> Place:
     shape = tuple(like.size[: like.dimension])[::-1]
     if pixels.shape != shape:
@@ -115,62 +104,22 @@ def _place_on(like: _core.Image, pixels: NDArray[Any]) -> Place:
     return Place.from_rows(like.rows, like.dimension)
 
 
-def _borrowed(pixels: NDArray[Any], place: Place, takes_vectors: bool, takes_series: bool) -> _core.Image:
+def to_core(image: AnyImage, has_vectors: bool = False, like: _core.Image | None = None) -> _core.Image:
+    """Shares the pixels where their layout allows."""
+    pixels, place = _pixels_and_place(image, has_vectors)
+    place = place if like is None else _place_on(like, pixels)
     axes = len(place.origin)
-    if pixels.ndim > axes and not takes_vectors:
-        pixels = _luminance(pixels)
     grid = _grid(pixels.shape[:axes][::-1], place)
-    if axes == 4 and pixels.shape[0] > 1 and not takes_series:
-        raise _core.InputError("is 4-D, a series of volumes, which only apply takes; extract one")
     native = np.dtype(np.uint8) if pixels.dtype == bool else pixels.dtype.newbyteorder("=")
-    pixels = np.require(pixels, native, ["C", "A"])
-    shape = (pixels.shape[0] if axes == 4 else 1, *grid.size[::-1], -1)
+    shaped = np.require(pixels, native, ["C", "A"]).reshape(pixels.shape[0] if axes == 4 else 1, *grid.size[::-1], -1)
     if axes == 4:
         grid.volume_spacing = place.spacing[3]
-    return grid.borrowing(pixels.reshape(shape), native.name, pixels.ndim > axes)
+    return grid.borrowing(shaped, native.name, pixels.ndim > axes, is_colour(native, shaped.shape[-1]))
 
 
-def to_core(
-    image: AnyImage,
-    role: str,
-    *,
-    takes_vectors: bool = False,
-    takes_series: bool = False,
-    has_vectors: bool = False,
-    like: _core.Image | None = None,
-) -> _core.Image:
-    """Shares the pixels where their layout allows.
-
-    `has_vectors` says that an array's last axis is not space, and `like` is the image on whose grid an array lies.
-    """
-    name = name_of(image, role)
-    with naming(name):
-        image, warning = _files.read_image(name) if is_path(image) else (image, "")
-        pixels, place = _pixels_and_place(image, has_vectors)
-        if like is not None and isinstance(image, np.ndarray):
-            place = _place_on(like, pixels)
-        borrowed = _borrowed(pixels, place, takes_vectors, takes_series)
-    borrowed.warning = warning
-    return borrowed
-
-
-def checked(
-    image: AnyImage, role: str = "image", *, takes_vectors: bool = False, like: _core.Image | None = None
-) -> _core.Image:
-    """The same, and warns of what reading it found."""
-    borrowed = to_core(image, role, takes_vectors=takes_vectors, like=like)
-    warn(borrowed.warning)
-    return borrowed
-
-
-def grid_of(image: AnyImage, role: str) -> _core.Image:
-    name = name_of(image, role)
-    with naming(name):
-        if is_path(image):
-            header = _files.read_header(name) if os.path.isfile(name) else _files.read_image(name)[0]
-            return _grid(header.GetSize(), Place.of(header))
-        pixels, place = _pixels_and_place(image, False)
-        return _grid(pixels.shape[: len(place.origin)][::-1], place)
+def grid_of(image: AnyImage) -> _core.Image:
+    pixels, place = _pixels_and_place(image, False)
+    return _grid(pixels.shape[: len(place.origin)][::-1], place)
 
 
 def stock_image(pixels: NDArray[Any], place: Place, kind: Kind) -> AnyImage:

@@ -2,7 +2,7 @@
 
 import json
 import os
-import time
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,21 +12,16 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import DTypeLike, NDArray
 
-from . import _core, _files
-from ._execution import Where, execution_of, warn
-from ._images import AnyImage, Kind, from_core, is_path, kind_of, name_of, to_core, type_name
-from ._transforms import AnyTransform, chain_of, stock_transform
-from ._warp import padded_points
+from . import _core
+from ._call import Call, Where, warn
+from ._images import AnyImage, Kind, from_core, is_path, kind_of
+from ._transforms import AnyTransform, stock_transform
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
-_IMAGES = ("fixed", "moving", "fixed_mask", "moving_mask", "fixed_labels", "moving_labels")
-_POINTS = ("fixed_points", "moving_points")
-FILE_OPTIONS = (*_IMAGES, *_POINTS, "initial")
-
 
 class Options(Where, total=False):
-    """Those of `clreg register`. None leaves one at its default."""
+    """The types of `clreg register`'s options. None leaves one at its default."""
 
     transform: str | None
     metric: str | None
@@ -34,6 +29,7 @@ class Options(Where, total=False):
     smoothness: float | None
     grid_spacing: float | None
     parameters: AnyPath | Sequence[AnyPath] | None
+    plan: AnyPath | Mapping[str, Any] | None
     fixed_mask: AnyImage
     moving_mask: AnyImage
     initial: AnyTransform
@@ -44,17 +40,18 @@ class Options(Where, total=False):
     interpolation: str | None
     default: float | None
     type: DTypeLike | None
+    export: str | None
 
 
 class Result:
     """What `register` found. A notebook shows it as a picture."""
 
-    def __init__(self, fitted: _core.Fitted, kind: Kind, inputs: set[Path]) -> None:
-        self._fitted = fitted
-        self._chain = fitted.transform
+    def __init__(self, context: _core.Context, kind: Kind) -> None:
+        self._context = context
+        self._fitted = context.registration
+        self._chain = self._fitted.transform
         self._kind = kind
-        self._inputs = inputs
-        self.report: dict[str, Any] = json.loads(fitted.report)
+        self.report: dict[str, Any] = json.loads(context.report)
         """The fields of report.json."""
 
     @cached_property
@@ -70,7 +67,7 @@ class Result:
     def picture(self, height: int = 240) -> NDArray[np.uint8]:
         """The middle planes in RGB, before above and after below. Fixed is magenta, and moving green."""
         columns = []
-        for plane in self._fitted.planes():
+        for plane in self._fitted.planes(self._context):
             fixed, before, after = (image.pixels()[0, 0, :, :, 0] for image in (plane.fixed, plane.before, plane.after))
             width = min(max(round(height * plane.aspect), 1), 4 * height)
             shown = np.ix_(np.arange(height) * len(fixed) // height, np.arange(width) * fixed.shape[1] // width)
@@ -79,24 +76,9 @@ class Result:
 
     def save(self, folder: AnyPath, *, html: bool = True) -> None:
         """Writes the files of `clreg register`, whole or not at all."""
-        start = time.perf_counter()
-        outdated = _core.earlier_exports(os.path.join(folder, "report.json")) + ([] if html else ["report.html"])
-        for name in ("transform.h5", "warped.nii.gz", "report.json", *outdated):
-            if Path(folder, name).resolve() in self._inputs:
-                raise _core.InputError(f"{Path(folder, name)}: is also an input, which would be overwritten")
-
-        def write(scratch: str) -> None:
-            sitk.WriteTransform(stock_transform(self._chain, "sitk"), Path(scratch, "transform.h5"))
-            sitk.WriteImage(from_core(self._fitted.warped, "sitk"), Path(scratch, "warped.nii.gz"))
-            self.report["seconds"]["write"] = time.perf_counter() - start
-            report = json.dumps(self.report, indent=2) + "\n"
-            Path(scratch, "report.json").write_text(report, "utf-8")
-            if html:
-                Path(scratch, "report.html").write_text(self._fitted.page(report, _files.coded_picture), "utf-8")
-
-        _core.write_together(os.fspath(folder), write)
-        for name in outdated:
-            Path(folder, name).unlink(missing_ok=True)
+        report, warnings = self._fitted.save(self._context, os.fspath(folder), html, json.dumps(self.report))
+        self.report.update(json.loads(report))
+        warn(warnings[len(self._context.warnings) :])
 
     def __repr__(self) -> str:
         report = self.report
@@ -105,62 +87,20 @@ class Result:
         return f"<clreg.Result: {'; '.join([fit, *report['warnings']])}>"
 
     def _repr_png_(self) -> bytes:
-        return _files.png_of(self.picture())
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "picture.png")
+            sitk.WriteImage(sitk.GetImageFromArray(self.picture(), isVector=True), file)
+            return file.read_bytes()
 
 
-def given_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that are not None."""
+def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Where to run, and the rest, with the parameter files as a list."""
     if unknown := set(options) - set(Options.__annotations__):
         raise TypeError(f"unexpected option '{min(unknown)}'")
-    return {key: value for key, value in options.items() if value is not None}
-
-
-def core_options(given: Mapping[str, Any], folder: str = "", keeps_history: bool = False) -> _core.Options:
-    names = {key: name_of(given[key], key) for key in FILE_OPTIONS if key in given}
-    files = given.get("parameters", [])
-    options = _core.Options(names, list(map(os.fspath, [files] if is_path(files) else files)), folder, keeps_history)
-    transform, metric, quality = (given.get(key) for key in ("transform", "metric", "quality"))
-    options.set_method(transform, metric, quality, given.get("smoothness", 1), given.get("grid_spacing"))
-    options.set_warp(given.get("interpolation"), given.get("default"), type_name(given.get("type")))
-    return options
-
-
-def _input_files(given: Mapping[str, Any]) -> set[Path]:
-    initial = given.get("initial")
-    things = [given.get(key) for key in FILE_OPTIONS] + (list(initial) if isinstance(initial, list | tuple) else [])
-    return {
-        Path(file).resolve() for thing in things if is_path(thing) for file in _core.files_behind(name_of(thing, ""))
-    }
-
-
-def fit(
-    given: Mapping[str, Any],
-    options: _core.Options,
-    progress: Callable[[float], object] | None = None,
-    read: Callable[[AnyImage, str], _core.Image] = to_core,
-) -> Result:
-    start = time.perf_counter()
-    execution = execution_of(given.get("backend"), given.get("device"), given.get("threads"))
-    names = options.files()
-    images: dict[str, _core.Image] = {}
-    for key in filter(given.__contains__, _IMAGES):
-        side, _, part = key.partition("_")
-        images[names[key]] = to_core(given[key], key, like=images[names[side]]) if part else read(given[key], key)
-    dimension = images[names["fixed"]].dimension
-    initial = chain_of(given["initial"], dimension, "initial") if "initial" in given else None
-    listed = [key for key in _POINTS if key in given and not is_path(given[key])]
-    points = {key: padded_points(given[key], dimension, key) for key in listed}
-    seconds = time.perf_counter() - start
-
-    def report_progress(share: float) -> None:
-        if progress:
-            progress(share)
-
-    fitted = _core.register(execution, options, images, initial, points, report_progress if progress else None)
-    report_progress(1.0)
-    result = Result(fitted, kind_of(given["moving"]), _input_files(given))
-    result.report["seconds"]["read"] = seconds
-    return result
+    rest = {key: value for key, value in options.items() if key not in Where.__annotations__ and value is not None}
+    files = rest.pop("parameters", [])
+    rest["parameters"] = list(map(os.fspath, [files] if is_path(files) else files)) or None
+    return {key: options.get(key) for key in Where.__annotations__}, rest
 
 
 def register(
@@ -171,8 +111,25 @@ def register(
     `progress` gets the share of the work that is done, and may raise to stop it. Signs of failure are issued as
     warnings, and kept in the report.
     """
-    given = {**given_options(options), "fixed": fixed, "moving": moving}
-    result = fit(given, core_options(given), progress)
-    for warning in result.report["warnings"]:
-        warn(warning)
-    return result
+    where, named = split_options(options)
+    call = Call(where, fixed, moving, *named.values())
+    for side, image in (("fixed", fixed), ("moving", moving)):
+        named[side] = call.image(image, side)
+        for key in (f"{side}_mask", f"{side}_labels"):
+            named[key] = call.image(named.get(key), key, like=named[side])
+        named[f"{side}_points"] = call.rows(named.get(f"{side}_points"), f"{side}_points")
+    if "initial" in named:
+        names = call.transforms(named["initial"], "initial")
+        named["initial"] = names[0] if len(names) == 1 else "initial"
+        if len(names) != 1:
+            dimension = call.context.read_grid(named["fixed"]).dimension
+            call.context.add_transform("initial", call.context.read_transforms(names, dimension))
+    if isinstance(plan := named.get("plan"), Mapping):
+        call.context.add_text("plan", json.dumps(plan))
+    named["plan"] = "plan" if isinstance(plan, Mapping) else plan and os.fspath(plan)
+
+    def report_progress(share: float) -> None:
+        if progress:
+            progress(share)
+
+    return Result(call.run("register", report_progress if progress else None, no_html=True, **named), kind_of(moving))

@@ -9,21 +9,18 @@ import numpy as np
 import SimpleITK as sitk
 
 from . import _core
-from ._execution import naming
-from ._images import Kind, Place, is_itk, is_path, name_of, rows_of, stock_image, to_core
+from ._images import Kind, Place, rows_of, stock_image, to_core
 
 AnyTransform: TypeAlias = Any
 """A transform of SimpleITK's or itk's, a displacement field, a path, a Result, or a list of these."""
 
-_TRANSFORM_EXTENSIONS = (".h5", ".hdf5", ".tfm", ".txt", ".mat")
 
-
-def _leaves(transform: sitk.Transform) -> list[sitk.Transform]:
+def leaves(transform: sitk.Transform) -> list[sitk.Transform]:
     """In the order of a file. A point goes through the last one first."""
     transform = transform.Downcast()
     if not isinstance(transform, sitk.CompositeTransform):
         return [transform]
-    return [leaf for n in range(transform.GetNumberOfTransforms()) for leaf in _leaves(transform.GetNthTransform(n))]
+    return [leaf for n in range(transform.GetNumberOfTransforms()) for leaf in leaves(transform.GetNthTransform(n))]
 
 
 def _add(chain: _core.Transform, step: sitk.Transform) -> None:
@@ -35,7 +32,7 @@ def _add(chain: _core.Transform, step: sitk.Transform) -> None:
     elif isinstance(step, sitk.DisplacementFieldTransform):
         if "NearestNeighbor" in str(step):  # SimpleITK has no getter for the interpolator.
             raise _core.InputError("a displacement field must be interpolated linearly")
-        chain.extend(_core.field_transform(to_core(step.GetDisplacementField(), "field", takes_vectors=True), "field"))
+        chain.add_field(to_core(step.GetDisplacementField()), "field")
     elif step.IsLinear():
         zero = [0.0] * dimension
         columns = [step.TransformVector(axis, zero) for axis in np.eye(dimension).tolist()]
@@ -44,53 +41,11 @@ def _add(chain: _core.Transform, step: sitk.Transform) -> None:
         raise _core.InputError(f"{step.GetName()} is not linear, a B-spline or a displacement field")
 
 
-def _flattened(transform: sitk.Transform) -> _core.Transform:
+def flattened(transform: sitk.Transform) -> _core.Transform:
     chain = _core.Transform(transform.GetDimension())
-    for step in reversed(_leaves(transform)):
+    for step in reversed(leaves(transform)):
         _add(chain, step)
     return chain
-
-
-def _read(path: str) -> _core.Transform:
-    if _core.is_elastix_file(path):
-        return _core.read_elastix_transform(path)
-    counts = _core.count_parameters(path)
-    transform = sitk.ReadTransform(path)
-    if any(count < leaf.GetNumberOfParameters() for count, leaf in zip(counts, _leaves(transform), strict=False)):
-        raise _core.InputError("has too few parameters")
-    return _flattened(transform)
-
-
-def _one(transform: AnyTransform, role: str) -> _core.Transform:
-    name = name_of(transform, role)
-    with naming(name):
-        if isinstance(getattr(transform, "_chain", None), _core.Transform):
-            return transform._chain  # type: ignore[no-any-return]
-        if isinstance(transform, sitk.Transform):
-            return _flattened(transform)
-        if is_path(transform) and name.lower().endswith(_TRANSFORM_EXTENSIONS):
-            return _read(name)
-        if is_itk(transform) and hasattr(transform, "TransformPoint"):
-            with tempfile.TemporaryDirectory() as folder:
-                file = os.path.join(folder, "transform.h5")
-                sys.modules["itk"].transformwrite([transform], file)
-                return _read(file)
-        return _core.field_transform(to_core(transform, role, takes_vectors=True, has_vectors=True), name)
-
-
-def chain_of(transform: AnyTransform, dimension: int | None, role: str = "transform") -> _core.Transform:
-    """A point goes through the first of a list first, as with the command's -t."""
-    parts = [] if transform is None else transform if isinstance(transform, list | tuple) else [transform]
-    chains = [_one(part, role) for part in parts]
-    if not dimension and not chains:
-        raise _core.InputError(f"{role}: there is none")
-    whole = _core.Transform(dimension or chains[0].dimension)
-    for part, chain in zip(parts, chains, strict=True):
-        if chain.dimension != whole.dimension:
-            message = f"is a {chain.dimension}-D transform, where {whole.dimension}-D is needed"
-            raise _core.InputError(f"{name_of(part, role)}: {message}")
-        whole.extend(chain)
-    return whole
 
 
 def _composite(chain: _core.Transform) -> sitk.CompositeTransform:

@@ -2,8 +2,7 @@
 #define clregBindings_h
 
 #include "Compute/Text.h"
-#include "Workflow/Names.h"
-#include "clregErrors.h"
+#include "Workflow/Context.h"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -12,6 +11,7 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -21,42 +21,23 @@ namespace clreg::python
 {
 namespace nb = nanobind;
 
-using Rows = decltype(AffineMap::rows);
-using Name = std::optional<std::string>;
-
-template <typename TValue>
-TValue
-Chosen(const Names<TValue> & names, const std::string & name, const std::string & option)
-{
-  std::string choices;
-  for (const auto & [choice, value] : names)
-  {
-    if (choice == Lowercase(name))
-    {
-      return value;
-    }
-    choices += (choices.empty() ? "" : ", ") + choice;
-  }
-  throw InputError(option + ": '" + name + "' is not one of " + choices);
-}
-
-template <typename TValue>
-std::optional<TValue>
-ChosenIfAny(const Names<TValue> & names, const Name & name, const std::string & option)
-{
-  return name ? std::optional(Chosen(names, *name, option)) : std::nullopt;
-}
+using MapRows = decltype(AffineMap::rows);
+using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
 /** Runs `work` without the interpreter's lock. A signal's exception, such as KeyboardInterrupt, stops it. */
 void
-Interruptibly(Execution execution, const std::function<void(const Execution &)> & work);
+Interruptibly(Context & context, const std::function<void()> & work);
+
+/** By their keys. */
+void
+SetOptions(const std::vector<Option> & options, const nb::dict & values);
 
 void
 BindData(nb::module_ & module);
 void
 BindFilters(nb::module_ & module);
 void
-BindRegistration(nb::module_ & module);
+BindWorkflow(nb::module_ & module);
 } // namespace clreg::python
 
 #endif

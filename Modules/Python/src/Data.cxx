@@ -1,9 +1,4 @@
 #include "Bindings.h"
-#include "IO/ElastixFile.h"
-#include "IO/ElastixTransform.h"
-#include "IO/PixelStore.h"
-#include "IO/PointFile.h"
-#include "IO/TransformContents.h"
 
 #include <cmath>
 
@@ -30,32 +25,24 @@ ArrayOver(const std::shared_ptr<const void> & memory, PixelType type, const std:
 }
 
 Image
-GridOf(int dimension, const Index & size, const Rows & rows)
+GridOf(int dimension, const Index & size, const MapRows & rows)
 {
   Image grid;
   grid.dimension = dimension;
   grid.view.region.size = size;
   grid.view.indexToWorld.rows = rows;
-  const double voxels = static_cast<double>(size[0]) * static_cast<double>(size[1]) * static_cast<double>(size[2]);
-  if (voxels < 1 || voxels > MostFileVoxels)
-  {
-    throw InputError("is " + SizeText(size) + ", which is empty or beyond the limit of 2^34 voxels");
-  }
-  if (!grid.view.indexToWorld.IsInvertible())
-  {
-    throw InputError("has a zero or non-finite spacing, origin or direction");
-  }
+  grid.CheckGrid();
   return grid;
 }
 
 // The axes are volume, z, y, x and component.
 Image
-Borrowing(Image image, const Pixels & pixels, const std::string & type, bool isVector)
+Borrowing(Image image, const Pixels & pixels, const std::string & type, bool isVector, bool isColour)
 {
-  image.view.type = Chosen(PixelTypes, type, "its pixel type");
+  image.view.type = Naming("its pixel type", [&] { return Chosen(PixelTypes, type); });
   image.view.components = static_cast<int>(pixels.shape(4));
   image.volumes = static_cast<std::int64_t>(pixels.shape(0));
-  image.kind = isVector ? PixelKind::Vector : PixelKind::Scalar;
+  image.kind = isColour ? PixelKind::Colour : isVector ? PixelKind::Vector : PixelKind::Scalar;
   if (pixels.nbytes() != image.view.Bytes() * image.volumes)
   {
     throw InputError("does not have the size of its grid");
@@ -74,7 +61,7 @@ PixelsOf(const Image & image)
 }
 
 void
-AddLinear(StoredTransform & transform, const Rows & rows)
+AddLinear(StoredTransform & transform, const MapRows & rows)
 {
   if (!AffineMap{ rows }.IsInvertible())
   {
@@ -85,7 +72,7 @@ AddLinear(StoredTransform & transform, const Rows & rows)
 
 // The axes are component, z, y and x.
 void
-AddSpline(StoredTransform & transform, const Rows & rows, const Coefficients & values, int order)
+AddSpline(StoredTransform & transform, const MapRows & rows, const Coefficients & values, int order)
 {
   const Index  size{ values.shape_ptr()[3], values.shape_ptr()[2], values.shape_ptr()[1] };
   const Spline spline{ { rows }, size, { std::make_shared<Coefficients>(values), values.data() }, order };
@@ -99,10 +86,10 @@ AddSpline(StoredTransform & transform, const Rows & rows, const Coefficients & v
 }
 
 // Each is its matrix or grid, a spline's coefficients or a field's vectors, and a spline's order.
-std::vector<std::tuple<Rows, std::optional<Array>, int>>
+std::vector<std::tuple<MapRows, std::optional<Array>, int>>
 StepsOf(const StoredTransform & transform)
 {
-  std::vector<std::tuple<Rows, std::optional<Array>, int>> steps;
+  std::vector<std::tuple<MapRows, std::optional<Array>, int>> steps;
   for (const auto & step : transform.chain)
   {
     if (const auto * spline = std::get_if<Spline>(&step))
@@ -129,12 +116,6 @@ StepsOf(const StoredTransform & transform)
   return steps;
 }
 
-void
-Extend(StoredTransform & transform, const StoredTransform & more)
-{
-  transform.fixedGrid = transform.chain.empty() ? more.fixedGrid : transform.fixedGrid;
-  transform.chain.insert(transform.chain.end(), more.chain.begin(), more.chain.end());
-}
 } // namespace
 
 void
@@ -147,7 +128,6 @@ BindData(nb::module_ & module)
     .def_ro("dimension", &Image::dimension)
     .def_ro("volumes", &Image::volumes)
     .def_rw("volume_spacing", &Image::volumeSpacing)
-    .def_rw("warning", &Image::warning)
     .def_prop_ro("size", [](const Image & image) { return image.view.region.size; })
     .def_prop_ro("rows", [](const Image & image) { return image.view.indexToWorld.rows; })
     .def_prop_ro("is_vector", [](const Image & image) { return image.kind != PixelKind::Scalar; });
@@ -160,28 +140,8 @@ BindData(nb::module_ & module)
     .def_ro("dimension", &StoredTransform::dimension)
     .def("add_linear", AddLinear)
     .def("add_spline", AddSpline)
-    .def("extend", Extend)
-    .def("steps", StepsOf, nb::rv_policy::reference)
-    .def("read_points", [](const StoredTransform & transform, const std::string & path, bool inverts)
-         { return ReadPointFile(path, transform.dimension, inverts ? std::nullopt : transform.fixedGrid); });
-  module.def("field_transform", FieldTransform);
-  module.def("is_elastix_file", ElastixFile::Recognizes);
-  module.def("read_elastix_transform", ReadElastixTransform);
-  module.def("count_parameters",
-             [](const std::string & path)
-             {
-               std::vector<std::size_t> counts;
-               for (const NumberCounts & one : CheckTransformContents(path))
-               {
-                 counts.push_back(one.parameters);
-               }
-               return counts;
-             });
-  module.def(
-    "check_image_file",
-    [](const std::string & path, std::uintmax_t values, std::uintmax_t bytes, bool hasVectors) {
-      return CheckContents({ path, values, bytes }, hasVectors);
-    },
-    nb::call_guard<nb::gil_scoped_release>());
+    .def("add_field", [](StoredTransform & transform, const Image & field, const std::string & name)
+         { transform.chain.push_back(FieldTransform(field, name).chain.front()); })
+    .def("steps", StepsOf, nb::rv_policy::reference);
 }
 } // namespace clreg::python

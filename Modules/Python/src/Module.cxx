@@ -1,6 +1,5 @@
 #include "Bindings.h"
 #include "Compute/Parallel.h"
-#include "Workflow/Report.h"
 
 #include <atomic>
 #include <chrono>
@@ -8,15 +7,31 @@
 
 namespace clreg::python
 {
+namespace
+{
+template <typename TValue>
 void
-Interruptibly(Execution execution, const std::function<void(const Execution &)> & work)
+SetFrom(const Setter<TValue> & set, const std::string & key, nb::handle value)
+{
+  TValue converted{};
+  if (!nb::try_cast(value, converted))
+  {
+    throw nb::type_error((key + ": cannot be this " + nb::inst_name(value).c_str()).c_str());
+  }
+  Naming(key, [&] { set(converted); });
+}
+} // namespace
+
+void
+Interruptibly(Context & context, const std::function<void()> & work)
 {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds interval(50);
   std::exception_ptr                  interruption;
   std::atomic<bool>                   isInterrupted = false;
   Clock::time_point                   next = Clock::now() + interval;
-  execution.checkpoint = [&, caller = std::this_thread::get_id()]
+  const std::shared_ptr<void>         clearer(nullptr, [&context](void *) { context.execution.checkpoint = {}; });
+  context.execution.checkpoint = [&, caller = std::this_thread::get_id()]
   {
     if (!isInterrupted && std::this_thread::get_id() == caller && Clock::now() >= next)
     {
@@ -34,41 +49,37 @@ Interruptibly(Execution execution, const std::function<void(const Execution &)> 
     }
   };
   const nb::gil_scoped_release release;
-  work(execution);
+  work();
 }
 
-namespace
-{
 void
-BindExecution(nb::module_ & module)
+SetOptions(const std::vector<Option> & options, const nb::dict & values)
 {
-  const nb::exception<InputError>  input(module, "InputError", PyExc_ValueError);
-  const nb::exception<DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
-  nb::class_<Execution>(module, "Execution")
-    .def(
-      "__init__",
-      [](Execution * self, const Name & backend, const std::string & wanted, int threads)
-      {
-        if (threads < 1 || threads > 1024)
-        {
-          throw InputError("threads: must be from 1 to 1024");
-        }
-        new (self) Execution{ backend ? Chosen(Backends, *backend, "backend") : DefaultBackend(), threads, wanted, {} };
-      },
-      nb::arg("backend").none(), nb::arg("device"), nb::arg("threads"));
-  module.def(
-    "devices", [] { return JsonText(DeviceReport()); }, nb::call_guard<nb::gil_scoped_release>());
-  module.def("stop_threads", StopIdleThreads);
-  module.attr("version") = CLREG_VERSION;
+  std::vector<std::string> keys;
+  for (const auto & entry : values)
+  {
+    const std::string & key = keys.emplace_back(nb::cast<std::string>(entry.first));
+    const auto          option =
+      std::find_if(options.begin(), options.end(), [&key](const Option & one) { return one.Key() == key; });
+    if (option == options.end())
+    {
+      throw nb::type_error(("unexpected option '" + key + "'").c_str());
+    }
+    std::visit([&](const auto & set) { SetFrom(set, key, entry.second); }, option->set);
+  }
+  CheckTogether(options, keys, &Option::Key);
 }
-} // namespace
 } // namespace clreg::python
 
 NB_MODULE(_core, module)
 {
-  nanobind::set_leak_warnings(false); // Programs may end with results alive.
-  clreg::python::BindExecution(module);
+  namespace nb = nanobind;
+  nb::set_leak_warnings(false); // Programs may end with results alive.
+  const nb::exception<clreg::InputError>  input(module, "InputError", PyExc_ValueError);
+  const nb::exception<clreg::DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
+  module.def("stop_threads", clreg::StopIdleThreads);
+  module.attr("version") = CLREG_VERSION;
   clreg::python::BindData(module);
+  clreg::python::BindWorkflow(module);
   clreg::python::BindFilters(module);
-  clreg::python::BindRegistration(module);
 }

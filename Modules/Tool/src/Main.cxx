@@ -1,7 +1,9 @@
-#include "Parser.h"
+#include "Compute/Text.h"
+#include "Manual.h"
 #include "Signals.h"
-#include "clregErrors.h"
-#include "itkMultiThreaderBase.h"
+#include "Terminal.h"
+
+#include <CLI/CLI.hpp>
 
 namespace clreg
 {
@@ -10,123 +12,115 @@ namespace
 constexpr int BadInput = 2;
 constexpr int Failure = 1;
 
-// CLI11 would split "[FILE,1]" into a list if the option took several values at once.
+template <typename TValue>
 void
-AddTransforms(CLI::App & command, std::vector<std::string> & transforms, bool isRequired)
+Add(CLI::App & command, const Option & option, const Setter<TValue> & set, std::vector<std::string> & given)
 {
-  command
-    .add_option("-t,--transform", transforms,
-                "An ITK or elastix transform, a displacement field, or [FILE,1] for a linear one's inverse. Points go "
-                "through the first one first")
-    ->allow_extra_args(false)
-    ->required(isRequired);
+  const auto take = [&](const TValue & value)
+  {
+    given.push_back(option.Key());
+    Naming(option.Flag(), [&] { set(value); });
+  };
+  if constexpr (std::is_same_v<TValue, bool>)
+  {
+    command.add_flag_callback(
+      option.flags, [take] { take(true); }, option.help);
+  }
+  else
+  {
+    // An empty value, as from an unset shell variable, must not pass for an option that was left out.
+    CLI::Option * added =
+      command.add_option_function<TValue>(option.flags, take, option.help)
+        ->required(option.isRequired)
+        ->check([](const std::string & value) { return value.empty() ? "the value is empty" : ""; });
+    if (!option.choices.empty())
+    {
+      added->type_name("{" + Joined(option.choices, ",") + "}");
+    }
+    if (std::is_same_v<TValue, std::vector<std::string>>)
+    {
+      added->allow_extra_args(false); // Or else "[FILE,1]" would be split into a list.
+    }
+  }
 }
 
-class CommandLine
+void
+Complain(std::string message)
 {
-public:
-  CommandLine()
-  {
-    m_Parser.common.execution.threads = static_cast<int>(itk::MultiThreaderBase::GetGlobalDefaultNumberOfThreads());
-    m_Parser.app.require_subcommand(0, 1);
-    m_Parser.app.set_version_flag("--version", "clreg " CLREG_VERSION);
-    AddRegisterCommands(m_Parser);
-    AddApply();
-    AddPoints();
-    AddField("field", FieldProduct::Field, "Write transforms as one displacement field", "fixed");
-    AddField("jacobian", FieldProduct::Jacobian, "Write the transforms' local change of volume", "fixed");
-    AddField("invert", FieldProduct::Inverse, "Write the transforms' inverse as a displacement field", "moving");
-    AddStageCommands(m_Parser);
-    m_Parser.AddCommand("devices", "List the OpenCL devices, best first", [this] { RunDevices(m_AsJson); })
-      .add_flag("--json", m_AsJson, "Write JSON");
-    AddManualCommands(m_Parser);
+  std::replace(message.begin(), message.end(), '\n', ' ');
+  std::cerr << (message.empty() ? "" : "clreg: " + message + '\n');
+}
 
-    // An empty value, as from an unset shell variable, must not pass for an option that was left out.
-    for (CLI::App * command : m_Parser.app.get_subcommands({}))
+void
+RunInTerminal(const Command & command, const Execution & execution, bool isQuiet)
+{
+  const auto  print = [](const std::string & text) { std::cout << text << std::flush; };
+  ProgressBar bar;
+  Context     context;
+  context.execution = execution;
+  context.onOutput = print;
+  context.onWarning = [](const std::string & warning) { Complain("warning: " + warning); };
+  context.aroundFiles = WithMessagesHeld;
+  if (!isQuiet)
+  {
+    context.onSummary = print;
+    context.onNote = Complain;
+    context.onProgress = [&bar](double share) { bar.Show(share); };
+  }
+  command.run(context);
+}
+
+void
+ParseAndRun(int argc, char ** argv)
+{
+  ExecutionOptions    where;
+  bool                isQuiet = false;
+  std::vector<Option> common = where.Options();
+  common.push_back(Value<bool>("-q,--quiet", isQuiet, "Print only warnings and errors"));
+  std::vector<Command> commands = Commands();
+  commands.push_back({ "manual", "Print the manual page, for man", {}, [&](Context & context) {
+                        context.onOutput(ManualPage(commands, common));
+                      } });
+  commands.push_back(
+    { "completion", "Print the completions for bash, or zsh with bashcompinit", {}, [&](Context & context) {
+       context.onOutput(Completions(commands, common));
+     } });
+
+  CLI::App app(Description, "clreg");
+  app.require_subcommand(0, 1);
+  app.set_version_flag("--version", "clreg " CLREG_VERSION);
+  const Command *          chosen = nullptr;
+  std::vector<std::string> given;
+  for (const Command & command : commands)
+  {
+    CLI::App & parser = *app.add_subcommand(command.name, command.help)->callback([&] { chosen = &command; });
+    for (const std::vector<Option> * options : { &std::as_const(common), &command.options })
     {
-      for (CLI::Option * option : command->get_options([](CLI::Option * any) { return any->get_expected_min() > 0; }))
+      for (const Option & option : *options)
       {
-        option->check([](const std::string & value) { return value.empty() ? "the value is empty" : ""; });
+        std::visit([&](const auto & set) { Add(parser, option, set, given); }, option.set);
       }
     }
   }
-
-  void
-  Run(int argc, char ** argv)
+  try
   {
-    try
-    {
-      m_Parser.app.parse(argc, argv);
-    }
-    catch (const CLI::Success & request)
-    {
-      m_Parser.app.exit(request);
-      return;
-    }
-    catch (const CLI::ParseError & error)
-    {
-      throw InputError(error.what());
-    }
-    if (!m_Parser.chosen)
-    {
-      throw InputError("name a command, such as register or apply; --help lists them");
-    }
-    m_Parser.common.execution.backend = m_Parser.backend ? *m_Parser.backend : DefaultBackend();
-    m_Parser.chosen();
+    app.parse(argc, argv);
   }
-
-private:
-  void
-  AddApply()
+  catch (const CLI::Success & request)
   {
-    CLI::App & command =
-      m_Parser.AddCommand("apply", "Resample IMAGE through transforms", [this] { RunApply(m_Parser.common, m_Apply); });
-    command.add_option("IMAGE", m_Apply.image, "The image, or 4-D series, to resample")->required();
-    command.add_option("-r,--reference", m_Apply.reference, "An image with the output's grid")->required();
-    AddTransforms(command, m_Apply.transforms, false);
-    command.add_option("-o,--output", m_Apply.output, "The image to write")->required();
-    AddWarpOptions(command, m_Apply.warp, "0");
+    app.exit(request);
+    return;
   }
-
-  void
-  AddPoints()
+  catch (const CLI::ParseError & error)
   {
-    CLI::App & command = m_Parser.AddCommand("points", "Map points from fixed to moving space",
-                                             [this] { RunPoints(m_Parser.common, m_Points); });
-    command
-      .add_option("POINTS", m_Points.points,
-                  "One point a line, in LPS millimetres, or a file of elastix's or 3D Slicer's")
-      ->required();
-    AddTransforms(command, m_Points.transforms, true);
-    command.add_option("-o,--output", m_Points.output, "The file to write, or - for standard output")->required();
-    command.add_flag("--inverse", m_Points.inverts, "Map from moving to fixed space");
+    throw InputError(error.what());
   }
-
-  void
-  AddField(const std::string & name, FieldProduct product, const std::string & help, const std::string & space)
+  if (chosen == nullptr)
   {
-    CLI::App & command =
-      m_Parser.AddCommand(name, help, [this, product] { RunField(m_Parser.common, m_Field, product); });
-    AddTransforms(command, m_Field.transforms, true);
-    command.add_option("-r,--reference", m_Field.reference, "An image with the output's grid, in " + space + " space")
-      ->required();
-    command.add_option("-o,--output", m_Field.output, "The image to write")->required();
-    AddChoice<PixelType>(command, "--type", FieldTypes, m_Field.type, "Default: float32");
+    throw InputError("name a command, such as register or apply; --help lists them");
   }
-
-  Parser        m_Parser;
-  ApplyOptions  m_Apply;
-  PointsOptions m_Points;
-  FieldOptions  m_Field;
-  bool          m_AsJson = false;
-};
-
-int
-Complain(std::string message, int status)
-{
-  std::replace(message.begin(), message.end(), '\n', ' ');
-  std::cerr << "clreg: " << message << '\n';
-  return status;
+  CheckTogether(chosen->options, given, &Option::Flag);
+  RunInTerminal(*chosen, where.Resolved(), isQuiet);
 }
 
 int
@@ -134,20 +128,13 @@ Run(int argc, char ** argv)
 {
   try
   {
-    CommandLine().Run(argc, argv);
-    return std::cout.flush() ? 0 : Complain("cannot write to standard output", Failure);
-  }
-  catch (const InputError & error)
-  {
-    return Complain(error.what(), BadInput);
-  }
-  catch (const std::bad_alloc &)
-  {
-    return Complain("out of memory", Failure);
+    ParseAndRun(argc, argv);
+    return std::cout.flush() ? 0 : throw std::runtime_error("cannot write to standard output");
   }
   catch (const std::exception & error)
   {
-    return Complain(error.what(), Failure);
+    Complain(dynamic_cast<const std::bad_alloc *>(&error) != nullptr ? "out of memory" : error.what());
+    return dynamic_cast<const InputError *>(&error) != nullptr ? BadInput : Failure;
   }
 }
 } // namespace

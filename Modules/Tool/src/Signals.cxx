@@ -1,6 +1,6 @@
 #include "Signals.h"
 
-#include "IO/Formats.h"
+#include "IO/Reading.h"
 #include "IO/Scratch.h"
 
 #include <csignal>

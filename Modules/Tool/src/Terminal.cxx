@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <unistd.h>
+#include <utility>
 
 namespace clreg
 {
@@ -36,27 +37,16 @@ private:
 };
 } // namespace
 
-ProgressBar::ProgressBar(bool isWanted)
-  : m_IsShown(isWanted && isatty(STDERR_FILENO) != 0)
-{
-  Show(0);
-}
-
-ProgressBar::~ProgressBar()
-{
-  std::cerr << (m_IsShown ? "\r\033[K" : "");
-}
-
 void
-ProgressBar::Show(double share) const
+ProgressBar::Show(double share)
 {
   constexpr std::size_t width = 40;
   const auto            filled = static_cast<std::size_t>(share * width);
-  if (m_IsShown)
-  {
-    std::cerr << "\r[" + std::string(filled, '#') + std::string(width - filled, ' ') + "] " +
-                   std::to_string(static_cast<int>(100 * share)) + "%";
-  }
+  const bool            wasShown = std::exchange(m_IsShown, share < 1 && isatty(STDERR_FILENO) != 0);
+  std::cerr << (m_IsShown ? "\r[" + std::string(filled, '#') + std::string(width - filled, ' ') + "] " +
+                              std::to_string(static_cast<int>(100 * share)) + "%"
+                : wasShown ? "\r\033[K"
+                           : "");
 }
 
 void

@@ -10,17 +10,17 @@ namespace clreg
 class ProgressBar
 {
 public:
-  explicit ProgressBar(bool isWanted);
+  ProgressBar() = default;
   ProgressBar(const ProgressBar &) = delete;
   ProgressBar &
   operator=(const ProgressBar &) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { Show(1); }
 
   void
-  Show(double share) const;
+  Show(double share);
 
 private:
-  bool m_IsShown;
+  bool m_IsShown = false;
 };
 
 /** ITK's file libraries print their own complaints. This holds back what `work` prints, and drops it if `work` throws,

@@ -4,8 +4,9 @@
 #include "Compute/Text.h"
 #include "IO/NumberTable.h"
 #include "IO/Paths.h"
-#include "Workflow/JobFiles.h"
-#include "Workflow/Summary.h"
+#include "Pair/PairFiles.h"
+#include "Pair/PlanFile.h"
+#include "Workflow/Cohort.h"
 #include "clregErrors.h"
 
 #include <fstream>
@@ -69,7 +70,7 @@ ColumnsOf(const CsvRow & header, std::string & ignored)
   for (std::size_t column = 0; column < header.cells.size(); ++column)
   {
     const std::string key = KeyOf(header.cells[column]);
-    const auto        isIt = [&key](const auto & option) { return KeyOf(option.first) == key; };
+    const auto        isIt = [&key](const auto & option) { return KeyOf(option.key) == key; };
     if (key != "name" && std::none_of(FileOptions.begin(), FileOptions.end(), isIt))
     {
       ignored += key.empty() ? "" : (ignored.empty() ? "" : ", ") + header.cells[column];
@@ -121,7 +122,7 @@ PairsOf(const std::vector<CsvRow> & rows,
                                  : " opens a quote that never closes"));
     }
     CohortPair & pair = pairs.emplace_back(CohortPair{ cell("name"), shared });
-    for (const auto & [key, member] : FileOptions)
+    for (const auto & [key, member, help] : FileOptions)
     {
       const std::string own = cell(KeyOf(key));
       pair.options.*member = own.empty() ? Absolute(fs::current_path(), shared.*member) : Absolute(folder, own);
@@ -155,10 +156,12 @@ CheckApart(const std::vector<CohortPair> & pairs)
   }
   for (const CohortPair & pair : pairs)
   {
-    for (const auto & option : FileOptions)
+    std::vector<std::string> arguments(FileOptions.size() + 1, pair.options.plan);
+    std::transform(FileOptions.begin(), FileOptions.end(), arguments.begin(),
+                   [&](const FileOption & option) { return pair.options.*option.member; });
+    for (const std::string & argument : arguments)
     {
-      const std::string & argument = pair.options.*option.second;
-      const fs::path      file = fs::weakly_canonical(PathIn(argument), ignored);
+      const fs::path file = fs::weakly_canonical(PathIn(argument), ignored);
       if (const auto owner = owners.find(file.parent_path());
           owner != owners.end() && IsResultName(file.filename().string()))
       {
@@ -179,7 +182,8 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
   {
     parameters = fs::absolute(parameters).string();
   }
-  try
+  options.plan = Absolute(fs::current_path(), options.plan);
+  const auto read = [&]
   {
     const std::vector<CsvRow> rows = RowsFromHeader(WithPlainLineEnds(file));
     if (rows.size() < 2 || rows.size() > MostPairs + 1)
@@ -191,10 +195,24 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
     CheckApart(manifest.pairs);
     manifest.warning = ignored.empty() ? "" : path + ": these columns mean nothing here, and are ignored: " + ignored;
     return manifest;
-  }
-  catch (const InputError & error)
+  };
+  return Naming(path, read);
+}
+
+std::vector<CohortPair>
+ReadCohort(Context & context, const std::string & manifest, const RegisterOptions & shared)
+{
+  context.Protect(manifest);
+  for (const char * name : { SummaryName, IndexName })
   {
-    throw InputError(path + ": " + error.what());
+    context.CheckOutput((fs::path(shared.folder) / name).string());
   }
+  if (!shared.plan.empty())
+  {
+    ReadPlan(context, shared.plan); // One line for a bad plan, and not one for each pair.
+  }
+  const auto [pairs, warning] = ReadManifest(manifest, shared);
+  context.Warn(warning);
+  return pairs;
 }
 } // namespace clreg

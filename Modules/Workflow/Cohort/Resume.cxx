@@ -1,7 +1,8 @@
-#include "Workflow/Resume.h"
-
-#include "Workflow/JobFiles.h"
-#include "Workflow/Names.h"
+#include "Pair/PairFiles.h"
+#include "Report/Json.h"
+#include "Workflow/Cohort.h"
+#include "Workflow/PairRegistration.h"
+#include "clregErrors.h"
 
 #include <fstream>
 
@@ -34,8 +35,8 @@ NumberOf(const std::optional<TValue> & choice)
 {
   return choice ? static_cast<int>(*choice) : -1;
 }
-} // namespace
 
+// All that a pair's result depends on. Stored reports hold it, so a new option may add a key only when it is given.
 Json
 InputsOf(const RegisterOptions & options)
 {
@@ -47,12 +48,16 @@ InputsOf(const RegisterOptions & options)
          << NumberOf(options.exportFormat) << ' ' << options.warp.outside.has_value() << ' '
          << options.warp.outside.value_or(0);
   Json inputs{ { "method", method.str() } };
-  for (const auto & [key, member] : FileOptions)
+  for (const auto & [key, member, help] : FileOptions)
   {
     if (!(options.*member).empty())
     {
       inputs[key] = StampOf(options.*member);
     }
+  }
+  if (!options.plan.empty())
+  {
+    inputs["plan"] = StampOf(options.plan);
   }
   for (const std::string & file : options.parameters)
   {
@@ -61,13 +66,14 @@ InputsOf(const RegisterOptions & options)
   return Json::parse(JsonText(inputs)); // As it will read back.
 }
 
+// The report in the pair's folder, if the results there are whole and came from these inputs.
 std::optional<Json>
 FinishedReport(const RegisterOptions & options, const Json & inputs)
 {
   const fs::path folder = options.folder;
   const Json     report = Json::parse(std::ifstream(folder / ReportName), nullptr, false);
   const auto     isThere = [&folder](const std::string & name) { return fs::is_regular_file(folder / name); };
-  if (!report.contains(InputsField) || report[InputsField] != inputs)
+  if (!report.contains("inputs") || report["inputs"] != inputs)
   {
     return {};
   }
@@ -75,5 +81,36 @@ FinishedReport(const RegisterOptions & options, const Json & inputs)
   const bool isWhole = isThere(TransformName) && isThere(WarpedName) && (options.skipsPage || isThere(PageName)) &&
                        std::all_of(exported.begin(), exported.end(), isThere);
   return isWhole ? std::optional(report) : std::nullopt;
+}
+} // namespace
+
+PairOutcome
+RegisterOrResume(Context context, const RegisterOptions & options, const std::function<void(PairRegistration &)> & fit)
+{
+  try
+  {
+    const Json inputs = InputsOf(options);
+    if (const std::optional<Json> finished = FinishedReport(options, inputs))
+    {
+      return { JsonText(*finished), {}, true };
+    }
+    PairRegistration pair(context, options);
+    fit ? fit(pair) : pair.Fit(context.execution, {});
+    Json fields = Json::parse(pair.Report(context.execution));
+    fields["inputs"] = inputs;
+    std::string report = JsonText(fields);
+    pair.Save(context, options.folder, !options.skipsPage, report);
+    return { report, {} };
+  }
+  catch (const InputError & error)
+  {
+    return { {}, error.what() };
+  }
+  catch (const std::exception & error)
+  {
+    return {
+      {}, dynamic_cast<const std::bad_alloc *>(&error) != nullptr ? "out of memory" : error.what(), false, false
+    };
+  }
 }
 } // namespace clreg

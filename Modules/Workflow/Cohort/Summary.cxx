@@ -1,11 +1,9 @@
-#include "Workflow/Summary.h"
-
+#include "Cohort/Batch.h"
 #include "Cohort/Csv.h"
 #include "Compute/Text.h"
 #include "IO/Outputs.h"
-#include "Report/Html.h"
-
-#include <numeric>
+#include "IndexHtml.h"
+#include "Report/Json.h"
 
 namespace clreg
 {
@@ -28,26 +26,34 @@ constexpr std::array<Column, 9> Columns{ { { "backend", "Backend", "/backend" },
                                            { "landmark_error", "Landmarks, mm", "/landmark_error/after/mean" },
                                            { "dice", "Dice", "/dice/after" } } };
 
-constexpr const char * Style = R"(
-th, td:not(.words) { white-space: nowrap; } .failed td:nth-child(2) { color: #c62828; font-weight: 600; }
-.doubtful td:nth-child(2) { color: #b26a00; font-weight: 600; }
-)";
-
-Json
-ValueAt(const PairOutcome & outcome, const std::string & place)
+struct Row
 {
-  const Json::json_pointer pointer(place);
-  return outcome.report.contains(pointer) ? outcome.report.at(pointer) : Json();
+  const CohortPair *               pair;
+  std::string                      status;
+  std::string                      message;
+  std::array<Json, Columns.size()> cells{};
+  std::pair<int, double>           rank{}; ///< The worst is the least.
+};
+
+// Among results with no warning, poorly aligned edges are the best reason to look.
+Row
+RowOf(const CohortPair & pair, const PairOutcome & outcome)
+{
+  const auto [status, message] = StatusOf(outcome);
+  const Json report = outcome.report.empty() ? Json::object() : Json::parse(outcome.report);
+  Row        row{ &pair, status, message };
+  std::transform(Columns.begin(), Columns.end(), row.cells.begin(),
+                 [&report](const Column & column) { return report.value(Json::json_pointer(column.place), Json()); });
+  const Json alignment = report.value("edge_alignment", Json());
+  row.rank = { status == "failed"     ? 0
+               : status == "doubtful" ? 1
+                                      : 2,
+               alignment.is_number() ? alignment.get<double>() : 0 };
+  return row;
 }
 
 std::string
-Cell(const Json & value, int decimals, std::string (*asText)(const std::string &))
-{
-  return value.is_number() ? Figure(value, decimals) : value.is_string() ? asText(value) : "";
-}
-
-std::string
-Table(const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & outcomes)
+Table(const std::vector<Row> & rows)
 {
   std::ostringstream table;
   table << "name,fixed,moving,status,message";
@@ -55,21 +61,21 @@ Table(const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & ou
   {
     table << ',' << column.name;
   }
-  for (std::size_t n = 0; n < pairs.size(); ++n)
+  for (const Row & row : rows)
   {
     table << '\n'
-          << CsvText(pairs[n].name) << ',' << CsvText(pairs[n].options.fixed) << ',' << CsvText(pairs[n].options.moving)
-          << ',' << outcomes[n].Status() << ',' << CsvText(outcomes[n].Message());
-    for (const Column & column : Columns)
+          << CsvText(row.pair->name) << ',' << CsvText(row.pair->options.fixed) << ','
+          << CsvText(row.pair->options.moving) << ',' << row.status << ',' << CsvText(row.message);
+    for (const Json & cell : row.cells)
     {
-      table << ',' << Cell(ValueAt(outcomes[n], column.place), 6, CsvText);
+      table << ',' << (cell.is_number() ? Figure(cell, 6) : cell.is_string() ? CsvText(cell) : "");
     }
   }
   return table.str() + '\n';
 }
 
 std::string
-LinkTo(const CohortPair & pair)
+AddressOf(const CohortPair & pair)
 {
   std::ostringstream address;
   for (const unsigned char letter : pair.name)
@@ -78,104 +84,68 @@ LinkTo(const CohortPair & pair)
       ? address << letter
       : address << '%' << std::hex << std::setfill('0') << std::setw(2) << int{ letter };
   }
-  return "<a href='" + address.str() + "/" + (pair.options.skipsPage ? ReportName : PageName) + "'>" +
-         Escaped(pair.name) + "</a>";
-}
-
-// Among results with no warning, poorly aligned edges are the best reason to look.
-std::vector<std::size_t>
-WorstFirst(const std::vector<PairOutcome> & outcomes)
-{
-  std::vector<std::pair<int, double>> ranks;
-  for (const PairOutcome & outcome : outcomes)
-  {
-    const Json alignment = ValueAt(outcome, "/edge_alignment");
-    ranks.emplace_back(outcome.Status() == "failed"     ? 0
-                       : outcome.Status() == "doubtful" ? 1
-                                                        : 2,
-                       alignment.is_number() ? alignment.get<double>() : 0);
-  }
-  std::vector<std::size_t> order(outcomes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&ranks](std::size_t a, std::size_t b) { return ranks[a] < ranks[b]; });
-  return order;
+  return address.str() + "/" + (pair.options.skipsPage ? ReportName : PageName);
 }
 
 std::string
-Page(const std::vector<CohortPair> & pairs, const std::vector<PairOutcome> & outcomes)
+Page(std::vector<Row> rows, const std::string & tally)
 {
-  std::vector<Column> shown;
-  std::copy_if(Columns.begin(), Columns.end(), std::back_inserter(shown),
-               [&](const Column & column)
-               {
-                 const auto hasIt = [&column](const PairOutcome & outcome)
-                 { return !ValueAt(outcome, column.place).is_null(); };
-                 return column.title != nullptr && std::any_of(outcomes.begin(), outcomes.end(), hasIt);
-               });
-  std::ostringstream page;
-  page << PageHead("Registrations", Style) << "<p>" << Tally(outcomes)
-       << ". The worst come first. Warnings catch most failures, not all.</p>\n<table><tr><th>Pair</th><th>Status</th>";
-  for (const Column & column : shown)
+  std::stable_sort(rows.begin(), rows.end(), [](const Row & a, const Row & b) { return a.rank < b.rank; });
+  Json page{ { "heading", "Registrations" }, { "tally", tally } };
+  for (const Row & row : rows)
   {
-    page << "<th>" << column.title << "</th>";
+    page["rows"].push_back({ { "name", row.pair->name },
+                             { "moving", row.pair->options.moving },
+                             { "address", row.status == "failed" ? Json() : Json(AddressOf(*row.pair)) },
+                             { "status", row.status },
+                             { "message", row.message } });
   }
-  page << "<th>Message</th></tr>\n";
-  for (const std::size_t n : WorstFirst(outcomes))
+  for (std::size_t column = 0; column < Columns.size(); ++column)
   {
-    const std::string status = outcomes[n].Status();
-    page << "<tr class='" << status << "'><td title='" << Escaped(pairs[n].options.moving) << "'>"
-         << (status == "failed" ? Escaped(pairs[n].name) : LinkTo(pairs[n])) << "</td><td>" << status << "</td>";
-    for (const Column & column : shown)
+    if (Columns[column].title != nullptr &&
+        std::any_of(rows.begin(), rows.end(), [column](const Row & row) { return !row.cells[column].is_null(); }))
     {
-      page << "<td>" << Cell(ValueAt(outcomes[n], column.place), 3, Escaped) << "</td>";
+      page["titles"].push_back(Columns[column].title);
+      for (std::size_t n = 0; n < rows.size(); ++n)
+      {
+        page["rows"][n]["cells"].push_back(rows[n].cells[column].is_null() ? "" : rows[n].cells[column]);
+      }
     }
-    page << "<td class='words'>" << Escaped(outcomes[n].Message()) << "</td></tr>\n";
   }
-  return page.str() + "</table></body></html>\n";
+  return RenderPage(IndexSource, page);
 }
 } // namespace
 
-std::string
-PairOutcome::Status() const
+std::pair<std::string, std::string>
+StatusOf(const PairOutcome & outcome)
 {
-  return report.is_null() ? "failed" : Message().empty() ? "ok" : "doubtful";
-}
-
-std::string
-PairOutcome::Message() const
-{
-  std::string message = error;
-  for (const Json & warning : ValueAt(*this, "/warnings"))
-  {
-    message += (message.empty() ? "" : "; ") + warning.get<std::string>();
-  }
+  std::string message = outcome.report.empty()
+                          ? outcome.error
+                          : Joined(Json::parse(outcome.report).value("warnings", std::vector<std::string>()), "; ");
   std::replace(message.begin(), message.end(), '\n', ' ');
-  return message;
+  return { outcome.report.empty() ? "failed" : message.empty() ? "ok" : "doubtful", message };
 }
 
 std::string
-Tally(const std::vector<PairOutcome> & outcomes)
-{
-  std::string tally;
-  for (const std::string status : { "ok", "doubtful", "failed" })
-  {
-    const auto count = std::count_if(outcomes.begin(), outcomes.end(),
-                                     [&](const PairOutcome & outcome) { return outcome.Status() == status; });
-    tally += (tally.empty() ? "" : ", ") + std::to_string(count) + " " + status;
-  }
-  return tally;
-}
-
-void
 WriteSummary(const std::string &              folder,
              const std::vector<CohortPair> &  pairs,
              const std::vector<PairOutcome> & outcomes)
 {
+  std::vector<Row> rows(pairs.size());
+  std::transform(pairs.begin(), pairs.end(), outcomes.begin(), rows.begin(), RowOf);
+  std::vector<std::string> counts{ "ok", "doubtful", "failed" };
+  for (std::string & status : counts)
+  {
+    status.insert(0, std::to_string(std::count_if(rows.begin(), rows.end(),
+                                                  [&status](const Row & row) { return row.status == status; })) +
+                       " ");
+  }
   WriteTogether(folder,
                 [&](const std::filesystem::path & scratch)
                 {
-                  WriteText(scratch / SummaryName, Table(pairs, outcomes));
-                  WriteText(scratch / IndexName, Page(pairs, outcomes));
+                  WriteText(scratch / SummaryName, Table(rows));
+                  WriteText(scratch / IndexName, Page(rows, Joined(counts, ", ")));
                 });
+  return Joined(counts, ", ");
 }
 } // namespace clreg

@@ -1,8 +1,6 @@
-#include "Workflow/Report.h"
-
+#include "Report/Report.h"
+#include "Pair/PlanFile.h"
 #include "Pair/Scores.h"
-#include "Workflow/Names.h"
-#include "clregDevices.h"
 
 namespace clreg
 {
@@ -14,11 +12,14 @@ SettingsOf(const RegisterOptions & options, const RegistrationSettings & setting
   Json given{ { "metric", NameOf(settings.metric) },
               { "quality", TextOf(settings.quality) },
               { "smoothness", settings.smoothness },
-              { "interpolation",
-                settings.interpolation == Interpolation::BSpline ? "cubic" : TextOf(settings.interpolation) } };
+              { "interpolation", NameIn(Interpolations, settings.interpolation) } };
   if (settings.gridSpacing)
   {
     given["grid_spacing"] = *settings.gridSpacing;
+  }
+  if (!options.plan.empty())
+  {
+    given = { { "interpolation", given["interpolation"] }, { "plan", options.plan } };
   }
   if (!options.parameters.empty())
   {
@@ -39,16 +40,16 @@ SettingsOf(const RegisterOptions & options, const RegistrationSettings & setting
 }
 
 void
-AddScores(
-  Execution execution, const RegisterOptions & options, const RegisterJob & job, const Chain & fitted, Json & report)
+AddScores(Execution execution, const PairRegistration & pair, Json & report)
 {
+  const RegisterOptions & options = pair.options;
   for (const auto & [when, chain] :
-       { std::pair("before", job.settings.initial.value_or(Chain())), { "after", fitted } })
+       { std::pair("before", options.settings.initial.value_or(Chain())), { "after", pair.result.transform } })
   {
-    if (!job.fixedPoints.empty())
+    if (!pair.fixedPoints.empty())
     {
       execution.caller = "MapPoints";
-      const LandmarkErrors errors = ErrorsUnder(execution, chain, job.fixedPoints, job.movingPoints);
+      const LandmarkErrors errors = ErrorsUnder(execution, chain, pair.fixedPoints, pair.movingPoints);
       report["landmark_error"][when] = { { "mean", errors.mean },
                                          { "median", errors.median },
                                          { "max", errors.largest } };
@@ -57,7 +58,7 @@ AddScores(
     {
       execution.caller = "CLResampleImageFilter";
       const std::optional<double> dice =
-        MeanDiceUnder(execution, chain, job.images.at(options.fixedLabels), job.images.at(options.movingLabels));
+        MeanDiceUnder(execution, chain, pair.images.at(options.fixedLabels), pair.images.at(options.movingLabels));
       if (!dice)
       {
         report["warnings"].push_back(options.fixedLabels + " and " + options.movingLabels + " have no label in common");
@@ -70,43 +71,17 @@ AddScores(
 } // namespace
 
 Json
-DeviceReport()
+ReportOf(const Execution & execution, const PairRegistration & pair)
 {
-  Json list = Json::array();
-  for (const DeviceInfo & device : ListDevices())
-  {
-    list.push_back({ { "index", device.index },
-                     { "name", device.name },
-                     { "type", device.type },
-                     { "platform", device.platform },
-                     { "driver", device.driver },
-                     { "memory_mb", device.memoryBytes >> 20U },
-                     { "compute_units", device.computeUnits },
-                     { "doubles", device.hasDoubles } });
-  }
-  return list;
-}
-
-std::string
-JsonText(const Json & json)
-{
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
-Json
-ReportOf(const Execution &          execution,
-         const RegisterOptions &    options,
-         const RegisterJob &        job,
-         const RegistrationResult & result)
-{
-  const RegistrationSettings & settings = job.settings;
-  const RegistrationReport &   fit = result.report;
-  std::vector<std::string>     warnings = job.warnings;
+  const RegisterOptions &      options = pair.options;
+  const RegistrationSettings & settings = options.settings;
+  const RegistrationReport &   fit = pair.result.report;
+  std::vector<std::string>     warnings = pair.warnings;
   warnings.insert(warnings.end(), fit.warnings.begin(), fit.warnings.end());
   Json report{ { "format_version", 1 },
                { "fixed", options.fixed },
                { "moving", options.moving },
-               { "transform", NameOf(settings.stages.empty() ? settings.transform : settings.stages.back().transform) },
+               { "transform", NameOf(fit.plan.stages.back().model) },
                { "metric", NameOf(fit.metric) },
                { "backend", NameOf(fit.backend.used) },
                { "device", fit.backend.device },
@@ -121,9 +96,10 @@ ReportOf(const Execution &          execution,
                { "contrast_agreement", fit.contrastAgreement },
                { "volume_change", fit.volumeChange },
                { "default_value", fit.outside },
-               { "settings", SettingsOf(options, settings) } };
-  AddScores(execution, options, job, result.transform, report);
-  for (const auto & [file, keys] : job.ignoredKeys)
+               { "settings", SettingsOf(options, settings) },
+               { "plan", JsonOf({ fit.plan, options.warp }) } };
+  AddScores(execution, pair, report);
+  for (const auto & [file, keys] : pair.ignoredKeys)
   {
     report["ignored_keys"][file] = keys;
   }

@@ -47,7 +47,13 @@ struct Image
   Image
   Blank(PixelType type, PixelKind pixelKind = PixelKind::Scalar, int components = 1) const;
 
-  /** The InputError does not name the image. */
+  // Their InputErrors do not name the image.
+  void
+  CheckGrid() const;
+
+  void
+  CheckIsOneVolume() const;
+
   void
   CheckHasFinitePixel() const;
 };
@@ -60,6 +66,10 @@ enum class Channels
   Keep,        ///< Unless every pixel is a colour that is grey.
   KeepAll
 };
+
+/** Its InputError does not name the image. */
+Image
+WithChannels(const Image & image, Channels channels);
 
 // Failures are InputErrors that name the file. A path may be a DICOM folder, as in Dicom.h.
 

@@ -5,6 +5,7 @@
 #include "clregChain.h"
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -25,14 +26,16 @@ FieldTransform(const Image & field, const std::string & path);
 
 /** Reads ITK and elastix transform files and displacement fields as antsApplyTransforms does: a point goes through the
  * first one first, and "[FILE,1]" means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are
- * InputErrors that name the file.
+ * InputErrors that name the file. `objects` stand in for the files of their names.
  */
 StoredTransform
-ReadTransforms(const std::vector<std::string> & arguments, int dimension);
+ReadTransforms(const std::vector<std::string> &               arguments,
+               int                                            dimension,
+               const std::map<std::string, StoredTransform> & objects = {});
 
-/** The files that such arguments name. */
-std::vector<std::string>
-PathsOfTransforms(const std::vector<std::string> & arguments);
+/** The file that such an argument names. */
+std::string
+PathOfTransform(const std::string & argument);
 
 /** As a composite or, in a .mat file, which cannot hold one, as its only step. */
 void

@@ -1,17 +1,10 @@
 #ifndef clregRegisterOptions_h
 #define clregRegisterOptions_h
 
-#include "clregRegistration.h"
+#include "Workflow/Options.h"
 
 namespace clreg
 {
-struct WarpOptions
-{
-  std::optional<Interpolation> interpolation;
-  std::optional<double>        outside;
-  std::optional<PixelType>     type;
-};
-
 enum class ExportFormat
 {
   Elastix,
@@ -30,11 +23,16 @@ struct RegisterOptions
   std::string                 movingPoints;
   std::string                 initial;
   std::vector<std::string>    parameters;
+  std::string                 plan;
   std::string                 folder;
   RegistrationSettings        settings; ///< Those that need no file.
   WarpOptions                 warp;
   std::optional<ExportFormat> exportFormat;
   bool                        skipsPage = false;
+
+  /** Those that `register` and `batch` share. */
+  std::vector<Option>
+  Options();
 
   /** Some may be empty. */
   std::vector<std::string>
@@ -44,18 +42,19 @@ struct RegisterOptions
   }
 };
 
-/** The options that name one file, as a manifest's columns and Python's keywords spell them. */
-inline constexpr std::array<std::pair<const char *, std::string RegisterOptions::*>, 9> FileOptions{
-  { { "fixed", &RegisterOptions::fixed },
-    { "moving", &RegisterOptions::moving },
-    { "fixed_mask", &RegisterOptions::fixedMask },
-    { "moving_mask", &RegisterOptions::movingMask },
-    { "fixed_labels", &RegisterOptions::fixedLabels },
-    { "moving_labels", &RegisterOptions::movingLabels },
-    { "fixed_points", &RegisterOptions::fixedPoints },
-    { "moving_points", &RegisterOptions::movingPoints },
-    { "initial", &RegisterOptions::initial } }
+/** The same, after the two images and the folder. */
+std::vector<Option>
+PairOptions(RegisterOptions & values);
+
+/** An option that names one file, which a manifest's column of that name may give too. */
+struct FileOption
+{
+  const char * key;
+  std::string RegisterOptions::*member;
+  const char *                  help;
 };
+
+extern const std::array<FileOption, 9> FileOptions;
 
 inline constexpr const char * TransformName = "transform.h5";
 inline constexpr const char * WarpedName = "warped.nii.gz";

@@ -1,0 +1,42 @@
+#include "IO/Reading.h"
+
+#include <utility>
+
+namespace clreg
+{
+namespace fs = std::filesystem;
+
+namespace
+{
+thread_local std::string_view PathBeingRead;
+}
+
+ReadableName::ReadableName(const std::string & path)
+  : m_Name(path)
+{
+  CheckReadable(path);
+  const bool isShadowed = ExtensionOf(path) == ".nii.gz" && fs::exists(fs::path(path).replace_extension());
+  if (isShadowed || (WithLowerCaseExtension(path) != m_Name && !HasDataFile(path)))
+  {
+    m_Name = m_Folder.emplace(fs::temp_directory_path()).path / WithLowerCaseExtension(m_Name.filename());
+    fs::create_symlink(fs::absolute(path), m_Name);
+  }
+}
+
+FileBeingRead::FileBeingRead(const std::string & path)
+  : m_Outer(std::exchange(PathBeingRead, path))
+{
+}
+
+FileBeingRead::~FileBeingRead()
+{
+  PathBeingRead = m_Outer;
+}
+
+std::string_view
+FileBeingRead::OnThisThread()
+{
+  return PathBeingRead;
+}
+
+} // namespace clreg

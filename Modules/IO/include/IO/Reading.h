@@ -1,0 +1,50 @@
+#ifndef clregReading_h
+#define clregReading_h
+
+#include "IO/Paths.h"
+#include "IO/Scratch.h"
+
+#include <optional>
+#include <string>
+
+namespace clreg
+{
+/** A name under which ITK reads the file that was meant. It knows only lower-case extensions, and reads X.nii in place
+ * of X.nii.gz where both exist, so such a file gets a link in a folder of its own. */
+class ReadableName
+{
+public:
+  /** Throws an InputError unless the file can be opened. */
+  explicit ReadableName(const std::string & path);
+
+  std::string
+  Get() const
+  {
+    return m_Name.string();
+  }
+
+private:
+  std::filesystem::path  m_Name;
+  std::optional<Scratch> m_Folder;
+};
+
+/** Some formats' libraries abort or crash on a damaged file. While this exists, a signal handler can name it. */
+class FileBeingRead
+{
+public:
+  explicit FileBeingRead(const std::string & path);
+  FileBeingRead(const FileBeingRead &) = delete;
+  FileBeingRead &
+  operator=(const FileBeingRead &) = delete;
+  ~FileBeingRead();
+
+  /** Empty if there is none. */
+  static std::string_view
+  OnThisThread();
+
+private:
+  std::string_view m_Outer;
+};
+} // namespace clreg
+
+#endif

@@ -1,0 +1,125 @@
+"""One call of a command, with the caller's objects in place of files."""
+
+import json
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypedDict
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._codec import cause_of, decode_transform
+from ._images import AnyImage, grid_of, is_itk, is_path, to_core
+from ._transforms import AnyTransform, flattened
+
+
+class Where(TypedDict, total=False):
+    """The options that every function takes."""
+
+    backend: str | None
+    device: str | int | None
+    threads: int | None
+
+
+def devices() -> list[dict[str, Any]]:
+    """The OpenCL devices, best first."""
+    return list(json.loads(_core.devices()))
+
+
+def warn(messages: Iterable[str], depth: int = 1) -> None:
+    """`depth` is how many of the package's functions lie above."""
+    for message in messages:
+        warnings.warn(message, stacklevel=depth + 2)
+
+
+def type_name(pixel_type: DTypeLike | None) -> str | None:
+    return None if pixel_type is None else pixel_type if isinstance(pixel_type, str) else np.dtype(pixel_type).name
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """As the core takes them: without None and switches that are off, and with the pixel type as its name."""
+    options = {**options, "type": type_name(options.get("type"))}
+    return {key: value for key, value in options.items() if value is not None and value is not False}
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """Makes an error about an input, ours or SimpleITK's, an InputError that starts with its name."""
+    try:
+        yield
+    except (_core.InputError, RuntimeError) as error:
+        raise _core.InputError(f"{name}: {cause_of(error).removeprefix(f'{name}: ')}") from None
+
+
+class Call:
+    """Each method takes an input and its role, and returns the name that an option then gives it by."""
+
+    def __init__(self, where: Mapping[str, Any], *inputs: object) -> None:
+        device = where.get("device")
+        self.context = _core.Context(given({**where, "device": None if device is None else str(device)}))
+        self._paths = {os.fspath(one) for one in inputs if isinstance(one, str | os.PathLike)}
+
+    def _name(self, thing: Any, role: str) -> str:  # noqa: ANN401
+        return str(os.fspath(thing)) if is_path(thing) else f"<{role}>" if role in self._paths else role
+
+    def image(self, image: AnyImage, role: str = "image", *, has_vectors: bool = False, like: str = "") -> str | None:
+        """`has_vectors` says that an array's last axis is not space, and `like` names the image that an array lies on."""
+        if image is None:
+            return None
+        name = self._name(image, role)
+        if not is_path(image):
+            grid = self.context.read_grid(like) if like and isinstance(image, np.ndarray) else None
+            with _naming(name):
+                self.context.add_image(name, to_core(image, has_vectors, grid))
+        return name
+
+    def grid(self, image: AnyImage) -> str:
+        name = self._name(image, "reference")
+        if not is_path(image):
+            with _naming(name):
+                self.context.add_image(name, grid_of(image))
+        return name
+
+    def rows(self, rows: Any, role: str) -> str | None:  # noqa: ANN401
+        if rows is None:
+            return None
+        if not is_path(rows):
+            table = np.atleast_2d(np.asarray(rows, np.float64))
+            self.context.add_rows(self._name(rows, role), table.tolist() if table.ndim == 2 else [])
+        return self._name(rows, role)
+
+    def transforms(self, transform: AnyTransform, role: str = "transform") -> list[str]:
+        """A point goes through the first of a list first, as with the command's -t."""
+        parts = [] if transform is None else transform if isinstance(transform, list | tuple) else [transform]
+        names = [self._name(part, f"{role}[{n}]" if len(parts) > 1 else role) for n, part in enumerate(parts)]
+        for part, name in zip(parts, names, strict=True):
+            if not is_path(part):
+                with _naming(name):
+                    self.context.add_transform(name, _chain_of(part, name))
+        return names
+
+    def run(self, command: str, progress: Callable[[float], None] | None = None, **options: object) -> _core.Context:
+        warn(self.context.run(command, given(options), progress), 2)
+        return self.context
+
+
+def _chain_of(transform: AnyTransform, name: str) -> _core.Transform:
+    if isinstance(chain := getattr(transform, "_chain", None), _core.Transform):
+        return chain
+    if isinstance(transform, sitk.Transform):
+        return flattened(transform)
+    if is_itk(transform) and hasattr(transform, "TransformPoint"):
+        with tempfile.TemporaryDirectory() as folder:
+            file = os.path.join(folder, "transform.h5")
+            sys.modules["itk"].transformwrite([transform], file)
+            return decode_transform(file, [])
+    field = to_core(transform, True)
+    chain = _core.Transform(field.dimension)
+    chain.add_field(field, name)
+    return chain

@@ -1,0 +1,167 @@
+#include "Bindings.h"
+#include "Workflow/Cohort.h"
+#include "Workflow/Commands.h"
+#include "Workflow/PairRegistration.h"
+
+#include <mutex>
+
+namespace clreg::python
+{
+namespace
+{
+Context
+ContextFor(const nb::dict & where)
+{
+  ExecutionOptions options;
+  SetOptions(options.Options(), where);
+  Context context;
+  context.execution = options.Resolved();
+  return context;
+}
+
+// Returns its warnings.
+std::vector<std::string>
+Run(Context &                             context,
+    const std::string &                   name,
+    const nb::dict &                      values,
+    const std::optional<Setter<double>> & onProgress)
+{
+  const std::vector<Command> all = Commands();
+  const Command &            command =
+    *std::find_if(all.begin(), all.end(), [&name](const Command & one) { return one.name == name; });
+  SetOptions(command.options, values);
+  context.onProgress = onProgress.value_or(nullptr);
+  Interruptibly(context, [&] { command.run(context); });
+  context.onProgress = {};
+  return context.Warnings();
+}
+
+RegisterOptions
+PairOptionsOf(const nb::dict & values)
+{
+  RegisterOptions options;
+  SetOptions(PairOptions(options), values);
+  return options;
+}
+
+// The options that differ from those of the whole cohort, or whose paths were made absolute.
+nb::dict
+FilesOf(const CohortPair & pair)
+{
+  nb::dict files;
+  for (const FileOption & file : FileOptions)
+  {
+    files[file.key] = pair.options.*file.member;
+  }
+  files["parameters"] = pair.options.parameters;
+  files["plan"] = pair.options.plan;
+  files["output"] = pair.options.folder;
+  return files;
+}
+
+// A worker's pairs mostly share one. `run` tells batches apart, between which the file may change.
+Image
+LastFixedImage(const std::string & path, const std::string & run)
+{
+  static std::mutex                    mutex;
+  static std::pair<std::string, Image> last;
+  const std::scoped_lock               lock(mutex);
+  if (last.first != run + path)
+  {
+    last = { run + path, ReadImage(path, Channels::ToLuminance) };
+  }
+  return last.second;
+}
+
+void
+BindContext(nb::module_ & module)
+{
+  nb::class_<Context>(module, "Context")
+    .def(nb::new_(&ContextFor))
+    .def("add_image",
+         [](Context & context, const std::string & name, const Image & image) { context.images[name] = image; })
+    .def("add_transform", [](Context & context, const std::string & name, const StoredTransform & one)
+         { context.transforms[name] = one; })
+    .def("add_rows",
+         [](Context & context, const std::string & name, const Rows & rows) { context.points[name] = rows; })
+    .def("add_text",
+         [](Context & context, const std::string & name, const std::string & text) { context.texts[name] = text; })
+    .def(
+      "read_image", [](Context & context, const std::string & name) { return context.ReadImage(name); }, Unlocked())
+    .def(
+      "read_grid", [](const Context & context, const std::string & name) { return Context(context).ReadGrid(name); },
+      Unlocked())
+    .def("read_transforms", &Context::ReadTransforms, Unlocked())
+    .def("run", Run, nb::arg("command"), nb::arg("options"), nb::arg("progress").none())
+    .def_prop_ro("warnings", &Context::Warnings)
+    .def_ro("images", &Context::madeImages, nb::rv_policy::copy)
+    .def_ro("rows", &Context::madeRows)
+    .def_ro("registration", &Context::madeRegistration)
+    .def_ro("report", &Context::madeReport);
+}
+} // namespace
+
+void
+BindWorkflow(nb::module_ & module)
+{
+  nb::class_<PlanePictures>(module, "Plane")
+    .def_ro("aspect", &PlanePictures::aspect)
+    .def_ro("fixed", &PlanePictures::fixed)
+    .def_ro("before", &PlanePictures::before)
+    .def_ro("after", &PlanePictures::after);
+  nb::class_<PairRegistration>(module, "Registration")
+    .def_ro("warped", &PairRegistration::warped)
+    .def_prop_ro("transform",
+                 [](const PairRegistration & pair) {
+                   return StoredTransform{ pair.warped.dimension, pair.result.transform };
+                 })
+    .def(
+      "planes",
+      [](const PairRegistration & pair, const Context & context) { return pair.Planes(context.execution.threads); },
+      Unlocked())
+    .def(
+      "save",
+      [](const PairRegistration & pair, Context context, const std::string & folder, bool hasPage, std::string report)
+      {
+        pair.Save(context, folder, hasPage, report);
+        return std::pair(report, context.Warnings());
+      },
+      Unlocked());
+  BindContext(module);
+  module.def("devices", DeviceReport, Unlocked());
+  module.def("pair_options",
+             []
+             {
+               RegisterOptions           values;
+               const std::vector<Option> options = values.Options();
+               std::vector<std::string>  keys(options.size());
+               std::transform(options.begin(), options.end(), keys.begin(), std::mem_fn(&Option::Key));
+               return keys;
+             });
+
+  nb::class_<CohortPair>(module, "Pair").def("files", FilesOf);
+  module.def("read_cohort", [](Context & context, const std::string & manifest, const nb::dict & values)
+             { return ReadCohort(context, manifest, PairOptionsOf(values)); });
+  module.def("register_or_resume",
+             [](Context & context, const nb::dict & values, const std::string & run)
+             {
+               const RegisterOptions options = PairOptionsOf(values);
+               context.readShared = [&](const std::string & path)
+               { return path == options.fixed ? LastFixedImage(path, run) : ReadImage(path, Channels::ToLuminance); };
+               const nb::gil_scoped_release release;
+               const PairOutcome            outcome = RegisterOrResume(context, options);
+               return std::pair(outcome.report, outcome.error);
+             });
+  module.def("write_summary",
+             [](const std::string & folder, const std::vector<CohortPair> & pairs,
+                const std::vector<std::pair<std::string, std::string>> & reportsAndErrors)
+             {
+               std::vector<PairOutcome> outcomes(reportsAndErrors.size());
+               std::transform(reportsAndErrors.begin(), reportsAndErrors.end(), outcomes.begin(),
+                              [](const auto & one) {
+                                return PairOutcome{ one.first, one.second };
+                              });
+               WriteSummary(folder, pairs, outcomes);
+             });
+}
+} // namespace clreg::python

@@ -1,0 +1,17 @@
+#ifndef clregBatch_h
+#define clregBatch_h
+
+#include "Workflow/Cohort.h"
+
+namespace clreg
+{
+/** Of an outcome: "ok", "doubtful" or "failed", and its error or warnings. */
+std::pair<std::string, std::string>
+StatusOf(const PairOutcome & outcome);
+
+/** The whole cohort in this process, on every GPU. Throws at the end if a pair failed. */
+void
+RunBatch(Context & context, const std::string & manifest, const RegisterOptions & options);
+} // namespace clreg
+
+#endif

@@ -1,0 +1,188 @@
+#include "Workflow/Context.h"
+#include "Compute/Text.h"
+#include "IO/Outputs.h"
+#include "IO/PointFile.h"
+
+#include <cmath>
+
+namespace clreg
+{
+namespace fs = std::filesystem;
+
+Image
+Context::Load(const std::string & name, Channels channels, bool takesSeries) const
+{
+  if (images.count(name) == 0)
+  {
+    return readShared ? readShared(name) : takesSeries ? ReadSeries(name, channels) : clreg::ReadImage(name, channels);
+  }
+  const Image & image = images.at(name);
+  if (!takesSeries)
+  {
+    Naming(name, [&] { image.CheckIsOneVolume(); });
+  }
+  return channels == Channels::ToLuminance ? Naming(name, [&] { return WithChannels(image, channels); }) : image;
+}
+
+Image
+Context::ReadImage(const std::string & name, Channels channels, bool takesSeries)
+{
+  Image image;
+  AroundFiles([&] { image = Load(name, channels, takesSeries); });
+  Protect(name);
+  Warn(image.warning);
+  return image;
+}
+
+Image
+Context::ReadGrid(const std::string & name)
+{
+  Image grid;
+  AroundFiles([&] { grid = images.count(name) > 0 ? images.at(name) : ReadImageHeader(name); });
+  grid.volumes = 1;
+  Protect(name);
+  Warn(grid.warning);
+  return grid;
+}
+
+StoredTransform
+Context::ReadTransforms(const std::vector<std::string> & names, int dimension)
+{
+  StoredTransform transform;
+  AroundFiles([&] { transform = clreg::ReadTransforms(names, dimension, transforms); });
+  m_Inputs.insert(m_Inputs.end(), transform.files.begin(), transform.files.end());
+  return transform;
+}
+
+std::vector<Vector>
+Context::ReadPoints(const std::string & name, int dimension, const std::optional<AffineMap> & grid)
+{
+  if (points.count(name) == 0)
+  {
+    Protect(name);
+    return ReadPointFile(name, dimension, grid);
+  }
+  std::vector<Vector> list;
+  for (const std::vector<double> & row : points.at(name))
+  {
+    if (static_cast<int>(row.size()) == dimension &&
+        std::all_of(row.begin(), row.end(), [](double x) { return std::isfinite(x); }))
+    {
+      std::copy(row.begin(), row.end(), list.emplace_back().begin());
+    }
+  }
+  return !list.empty() && list.size() == points.at(name).size()
+           ? list
+           : throw InputError(name + ": needs one or more rows of " + std::to_string(dimension) + " finite numbers");
+}
+
+void
+Context::Protect(const std::string & name)
+{
+  if (images.count(name) == 0)
+  {
+    m_Inputs.push_back(name.empty() ? name : fs::absolute(name).string());
+  }
+}
+
+void
+Context::CheckOutput(const std::string & path)
+{
+  clreg::CheckOutput(path, m_Inputs);
+  if (!m_Outputs.insert(fs::weakly_canonical(fs::absolute(path))).second)
+  {
+    throw InputError(path + ": is named for two outputs");
+  }
+}
+
+Image
+Context::Make(const Image & blank, const std::string & path)
+{
+  if (!path.empty())
+  {
+    CheckOutput(path);
+    const std::string loss = CheckImageFormat(path, blank);
+    m_Loss = m_Loss.empty() ? loss : m_Loss;
+  }
+  m_Paths.emplace_back(path);
+  return madeImages.emplace_back(blank);
+}
+
+void
+Context::Save() const
+{
+  for (std::size_t n = 0; n < m_Paths.size() && !m_Paths[n].empty();)
+  {
+    const fs::path folder = m_Paths[n].parent_path();
+    WriteTogether(folder,
+                  [&](const fs::path & scratch)
+                  {
+                    for (; n < m_Paths.size() && !m_Paths[n].empty() && m_Paths[n].parent_path() == folder; ++n)
+                    {
+                      AroundFiles([&]
+                                  { WriteImage(madeImages[n], scratch / m_Paths[n].filename(), execution.threads); });
+                    }
+                  });
+  }
+  if (!m_Loss.empty())
+  {
+    Tell(onWarning, m_Loss);
+  }
+}
+
+void
+Context::SaveText(const std::string & path, const std::function<void(std::ostream &)> & write) const
+{
+  if (path.empty())
+  {
+    return;
+  }
+  std::ostringstream text;
+  write(text);
+  IsStandardOutput(path) ? Tell(onOutput, text.str())
+                         : WriteTogether(fs::path(path).parent_path(), [&](const fs::path & scratch)
+                                         { WriteText(scratch / fs::path(path).filename(), text.str()); });
+}
+
+void
+Context::SaveRows(const std::string & path, const std::string & header, int digits) const
+{
+  SaveText(path,
+           [&](std::ostream & text)
+           {
+             text << std::setprecision(digits) << header << '\n';
+             for (const std::vector<double> & row : madeRows)
+             {
+               for (const double & value : row)
+               {
+                 text << value << (&value == &row.back() ? '\n' : ',');
+               }
+             }
+           });
+}
+
+void
+Context::Warn(const std::string & message)
+{
+  if (!message.empty() && (m_Warnings.empty() || m_Warnings.back() != message))
+  {
+    Tell(onWarning, m_Warnings.emplace_back(message));
+  }
+}
+
+bool
+IsStandardOutput(const std::string & path)
+{
+  return path == "-" || path == "/dev/stdout";
+}
+
+void
+CheckDimension(const std::string & name, const Image & image, const std::string & otherName, const Image & other)
+{
+  if (image.dimension != other.dimension)
+  {
+    throw InputError(name + ": is " + std::to_string(image.dimension) + "-D, but " + otherName + " is " +
+                     std::to_string(other.dimension) + "-D");
+  }
+}
+} // namespace clreg

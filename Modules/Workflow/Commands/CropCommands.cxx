@@ -1,0 +1,124 @@
+#include "Commands/CommandList.h"
+#include "Compute/Blocks.h"
+#include "Compute/Text.h"
+#include "IO/Paths.h"
+#include "IO/PointList.h"
+#include "clregCrop.h"
+
+#include <fstream>
+
+namespace clreg
+{
+namespace
+{
+struct CropValues : FilterFiles
+{
+  std::vector<double>       box;
+  std::string               boxes;
+  std::vector<std::int64_t> size;
+  CropSettings              settings;
+};
+
+std::vector<CropBox>
+BoxesOf(Context & context, const CropValues & values, int dimension)
+{
+  std::vector<CropBox> boxes;
+  if (!values.boxes.empty() && context.points.count(values.boxes) == 0)
+  {
+    CheckReadable(values.boxes);
+    context.Protect(values.boxes);
+    std::ifstream file(values.boxes, std::ios::binary);
+    for (const auto & [first, second] : ReadBoxes(file, dimension, values.boxes))
+    {
+      boxes.push_back({ 0, first, second });
+    }
+    return boxes;
+  }
+  for (const std::vector<double> & row : values.boxes.empty() ? Rows{ values.box } : context.points.at(values.boxes))
+  {
+    if (static_cast<int>(row.size()) != 2 * dimension)
+    {
+      throw InputError("--box: needs " + std::to_string(2 * dimension) +
+                       " numbers for this image, unless --boxes names a table");
+    }
+    CropBox & box = boxes.emplace_back();
+    std::copy_n(row.begin(), dimension, box.first.begin());
+    std::copy_n(row.begin() + dimension, dimension, box.second.begin());
+  }
+  return boxes;
+}
+
+// crop.nii.gz becomes crop-07.nii.gz, with the digits of the last number.
+std::string
+Numbered(std::string path, std::size_t number, std::size_t count)
+{
+  const std::string digits = std::to_string(number);
+  return path.insert(path.size() - ExtensionOf(path).size(),
+                     "-" + std::string(std::to_string(count - 1).size() - digits.size(), '0') + digits);
+}
+
+void
+CropResize(Context & context, const CropValues & values)
+{
+  const Image image = context.ReadImage(values.image, Channels::Keep);
+  if (static_cast<int>(values.size.size()) != image.dimension)
+  {
+    throw InputError("--size: needs " + std::to_string(image.dimension) + " numbers for this image");
+  }
+  CropSettings settings = values.settings;
+  std::copy(values.size.begin(), values.size.end(), settings.size.begin());
+  const std::vector<CropBox> boxes = BoxesOf(context, values, image.dimension);
+  const PixelType            type = values.type.value_or(PixelType::Float32);
+  CheckOutside(settings.outside, type);
+
+  std::vector<Image>      floats;
+  std::vector<OutputView> views;
+  for (const AffineMap & place : GridsOfCrops({ image.View() }, boxes, settings))
+  {
+    Image grid = image;
+    grid.view.region.size = settings.size;
+    grid.view.indexToWorld = place;
+    const Image crop =
+      context.Make(grid.Blank(type, image.kind, image.view.components),
+                   values.boxes.empty() || values.output.empty() ? values.output
+                                                                 : Numbered(values.output, views.size(), boxes.size()));
+    views.push_back(floats
+                      .emplace_back(type == PixelType::Float32
+                                      ? crop
+                                      : grid.Blank(PixelType::Float32, image.kind, image.view.components))
+                      .view);
+  }
+  context.execution.caller = "CLCropAndResizeImageFilter";
+  CropAndResize(context.execution, { image.View() }, boxes, settings, views);
+  for (std::size_t n = 0; n < floats.size() && type != PixelType::Float32; ++n)
+  {
+    StoreBlock(HostData(floats[n].pixels), static_cast<int>(views[n].region.Count()) * views[n].components,
+               Rounding::ToNearest, { context.madeImages[n].pixels, type, {} }, 0);
+  }
+  context.Save();
+}
+} // namespace
+
+std::vector<Command>
+CropCommands()
+{
+  const auto options = [](CropValues & values)
+  {
+    Option boxes = Value<std::string>("--boxes", values.boxes, "A table with such a box in each row");
+    boxes.excluded = { "box" };
+    const Names<Sampling> samplings{ { "corners", Sampling::Corners },
+                                     { "half-pixel", Sampling::HalfPixel },
+                                     { "snapped", Sampling::Snapped } };
+    return values.With({ Value<std::vector<double>>(
+                           "--box", values.box, "X0 Y0 [Z0] X1 Y1 [Z1], from 0 at the first pixel to 1 at the last"),
+                         boxes, Required(Value<std::vector<std::int64_t>>("--size", values.size, "NX NY [NZ]")),
+                         Choice("--sampling", samplings, values.settings.sampling, "Default: corners"),
+                         Choice("--interpolation", ByName({ Interpolation::Linear, Interpolation::Nearest }),
+                                values.settings.interpolation, "Default: linear"),
+                         Value<double>("--default", values.settings.outside, "The value beyond the image. Default: 0"),
+                         TypeOption(values.type, "float32") },
+                       "The image to write. With --boxes, each gets its number before the extension");
+  };
+  return { Declare("crop-resize", "Resize boxes of an image", options, CropResize) };
+}
+} // namespace clreg

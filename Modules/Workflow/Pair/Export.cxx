@@ -1,0 +1,96 @@
+#include "Pair/Export.h"
+#include "Commands/CommandList.h"
+#include "IO/ElastixTransform.h"
+#include "clregErrors.h"
+#include "clregFields.h"
+
+#include <cmath>
+
+namespace clreg
+{
+namespace
+{
+namespace fs = std::filesystem;
+
+constexpr const char * AffineName = "0GenericAffine.mat";
+constexpr const char * WarpName = "1Warp.nii.gz";
+constexpr const char * InverseName = "1InverseWarp.nii.gz";
+
+// ANTs keeps a field on the fixed grid, its inverse there too, and the linear map that follows.
+std::string
+ExportForANTs(Context & context, Chain chain, const Image & grid, const fs::path & scratch)
+{
+  Execution execution = context.execution;
+  execution.caller = "CLImageRegistrationFilter";
+  const AffineMap linear = LinearPartOf(chain);
+  WriteTransform({ grid.dimension, { linear } }, scratch / AffineName, execution.threads);
+  if (KnotCountOf(chain) == 0)
+  {
+    return std::string("antsApplyTransforms -t ") + AffineName;
+  }
+  chain.emplace_back(linear.Inverse());
+  const Image field = grid.Blank(PixelType::Float32, PixelKind::Vector, grid.dimension);
+  for (const bool inverts : { false, true })
+  {
+    const std::size_t unreached = ChainToField(execution, chain, field.view, { inverts }).unreached;
+    context.Warn(UnreachedWarning(unreached, field.view.region.Count(), "voxels"));
+    WriteImage(field, scratch / (inverts ? InverseName : WarpName), execution.threads);
+  }
+  return std::string("antsApplyTransforms -t ") + WarpName + " -t " + AffineName;
+}
+} // namespace
+
+std::vector<std::string>
+ExportNames(const PairRegistration & pair, const fs::path & folder)
+{
+  const RegisterOptions & options = pair.options;
+  const Image &           fixed = pair.images.at(options.fixed);
+  if (options.exportFormat == ExportFormat::ANTs && fixed.dimension == 3 && fixed.view.region.size[2] == 1 &&
+      options.settings.transform == TransformKind::BSpline)
+  {
+    throw InputError("--export ants: NIfTI cannot hold the field of a volume of one slice; register 2-D images");
+  }
+  if (options.exportFormat != ExportFormat::Elastix)
+  {
+    return options.exportFormat ? std::vector<std::string>{ AffineName, WarpName, InverseName }
+                                : std::vector<std::string>();
+  }
+  for (const auto & step : options.settings.initial.value_or(Chain()))
+  {
+    if (std::holds_alternative<DisplacementField>(step))
+    {
+      throw InputError("--export elastix: cannot hold the displacement field of --initial");
+    }
+  }
+  if (!std::isfinite(options.warp.outside.value_or(0)))
+  {
+    throw InputError("--export elastix: transformix needs a finite --default");
+  }
+  if (fs::absolute(folder).string().find_first_of("\"\n\r") != std::string::npos)
+  {
+    throw InputError("--export elastix: its files cannot name a folder whose path has a quote or a line break");
+  }
+  std::vector<std::string> names{ "TransformParameters.txt" };
+  for (std::size_t n = 0; n < MostElastixLinks; ++n)
+  {
+    if (const std::string name = "TransformParameters." + std::to_string(n) + ".txt"; fs::exists(folder / name))
+    {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+std::string
+Export(Context & context, const PairRegistration & pair, const fs::path & scratch, const fs::path & folder)
+{
+  if (pair.options.exportFormat == ExportFormat::ANTs)
+  {
+    return ExportForANTs(context, pair.result.transform, pair.warped, scratch);
+  }
+  const Interpolation interpolation = pair.options.settings.interpolation;
+  const int           order = UsesTaps(interpolation) ? 3 : interpolation == Interpolation::Linear ? 1 : 0;
+  return "transformix -tp " +
+         WriteElastixTransform(pair.result.transform, pair.warped, order, pair.result.report.outside, scratch, folder);
+}
+} // namespace clreg

@@ -1,0 +1,94 @@
+#include "Pair/PairFiles.h"
+#include "IO/ElastixFile.h"
+#include "IO/ElastixTransform.h"
+#include "IO/Paths.h"
+#include "Report/Json.h"
+#include "Workflow/RegisterOptions.h"
+#include "clregErrors.h"
+
+#include <fstream>
+#include <regex>
+
+namespace clreg
+{
+namespace fs = std::filesystem;
+
+namespace
+{
+bool
+IsExportName(const std::string & name)
+{
+  static const std::regex exported(
+    R"(TransformParameters(\.\d{1,9})?\.txt|0GenericAffine\.mat|1(Inverse)?Warp\.nii\.gz)");
+  return name.size() < 64 && std::regex_match(name, exported);
+}
+} // namespace
+
+fs::path
+PathIn(const std::string & argument)
+{
+  std::error_code ignored;
+  if (argument.empty() || fs::exists(argument, ignored))
+  {
+    return argument;
+  }
+  if (argument.front() == '[')
+  {
+    return PathOfTransform(argument);
+  }
+  const fs::path folder = argument.substr(0, argument.rfind('@'));
+  return fs::is_directory(folder, ignored) ? folder : fs::path(argument);
+}
+
+std::vector<fs::path>
+FilesBehind(const std::string & argument)
+{
+  std::error_code ignored;
+  const fs::path  path = PathIn(argument);
+  if (fs::is_directory(path, ignored))
+  {
+    return { fs::recursive_directory_iterator(path), {} };
+  }
+  std::vector<fs::path> files{ path };
+  try
+  {
+    if (HasDataFile(path))
+    {
+      const std::vector<fs::path> data = DataFilesOf(path.string());
+      files.insert(files.end(), data.begin(), data.end());
+      files.push_back(fs::path(path).replace_extension(".hdr")); // Where the data file was named.
+    }
+    else if (ExtensionOf(path) == ".txt" && ElastixFile::Recognizes(path.string()))
+    {
+      const std::vector<std::string> links = ReadElastixTransform(path.string()).files;
+      files.assign(links.begin(), links.end());
+    }
+  }
+  catch (const InputError &)
+  {
+    return { path }; // Reading it will say what is wrong.
+  }
+  return files;
+}
+
+bool
+IsResultName(const std::string & name)
+{
+  return name == TransformName || name == WarpedName || name == ReportName || name == PageName || IsExportName(name);
+}
+
+std::vector<std::string>
+EarlierExports(const fs::path & report)
+{
+  const auto               earlier = Json::parse(std::ifstream(report), nullptr, false);
+  std::vector<std::string> names;
+  for (const auto & name : earlier.contains("exported") ? earlier["exported"] : Json::array())
+  {
+    if (name.is_string() && IsExportName(name))
+    {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+} // namespace clreg

@@ -1,0 +1,235 @@
+#include "Workflow/PairRegistration.h"
+#include "IO/ElastixParameters.h"
+#include "IO/Outputs.h"
+#include "Pair/Export.h"
+#include "Pair/PairFiles.h"
+#include "Pair/PlanFile.h"
+#include "Report/Report.h"
+#include "clregDevices.h"
+#include "clregErrors.h"
+
+#include <chrono>
+
+namespace clreg
+{
+namespace
+{
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+double
+SecondsSince(Clock::time_point start)
+{
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::set<std::string>
+NamesIn(const fs::path & folder)
+{
+  std::set<std::string> names;
+  for (const fs::directory_entry & entry : fs::directory_iterator(folder))
+  {
+    names.insert(entry.path().filename().string());
+  }
+  return names;
+}
+} // namespace
+
+PairRegistration::PairRegistration(Context & context, RegisterOptions given)
+  : options(std::move(given))
+{
+  const Clock::time_point start = Clock::now();
+  if (options.fixedPoints.empty() != options.movingPoints.empty() ||
+      options.fixedLabels.empty() != options.movingLabels.empty())
+  {
+    throw InputError("points and labels are scored in pairs, so each needs its partner in the other image");
+  }
+  if (!options.plan.empty())
+  {
+    const StoredPlan stored = ReadPlan(context, options.plan);
+    options.settings.plan = stored.plan;
+    options.warp = options.warp.Or(stored.output);
+    const auto deforms = [](const Stage & stage) { return stage.model == TransformKind::BSpline; };
+    options.settings.transform = std::any_of(stored.plan.stages.begin(), stored.plan.stages.end(), deforms)
+                                   ? TransformKind::BSpline
+                                   : TransformKind::Affine;
+  }
+  context.AroundFiles([&] { ReadImages(context); });
+  ReadMethod(context);
+  ReadPoints(context);
+  m_Inputs = context.Inputs();
+  if (!options.folder.empty())
+  {
+    CheckFolder(options.folder);
+  }
+  const PixelType type = options.warp.type.value_or(images.at(options.moving).view.type);
+  CheckOutside(options.warp.outside.value_or(0), type);
+  warped = images.at(options.fixed).Blank(type);
+  m_ReadSeconds = SecondsSince(start);
+}
+
+// The device opens while the files are read.
+void
+PairRegistration::ReadImages(Context & context)
+{
+  const bool isFile = context.images.count(options.fixed) == 0 && !context.readShared;
+  if (context.execution.backend == Backend::OpenCL ||
+      (isFile && options.parameters.empty() &&
+       RegistrationWantsDevice(ReadImageHeader(options.fixed).view.region.Count(), options.settings.transform)))
+  {
+    m_Opening = std::async(std::launch::async, OpenDeviceEarly, context.execution);
+  }
+  std::vector<std::pair<std::string, std::future<Image>>> reads;
+  for (const std::string & name : options.ImagePaths())
+  {
+    if (!name.empty() && images.emplace(name, Image()).second)
+    {
+      context.Protect(name);
+      reads.emplace_back(name,
+                         std::async(std::launch::async, &Context::Load, &context, name, Channels::ToLuminance, false));
+    }
+  }
+  for (auto & [name, read] : reads)
+  {
+    const Image & image = images[name] = read.get();
+    CheckDimension(name, image, options.fixed, images.at(options.fixed));
+    warnings.insert(warnings.end(), image.warning.empty() ? 0 : 1, image.warning);
+  }
+  options.settings.dimension = images.at(options.fixed).dimension;
+}
+
+void
+PairRegistration::ReadMethod(Context & context)
+{
+  RegistrationSettings & settings = options.settings;
+  if (!options.initial.empty())
+  {
+    settings.initial = context.ReadTransforms({ options.initial }, settings.dimension).chain;
+  }
+  WarpOptions ofLastFile;
+  for (const std::string & path : options.parameters)
+  {
+    context.Protect(path);
+    const ElastixParameters parameters =
+      ReadElastixParameters(ElastixFile(path), path, images.at(options.fixed), images.at(options.moving),
+                            settings.initial || !settings.stages.empty());
+    settings.stages.push_back(parameters.stage);
+    warnings.insert(warnings.end(), parameters.warnings.begin(), parameters.warnings.end());
+    ignoredKeys.emplace_back(path, parameters.ignoredKeys);
+    ofLastFile = { parameters.interpolation, parameters.outside, parameters.type };
+  }
+  options.warp = options.warp.Or(ofLastFile);
+  settings.interpolation = options.warp.interpolation.value_or(Interpolation::Linear);
+  settings.outside = options.warp.outside;
+  settings.keepsHistory = !options.skipsPage;
+}
+
+void
+PairRegistration::ReadPoints(Context & context)
+{
+  if (options.fixedPoints.empty())
+  {
+    return;
+  }
+  fixedPoints =
+    context.ReadPoints(options.fixedPoints, options.settings.dimension, images.at(options.fixed).view.indexToWorld);
+  movingPoints =
+    context.ReadPoints(options.movingPoints, options.settings.dimension, images.at(options.moving).view.indexToWorld);
+  if (fixedPoints.size() != movingPoints.size())
+  {
+    throw InputError(options.movingPoints + ": has " + std::to_string(movingPoints.size()) + " points, but " +
+                     options.fixedPoints + " has " + std::to_string(fixedPoints.size()));
+  }
+}
+
+// What an earlier run left would describe the transform that this one replaces.
+std::vector<std::string>
+PairRegistration::CheckFolder(const std::string & folder) const
+{
+  std::vector<std::string> outdated = EarlierExports(fs::path(folder) / ReportName);
+  outdated.emplace_back(PageName);
+  for (const std::vector<std::string> & names :
+       { { TransformName, WarpedName, ReportName }, outdated, ExportNames(*this, folder) })
+  {
+    for (const std::string & name : names)
+    {
+      CheckOutput(fs::path(folder) / name, m_Inputs);
+    }
+  }
+  return outdated;
+}
+
+void
+PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
+{
+  const Clock::time_point start = Clock::now();
+  const auto              side = [this](const std::string & image, const std::string & mask) -> RegistrationImage
+  {
+    return { images.at(image).View(), mask.empty() ? std::nullopt : std::optional(images.at(mask).View()), image,
+             mask };
+  };
+  execution.caller = "CLImageRegistrationFilter";
+  RegistrationSettings watched = options.settings;
+  watched.onProgress = onProgress;
+  Tell(onProgress, 0);
+  result = Register(execution, side(options.fixed, options.fixedMask), side(options.moving, options.movingMask),
+                    watched, warped.view);
+  Tell(onProgress, 1);
+  m_FitSeconds = SecondsSince(start);
+  m_FitThreads = execution.threads;
+}
+
+std::string
+PairRegistration::Report(const Execution & execution) const
+{
+  Json report = ReportOf(execution, *this);
+  report["threads"] = m_FitThreads;
+  report["exported"] = Json::array();
+  report["seconds"] = { { "read", m_ReadSeconds }, { "register", m_FitSeconds }, { "write", 0.0 } };
+  return JsonText(report);
+}
+
+std::vector<PlanePictures>
+PairRegistration::Planes(int threads) const
+{
+  return DrawPlanes(threads, images.at(options.fixed), images.at(options.moving), warped,
+                    options.settings.initial.value_or(Chain()), result.transform);
+}
+
+std::string
+PairRegistration::Save(Context & context, const std::string & folder, bool hasPage, std::string & report) const
+{
+  const Clock::time_point        start = Clock::now();
+  const int                      threads = context.execution.threads;
+  const std::vector<std::string> outdated = CheckFolder(folder);
+  // The pictures are drawn while the files are written, which takes one thread much of the time.
+  std::future<std::vector<PlanePictures>> planes =
+    std::async(hasPage ? std::launch::async : std::launch::deferred, &PairRegistration::Planes, this, threads);
+  Json                  fields = Json::parse(report);
+  std::string           advice;
+  std::set<std::string> written;
+  const auto            write = [&](const fs::path & scratch)
+  {
+    advice = options.exportFormat ? Export(context, *this, scratch, folder) : "";
+    fields["exported"] = NamesIn(scratch);
+    WriteTransform({ warped.dimension, result.transform }, scratch / TransformName, threads);
+    WriteImage(warped, scratch / WarpedName, threads);
+    fields["seconds"]["write"] = SecondsSince(start);
+    WriteText(scratch / ReportName, report = JsonText(fields));
+    if (hasPage)
+    {
+      WriteText(scratch / PageName, ReportPage(fields, result.report.history, planes.get(), scratch));
+    }
+    written = NamesIn(scratch);
+  };
+  WriteTogether(folder, [&](const fs::path & scratch) { context.AroundFiles([&] { write(scratch); }); });
+  for (const std::string & name : outdated)
+  {
+    if (written.count(name) == 0)
+    {
+      fs::remove(fs::path(folder) / name);
+    }
+  }
+  return advice;
+}
+} // namespace clreg

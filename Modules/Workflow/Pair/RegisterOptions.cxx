@@ -1,0 +1,52 @@
+#include "Workflow/RegisterOptions.h"
+
+namespace clreg
+{
+const std::array<FileOption, 9> FileOptions{
+  { { "fixed", &RegisterOptions::fixed, "The image that stays in place: a file, a DICOM folder, or FOLDER@SERIES" },
+    { "moving", &RegisterOptions::moving, "The image to align" },
+    { "fixed_mask", &RegisterOptions::fixedMask, "An image whose voxels other than 0 mark what counts in FIXED" },
+    { "moving_mask", &RegisterOptions::movingMask, "The same for MOVING" },
+    { "fixed_labels", &RegisterOptions::fixedLabels, "A label map in FIXED; scored, never fitted" },
+    { "moving_labels", &RegisterOptions::movingLabels, "The same in MOVING" },
+    { "fixed_points", &RegisterOptions::fixedPoints, "Landmarks in FIXED; scored, never fitted" },
+    { "moving_points", &RegisterOptions::movingPoints, "The same in MOVING" },
+    { "initial", &RegisterOptions::initial, "A transform file to start from, from fixed to moving points" } }
+};
+
+std::vector<Option>
+RegisterOptions::Options()
+{
+  const auto metrics = ByName({ Metric::Auto, Metric::MutualInformation, Metric::LocalCorrelation, Metric::Correlation,
+                                Metric::MeanSquares, Metric::SelfSimilarity });
+  Option     ofElastix = Value<std::vector<std::string>>("-p,--parameters", parameters,
+                                                     "An elastix parameter file; give one for each stage");
+  Option     ofPlan = Value<std::string>("--plan", plan, "A JSON file with the stages to run, or a report.json");
+  ofElastix.excluded = { "transform", "metric", "quality", "grid_spacing" };
+  ofPlan.excluded = { "transform", "metric", "quality", "grid_spacing", "smoothness", "parameters" };
+  std::vector options{
+    Choice("--transform", TransformKinds, settings.transform, "Default: bspline, which includes the linear stages"),
+    Choice("--metric", metrics, settings.metric, "Default: auto, from how the aligned intensities relate"),
+    Choice("--quality", ByName({ Quality::Fast, Quality::Default, Quality::Best }), settings.quality,
+           "Trades time for accuracy"),
+    Value<double>("--smoothness", settings.smoothness, "A factor on the deformation's penalty. Default: 1"),
+    Value<double>("--grid-spacing", settings.gridSpacing,
+                  "Of the finest control points, in millimetres. Default: from the voxel size and the metric"),
+    ofElastix,
+    ofPlan
+  };
+  std::for_each(FileOptions.begin() + 2, FileOptions.end(),
+                [&](const FileOption & file)
+                {
+                  std::string flag = std::string("--") + file.key;
+                  std::replace(flag.begin(), flag.end(), '_', '-');
+                  options.push_back(Value<std::string>(flag, this->*file.member, file.help));
+                });
+  warp.AddTo(options, "its background, which is air for CT");
+  options.push_back(Choice("--export",
+                           Names<ExportFormat>{ { "elastix", ExportFormat::Elastix }, { "ants", ExportFormat::ANTs } },
+                           exportFormat, "Also write the transform for transformix or antsApplyTransforms"));
+  options.push_back(Value<bool>("--no-html", skipsPage, "Leave out report.html"));
+  return options;
+}
+} // namespace clreg

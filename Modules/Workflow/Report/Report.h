@@ -1,0 +1,21 @@
+#ifndef clregReport_h
+#define clregReport_h
+
+#include "Report/Json.h"
+#include "Workflow/PairRegistration.h"
+
+namespace clreg
+{
+/** report.json, but for its times. Scores the landmarks and labels. */
+Json
+ReportOf(const Execution & execution, const PairRegistration & pair);
+
+/** report.html. The pictures are encoded by way of a file in `scratch`. */
+std::string
+ReportPage(const Json &                         report,
+           const std::vector<IterationReport> & history,
+           const std::vector<PlanePictures> &   planes,
+           const std::filesystem::path &        scratch);
+} // namespace clreg
+
+#endif

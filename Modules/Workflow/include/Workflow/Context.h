@@ -1,0 +1,129 @@
+#ifndef clregContext_h
+#define clregContext_h
+
+#include "IO/TransformFile.h"
+#include "Workflow/Options.h"
+
+#include <set>
+
+namespace clreg
+{
+class PairRegistration;
+
+using Rows = std::vector<std::vector<double>>;
+
+/** How a command meets its caller: what the names in its options stand for, and where its results and words go. */
+class Context
+{
+public:
+  Execution execution;
+
+  // The caller's objects, which stand in for the files of these names.
+  std::map<std::string, Image>           images;
+  std::map<std::string, StoredTransform> transforms;
+  std::map<std::string, Rows>            points;
+  std::map<std::string, std::string>     texts;
+
+  // Any may be left empty. A batch calls them from several threads.
+  Setter<std::string>                       onWarning;
+  Setter<std::string>                       onNote;    ///< Of less weight.
+  Setter<std::string>                       onSummary; ///< For people to read.
+  Setter<std::string>                       onOutput;  ///< What goes to the file "-".
+  Setter<double>                            onProgress;
+  Setter<std::function<void()>>             aroundFiles; ///< Runs what may make a format's library print.
+  std::function<Image(const std::string &)> readShared;  ///< In place of reading an image that is to be registered.
+
+  // What the command made, whether or not it was saved.
+  std::vector<Image>                madeImages;
+  Rows                              madeRows;
+  std::shared_ptr<PairRegistration> madeRegistration;
+  std::string                       madeReport;
+
+  /** Its warning is the caller's to pass on. It is not protected from outputs. For any thread. */
+  Image
+  Load(const std::string & name, Channels channels, bool takesSeries = false) const;
+
+  // These pass warnings on, and protect what they read from the outputs that are checked later.
+  Image
+  ReadImage(const std::string & name, Channels channels = Channels::ToLuminance, bool takesSeries = false);
+
+  Image
+  ReadGrid(const std::string & name);
+
+  StoredTransform
+  ReadTransforms(const std::vector<std::string> & names, int dimension);
+
+  std::vector<Vector>
+  ReadPoints(const std::string & name, int dimension, const std::optional<AffineMap> & grid);
+
+  void
+  Protect(const std::string & name);
+
+  const std::vector<std::string> &
+  Inputs() const
+  {
+    return m_Inputs;
+  }
+
+  const std::vector<std::string> &
+  Warnings() const
+  {
+    return m_Warnings;
+  }
+
+  /** Throws an InputError if the file is an input or another output, or cannot be written. */
+  void
+  CheckOutput(const std::string & path);
+
+  /** Adds an image to be filled. Unless the path is empty, it is checked now, and Save() writes the image there. */
+  Image
+  Make(const Image & blank, const std::string & path);
+
+  /** Those of one folder appear whole or not at all. */
+  void
+  Save() const;
+
+  /** Unless the path is empty. */
+  void
+  SaveText(const std::string & path, const std::function<void(std::ostream &)> & write) const;
+
+  /** The same for `madeRows`, as CSV. */
+  void
+  SaveRows(const std::string & path, const std::string & header, int digits) const;
+
+  void
+  Warn(const std::string & message);
+
+  void
+  AroundFiles(const std::function<void()> & work) const
+  {
+    aroundFiles ? aroundFiles(work) : work();
+  }
+
+private:
+  std::vector<std::string>           m_Inputs;
+  std::vector<std::filesystem::path> m_Paths; // Of the made images.
+  std::set<std::filesystem::path>    m_Outputs;
+  std::vector<std::string>           m_Warnings;
+  std::string                        m_Loss; // What the first format that loses anything does.
+};
+
+template <typename TValue>
+void
+Tell(const Setter<TValue> & listener, const std::common_type_t<TValue> & value)
+{
+  if (listener)
+  {
+    listener(value);
+  }
+}
+
+bool
+IsStandardOutput(const std::string & path);
+
+/** Throws an InputError unless the two have one dimension. */
+void
+CheckDimension(const std::string & name, const Image & image, const std::string & otherName, const Image & other);
+} // namespace clreg
+
+#endif

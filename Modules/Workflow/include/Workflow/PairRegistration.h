@@ -1,0 +1,65 @@
+#ifndef clregPairRegistration_h
+#define clregPairRegistration_h
+
+#include "Workflow/Context.h"
+#include "Workflow/RegisterOptions.h"
+#include "Workflow/ReportPictures.h"
+
+#include <future>
+
+namespace clreg
+{
+/** One pair, from its inputs to its folder. */
+class PairRegistration
+{
+public:
+  /** Reads and checks everything, the options' folder too if they have one. */
+  PairRegistration(Context & context, RegisterOptions given);
+
+  void
+  Fit(Execution execution, const Setter<double> & onProgress);
+
+  /** The text of report.json, after a fit. Scores the landmarks and labels. */
+  std::string
+  Report(const Execution & execution) const;
+
+  std::vector<PlanePictures>
+  Planes(int threads) const;
+
+  /** Writes the results whole or not at all. `report` is this pair's, and gets the time and the exported files. Returns
+   * the arguments that give another program an export. */
+  std::string
+  Save(Context & context, const std::string & folder, bool hasPage, std::string & report) const;
+
+  RegisterOptions              options; ///< With what the files that they name have added.
+  std::map<std::string, Image> images;  ///< By name.
+  std::vector<Vector>          fixedPoints;
+  std::vector<Vector>          movingPoints;
+  std::vector<std::string>     warnings;
+  std::vector<std::pair<std::string, std::vector<std::string>>> ignoredKeys; ///< By parameter file.
+  Image                                                         warped;
+  RegistrationResult                                            result;
+
+private:
+  void
+  ReadImages(Context & context);
+
+  void
+  ReadMethod(Context & context);
+
+  void
+  ReadPoints(Context & context);
+
+  /** Returns the files there that the results outdate. */
+  std::vector<std::string>
+  CheckFolder(const std::string & folder) const;
+
+  std::vector<std::string> m_Inputs;
+  std::future<void>        m_Opening;
+  double                   m_ReadSeconds = 0;
+  double                   m_FitSeconds = 0;
+  int                      m_FitThreads = 0;
+};
+} // namespace clreg
+
+#endif
