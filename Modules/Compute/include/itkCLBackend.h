@@ -9,6 +9,20 @@
 #include <optional>
 #include <stdexcept>
 
+/** What each of the module's ITK classes declares. ITK's own macro for the name differs between its versions. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a class's name takes none.
+#define itkCLClassMacro(Name)                    \
+  ITK_DISALLOW_COPY_AND_MOVE(Name);              \
+  using Self = Name;                             \
+  using Pointer = SmartPointer<Self>;            \
+  using ConstPointer = SmartPointer<const Self>; \
+  const char * GetNameOfClass() const override   \
+  {                                              \
+    return #Name;                                \
+  }                                              \
+  itkNewMacro(Self)
+// NOLINTEND(bugprone-macro-parentheses)
+
 namespace itk
 {
 using CLBackend = clreg::Backend;

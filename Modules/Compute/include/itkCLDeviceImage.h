@@ -20,22 +20,10 @@ template <typename TImage>
 class ITK_TEMPLATE_EXPORT CLDeviceImage : public ImageBase<TImage::ImageDimension>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLDeviceImage);
-
-  using Self = CLDeviceImage;
+  itkCLClassMacro(CLDeviceImage);
   using Superclass = ImageBase<TImage::ImageDimension>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
   using ImageType = TImage;
   using RegionType = typename Superclass::RegionType;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLDeviceImage";
-  }
 
   /** Whether it has pixels, and those of its present size. */
   bool

@@ -27,26 +27,15 @@ template <typename TInputImage>
 class ITK_TEMPLATE_EXPORT CLCellDetectionFilter : public CLGICOVSettings<CLDeviceInputs<ProcessObject>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLCellDetectionFilter);
   static_assert(clreg::IsSupportedImage<TInputImage>);
 
-  using Self = CLCellDetectionFilter;
+  itkCLClassMacro(CLCellDetectionFilter);
   using Superclass = CLGICOVSettings<CLDeviceInputs<ProcessObject>>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
   using InputImageType = TInputImage;
 
   static constexpr unsigned int ImageDimension = TInputImage::ImageDimension;
   using PointSetType =
     PointSet<CLCellData, ImageDimension, DefaultStaticMeshTraits<CLCellData, ImageDimension, ImageDimension, double>>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLCellDetectionFilter";
-  }
 
   using ProcessObject::SetInput;
 

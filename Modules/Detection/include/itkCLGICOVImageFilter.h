@@ -18,22 +18,11 @@ template <typename TInputImage, typename TOutputImage = Image<float, TInputImage
 class ITK_TEMPLATE_EXPORT CLGICOVImageFilter : public CLGICOVSettings<CLWholeImageFilter<TInputImage, TOutputImage>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLGICOVImageFilter);
   static_assert(clreg::IsSupportedImage<TInputImage> &&
                 std::is_same_v<TOutputImage, Image<float, TInputImage::ImageDimension>>);
 
-  using Self = CLGICOVImageFilter;
+  itkCLClassMacro(CLGICOVImageFilter);
   using Superclass = CLGICOVSettings<CLWholeImageFilter<TInputImage, TOutputImage>>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLGICOVImageFilter";
-  }
 
   /** Output 1: the radius that gave each score, in physical units, or 0 where the score is. */
   TOutputImage *

@@ -16,20 +16,8 @@ class ITK_TEMPLATE_EXPORT CLGrayscaleDilateImageFilter
   : public CLMorphologyImageFilter<GrayscaleDilateImageFilter<TInputImage, TOutputImage, TKernel>, false>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLGrayscaleDilateImageFilter);
-
-  using Self = CLGrayscaleDilateImageFilter;
+  itkCLClassMacro(CLGrayscaleDilateImageFilter);
   using Superclass = GrayscaleDilateImageFilter<TInputImage, TOutputImage, TKernel>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLGrayscaleDilateImageFilter";
-  }
 
 protected:
   CLGrayscaleDilateImageFilter() = default;

@@ -16,20 +16,8 @@ class ITK_TEMPLATE_EXPORT CLGrayscaleErodeImageFilter
   : public CLMorphologyImageFilter<GrayscaleErodeImageFilter<TInputImage, TOutputImage, TKernel>, true>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLGrayscaleErodeImageFilter);
-
-  using Self = CLGrayscaleErodeImageFilter;
+  itkCLClassMacro(CLGrayscaleErodeImageFilter);
   using Superclass = GrayscaleErodeImageFilter<TInputImage, TOutputImage, TKernel>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLGrayscaleErodeImageFilter";
-  }
 
 protected:
   CLGrayscaleErodeImageFilter() = default;

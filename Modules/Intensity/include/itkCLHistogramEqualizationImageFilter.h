@@ -18,24 +18,13 @@ template <typename TInputImage, typename TOutputImage = TInputImage>
 class ITK_TEMPLATE_EXPORT CLHistogramEqualizationImageFilter : public CLWholeImageFilter<TInputImage, TOutputImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLHistogramEqualizationImageFilter);
   static_assert(clreg::ArePlainImages<TInputImage, TOutputImage> && clreg::HasScalarPixels<TInputImage> &&
                 clreg::HasScalarPixels<TOutputImage>);
 
-  using Self = CLHistogramEqualizationImageFilter;
+  itkCLClassMacro(CLHistogramEqualizationImageFilter);
   using Superclass = CLWholeImageFilter<TInputImage, TOutputImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
   using MaskType = ImageBase<TInputImage::ImageDimension>;
   using SizeType = typename TInputImage::SizeType;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLHistogramEqualizationImageFilter";
-  }
 
   /** By default, one for each value of an integer image that spans up to 65536, or else 4096. Adaptive: up to 256. */
   void

@@ -20,20 +20,8 @@ class ITK_TEMPLATE_EXPORT CLHistogramMatchingImageFilter
   : public CLImageFilter<HistogramMatchingImageFilter<TInputImage, TOutputImage, THistogramMeasurement>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLHistogramMatchingImageFilter);
-
-  using Self = CLHistogramMatchingImageFilter;
+  itkCLClassMacro(CLHistogramMatchingImageFilter);
   using Superclass = HistogramMatchingImageFilter<TInputImage, TOutputImage, THistogramMeasurement>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLHistogramMatchingImageFilter";
-  }
 
   void
   SetReferenceDeviceInput(const CLDeviceImage<TInputImage> * image)

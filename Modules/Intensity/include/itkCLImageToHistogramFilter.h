@@ -22,22 +22,10 @@ template <typename TImage>
 class ITK_TEMPLATE_EXPORT CLImageToHistogramFilter : public CLDeviceInputs<ImageToHistogramFilter<TImage>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLImageToHistogramFilter);
-
-  using Self = CLImageToHistogramFilter;
+  itkCLClassMacro(CLImageToHistogramFilter);
   using Superclass = ImageToHistogramFilter<TImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
   using RegionType = typename TImage::RegionType;
   using MaskType = ImageBase<TImage::ImageDimension>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLImageToHistogramFilter";
-  }
 
   /** Optional. Any scalar itk::Image on the input's grid; its voxels other than 0 count. */
   itkSetInputMacro(MaskImage, MaskType);

@@ -25,22 +25,11 @@ class ITK_TEMPLATE_EXPORT CLScalarArithmeticImageFilter
   : public CLImageFilter<InPlaceImageFilter<TInputImage, TOutputImage>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLScalarArithmeticImageFilter);
   static_assert(clreg::ArePlainImages<TInputImage, TOutputImage>);
 
-  using Self = CLScalarArithmeticImageFilter;
+  itkCLClassMacro(CLScalarArithmeticImageFilter);
   using Superclass = CLImageFilter<InPlaceImageFilter<TInputImage, TOutputImage>>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
   using MaskType = ImageBase<TInputImage::ImageDimension>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLScalarArithmeticImageFilter";
-  }
 
   /** Subtract by default. */
   itkSetMacro(Operation, CLOperation);

@@ -28,24 +28,12 @@ class ITK_TEMPLATE_EXPORT CLCorrelationImageToImageMetricv4
                                                          TMetricTraits>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLCorrelationImageToImageMetricv4);
-
-  using Self = CLCorrelationImageToImageMetricv4;
+  itkCLClassMacro(CLCorrelationImageToImageMetricv4);
   using Superclass = CorrelationImageToImageMetricv4<TFixedImage,
                                                      TMovingImage,
                                                      TVirtualImage,
                                                      TInternalComputationValueType,
                                                      TMetricTraits>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLCorrelationImageToImageMetricv4";
-  }
 
 protected:
   CLCorrelationImageToImageMetricv4()

@@ -27,24 +27,12 @@ class ITK_TEMPLATE_EXPORT CLMattesMutualInformationImageToImageMetricv4
                                                                      TMetricTraits>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLMattesMutualInformationImageToImageMetricv4);
-
-  using Self = CLMattesMutualInformationImageToImageMetricv4;
+  itkCLClassMacro(CLMattesMutualInformationImageToImageMetricv4);
   using Superclass = MattesMutualInformationImageToImageMetricv4<TFixedImage,
                                                                  TMovingImage,
                                                                  TVirtualImage,
                                                                  TInternalComputationValueType,
                                                                  TMetricTraits>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLMattesMutualInformationImageToImageMetricv4";
-  }
 
 protected:
   CLMattesMutualInformationImageToImageMetricv4()

@@ -27,24 +27,12 @@ class ITK_TEMPLATE_EXPORT CLMeanSquaresImageToImageMetricv4
                                                          TMetricTraits>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLMeanSquaresImageToImageMetricv4);
-
-  using Self = CLMeanSquaresImageToImageMetricv4;
+  itkCLClassMacro(CLMeanSquaresImageToImageMetricv4);
   using Superclass = MeanSquaresImageToImageMetricv4<TFixedImage,
                                                      TMovingImage,
                                                      TVirtualImage,
                                                      TInternalComputationValueType,
                                                      TMetricTraits>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLMeanSquaresImageToImageMetricv4";
-  }
 
 protected:
   CLMeanSquaresImageToImageMetricv4()

@@ -22,21 +22,9 @@ class ITK_TEMPLATE_EXPORT CLRegistrationParameterScalesFromPhysicalShift
   : public CLBackendSelector<RegistrationParameterScalesFromPhysicalShift<TMetric>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLRegistrationParameterScalesFromPhysicalShift);
-
-  using Self = CLRegistrationParameterScalesFromPhysicalShift;
+  itkCLClassMacro(CLRegistrationParameterScalesFromPhysicalShift);
   using Superclass = RegistrationParameterScalesFromPhysicalShift<TMetric>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
   using FloatType = typename Superclass::FloatType;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLRegistrationParameterScalesFromPhysicalShift";
-  }
 
   void
   EstimateScales(typename Superclass::ScalesType & scales) override

@@ -30,12 +30,8 @@ template <typename TFixedImage, typename TMovingImage = TFixedImage>
 class ITK_TEMPLATE_EXPORT CLImageRegistrationFilter : public CLWholeImageFilter<TFixedImage, TMovingImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLImageRegistrationFilter);
-
-  using Self = CLImageRegistrationFilter;
+  itkCLClassMacro(CLImageRegistrationFilter);
   using Superclass = ImageToImageFilter<TFixedImage, TMovingImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
 
   static constexpr unsigned int ImageDimension = TFixedImage::ImageDimension;
   static_assert(clreg::IsSupportedImage<TFixedImage> && clreg::IsSupportedImage<TMovingImage> &&
@@ -48,14 +44,6 @@ public:
   using InitialTransformType = Transform<double, ImageDimension, ImageDimension>;
   using TransformType = CompositeTransform<double, ImageDimension>;
   using TransformOutputType = DataObjectDecorator<InitialTransformType>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLImageRegistrationFilter";
-  }
 
   itkSetInputMacro(FixedImage, FixedImageType);
   itkGetInputMacro(FixedImage, FixedImageType);

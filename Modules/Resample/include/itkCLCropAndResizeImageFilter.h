@@ -24,28 +24,17 @@ template <typename TInputImage,
 class ITK_TEMPLATE_EXPORT CLCropAndResizeImageFilter : public CLWholeImageFilter<TInputImage, TOutputImage>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLCropAndResizeImageFilter);
   static_assert(clreg::ArePlainImages<TInputImage, TOutputImage> &&
                 std::is_same_v<clreg::ComponentTypeOf<TOutputImage>, float>);
 
-  using Self = CLCropAndResizeImageFilter;
+  itkCLClassMacro(CLCropAndResizeImageFilter);
   using Superclass = CLWholeImageFilter<TInputImage, TOutputImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
   using SizeType = typename TOutputImage::SizeType;
 
   static constexpr unsigned int ImageDimension = TInputImage::ImageDimension;
 
   /** Fractions along each axis: 0 is the first pixel's centre and 1 the last one's. */
   using CornerType = std::array<double, ImageDimension>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLCropAndResizeImageFilter";
-  }
 
   using Superclass::SetDeviceInput;
 

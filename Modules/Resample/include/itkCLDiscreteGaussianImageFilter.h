@@ -21,20 +21,8 @@ class ITK_TEMPLATE_EXPORT CLDiscreteGaussianImageFilter
   : public CLImageFilter<DiscreteGaussianImageFilter<TInputImage, TOutputImage>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLDiscreteGaussianImageFilter);
-
-  using Self = CLDiscreteGaussianImageFilter;
+  itkCLClassMacro(CLDiscreteGaussianImageFilter);
   using Superclass = DiscreteGaussianImageFilter<TInputImage, TOutputImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLDiscreteGaussianImageFilter";
-  }
 
 protected:
   CLDiscreteGaussianImageFilter() = default;

@@ -21,20 +21,8 @@ class ITK_TEMPLATE_EXPORT CLMultiResolutionPyramidImageFilter
   : public CLImageFilter<MultiResolutionPyramidImageFilter<TInputImage, TOutputImage>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLMultiResolutionPyramidImageFilter);
-
-  using Self = CLMultiResolutionPyramidImageFilter;
+  itkCLClassMacro(CLMultiResolutionPyramidImageFilter);
   using Superclass = MultiResolutionPyramidImageFilter<TInputImage, TOutputImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLMultiResolutionPyramidImageFilter";
-  }
 
   void
   SetNumberOfLevels(unsigned int levels) override

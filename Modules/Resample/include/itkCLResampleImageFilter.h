@@ -32,21 +32,9 @@ class ITK_TEMPLATE_EXPORT CLResampleImageFilter
       ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType, TTransformPrecisionType>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLResampleImageFilter);
-
-  using Self = CLResampleImageFilter;
+  itkCLClassMacro(CLResampleImageFilter);
   using Superclass =
     ResampleImageFilter<TInputImage, TOutputImage, TInterpolatorPrecisionType, TTransformPrecisionType>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLResampleImageFilter";
-  }
 
   /** Rounds scalar integer output to nearest, with ties to even. Off by default. */
   itkSetMacro(RoundOutput, bool);

@@ -20,20 +20,8 @@ class ITK_TEMPLATE_EXPORT CLSmoothingRecursiveGaussianImageFilter
   : public CLImageFilter<SmoothingRecursiveGaussianImageFilter<TInputImage, TOutputImage>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLSmoothingRecursiveGaussianImageFilter);
-
-  using Self = CLSmoothingRecursiveGaussianImageFilter;
+  itkCLClassMacro(CLSmoothingRecursiveGaussianImageFilter);
   using Superclass = SmoothingRecursiveGaussianImageFilter<TInputImage, TOutputImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLSmoothingRecursiveGaussianImageFilter";
-  }
 
 protected:
   CLSmoothingRecursiveGaussianImageFilter() = default;

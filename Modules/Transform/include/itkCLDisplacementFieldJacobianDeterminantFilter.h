@@ -22,20 +22,8 @@ class ITK_TEMPLATE_EXPORT CLDisplacementFieldJacobianDeterminantFilter
   : public CLImageFilter<DisplacementFieldJacobianDeterminantFilter<TInputImage, TRealType, TOutputImage>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLDisplacementFieldJacobianDeterminantFilter);
-
-  using Self = CLDisplacementFieldJacobianDeterminantFilter;
+  itkCLClassMacro(CLDisplacementFieldJacobianDeterminantFilter);
   using Superclass = DisplacementFieldJacobianDeterminantFilter<TInputImage, TRealType, TOutputImage>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLDisplacementFieldJacobianDeterminantFilter";
-  }
 
 protected:
   CLDisplacementFieldJacobianDeterminantFilter() = default;

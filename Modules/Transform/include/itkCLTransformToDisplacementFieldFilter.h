@@ -20,20 +20,8 @@ class ITK_TEMPLATE_EXPORT CLTransformToDisplacementFieldFilter
   : public CLImageFilter<TransformToDisplacementFieldFilter<TOutputImage, TParametersValueType>>
 {
 public:
-  ITK_DISALLOW_COPY_AND_MOVE(CLTransformToDisplacementFieldFilter);
-
-  using Self = CLTransformToDisplacementFieldFilter;
+  itkCLClassMacro(CLTransformToDisplacementFieldFilter);
   using Superclass = TransformToDisplacementFieldFilter<TOutputImage, TParametersValueType>;
-  using Pointer = SmartPointer<Self>;
-  using ConstPointer = SmartPointer<const Self>;
-
-  itkNewMacro(Self);
-
-  const char *
-  GetNameOfClass() const override
-  {
-    return "CLTransformToDisplacementFieldFilter";
-  }
 
   /** Gives the field of the transform's inverse, on a grid in the space that the transform maps to. Off by default. The
    * superclass cannot do this, so what would go to it is an error. */
