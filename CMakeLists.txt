@@ -67,6 +67,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra $<$<BOOL:${CLREG_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
+# In a unity build GCC takes each source for a header, and warns of the anonymous namespaces in it.
+add_compile_options($<$<AND:$<BOOL:${CMAKE_UNITY_BUILD}>,$<CXX_COMPILER_ID:GNU>>:-Wno-subobject-linkage>)
 
 add_subdirectory(Modules)
 if(BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)

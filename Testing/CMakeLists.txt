@@ -1,7 +1,6 @@
 if(NOT CLREG_BUILD_TOOL)
   message(FATAL_ERROR "The tests run clreg: turn CLREG_BUILD_TOOL on, or BUILD_TESTING off.")
 endif()
-find_package(nlohmann_json REQUIRED)
 if(NOT TARGET GTest::Main)
   find_package(GTest REQUIRED)
 endif()
@@ -16,10 +15,9 @@ endforeach()
 target_include_directories(CLRegistrationInternals INTERFACE Support)
 target_link_libraries(CLRegistrationInternals INTERFACE CLRegistrationFlags)
 
-# A library, so that Checks/memory.sh can stand in for its code.
-add_library(CLRegistrationTestedFiles)
+add_library(CLRegistrationTestedFiles STATIC)
 target_link_libraries(CLRegistrationTestedFiles
-  PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration PUBLIC nlohmann_json::nlohmann_json)
+  PUBLIC CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration)
 
 add_library(CLRegistrationTestSupport INTERFACE)
 target_link_libraries(CLRegistrationTestSupport INTERFACE CLRegistration CLRegistrationInternals CLRegistrationTestedFiles)
@@ -40,6 +38,14 @@ target_link_libraries(CLRegistrationUnchangedProgram PRIVATE ${ITKTransform_LIBR
 # One program, which also runs by itself wherever clreg lies beside it.
 file(GLOB test_sources CONFIGURE_DEPENDS Support/*.cxx */*Test.cxx)
 add_executable(CLRegistrationTests ${test_sources})
+# In a unity build, tests of ITK's classes share its headers and templates, which take most of their time to compile.
+set_target_properties(CLRegistrationTests PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD_UNIQUE_ID CLREG_THIS_FILE)
+file(GLOB plain_tests */*Test.cxx)
+file(GLOB filter_tests [CDGI]*/itk*Test.cxx)
+file(GLOB other_itk_tests [!CDGI]*/itk*Test.cxx)
+foreach(group plain_tests filter_tests other_itk_tests)
+  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest
   OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_compile_options(CLRegistrationTests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # Compiles in half the time.
@@ -49,10 +55,10 @@ if(TARGET CLRegistrationPlugin)
   add_dependencies(CLRegistrationTests CLRegistrationPlugin)
   set(plugin $<TARGET_FILE:CLRegistrationPlugin>)
 endif()
-set_source_files_properties(Plugin/itkPluginTest.cxx PROPERTIES COMPILE_DEFINITIONS CLREG_BUILT_PLUGIN="${plugin}")
+set(facts "#define CLREG_BUILT_PLUGIN \"${plugin}\"\n")
 
 # Some tests must reach everything of a kind, so they are told the names that the pattern's second group finds.
-function(tell_names test definition files pattern)
+function(tell_names definition files pattern)
   file(GLOB files ${PROJECT_SOURCE_DIR}/${files})
   set(names "")
   foreach(file IN LISTS files)
@@ -63,21 +69,24 @@ function(tell_names test definition files pattern)
   endforeach()
   list(REMOVE_DUPLICATES names)
   list(JOIN names " " names)
-  set_property(SOURCE ${test} APPEND PROPERTY COMPILE_DEFINITIONS ${definition}="${names}")
+  set(facts "${facts}#define ${definition} \"${names}\"\n" PARENT_SCOPE)
 endfunction()
-tell_names(Guarantees/FaultsTest.cxx CLREG_CALLED_FUNCTIONS Modules/Compute/src/* "([^A-Za-z])(cl[A-Z][A-Za-z]+)[(),>]")
-tell_names(Guarantees/SimulatorTest.cxx CLREG_KERNEL_NAMES Kernels/*/*.cl "(__kernel void\n|\nPASS_KERNEL.)([A-Za-z]+)")
+tell_names(CLREG_CALLED_FUNCTIONS Modules/Compute/src/* "([^A-Za-z])(cl[A-Z][A-Za-z]+)[(),>]")
+tell_names(CLREG_KERNEL_NAMES Kernels/*/*.cl "(__kernel void\n|\nPASS_KERNEL.)([A-Za-z]+)")
+file(GENERATE OUTPUT Facts$<CONFIG>/BuildFacts.h CONTENT "${facts}")
+target_include_directories(CLRegistrationTests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Facts$<CONFIG>)
 
 # Checks/threads.sh builds this, since ThreadSanitizer needs a whole program.
 add_executable(CLRegistrationThreadTests EXCLUDE_FROM_ALL Guarantees/ThreadsTest.cxx Support/Jobs.cxx Support/Layer.cxx)
 target_link_libraries(CLRegistrationThreadTests
   PRIVATE CLRegistrationCore CLRegistrationInternals GTest::Main GTest::GTest OpenCL::OpenCL ${CMAKE_DL_LIBS})
-set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 
 # Fuzzers/run.sh builds these. They are listed for clang-tidy.
 file(GLOB fuzzers Fuzzers/*.cxx)
 add_library(CLRegistrationFuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
 target_link_libraries(CLRegistrationFuzzers PRIVATE CLRegistrationInternals)
+set_target_properties(CLRegistrationFuzzers PROPERTIES UNITY_BUILD OFF)
 
 set_directory_properties(PROPERTIES LABELS CLRegistration) # As ITK labels a module's tests.
 include(GoogleTest)

@@ -10,12 +10,12 @@ namespace clreg::testing
 namespace
 {
 // "lung" or "brain" from CLREG_TEST_DATA, "lung-x10" for ten times its voxels, or a side for a phantom.
-Image
+clreg::Image
 Load(const std::string & pair, bool isFixed)
 {
-  Image source;
-  Chain chain;
-  Image grid;
+  clreg::Image source;
+  Chain        chain;
+  clreg::Image grid;
   if (std::isdigit(pair.front()) != 0)
   {
     const int side = std::stoi(pair);
@@ -42,7 +42,7 @@ Load(const std::string & pair, bool isFixed)
     }
     grid.view.indexToWorld = grid.view.indexToWorld * AffineMap::Scaling({ 1 / zoom, 1 / zoom, 1 / zoom });
   }
-  Image image = grid.Blank(PixelType::Int16);
+  clreg::Image image = grid.Blank(PixelType::Int16);
   Resample({ Backend::CPU, Threads(), {}, "benchmark" }, source.View(), chain, image.view, {});
   return image;
 }
@@ -50,7 +50,7 @@ Load(const std::string & pair, bool isFixed)
 using Shorts = itk::Image<short, 3>;
 
 Shorts::Pointer
-CopyOf(const Image & image)
+CopyOf(const clreg::Image & image)
 {
   const Vector          spacing = image.view.indexToWorld.Scales();
   Shorts::SizeType      size;
@@ -73,7 +73,7 @@ CopyOf(const Image & image)
 double
 RunRegistration(benchmark::State & state, Backend backend, const std::string & pair)
 {
-  static std::tuple<std::string, Image, Image> loaded;
+  static std::tuple<std::string, clreg::Image, clreg::Image> loaded;
   if (std::get<0>(loaded) != pair)
   {
     loaded = { pair, Load(pair, true), Load(pair, false) };

@@ -4,7 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BUILD_TOOL=OFF -DCMAKE_BUILD_TYPE=Checked \
+CMAKE_GENERATOR=Ninja cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BUILD_TOOL=OFF -DCMAKE_UNITY_BUILD=ON \
+  -DCMAKE_BUILD_TYPE=Checked \
   -DCMAKE_CXX_FLAGS_CHECKED="-O1 -w -DCLREG_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
 cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/dev/null
 

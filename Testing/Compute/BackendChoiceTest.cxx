@@ -2,7 +2,7 @@
 #include "BackendTest.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -97,4 +97,4 @@ TEST(Devices, AGPUComesBeforeALargerCPUDevice)
   EXPECT_TRUE(IsBetterDevice(gpu, cpu));
   EXPECT_FALSE(IsBetterDevice(cpu, gpu));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

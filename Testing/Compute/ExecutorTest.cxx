@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 using Transfers = BackendTest;
 CLREG_TEST_ON_BOTH_BACKENDS(Transfers);
@@ -53,4 +53,4 @@ TEST(ParallelFor, VisitsEachIndexOnceAndPassesOnErrors)
                  std::range_error);
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

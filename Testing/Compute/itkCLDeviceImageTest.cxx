@@ -7,7 +7,7 @@
 #include "itkCLTransformToDisplacementFieldFilter.h"
 #include "itkTestTransforms.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -250,4 +250,4 @@ TEST_P(DeviceChain, AGraftedOutputIsRightEachTime)
   }
   EXPECT_EQ(second->GetBackendUsed(), GetParam());
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -4,7 +4,7 @@
 #include "clregDetection.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -177,4 +177,4 @@ TEST_P(Cells, BadSettingsAreNamed)
   }
   EXPECT_TRUE(ThrowsWith<InputError>("2-D", [&] { Scores({ PixelType::UInt8, { 9, 9, 9 } }, { {}, true }); }));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -4,7 +4,7 @@
 #include "itkIndexRange.h"
 #include "itkTestTransforms.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -119,4 +119,4 @@ TEST_P(Morphology, NaNIsIgnoredAndAPolygonOfLinesGoesToStock)
   dilation->UpdateLargestPossibleRegion();
   EXPECT_EQ(dilation->GetBackendUsed(), Backend::ITK);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -7,7 +7,7 @@
 #include "itkTestTransforms.h"
 
 // The filters that have no stock class, as parts of pipelines.
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -149,4 +149,4 @@ TEST_P(OwnFilters, ArithmeticWorksInPlaceAndOnAMaskedPiece)
   EXPECT_EQ(inPlace->GetOutput()->GetBufferPointer(), buffer);
   EXPECT_EQ(ComponentsOf(inPlace->GetOutput()), (std::vector<float>{ -1, 0, 1, 2, 3, 4, 5, 6 }));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

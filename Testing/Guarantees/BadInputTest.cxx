@@ -6,7 +6,7 @@
 #include <fstream>
 #include <regex>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -269,4 +269,4 @@ TEST_F(BadInput, DrawnDamageGivesAnImageOrOneLine)
     }
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

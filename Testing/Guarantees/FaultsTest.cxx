@@ -1,3 +1,4 @@
+#include "BuildFacts.h"
 #include "Command.h"
 #include "Compute/BackendChoice.h"
 #include "Jobs.h"
@@ -10,7 +11,7 @@
 #include <regex>
 #include <thread>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -286,4 +287,4 @@ TEST(ProgramCache, DoesNoHarmWhenDamagedUnwritableOrShared)
   isDone = true;
   other.join();
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -92,4 +92,4 @@ TEST_P(Large, APairOf512By512By600RegistersWithin16Gibibytes)
   EXPECT_LT(error / count, 0.002);
   std::cout << "Device memory at its peak: " << (DeviceMemoryUse().peak >> 20U) << " MB\n";
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <thread>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -167,4 +167,4 @@ TEST_F(NothingLost, WhenAnOutputIsAnInputUnderAnotherNameOrCannotBeWritten)
   EXPECT_NE(RunClreg({ "register", "a.nii", "b.nii", "-o", image + "/below" }).errors.find("cannot write here"),
             std::string::npos);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -1,10 +1,11 @@
+#include "BuildFacts.h"
 #include "Jobs.h"
 #include "Layer.h"
 #include "Terms/Terms.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 // Testing/Checks/memory.sh runs this under a simulator, which is too slow for the hundreds of launches of a fit.
 TEST(Kernels, AllRunOnSmallInputs)
@@ -45,4 +46,4 @@ TEST(Kernels, AllRunOnSmallInputs)
   std::istringstream names(CLREG_KERNEL_NAMES);
   EXPECT_EQ(layer.KernelsThatRan(), std::set<std::string>(std::istream_iterator<std::string>(names), {}));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -7,7 +7,7 @@
 
 #include <numeric>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -221,4 +221,4 @@ TEST(SmallDevice, SaysWhatItLacks)
     ThrowsWith<DeviceError>("no double precision", [&] { ResampleJob("", doubles, {}, doubles, {}).run(OnDevice); }));
   EXPECT_TRUE(ThrowsWith<DeviceError>("more local memory", [] { GlobalJobs({ 9, 8, 7 }).front().run(OnDevice); }));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

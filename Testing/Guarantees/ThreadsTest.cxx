@@ -4,7 +4,7 @@
 #include <future>
 #include <malloc.h>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 using Threads = BackendTest;
 CLREG_TEST_ON_BOTH_BACKENDS(Threads);
@@ -138,4 +138,4 @@ TEST_P(Memory, IsFlatOverManyRegistrations)
   EXPECT_NEAR(Layer::LiveObjects(), objects, 4); // Each staging chunk may hold an event.
   EXPECT_LT(growth, 256 << 10U);                 // What drivers and malloc's caches keep varies a little.
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -9,7 +9,7 @@
 #include <atomic>
 #include <thread>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -137,4 +137,4 @@ TEST(LostDevice, LosesADeviceImageWhichTheNextUpdateMakesAgain)
   EXPECT_EQ(ComponentsOf(second->GetOutput()), expected);
   EXPECT_EQ(second->GetBackendUsed(), Backend::OpenCL);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -3,7 +3,7 @@
 #include "Painted.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -230,4 +230,4 @@ TEST_F(DicomFolders, AFileThatIsCutShortIsNamed)
     EXPECT_TRUE(ThrowsWith<InputError>("IM1", [&] { throw InputError(Read(path).warning); })) << lost;
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

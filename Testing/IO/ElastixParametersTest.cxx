@@ -3,7 +3,7 @@
 #include "Painted.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -113,4 +113,4 @@ TEST(ElastixParameterFiles, DamageGivesAStageOrAnInputError)
   }
   EXPECT_GT(refused, 150);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -6,7 +6,7 @@
 #include "Points/PointFormats.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -157,4 +157,4 @@ TEST_F(ElastixTransforms, AMissingLinkALoopOrAnotherMeaningIsAnError)
       << words;
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -69,4 +69,4 @@ TEST(PointLists, WhatIsWrittenReadsBack)
     EXPECT_EQ(Read(text.str(), dimension), points);
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -2,7 +2,7 @@
 #include "clregArithmetic.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -101,4 +101,4 @@ TEST_P(Arithmetic, BadValuesAreNamed)
       Result({ PixelType::UInt8, { 2, 2, 1 }, {}, 5 }, PixelType::UInt8, { Operation::Add, Values(5) });
     }));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

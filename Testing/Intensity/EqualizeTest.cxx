@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -160,4 +160,4 @@ TEST_P(Equalization, BadSettingsAreNamed)
                                        }));
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -123,4 +123,4 @@ TEST_P(Histograms, AJointOneOfTwoTypesMatchesThePlainLoop)
     EXPECT_EQ(Count({ a.In(), b.In() }, axes), expected);
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

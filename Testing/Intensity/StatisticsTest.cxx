@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 using Intensities = BackendTest;
 CLREG_TEST_ON_BOTH_BACKENDS(Intensities);
@@ -106,4 +106,4 @@ TEST_P(Intensities, TheRobustRangeOfANearlyEmptyImageIsItsWholeRange)
   const Interval range = RobustRange(executor, volume, {}, Summarize(executor, volume, {}), 0.002);
   EXPECT_EQ(std::pair(range.low, range.high), std::pair(0.0, 5.0));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -2,7 +2,7 @@
 #include "itkCLImageToHistogramFilter.h"
 #include "itkTestTransforms.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -206,4 +206,4 @@ TEST_P(HistogramFilters, MatchingGivesStocksPixelsAndHistograms)
   ExpectStockMatches<itk::Image<unsigned char, 2>>(0, 255);
   ExpectStockMatches<itk::Image<short, 3>, double>(-1000, 3000);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -2,7 +2,7 @@
 #include "BackendTest.h"
 #include "Oracles.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 using Correlations = BackendTest;
 CLREG_TEST_ON_BOTH_BACKENDS(Correlations);
@@ -62,4 +62,4 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     }
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -164,4 +164,4 @@ TEST_P(Informations, GradientAgreesWithFiniteDifferences)
     EXPECT_NEAR(gradient / lever, expected / lever, 5e-4) << n;
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -8,7 +8,7 @@
 #include <map>
 #include <numeric>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -296,4 +296,4 @@ TEST_P(VoxelMetrics, SampledMomentsFollowFiniteDifferencesOfTheirMap)
     }
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -6,7 +6,7 @@
 #include "itkTestTransforms.h"
 #include "itkV4.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -366,4 +366,4 @@ TEST_P(V4Metrics, ARegistrationEndsAsAccuratelyAsStocks)
     EXPECT_LT(errors[0], 0.6 * errorOf(*start));
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

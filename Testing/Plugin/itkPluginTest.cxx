@@ -1,3 +1,4 @@
+#include "BuildFacts.h"
 #include "Command.h"
 #include "Compute/Text.h"
 #include "Tolerances.h"
@@ -7,7 +8,7 @@
 
 #include <iterator>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -79,4 +80,4 @@ TEST(Factories, SwapTheStockClassesUntilTheyAreUnregistered)
   }
   EXPECT_EQ(names(), stock);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

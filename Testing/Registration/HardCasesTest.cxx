@@ -3,7 +3,7 @@
 #include "clregErrors.h"
 #include "clregRegistration.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -263,4 +263,4 @@ TEST_P(HardCases, SignsOfFailureGetWarnings)
   Fit(Slice({}), Slice({}, [](double value) { return 1 - value; }));
   EXPECT_TRUE(Warns("got worse"));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

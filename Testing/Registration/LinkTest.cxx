@@ -7,7 +7,7 @@
 #include "Transform/MapGrid.h"
 #include "Transform/SplineTranspose.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -144,4 +144,4 @@ TEST_P(Links, TheControlPointGradientAgreesWithFiniteDifferences)
       << probe;
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

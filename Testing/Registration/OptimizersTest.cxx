@@ -5,7 +5,7 @@
 #include "Shapes.h"
 #include "Transform/CompiledChain.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -126,4 +126,4 @@ TEST_P(Optimizers, ControlPointsFollowAdamWithinTheBound)
   EXPECT_EQ(*std::max_element(expected.begin(), expected.end()), 0.4);
   EXPECT_TRUE(AllNear(executor.Download(controlPoints, expected.size()), expected, 1e-5));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

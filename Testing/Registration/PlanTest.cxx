@@ -4,7 +4,7 @@
 #include "Painted.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -150,4 +150,4 @@ TEST_P(Plans, ThatDoNotSuitThePairAreRefused)
   settings.plan.stages[0].levels[0].step = NAN;
   EXPECT_TRUE(ThrowsWith<InputError>("stages[0].levels[0].step", fit));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -1,6 +1,6 @@
 #include "TermTest.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 using Terms = TermTest;
 CLREG_TEST_ON_BOTH_BACKENDS(Terms);
@@ -52,4 +52,4 @@ TEST_P(Terms, AnySumIsTheWeightedSumOfItsParts)
     std::shuffle(terms.begin(), terms.end(), random);
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

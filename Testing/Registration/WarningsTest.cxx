@@ -2,7 +2,7 @@
 #include "BackendTest.h"
 #include "Shapes.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 TEST(Warnings, NameAnImplausibleScaleOrVolumeChangeAndAnAlignmentThatDoesNotPeak)
 {
@@ -24,4 +24,4 @@ TEST(Warnings, NameAnImplausibleScaleOrVolumeChangeAndAnAlignmentThatDoesNotPeak
   vague.edgeSharpness = 0.1;
   EXPECT_NE(warnings(vague, { 1, 1, 1 }).find("unrelated"), std::string::npos);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

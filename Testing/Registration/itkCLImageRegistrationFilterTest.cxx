@@ -2,7 +2,7 @@
 #include "itkCLResampleImageFilter.h"
 #include "itkTestImages.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -338,4 +338,4 @@ TEST_P(RegistrationFilter, NamesWhatCannotBeRegistered)
   apart->SetInitialTransform(ToComposite<2>({ AffineMap::Scaling({ 1, 0, 1 }) }));
   EXPECT_TRUE(FailsWith("the initial transform cannot be used", apart));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

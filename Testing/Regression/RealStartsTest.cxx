@@ -1,7 +1,7 @@
 #include "RealData.h"
 #include "clregRegistration.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -125,4 +125,4 @@ TEST_P(RegressionOnStarts, UnrelatedImagesGetAWarning)
     EXPECT_FALSE(Fit(Read(fixed), Read(moving), TransformKind::Affine).report.warnings.empty()) << fixed;
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -3,7 +3,7 @@
 #include "itkTestImages.h"
 
 // Whole pipelines on the real images in Debian's packages.
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -108,4 +108,4 @@ TEST_P(RegressionOnExamples, AHeadIsResampledAsStockITKDoesAndTheDeformationReco
   EXPECT_LT(meanError, 0.5);
   EXPECT_EQ(CountFolds<3>(*filter->GetTransform(), *fixed), 0);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

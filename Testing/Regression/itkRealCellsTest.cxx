@@ -7,7 +7,7 @@
 #include <set>
 
 // The commands with their defaults on the cell images in CLREG_TEST_DATA.
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -99,4 +99,4 @@ TEST_P(RegressionOnCells, NucleiAreFoundAndAnEmptyFieldHasNearlyNone)
              static_cast<double>(Centres(Made("detect", "nuclei_F13_s7.png", "none.csv", "--polarity=bright")).size())),
     2);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

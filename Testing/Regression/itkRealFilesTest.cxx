@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -144,4 +144,4 @@ TEST_P(RegressionOnFiles, EachPublishedParameterFileRunsOrIsRefused)
   EXPECT_TRUE(std::isnan(LungWith({ "Par0025__Par0025bspline" })));
   EXPECT_NE(errors.find("too fine to hold"), std::string::npos) << errors;
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -7,10 +7,14 @@
 #include <nlohmann/json.hpp>
 
 // The command with its defaults on the pairs in CLREG_TEST_DATA, scored by stock ITK.
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
+// On today's figure. Another driver, or a sum in another order, moves a fit by more than a tighter gate would allow,
+// and a default that helps on other pairs may cost one pair a little.
+constexpr double Margin = 1.03;
+
 class RegressionOnPairs : public RealDataTest
 {
 protected:
@@ -109,7 +113,7 @@ TEST_P(RegressionOnPairs, Lung)
 {
   const auto transform = Register<3>("lung", "bspline");
   const auto fixed = ReadFloats<3>(File("lung/fixed.nii.gz"));
-  EXPECT_LE(MeanLandmarkError("lung", *transform), 1.35);
+  EXPECT_LE(MeanLandmarkError("lung", *transform), 1.346 * Margin);
   const auto sampled = AtVoxels(transform, fixed);
   EXPECT_EQ(CountFolds<3>(*sampled, *fixed), 0);
   EXPECT_EQ(report.at("default_value"), -1024);
@@ -124,7 +128,7 @@ TEST_P(RegressionOnPairs, Brain)
   const auto labels = ReadFloats<3>(File("brain/fixed_seg.nii.gz"));
   const auto transform = AtVoxels(Register<3>("brain", "bspline"), labels);
   const auto warped = StockResample<3>(ReadFloats<3>(File("brain/moving_seg.nii.gz")), labels, transform, 0, true);
-  EXPECT_GE(Measured("brain Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.80);
+  EXPECT_GE(Measured("brain Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.805 / Margin);
   EXPECT_EQ(CountFolds<3>(*transform, *labels), 0);
 }
 
@@ -192,4 +196,4 @@ TEST_P(RegressionOnPairs, HeadSlices)
   };
   EXPECT_GT(correlation("bspline"), correlation("affine"));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

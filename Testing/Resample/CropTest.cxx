@@ -6,7 +6,7 @@
 
 #include <numeric>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -198,4 +198,4 @@ TEST_P(Crops, BadBoxesAndSizesAreNamed)
   EXPECT_TRUE(ThrowsWith<InputError>("values in all", [&] { One(image, { { 60000, 60000, 1 } }); }));
   EXPECT_TRUE(ThrowsWith<InputError>("no boxes", [&] { Cropped({ image.In() }, {}, {}); }));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

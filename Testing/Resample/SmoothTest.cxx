@@ -3,7 +3,7 @@
 #include "Oracles.h"
 #include "Resample/Pyramid.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -75,4 +75,4 @@ TEST_P(Smoothing, APyramidLevelKeepsItsCornersAndItsThickSlices)
   }
   EXPECT_TRUE(AllNear(ValuesOf(level), expected, 2e-6));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

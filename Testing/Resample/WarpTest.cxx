@@ -4,7 +4,7 @@
 #include "Shapes.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -185,4 +185,4 @@ TEST_P(Warping, RefusesAnImpossibleGridAtOnce)
       Resample(execution, input, {}, { &pixel, PixelType::Float32, { {}, { 1 << 16, 1 << 16, 1 } }, {} }, {});
     }));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -6,7 +6,7 @@
 #include "itkTestTransforms.h"
 #include "itkTranslationTransform.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -273,4 +273,4 @@ TEST_P(ResampleFilter, AThousandFiltersLeaveNoMemoryBehind)
   }
   EXPECT_EQ(held(), before);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

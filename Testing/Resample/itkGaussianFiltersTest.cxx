@@ -5,7 +5,7 @@
 #include "itkConstantBoundaryCondition.h"
 #include "itkTestTransforms.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -169,4 +169,4 @@ TEST_P(GaussianFilters, ThePyramidMatchesStockWithOneUpload)
   ExpectStockResult<itk::CLMultiResolutionPyramidImageFilter<Shorts, Shorts>>(
     image, 0, [](auto & filter) { filter.UseShrinkImageFilterOn(); }, Backend::ITK);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -3,7 +3,7 @@
 #include "itkRGBPixel.h"
 #include "itkTestTransforms.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -221,4 +221,4 @@ TEST_P(ResampleProperty, LabelsVoteAsInStock)
     Paint<Image>(size, Centred(size), [](const Vector & p) { return 9 * std::floor(6 * Texture(p)); });
   ExpectStockResult(labels, labels, AnyTransform(random, *labels, 3).GetPointer(), InterpolatorOfKind<Image>(Label));
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -8,7 +8,7 @@
 
 #include <set>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -179,4 +179,4 @@ TEST(Command, DescribesItselfToManAndBash)
   EXPECT_EQ(RunProgram("bash", { "-c", script, "-", "clreg", "batch", "--me" }).output, "--metric\n");
   EXPECT_EQ(RunProgram("bash", { "-c", script, "-", "clreg", "register", "--metric", "mi" }).output, "mi mind\n");
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

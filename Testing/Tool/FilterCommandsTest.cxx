@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -149,4 +149,4 @@ TEST_P(FilterCommands, BadInputGetsOneLineAndLeavesNoFile)
     EXPECT_FALSE(std::filesystem::exists(out));
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

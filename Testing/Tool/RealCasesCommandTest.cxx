@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -236,4 +236,4 @@ TEST(PointFiles, ThoseOfElastixAndSlicerReadAsTheSamePoints)
     EXPECT_EQ(CountIn(mapped(text), words), 1) << mapped(text);
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

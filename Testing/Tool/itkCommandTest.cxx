@@ -4,7 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -223,4 +223,4 @@ TEST(Command, ListsDevicesAndExplainsItself)
   EXPECT_NE(RunClreg({ "apply", "--help" }).output.find("--reference"), std::string::npos);
   EXPECT_EQ(RunClreg({}).status, 2);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

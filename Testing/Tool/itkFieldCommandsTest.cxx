@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -169,4 +169,4 @@ TEST_P(FieldCommands, WhatIsNoFieldOrCannotHoldOneIsRefused)
     EXPECT_FALSE(std::filesystem::exists(folder / "out.nii"));
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

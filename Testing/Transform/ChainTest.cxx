@@ -5,7 +5,7 @@
 #include "Transform/SplineTranspose.h"
 #include "clregMapPoints.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 using Chains = BackendTest;
 CLREG_TEST_ON_BOTH_BACKENDS(Chains);
@@ -108,4 +108,4 @@ TEST(Points, KeepDoublePrecisionThroughAChain)
     EXPECT_LT(std::hypot(mapped[n][0] - expected[0], mapped[n][1] - expected[1], mapped[n][2] - expected[2]), 1e-8);
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -11,7 +11,7 @@
 #include "itkSimilarity3DTransform.h"
 #include "itkTestTransforms.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -228,4 +228,4 @@ TEST_P(FieldFilters, DeterminantsMatchStock)
   ExpectStockDeterminants<Field, float>(FloatDeterminant);
   ExpectStockDeterminants<FieldOf<double, 2>, double>(DoublePosition);
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

@@ -4,7 +4,7 @@
 #include "IO/Outputs.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -82,4 +82,4 @@ TEST_F(Manifests, DrawnNamesStayTextAndStayInsideTheFolder)
     EXPECT_EQ(place.lexically_normal().parent_path(), folder / "out") << name;
   }
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

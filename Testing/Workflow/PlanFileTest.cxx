@@ -5,7 +5,7 @@
 #include "Painted.h"
 #include "clregErrors.h"
 
-namespace clreg::testing
+namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
@@ -176,4 +176,4 @@ TEST_P(PlanCommand, RunsABatchAgainWhenThePlanChangesAndNotAtAllWhenItIsBad)
   WriteText(folder / "p.json", R"({"stages": [{}]})");
   EXPECT_EQ(batch().errors, "clreg: " + folder / "p.json" + ": stages[0]: lacks the key model\n");
 }
-} // namespace clreg::testing
+} // namespace clreg::testing::CLREG_THIS_FILE

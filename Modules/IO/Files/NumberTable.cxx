@@ -83,13 +83,13 @@ WithoutComment(const std::string & line)
   return mark == std::string::npos || std::regex_search(line.substr(mark, 8), cell) ? line : line.substr(0, mark);
 }
 
-struct Columns
+struct TableColumns
 {
   std::vector<std::size_t> wanted;
   std::size_t              count = 0;
 };
 
-std::optional<Columns>
+std::optional<TableColumns>
 NamedColumns(const Fields & fields, const RowFormat & format)
 {
   const auto columnOf = [&](const std::string & name) -> std::size_t
@@ -105,13 +105,13 @@ NamedColumns(const Fields & fields, const RowFormat & format)
   {
     return {};
   }
-  Columns columns{ {}, fields.size() };
+  TableColumns columns{ {}, fields.size() };
   std::transform(format.columns.begin(), format.columns.end(), std::back_inserter(columns.wanted), columnOf);
   return columns;
 }
 
 std::vector<double>
-RowIn(const Fields & fields, const Columns & columns, const RowFormat & format, const std::string & place)
+RowIn(const Fields & fields, const TableColumns & columns, const RowFormat & format, const std::string & place)
 {
   if (fields.size() > columns.count || fields.size() <= *std::max_element(columns.wanted.begin(), columns.wanted.end()))
   {
@@ -155,11 +155,11 @@ ReadRows(std::istream & text, const RowFormat & format, const std::string & name
 {
   std::istringstream               lines(WithPlainLineEnds(text));
   std::vector<std::vector<double>> rows;
-  Columns                          plain{ std::vector<std::size_t>(format.columns.size()), format.columns.size() };
+  TableColumns                     plain{ std::vector<std::size_t>(format.columns.size()), format.columns.size() };
   std::iota(plain.wanted.begin(), plain.wanted.end(), 0);
-  std::optional<Columns> named;
-  std::string            unknownHeader;
-  int                    lineNumber = 0;
+  std::optional<TableColumns> named;
+  std::string                 unknownHeader;
+  int                         lineNumber = 0;
   for (std::string line; std::getline(lines, line);)
   {
     const std::string place = name + ": line " + std::to_string(++lineNumber);

@@ -11,8 +11,6 @@ namespace clreg
 {
 namespace
 {
-constexpr std::ptrdiff_t Cells = JointHistograms::Cells;
-
 CLREG_VECTORIZED void
 CountBlock(const float *         samples,
            std::ptrdiff_t        plane,
@@ -83,26 +81,26 @@ MutualInformation::CountJointBins(const Buffer & maps)
   }
   const std::ptrdiff_t count = m_Samples.count;
   std::mutex           mutex;
-  m_Executor.ParallelFor(m_MapCount * count, 2048,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                         {
-                           for (std::ptrdiff_t map = begin / count; map * count < end; ++map)
-                           {
-                             std::array<Unsigned, Cells> own{};
-                             const std::ptrdiff_t        stop = std::min(count, end - map * count);
-                             for (std::ptrdiff_t first = std::max<std::ptrdiff_t>(0, begin - map * count); first < stop;
-                                  first += BlockSize)
-                             {
-                               CountBlock(HostData(m_Samples.planes) + first, count,
-                                          static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, stop - first)),
-                                          HostData<PointMap<float>>(maps)[map], m_Moving, HostData(m_MovingMask),
-                                          m_Histograms.bins, HostData(m_Warped) + 4 * map * count + first, own.data());
-                             }
-                             Unsigned *             histogram = HostData<Unsigned>(m_Histograms.counts) + map * Cells;
-                             const std::scoped_lock lock(mutex);
-                             std::transform(own.begin(), own.end(), histogram, histogram, std::plus());
-                           }
-                         });
+  m_Executor.ParallelFor(
+    m_MapCount * count, 2048,
+    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    {
+      for (std::ptrdiff_t map = begin / count; map * count < end; ++map)
+      {
+        std::array<Unsigned, JointHistograms::Cells> own{};
+        const std::ptrdiff_t                         stop = std::min(count, end - map * count);
+        for (std::ptrdiff_t first = std::max<std::ptrdiff_t>(0, begin - map * count); first < stop; first += BlockSize)
+        {
+          CountBlock(HostData(m_Samples.planes) + first, count,
+                     static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, stop - first)),
+                     HostData<PointMap<float>>(maps)[map], m_Moving, HostData(m_MovingMask), m_Histograms.bins,
+                     HostData(m_Warped) + 4 * map * count + first, own.data());
+        }
+        Unsigned *             histogram = HostData<Unsigned>(m_Histograms.counts) + map * JointHistograms::Cells;
+        const std::scoped_lock lock(mutex);
+        std::transform(own.begin(), own.end(), histogram, histogram, std::plus());
+      }
+    });
   return m_Histograms.counts;
 }
 

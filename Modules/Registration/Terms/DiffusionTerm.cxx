@@ -45,7 +45,7 @@ AddDiffusion(const LinkState & link, const DiffusionRule & rule, const Buffer & 
 }
 
 LinkTerm
-ForLink(const Term & term, const LinkState & link)
+DiffusionForLink(const Term & term, const LinkState & link)
 {
   DiffusionRule rule{ {}, {}, link.grid.points };
   const Vector  spacings = link.grid.layout.knotToWorld.Scales();
@@ -64,6 +64,6 @@ ForLink(const Term & term, const LinkState & link)
 TermKind
 DiffusionTerm()
 {
-  return { "diffusion", {}, {}, ForLink };
+  return { "diffusion", {}, {}, DiffusionForLink };
 }
 } // namespace clreg

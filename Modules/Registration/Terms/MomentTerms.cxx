@@ -14,7 +14,7 @@ RuleOf(const Term & term, const Pair & pair)
 }
 
 LinkTerm
-ForLink(const Term & term, const LinkState & link)
+MomentsForLink(const Term & term, const LinkState & link)
 {
   return Similarity(term, std::make_shared<GlobalMoments>(link.pair.executor, link.fixed,
                                                           static_cast<int>(CountOf(link.grid.voxels)),
@@ -22,7 +22,7 @@ ForLink(const Term & term, const LinkState & link)
 }
 
 std::unique_ptr<SampledMetric>
-ForSamples(const Term & term, const SampleState & state)
+MomentsForSamples(const Term & term, const SampleState & state)
 {
   return std::make_unique<SampledMoments>(state.pair.executor, state.samples, state.moving.image, state.moving.mask,
                                           RuleOf(term, state.pair));
@@ -32,13 +32,13 @@ ForSamples(const Term & term, const SampleState & state)
 TermKind
 CorrelationTerm()
 {
-  return { "ncc", Metric::Correlation, {}, ForLink, ForSamples };
+  return { "ncc", Metric::Correlation, {}, MomentsForLink, MomentsForSamples };
 }
 
 TermKind
 MeanSquaresTerm()
 {
-  return { "mse", Metric::MeanSquares, {}, ForLink, ForSamples };
+  return { "mse", Metric::MeanSquares, {}, MomentsForLink, MomentsForSamples };
 }
 
 // Its derivative needs no sums, so another similarity's pass can carry it.
@@ -50,7 +50,7 @@ SquaredDifferencesTerm()
     const double gain = term.settings.at("gain");
     const double byFixed = 2 * term.weight * gain;
     const Vector derivative{ byFixed, -byFixed * gain, -byFixed * term.settings.at("offset") };
-    return [derivative, alone = ForLink(term, link)](LinkGradient & gradient)
+    return [derivative, alone = MomentsForLink(term, link)](LinkGradient & gradient)
     {
       if (!gradient.Fuse(derivative))
       {
@@ -58,6 +58,8 @@ SquaredDifferencesTerm()
       }
     };
   };
-  return { "ssd", Metric::MeanSquares, { { "gain", 1, -1e6, 1e6 }, { "offset", 0, -1e6, 1e6 } }, forLink, ForSamples };
+  return {
+    "ssd", Metric::MeanSquares, { { "gain", 1, -1e6, 1e6 }, { "offset", 0, -1e6, 1e6 } }, forLink, MomentsForSamples
+  };
 }
 } // namespace clreg

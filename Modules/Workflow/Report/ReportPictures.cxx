@@ -106,7 +106,7 @@ ToGreys(const std::vector<Image *> & slices)
 
 // White where the volume stays, blue where the moving image is smaller and red where it is larger. Folds are black.
 void
-Colour(double change, std::uint8_t * pixel)
+PaintChange(double change, std::uint8_t * pixel)
 {
   const double depth = std::min(std::abs(std::log(change)) / std::log(DeepestVolumeChange), 1.0);
   const Vector deepest = change < 1 ? Vector{ 33, 102, 172 } : Vector{ 178, 24, 43 };
@@ -136,7 +136,7 @@ JacobianMap(const Executor & executor, const PackedChain & chain, const Image & 
       const float * corner = HostData(field) + entry / 3 * count + n + n / pixels[0];
       derivatives.rows[entry / 3][entry % 3] = corner[steps[entry % 3]] - corner[0];
     }
-    Colour(derivatives.Determinant(), HostData<std::uint8_t>(map.pixels) + 3 * n);
+    PaintChange(derivatives.Determinant(), HostData<std::uint8_t>(map.pixels) + 3 * n);
   }
   return map;
 }
