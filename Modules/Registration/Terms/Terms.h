@@ -80,6 +80,7 @@ Similarity(const Term & term, const std::shared_ptr<VoxelMetric> & metric)
   TERM(CorrelationTerm)        \
   TERM(MeanSquaresTerm)        \
   TERM(SquaredDifferencesTerm) \
+  TERM(BendingEnergyTerm)      \
   TERM(DiffusionTerm)
 
 #define CLREG_DECLARE_TERM(Name) TermKind Name();

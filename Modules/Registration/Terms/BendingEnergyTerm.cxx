@@ -1,0 +1,48 @@
+#include "BendingEnergyMath.h"
+#include "BendingEnergyProgram.h"
+#include "Terms/Terms.h"
+
+namespace clreg
+{
+namespace
+{
+void
+AddBendingEnergy(const LinkState & link, const BendingRule & rule, const Buffer & gradient)
+{
+  const Executor & executor = link.pair.executor;
+  if (executor.OnDevice())
+  {
+    executor.Launch({ BendingEnergyProgram, "AddBendingEnergy" },
+                    OverItems(static_cast<int>(4 * CountOf(rule.grid.free))), rule, link.controlPoints, gradient);
+    return;
+  }
+  ForEachFreeRow(executor, rule.grid,
+                 [&](int first, Extent)
+                 {
+                   for (int n = first; n < first + 4 * rule.grid.free.x; ++n)
+                   {
+                     HostData(gradient)[n] += BendingDerivative(&rule, HostData(link.controlPoints), n);
+                   }
+                 });
+}
+} // namespace
+
+TermKind
+BendingEnergyTerm()
+{
+  const auto forLink = [](const Term & term, const LinkState & link) -> LinkTerm
+  {
+    BendingRule  rule{ {}, {}, link.grid.points };
+    const double weight =
+      term.weight * static_cast<double>(CountOf(link.grid.voxels)) / static_cast<double>(CountOf(rule.grid.free));
+    for (int axis = 0; axis < link.pair.dimension; ++axis)
+    {
+      const double squared = std::pow(link.grid.layout.knotToWorld.Scales()[axis], 2);
+      rule.ofComponent[axis] = static_cast<float>(weight * squared);
+      rule.ofAxis[axis] = static_cast<float>(1 / squared);
+    }
+    return [rule, &link](LinkGradient & gradient) { AddBendingEnergy(link, rule, gradient.ByControlPoint()); };
+  };
+  return { "bending", {}, {}, forLink };
+}
+} // namespace clreg
