@@ -12,8 +12,8 @@ if(SKBUILD) # A wheel holds the core alone.
   set(CLREG_BUILD_TOOL OFF)
   set(CLREG_BUILD_PYTHON ON)
 endif()
-option(CLREG_BUILD_TOOL "Build the clreg command, which needs CLI11 and nlohmann-json." ON)
-option(CLREG_BUILD_PYTHON "Build the Python package in <build>/python, which needs nanobind and nlohmann-json." OFF)
+option(CLREG_BUILD_TOOL "Build the clreg command, which needs more libraries; see docs/install.md." ON)
+option(CLREG_BUILD_PYTHON "Build the Python package in <build>/python, which needs nanobind too." OFF)
 option(CLREG_WARNINGS_AS_ERRORS "Fail on compiler warnings." OFF)
 
 set(OpenCL_FIND_REQUIRED TRUE)

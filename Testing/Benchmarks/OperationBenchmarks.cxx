@@ -1,4 +1,4 @@
-// The stages on images that are on the backend already. "copies" is the time over that of copying the input there.
+// The operations on images that are on the backend already. "copies" is the time over that of copying the input there.
 #include "Arithmetic.h"
 #include "Benchmarks.h"
 #include "Cells.h"
@@ -94,7 +94,7 @@ DilationByDisc(const Executor & executor, const PixelBuffer & input)
 }
 
 double
-RunStage(benchmark::State & state, Backend backend, const Job & job)
+RunOperation(benchmark::State & state, Backend backend, const Job & job)
 {
   const Executor executor(backend == Backend::OpenCL ? OpenDevice({ backend, 1, {}, {} }).get() : nullptr, Threads());
   const Region   region{ {}, job.size };
@@ -131,8 +131,8 @@ RegisterOperationBenchmarks()
   {
     for (const auto & job : jobs)
     {
-      Add(std::string("stage/") + NameOf(backend) + "/" + job.first, 5,
-          [=](benchmark::State & state) { return RunStage(state, backend, job.second); });
+      Add(std::string("operation/") + NameOf(backend) + "/" + job.first, 5,
+          [=](benchmark::State & state) { return RunOperation(state, backend, job.second); });
     }
   }
 }

@@ -25,7 +25,7 @@ FILTERS = (
     *("cubic", "sinc", "label", "discrete", "recursive", "pyramid", "field", "jacobian"),
     *("histogram", "matching", "dilate-ball", "dilate-box"),
 )
-STAGES = ("arithmetic", "histogram", "histogram-constant", "equalize", "crops", "rodinia", "dilate")
+OPERATIONS = ("arithmetic", "histogram", "histogram-constant", "equalize", "crops", "rodinia", "dilate")
 COLD_RUNS = 5
 
 
@@ -83,8 +83,8 @@ def kernels(sides: Sequence[int]) -> None:
     on_backend("Kernels on float cubes", "kernel", jobs)
 
 
-def stages(_: Sequence[int]) -> None:
-    on_backend("Stages", "stage", STAGES)
+def operations(_: Sequence[int]) -> None:
+    on_backend("Operations", "operation", OPERATIONS)
 
 
 def resampling(sides: Sequence[int]) -> None:
@@ -157,7 +157,7 @@ def commands(_: Sequence[int]) -> None:
 
 def main() -> None:
     tables: dict[str, Callable[[Sequence[int]], None]] = {
-        table.__name__: table for table in (kernels, stages, resampling, filters, registration, v4, commands)
+        table.__name__: table for table in (kernels, operations, resampling, filters, registration, v4, commands)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))

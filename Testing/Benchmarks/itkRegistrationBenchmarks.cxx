@@ -1,4 +1,4 @@
-// From host images to host results, with a new filter, inputs and output each time. Counters give each stage's
+// From host images to host results, with a new filter, inputs and output each time. Counters give each level's
 // milliseconds. A cold run is cold only if it is the first in its process.
 #include "Benchmarks.h"
 #include "Compute/Text.h"

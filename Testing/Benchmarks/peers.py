@@ -1,4 +1,4 @@
-"""The kernel and stage benchmarks in GPU libraries. Each gives milliseconds, or none for a job that it lacks."""
+"""The kernel and operation benchmarks in GPU libraries. Each gives milliseconds, or none for a job that it lacks."""
 
 import importlib
 import importlib.util

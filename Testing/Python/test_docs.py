@@ -40,6 +40,9 @@ def test_the_commands_and_the_python_run(page, command, monkeypatch):
     Path("pairs.csv").write_text("fixed,moving\nfixed.nii.gz,moving.nii.gz\n")
     command("register fixed.nii.gz moving.nii.gz -o result --transform rigid")
     subprocess.run(["bash", "-e", "-c", "\n".join(shell)], check=True)
+    for plan in blocks(page, "json"):
+        Path("plan.json").write_text(plan)
+        command("register fixed.nii.gz moving.nii.gz -o planned --plan plan.json")
     Path("page.py").write_text("\n".join(python))
     subprocess.run([sys.executable, "-B", "page.py"], check=True)
 

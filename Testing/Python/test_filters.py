@@ -9,7 +9,7 @@ from conftest import assert_same
 import clreg
 
 
-def test_each_stage_gives_what_its_command_does(pair, command, backend):
+def test_each_filter_gives_what_its_command_does(pair, command, backend):
     image, other = pair
     turn = sitk.Euler3DTransform((1, 2, 3), 0.1, 0, 0.2, (1, 0, 0))
     sitk.WriteTransform(turn, "t.tfm")

@@ -123,16 +123,73 @@ def test_a_field_that_is_not_interpolated_linearly_is_refused():
         clreg.points([1, 1], field)
 
 
-def test_each_dicom_slice_keeps_its_own_rescale(tmp_path):
+def write_series(folder, slopes, heights):
     writer = sitk.ImageFileWriter()
     writer.KeepOriginalImageUIDOn()
-    expected = np.stack([np.arange(16.0).reshape(4, 4) * slope for slope in (1, 0.5, 0.5)])
-    for n, slope in enumerate([1, 0.5, 0.5]):
-        image = sitk.GetImageFromArray(expected[n].astype(np.int16) if slope == 1 else expected[n])
-        tags = {"0008|0060": "CT", "0020|000d": "1.2", "0020|000e": "1.2.3", "0020|0032": f"0\\0\\{n}"}
-        tags |= {"0020|0037": "1\\0\\0\\0\\1\\0", "0028|1052": "0", "0028|1053": str(slope)}
+    values = np.stack([np.arange(16.0).reshape(4, 4) * slope for slope in slopes])
+    for n, (slope, height) in enumerate(zip(slopes, heights, strict=True)):
+        image = sitk.GetImageFromArray(values[n].astype(np.int16) if slope == 1 else values[n])
+        tags = {"0008|0060": "CT", "0020|000d": "1.2", "0020|000e": "1.2.3", "0020|0032": f"0\\0\\{height}"}
+        tags |= {"0020|0011": "7", "0020|0037": "1\\0\\0\\0\\1\\0", "0028|1052": "0", "0028|1053": str(slope)}
         for tag, value in (tags | {"0028|0100": "16", "0028|0101": "16", "0028|0102": "15", "0028|0103": "1"}).items():
             image.SetMetaData(tag, value)
-        writer.SetFileName(str(tmp_path / f"{n}.dcm"))
+        writer.SetFileName(str(folder / f"{n}.dcm"))
         writer.Execute(image)
+    return values
+
+
+def test_each_dicom_slice_keeps_its_own_rescale(tmp_path):
+    expected = write_series(tmp_path, [1, 0.5, 0.5], [0, 1, 2])
     np.testing.assert_array_equal(sitk.GetArrayFromImage(clreg.apply(tmp_path, tmp_path)), expected)
+
+
+def test_files_are_read_and_refused_as_the_command_does(tmp_path, command):
+    (tmp_path / "study").mkdir()
+    write_series(tmp_path / "study", [1, 0.5, 0.5, 1], [0, 1, 3, 4])
+    command("apply study@7 -r study -o theirs.mha")
+    with pytest.warns(UserWarning, match="uneven steps"):
+        assert_same(clreg.apply("study@7", "study"), sitk.ReadImage("theirs.mha"))
+
+    noise = sitk.GetImageFromArray(np.random.default_rng(1).integers(0, 255, (64, 64), np.uint8))
+    for name in ("cut.jpg", "cut.tif", "study/2.dcm"):
+        if name.startswith("cut"):
+            sitk.WriteImage(noise, name)
+        Path(name).write_bytes(Path(name).read_bytes()[: Path(name).stat().st_size * 99 // 100 - 20])
+        with pytest.raises(clreg.InputError, match=f"{name}: is cut short"):
+            clreg.histogram(name.split("/")[0])
+
+
+def test_exports_and_inverses_are_the_commands(pair, command, backend):
+    command("register fixed.mha moving.mha -o theirs --quality fast --export ants")
+    result = clreg.register(*pair, quality="fast", export="ants")
+    result.save("ours")
+    assert result.report["exported"] == ["0GenericAffine.mat", "1InverseWarp.nii.gz", "1Warp.nii.gz"]
+    assert_same(sitk.ReadImage("ours/1Warp.nii.gz"), sitk.ReadImage("theirs/1Warp.nii.gz"))
+    affine = sitk.ReadTransform("theirs/0GenericAffine.mat")
+    back = clreg.points([affine.TransformPoint((1, 2, 3))], "[ours/0GenericAffine.mat,1]")
+    np.testing.assert_allclose(back, [[1, 2, 3]], atol=1e-9)
+
+
+def test_a_plan_is_a_dictionary_or_a_file(pair, tmp_path, backend):
+    first = clreg.register(*pair, quality="fast")
+    first.save(tmp_path / "first")
+    for plan in (first.report["plan"], first.report, tmp_path / "first/report.json"):
+        again = clreg.register(*pair, plan=plan)
+        assert again.transform.GetParameters() == first.transform.GetParameters()
+        assert_same(again.warped, first.warped)
+    with pytest.raises(clreg.InputError, match=r"plan: stages\[0\]\.modle: is not one of"):
+        clreg.register(*pair, plan={"stages": [{"modle": "rigid"}]})
+    with pytest.raises(clreg.InputError, match="plan: cannot go with metric"):
+        clreg.register(*pair, plan=first.report, metric="mi")
+
+
+def test_a_file_named_like_a_role_is_not_taken_for_an_object(pair, command):
+    Path("moving").mkdir()
+    write_series(Path("moving"), [1, 1, 1], [0, 1, 2])
+    with pytest.raises(clreg.InputError, match="is 2-D, but moving is 3-D"):
+        clreg.register("moving", pair[1][:, :, 0])
+
+
+def test_every_option_of_the_command_has_its_type():
+    annotated = set(clreg._register.Options.__annotations__) - {"backend", "device", "threads"}
+    assert annotated == set(clreg._core.pair_options()) - {"no_html"}

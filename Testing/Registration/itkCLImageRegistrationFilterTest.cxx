@@ -85,6 +85,20 @@ TEST_P(RegistrationFilter, FindsAShiftWhateverTheOffsetOfTheValues)
   }
 }
 
+TEST_P(RegistrationFilter, RunsAPlanInPlaceOfItsKindAndRepeatsTheOneThatRan)
+{
+  const auto filter = FilterOf(SliceThrough({ shift }), SliceThrough({}), TransformKind::BSpline);
+  filter->SetPlan({ { { TransformKind::Translation, { { "ncc" } } } }, { StartKind::Headers } });
+  EXPECT_LT(ErrorOf(filter, { shift }, 30), 0.1);
+  EXPECT_EQ(filter->GetTransform()->GetNumberOfTransforms(), 1);
+  const auto first = filter->GetTransform()->GetParameters();
+  filter->SetPlan(filter->GetReport().plan);
+  filter->Update();
+  EXPECT_EQ(filter->GetTransform()->GetParameters(), first);
+  filter->SetPlan({ { { TransformKind::Rigid, { { "bending" } } } } });
+  EXPECT_TRUE(FailsWith("stages[0].terms[0].name", filter));
+}
+
 TEST_P(RegistrationFilter, FindsARigidMoveBetweenContrastsTypesAndGrids)
 {
   const AffineMap truth = shift * Rotation(12, { 1, -1, 2 });

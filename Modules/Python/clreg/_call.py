@@ -69,7 +69,7 @@ class Call:
         return str(os.fspath(thing)) if is_path(thing) else f"<{role}>" if role in self._paths else role
 
     def image(self, image: AnyImage, role: str = "image", *, has_vectors: bool = False, like: str = "") -> str | None:
-        """`has_vectors` says that an array's last axis is not space, and `like` names the image that an array lies on."""
+        """`has_vectors` says that an array's last axis is not space. `like` names the image that an array lies on."""
         if image is None:
             return None
         name = self._name(image, role)
