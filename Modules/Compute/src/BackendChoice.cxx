@@ -49,9 +49,9 @@ RunOnDevice(const Execution & execution, const Workload & workload, const std::f
 {
   const std::shared_ptr<Device> device = OpenDevice(execution);
   const Executor                executor(device.get(), execution.threads, execution.checkpoint);
-  if (workload.needsDoubles && !executor.Info().hasDoubles)
+  if (workload.needsDoubles && !device->info.hasDoubles)
   {
-    throw DeviceError(executor.Info().name + " has no double precision, which this job needs");
+    throw DeviceError(device->info.name + " has no double precision, which this job needs");
   }
   device->CheckRoomFor(workload.deviceBytes, workload.largestBufferBytes);
   try
@@ -60,11 +60,11 @@ RunOnDevice(const Execution & execution, const Workload & workload, const std::f
   }
   catch (const DriverError &)
   {
-    device->Retire();
+    device->isRetired = true;
     throw;
   }
-  executor.LogKernelTimes();
-  return { Backend::OpenCL, executor.Info().name, {} };
+  device->launcher.LogKernelTimes();
+  return { Backend::OpenCL, device->info.name, {} };
 }
 
 BackendReport

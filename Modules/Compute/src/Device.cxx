@@ -36,28 +36,28 @@ CreateContext(cl_platform_id platform, cl_device_id device)
 }
 } // namespace
 
-Device::Device(cl_platform_id platform, cl_device_id device, DeviceInfo info)
-  : m_Info(std::move(info))
-  , m_Context(CreateContext(platform, device))
-  , m_Queue(m_Context.get(), device, LogLevel() >= 2)
-  , m_Launcher(m_Context.get(), device, m_Queue, LogLevel() >= 2)
-  , m_Pool([this](std::size_t bytes) { return Allocate(bytes); },
-           [this](void * memory, std::size_t bytes) { Release(memory, bytes); },
-           m_Info.memoryBytes / 4)
-  , m_Staging(m_Context.get(), m_Queue)
+Device::Device(cl_platform_id platform, cl_device_id device, DeviceInfo description)
+  : m_Context(CreateContext(platform, device))
+  , info(std::move(description))
+  , queue(m_Context.get(), device, LogLevel() >= 2)
+  , launcher(m_Context.get(), device, queue, LogLevel() >= 2)
+  , pool([this](std::size_t bytes) { return Allocate(bytes); },
+         [this](void * memory, std::size_t bytes) { Release(memory, bytes); },
+         info.memoryBytes / 4)
+  , staging(m_Context.get(), queue)
 {
 }
 
 void
 Device::CheckRoomFor(std::size_t bytes, std::size_t largestBufferBytes) const
 {
-  if (largestBufferBytes > m_Info.largestBufferBytes)
+  if (largestBufferBytes > info.largestBufferBytes)
   {
-    throw MemoryError("a buffer of " + Megabytes(largestBufferBytes) + " is larger than " + m_Info.name + " allows");
+    throw MemoryError("a buffer of " + Megabytes(largestBufferBytes) + " is larger than " + info.name + " allows");
   }
-  if (bytes > AllowedBytes(m_Info))
+  if (bytes > AllowedBytes(info))
   {
-    throw MemoryError("the job needs at least " + Megabytes(bytes) + ", more memory than is allowed on " + m_Info.name);
+    throw MemoryError("the job needs at least " + Megabytes(bytes) + ", more memory than is allowed on " + info.name);
   }
 }
 

@@ -21,7 +21,6 @@ struct Entry
   std::shared_ptr<Device> opened;
 };
 
-// Never destroyed: drivers unload in no fixed order at exit.
 struct Registry
 {
   std::mutex         mutex;
@@ -29,35 +28,29 @@ struct Registry
   bool               isForbidden = false;
   std::string        failure; // Of a driver that could not list its devices, and is asked again.
   std::vector<Entry> entries;
-
-  static Registry &
-  Instance()
-  {
-    return *Current();
-  }
-
-  // A driver's threads do not survive a fork, so the child must neither use nor release what the parent opened.
-  static void
-  ForbidInForkedChildren()
-  {
-#ifdef __unix__
-    [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr,
-                                                            []
-                                                            {
-                                                              Current() = new Registry;
-                                                              Current()->listed = Current()->isForbidden = true;
-                                                            });
-#endif
-  }
-
-private:
-  static Registry *&
-  Current()
-  {
-    static Registry * registry = new Registry;
-    return registry;
-  }
 };
+
+// Never destroyed: drivers unload in no fixed order at exit.
+Registry *&
+CurrentRegistry()
+{
+  static Registry * registry = new Registry;
+  return registry;
+}
+
+// A driver's threads do not survive a fork, so the child must neither use nor release what the parent opened.
+void
+ForbidInForkedChildren()
+{
+#ifdef __unix__
+  const auto forbid = []
+  {
+    CurrentRegistry() = new Registry;
+    CurrentRegistry()->listed = CurrentRegistry()->isForbidden = true;
+  };
+  [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, forbid);
+#endif
+}
 
 DeviceInfo
 Describe(cl_platform_id platform, cl_device_id device)
@@ -149,7 +142,7 @@ Entries(Registry & registry)
 {
   if (!registry.listed)
   {
-    Registry::ForbidInForkedChildren();
+    ForbidInForkedChildren();
     registry.failure.clear();
     std::vector<Entry> found = FindDevices(registry.failure);
     for (Entry & entry : found)
@@ -177,13 +170,12 @@ Match(std::vector<Entry> & entries, const std::string & wanted)
   // A longer number is part of a name, such as 4090.
   const bool isIndex =
     !wanted.empty() && wanted.size() <= 2 && wanted.find_first_not_of("0123456789") == std::string::npos;
-  const auto match = std::find_if(entries.begin(), entries.end(),
-                                  [&](const Entry & entry)
-                                  {
-                                    return isIndex
-                                             ? std::stoi(wanted) == entry.info.index
-                                             : Lowercase(entry.info.name).find(Lowercase(wanted)) != std::string::npos;
-                                  });
+  const auto matches = [&](const Entry & entry)
+  {
+    return isIndex ? std::stoi(wanted) == entry.info.index
+                   : Lowercase(entry.info.name).find(Lowercase(wanted)) != std::string::npos;
+  };
+  const auto match = std::find_if(entries.begin(), entries.end(), matches);
   return match == entries.end() ? nullptr : &*match;
 }
 
@@ -196,7 +188,7 @@ IsAllowed(const Entry & entry, const Execution & execution)
 void
 ForEachOpenDevice(const std::function<void(Device &)> & visit)
 {
-  Registry &             registry = Registry::Instance();
+  Registry &             registry = *CurrentRegistry();
   const std::scoped_lock lock(registry.mutex);
   for (const Entry & entry : registry.entries)
   {
@@ -219,7 +211,7 @@ IsBetterDevice(const DeviceInfo & a, const DeviceInfo & b)
 std::vector<DeviceInfo>
 ListDevices()
 {
-  Registry &              registry = Registry::Instance();
+  Registry &              registry = *CurrentRegistry();
   const std::scoped_lock  lock(registry.mutex);
   std::vector<DeviceInfo> devices;
   for (const Entry & entry : Entries(registry))
@@ -232,7 +224,7 @@ ListDevices()
 std::shared_ptr<Device>
 OpenDevice(const Execution & execution)
 {
-  Registry &             registry = Registry::Instance();
+  Registry &             registry = *CurrentRegistry();
   const std::scoped_lock lock(registry.mutex);
   const std::string      wanted = WantedDevice(execution);
   Entry *                entry = Match(Entries(registry), wanted);
@@ -257,7 +249,7 @@ OpenDevice(const Execution & execution)
   {
     throw DeviceError(wanted.empty() ? "no OpenCL GPU was found" : entry->info.name + " is not a GPU");
   }
-  if (entry->opened == nullptr || entry->opened->IsRetired())
+  if (entry->opened == nullptr || entry->opened->isRetired || entry->opened->queue.HasFailed())
   {
     entry->opened.reset(); // Its memory goes back first.
     entry->opened = std::make_shared<Device>(entry->platform, entry->handle, entry->info);
@@ -268,7 +260,7 @@ OpenDevice(const Execution & execution)
 std::optional<DeviceInfo>
 OpenDeviceInfo(const Execution & execution)
 {
-  Registry &             registry = Registry::Instance();
+  Registry &             registry = *CurrentRegistry();
   const std::scoped_lock lock(registry.mutex);
   const Entry *          entry = Match(registry.entries, WantedDevice(execution));
   return entry != nullptr && entry->opened != nullptr && IsAllowed(*entry, execution) ? std::optional(entry->info)
@@ -304,7 +296,7 @@ DeviceMemoryUse()
   ForEachOpenDevice(
     [&total](Device & device)
     {
-      const MemoryUse use = device.Buffers().Use();
+      const MemoryUse use = device.pool.Use();
       total = { total.inUse + use.inUse, total.idle + use.idle, total.peak + use.peak };
     });
   return total;
@@ -314,13 +306,13 @@ void
 ReleaseIdleMemory()
 {
   HostPool().ReleaseIdle();
-  ForEachOpenDevice([](Device & device) { device.Buffers().ReleaseIdle(); });
+  ForEachOpenDevice([](Device & device) { device.pool.ReleaseIdle(); });
 }
 
 void
 CloseDevices()
 {
-  Registry &             registry = Registry::Instance();
+  Registry &             registry = *CurrentRegistry();
   const std::scoped_lock lock(registry.mutex);
   registry.entries.clear();
   registry.listed = registry.isForbidden;

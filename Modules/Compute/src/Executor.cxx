@@ -20,12 +20,6 @@ OnCard(const Buffer & buffer)
 {
   return static_cast<cl_mem>(buffer.get());
 }
-
-Buffer
-Unowned(void * memory)
-{
-  return { Buffer(), memory };
-}
 } // namespace
 
 Traffic
@@ -37,7 +31,7 @@ DeviceTraffic()
 const DeviceInfo &
 Executor::Info() const
 {
-  return m_Device->Info();
+  return m_Device->info;
 }
 
 int
@@ -51,7 +45,7 @@ Executor::RunLength(Extent size, int longest) const
 Buffer
 Executor::AllocateBytes(std::size_t bytes) const
 {
-  return OnDevice() ? m_Device->Buffers().Take(bytes, m_Device->shared_from_this()) : HostPool().Take(bytes);
+  return OnDevice() ? m_Device->pool.Take(bytes, m_Device->shared_from_this()) : HostPool().Take(bytes);
 }
 
 Buffer
@@ -59,7 +53,7 @@ Executor::Borrow(const void * source, std::size_t bytes) const
 {
   if (!OnDevice())
   {
-    return Unowned(const_cast<void *>(source));
+    return { Buffer(), const_cast<void *>(source) }; // Owns nothing.
   }
   Buffer buffer = AllocateBytes(bytes);
   Write(buffer, source, bytes);
@@ -79,7 +73,7 @@ Executor::Write(const Buffer & target, const void * source, std::size_t bytes) c
 {
   if (OnDevice())
   {
-    m_Device->Transfers().Upload(m_Threads, OnCard(target), source, bytes);
+    m_Device->staging.Upload(m_Threads, OnCard(target), source, bytes);
     UploadedBytes += bytes;
   }
   else if (bytes > 0)
@@ -91,7 +85,7 @@ Executor::Write(const Buffer & target, const void * source, std::size_t bytes) c
 void
 Executor::CheckQueue() const
 {
-  if (OnDevice() && m_Device->Commands().HasFailed())
+  if (OnDevice() && m_Device->queue.HasFailed())
   {
     throw DeviceError(Info().name + " failed during this job");
   }
@@ -109,7 +103,7 @@ Executor::ReadBytes(void * target, const Buffer & source, std::size_t offset, st
 {
   if (OnDevice())
   {
-    m_Device->Transfers().Download(m_Threads, target, OnCard(source), offset, bytes);
+    m_Device->staging.Download(m_Threads, target, OnCard(source), offset, bytes);
     DownloadedBytes += bytes;
   }
   else if (bytes > 0)
@@ -127,7 +121,7 @@ Executor::Copy(const Buffer & target,
 {
   if (OnDevice())
   {
-    CLREG_CALL(clEnqueueCopyBuffer, m_Device->Commands().Handle(), OnCard(source), OnCard(target), sourceOffset,
+    CLREG_CALL(clEnqueueCopyBuffer, m_Device->queue.Handle(), OnCard(source), OnCard(target), sourceOffset,
                targetOffset, bytes, 0, nullptr, nullptr);
   }
   else
@@ -142,8 +136,8 @@ Executor::Zero(const Buffer & buffer, std::size_t bytes) const
   if (OnDevice())
   {
     const cl_uint zero = 0;
-    CLREG_CALL(clEnqueueFillBuffer, m_Device->Commands().Handle(), OnCard(buffer), &zero, sizeof(zero), 0, bytes, 0,
-               nullptr, nullptr);
+    CLREG_CALL(clEnqueueFillBuffer, m_Device->queue.Handle(), OnCard(buffer), &zero, sizeof(zero), 0, bytes, 0, nullptr,
+               nullptr);
   }
   else
   {
@@ -156,7 +150,7 @@ Executor::Flush() const
 {
   if (OnDevice())
   {
-    m_Device->Commands().Flush();
+    m_Device->queue.Flush();
   }
 }
 
@@ -165,17 +159,8 @@ Executor::Finish() const
 {
   if (OnDevice())
   {
-    m_Device->Commands().Finish();
+    m_Device->queue.Finish();
     CheckQueue();
-  }
-}
-
-void
-Executor::LogKernelTimes() const
-{
-  if (OnDevice())
-  {
-    m_Device->Kernels().LogKernelTimes();
   }
 }
 
@@ -199,6 +184,6 @@ Executor::LaunchArguments(const Kernel &                        kernel,
                           LaunchRange                           range,
                           std::initializer_list<KernelArgument> arguments) const
 {
-  m_Device->Kernels().Launch(kernel, range, arguments, m_MostLaunchItems, m_Checkpoint);
+  m_Device->launcher.Launch(kernel, range, arguments, m_MostLaunchItems, m_Checkpoint);
 }
 } // namespace clreg

@@ -108,7 +108,7 @@ Resident::CopyTo(void * target, std::size_t bytes, int threads) const
   }
   catch (const DriverError &)
   {
-    device->Commands().MarkAsFailed();
+    device->queue.MarkAsFailed();
     throw;
   }
 }
@@ -116,7 +116,7 @@ Resident::CopyTo(void * target, std::size_t bytes, int threads) const
 bool
 Resident::IsInDoubt() const
 {
-  return buffer && device != nullptr && device->Commands().HasFailed();
+  return buffer && device != nullptr && device->queue.HasFailed();
 }
 
 Region

@@ -6,19 +6,11 @@ namespace clreg
 {
 Staging::Staging(cl_context context, Queue & queue)
   : m_Queue(queue)
-  , m_Pinned(CLREG_CREATE(
-      clCreateBuffer, context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, ChunkBytes * ChunkCount, nullptr))
-  , m_Chunks(static_cast<char *>(CLREG_CREATE(clEnqueueMapBuffer,
-                                              queue.Handle(),
-                                              m_Pinned.get(),
-                                              CL_TRUE,
-                                              CL_MAP_READ | CL_MAP_WRITE,
-                                              0,
-                                              ChunkBytes * ChunkCount,
-                                              0,
-                                              nullptr,
-                                              nullptr)))
 {
+  constexpr std::size_t bytes = ChunkBytes * ChunkCount;
+  m_Pinned.reset(CLREG_CREATE(clCreateBuffer, context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr));
+  m_Chunks = static_cast<char *>(CLREG_CREATE(clEnqueueMapBuffer, queue.Handle(), m_Pinned.get(), CL_TRUE,
+                                              CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr));
 }
 
 Staging::~Staging()

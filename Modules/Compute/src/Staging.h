@@ -31,7 +31,7 @@ private:
 
   Queue &                            m_Queue;
   OwnedMemory                        m_Pinned;
-  char *                             m_Chunks;
+  char *                             m_Chunks = nullptr;
   std::array<OwnedEvent, ChunkCount> m_LastUses;
   std::size_t                        m_Next = 0;
   std::mutex                         m_Mutex;

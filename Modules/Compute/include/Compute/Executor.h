@@ -123,8 +123,6 @@ public:
   Flush() const;
   void
   Finish() const;
-  void
-  LogKernelTimes() const;
 
   void
   ParallelFor(std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body) const;
