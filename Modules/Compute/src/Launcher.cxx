@@ -1,7 +1,5 @@
 #include "Launcher.h"
 
-#include "ProgramCache.h"
-
 #include <algorithm>
 #include <iostream>
 

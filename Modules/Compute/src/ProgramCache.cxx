@@ -1,6 +1,5 @@
-#include "ProgramCache.h"
-
 #include "Compute/Text.h"
+#include "Launcher.h"
 
 #include <filesystem>
 #include <fstream>

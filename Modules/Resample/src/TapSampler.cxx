@@ -1,6 +1,5 @@
-#include "TapSampler.h"
-
 #include "Resample/Sampling.h"
+#include "Resample/TapKernel.h"
 #include "TapMath.h"
 
 namespace clreg

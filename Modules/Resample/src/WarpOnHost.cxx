@@ -1,7 +1,6 @@
 #include "Compute/Volume.h"
 #include "Resample/Sampling.h"
 #include "Resample/Warp.h"
-#include "TapSampler.h"
 #include "Transform/MapGrid.h"
 
 // Reading and writing are compiled apart, so that ten pixel types need twenty functions and not a hundred.

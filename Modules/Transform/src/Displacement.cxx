@@ -3,7 +3,6 @@
 #include "Compute/Text.h"
 #include "Compute/Volume.h"
 #include "DisplacementProgram.h"
-#include "Inverse.h"
 #include "InverseMath.h"
 #include "Transform/ChainCut.h"
 #include "Transform/MapGrid.h"

@@ -1,6 +1,5 @@
-#include "Inverse.h"
-
 #include "InverseMath.h"
+#include "Transform/PointBlock.h"
 
 #include <bitset>
 #include <numeric>

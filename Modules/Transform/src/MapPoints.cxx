@@ -1,6 +1,6 @@
 #include "clregMapPoints.h"
 
-#include "Inverse.h"
+#include "Transform/PointBlock.h"
 
 #include <algorithm>
 #include <atomic>

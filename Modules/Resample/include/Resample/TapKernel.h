@@ -2,6 +2,8 @@
 #define clregTapKernel_h
 
 #include "Compute/Pixels.h"
+#include "InterpolationMath.h"
+#include "Transform/PointBlock.h"
 #include "clregResample.h"
 
 namespace clreg
@@ -26,6 +28,11 @@ PrefilterRadius(const ResampleSettings & settings, PixelType real);
 /** What the taps weigh, given scalar floats or doubles: for a B-spline, the coefficients that pass through them. */
 PixelBuffer
 Prefiltered(const Executor & executor, PixelBuffer scalars, const ResampleSettings & settings);
+
+/** B-spline and sinc interpolation on the CPU. */
+template <typename Real>
+void
+SumTaps(const TapKernel & kernel, const Real * image, IndexBox box, const PointBlock<Real> & points, Real * values);
 } // namespace clreg
 
 #endif

@@ -56,6 +56,12 @@ AddDisplacement(const ChainLink<Real> & link, const Buffer & controlPoints, Poin
 template <typename Real>
 void
 ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points);
+
+/** Takes points back through a chain's links, on the CPU; the caller has undone its last map. Returns how many of
+ * them no point reaches. Those get the nearest estimate. */
+template <typename Real>
+int
+BackThroughLinks(const CompiledChain<Real> & chain, PointBlock<Real> & points);
 } // namespace clreg
 
 #endif
