@@ -42,15 +42,12 @@ void
 ForEachBlock(const Executor & executor, std::size_t count, const BlockBody & body)
 {
   const auto total = static_cast<std::ptrdiff_t>(count);
-  executor.ParallelFor((total + BlockLength - 1) / BlockLength, 16,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t first = begin * BlockLength; first < end * BlockLength;
-                              first += BlockLength)
-                         {
-                           body(first, static_cast<int>(std::min<std::ptrdiff_t>(BlockLength, total - first)));
-                         }
-                       });
+  const auto visit = [&](std::ptrdiff_t block)
+  {
+    const std::ptrdiff_t first = block * BlockLength;
+    body(first, static_cast<int>(std::min<std::ptrdiff_t>(BlockLength, total - first)));
+  };
+  executor.ParallelFor((total + BlockLength - 1) / BlockLength, 16, OneByOne(visit));
 }
 
 template <typename Real>

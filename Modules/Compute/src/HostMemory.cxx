@@ -47,13 +47,7 @@ void
 TouchPages(int threads, void * memory, std::size_t bytes)
 {
   PreferHugePages(memory, bytes);
-  ParallelFor(threads, static_cast<std::ptrdiff_t>(bytes / Page), 64,
-              [memory](std::ptrdiff_t begin, std::ptrdiff_t end)
-              {
-                for (std::ptrdiff_t page = begin; page < end; ++page)
-                {
-                  static_cast<volatile char *>(memory)[page * Page] = 0;
-                }
-              });
+  const auto touch = [memory](std::ptrdiff_t page) { static_cast<volatile char *>(memory)[page * Page] = 0; };
+  ParallelFor(threads, static_cast<std::ptrdiff_t>(bytes / Page), 64, OneByOne(touch));
 }
 } // namespace clreg

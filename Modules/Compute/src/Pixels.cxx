@@ -215,14 +215,9 @@ CopyComponent(
     return HostData<char>(image.pixels) +
            (layout.first + row % size.y * layout.y + row / size.y * layout.z) * BytesOf(image.type);
   };
-  executor.ParallelForRows(size,
-                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                           {
-                             for (std::ptrdiff_t row = begin; row < end; ++row)
-                             {
-                               copyRow(rowOf(from, source, row), source.x, rowOf(to, target, row), target.x, size.x);
-                             }
-                           });
+  const auto copy = [&](std::ptrdiff_t row)
+  { copyRow(rowOf(from, source, row), source.x, rowOf(to, target, row), target.x, size.x); };
+  executor.ParallelForRows(size, OneByOne(copy));
 }
 
 PixelBuffer

@@ -113,23 +113,21 @@ CropInPieces(const Executor &   executor,
              CropSettings       settings,
              const OutputView & output)
 {
-  ProduceInPieces(
-    executor, output,
-    [&](const PixelBuffer & piece)
+  const auto cropPiece = [&](const PixelBuffer & piece)
+  {
+    CropPlan         plan{ whole.x, whole.y, whole.z, 0 };
+    const std::array axes{ &plan.x, &plan.y, &plan.z };
+    Region           read;
+    for (int axis = 0; axis < 3; ++axis)
     {
-      CropPlan         plan{ whole.x, whole.y, whole.z, 0 };
-      const std::array axes{ &plan.x, &plan.y, &plan.z };
-      Region           read;
-      for (int axis = 0; axis < 3; ++axis)
-      {
-        read.start[axis] =
-          image.region.start[axis] +
-          Narrow(*axes[axis], piece.region.start[axis] - output.region.start[axis], piece.region.size[axis]);
-        read.size[axis] = axes[axis]->size;
-      }
-      settings.size = piece.region.size;
-      Crop(executor, FetchRegion(executor, image, read), executor.Upload(std::vector{ plan }), settings, piece);
-    });
+      const std::int64_t first = piece.region.start[axis] - output.region.start[axis];
+      read.start[axis] = image.region.start[axis] + Narrow(*axes[axis], first, piece.region.size[axis]);
+      read.size[axis] = axes[axis]->size;
+    }
+    settings.size = piece.region.size;
+    Crop(executor, FetchRegion(executor, image, read), executor.Upload(std::vector{ plan }), settings, piece);
+  };
+  ProduceInPieces(executor, output, cropPiece);
 }
 } // namespace
 
@@ -153,29 +151,28 @@ Crop(const Executor &     executor,
       crops.pixels, size, nearestShift, clamps, settings.outside);
     return;
   }
-  executor.ParallelForRows(stack,
-                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                           {
-                             std::vector<CropTaps> columns(size.x);
-                             for (auto row = static_cast<int>(begin); row < end; ++row)
-                             {
-                               const CropPlan & plan = HostData<CropPlan>(plans)[row / size.y / size.z];
-                               for (int x = 0; (row == begin || row % size.y == 0) && x < size.x; ++x)
-                               {
-                                 columns[x] = CropTapsOf(plan.x, x, nearestShift, clamps);
-                               }
-                               const CropTaps y = CropTapsOf(plan.y, row % size.y, nearestShift, clamps);
-                               const CropTaps z = CropTapsOf(plan.z, row / size.y % size.z, nearestShift, clamps);
-                               VisitPixelType(images.type,
-                                              [&](auto pixel)
-                                              {
-                                                CropRow(
-                                                  HostData<decltype(pixel)>(images.pixels) + plan.image * channels,
-                                                  { plan.x.size, plan.y.size, plan.z.size }, channels, columns, y, z,
-                                                  settings.outside, HostData(crops.pixels) + row * size.x * channels);
-                                              });
-                             }
-                           });
+  const auto cropRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    std::vector<CropTaps> columns(size.x);
+    for (auto row = static_cast<int>(begin); row < end; ++row)
+    {
+      const CropPlan & plan = HostData<CropPlan>(plans)[row / size.y / size.z];
+      for (int x = 0; (row == begin || row % size.y == 0) && x < size.x; ++x)
+      {
+        columns[x] = CropTapsOf(plan.x, x, nearestShift, clamps);
+      }
+      const CropTaps y = CropTapsOf(plan.y, row % size.y, nearestShift, clamps);
+      const CropTaps z = CropTapsOf(plan.z, row / size.y % size.z, nearestShift, clamps);
+      const auto     cropRow = [&](auto pixel)
+      {
+        CropRow(HostData<decltype(pixel)>(images.pixels) + plan.image * channels,
+                { plan.x.size, plan.y.size, plan.z.size }, channels, columns, y, z, settings.outside,
+                HostData(crops.pixels) + row * size.x * channels);
+      };
+      VisitPixelType(images.type, cropRow);
+    }
+  };
+  executor.ParallelForRows(stack, cropRows);
 }
 
 BackendReport
@@ -207,20 +204,20 @@ CropAndResize(const Execution &               execution,
   {
     throw InputError("the images and crops do not all have the same number of channels");
   }
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        const bool fits = Fits(
-                          [&]
-                          {
-                            const PixelBuffer crops = AllocatePixels(executor, PixelType::Float32, stack, channels);
-                            Crop(executor, Joined(executor, images), executor.Upload(plans), settings, crops);
-                            Distribute(executor, crops, outputs);
-                          });
-                        for (std::size_t n = 0; !fits && n < boxes.size(); ++n)
-                        {
-                          CropInPieces(executor, images[boxes[n].image], plans[n], settings, outputs[n]);
-                        }
-                      });
+  const auto job = [&](const Executor & executor)
+  {
+    const auto cropAll = [&]
+    {
+      const PixelBuffer crops = AllocatePixels(executor, PixelType::Float32, stack, channels);
+      Crop(executor, Joined(executor, images), executor.Upload(plans), settings, crops);
+      Distribute(executor, crops, outputs);
+    };
+    const bool fits = Fits(cropAll);
+    for (std::size_t n = 0; !fits && n < boxes.size(); ++n)
+    {
+      CropInPieces(executor, images[boxes[n].image], plans[n], settings, outputs[n]);
+    }
+  };
+  return RunOnBackend(execution, workload, job);
 }
 } // namespace clreg

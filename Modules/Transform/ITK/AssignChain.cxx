@@ -90,14 +90,9 @@ AssignChain(const Chain & chain, itk::CompositeTransform<double, VDimension> & c
 {
   // Faulting in fresh megabytes for the coefficients would otherwise rival the time of fitting them on a GPU.
   std::vector<TransformPointer<VDimension>> parts(chain.size());
-  ParallelFor(threads, static_cast<std::ptrdiff_t>(chain.size()), 1,
-              [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-              {
-                for (std::ptrdiff_t n = begin; n < end; ++n)
-                {
-                  parts[n] = std::visit([](const auto & step) { return ToStock<VDimension>(step); }, chain[n]);
-                }
-              });
+  const auto                                convert = [&](std::ptrdiff_t n)
+  { parts[n] = std::visit([](const auto & step) { return ToStock<VDimension>(step); }, chain[n]); };
+  ParallelFor(threads, static_cast<std::ptrdiff_t>(chain.size()), 1, OneByOne(convert));
   composite.ClearTransformQueue();
   for (const auto & part : parts)
   {

@@ -99,27 +99,21 @@ ControlPointGather::Apply(const Executor & executor, const Buffer & vectors) con
     return totals;
   }
   const int * firsts = HostData<int>(m_FirstPoints);
-  executor.ParallelFor(m_BatchCount, 8,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t batch = begin; batch < end; ++batch)
-                         {
-                           SumBatch(HostData<Quad>(m_Fractions) + firsts[batch],
-                                    HostData<Quad>(vectors) + firsts[batch], firsts[batch + 1] - firsts[batch],
-                                    controlPoints, order, HostData<Quad>(sums) + batch * BatchControlPoints);
-                         }
-                       });
-  executor.ParallelFor(
-    controlPointCount, 64,
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (auto n = static_cast<int>(begin); n < end; ++n)
-      {
-        HostData<Quad>(totals)[n] = GatherControlPoint(
-          HostData<Quad>(sums), HostData<int>(m_FirstBatches), CellsOf(controlPoints, order),
-          { n % controlPoints.x, n / controlPoints.x % controlPoints.y, n / controlPoints.x / controlPoints.y });
-      }
-    });
+  const auto  sumBatch = [&](std::ptrdiff_t batch)
+  {
+    SumBatch(HostData<Quad>(m_Fractions) + firsts[batch], HostData<Quad>(vectors) + firsts[batch],
+             firsts[batch + 1] - firsts[batch], controlPoints, order,
+             HostData<Quad>(sums) + batch * BatchControlPoints);
+  };
+  const auto gather = [&](std::ptrdiff_t controlPoint)
+  {
+    const auto n = static_cast<int>(controlPoint);
+    HostData<Quad>(totals)[n] = GatherControlPoint(
+      HostData<Quad>(sums), HostData<int>(m_FirstBatches), CellsOf(controlPoints, order),
+      { n % controlPoints.x, n / controlPoints.x % controlPoints.y, n / controlPoints.x / controlPoints.y });
+  };
+  executor.ParallelFor(m_BatchCount, 8, OneByOne(sumBatch));
+  executor.ParallelFor(controlPointCount, 64, OneByOne(gather));
   return totals;
 }
 } // namespace clreg

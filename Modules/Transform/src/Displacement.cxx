@@ -121,26 +121,23 @@ FillBackwards(const Executor &        executor,
   const Extent             start = chain.start;
   const Extent             size = chain.size;
   std::atomic<std::size_t> unreached = 0;
-  const auto               fillRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  const auto               fillRow = [&](std::ptrdiff_t row)
   {
-    PointBlock<Real> points;
-    for (std::ptrdiff_t row = begin; row < end; ++row)
+    const std::ptrdiff_t slice = row / size.y;
+    PointBlock<Real>     points;
+    for (int x = 0; x < size.x; x += BlockSize)
     {
-      const std::ptrdiff_t slice = row / size.y;
-      for (int x = 0; x < size.x; x += BlockSize)
+      points.count = std::min(BlockSize, size.x - x);
+      for (int n = 0; n < points.count; ++n)
       {
-        points.count = std::min(BlockSize, size.x - x);
-        for (int n = 0; n < points.count; ++n)
-        {
-          points.Set(n, MapPoint(&undoLast, static_cast<Real>(start.x + x + n),
-                                 static_cast<Real>(start.y + row % size.y), static_cast<Real>(start.z + slice)));
-        }
-        unreached += BackThroughLinks(chain.compiled, points);
-        chain.Store(points, row * size.x + x, field);
+        points.Set(n, MapPoint(&undoLast, static_cast<Real>(start.x + x + n), static_cast<Real>(start.y + row % size.y),
+                               static_cast<Real>(start.z + slice)));
       }
+      unreached += BackThroughLinks(chain.compiled, points);
+      chain.Store(points, row * size.x + x, field);
     }
   };
-  executor.ParallelForRows(size, fillRows);
+  executor.ParallelForRows(size, OneByOne(fillRow));
   return unreached;
 }
 
@@ -155,11 +152,10 @@ FillField(const Executor & executor, const Chain & chain, const OutputView & fie
   if (!Fits([&] { Produce(executor, field, fillWhole); }))
   {
     const CompiledChain<Real> whole = CompileOn<Real>(executor.OnHost(), chain, grid);
-    ProduceInPieces(
-      executor, field,
-      [&](const PixelBuffer & piece) {
-        FillForwards<Real>(executor, { CutChain(executor, whole, piece.region).chain, grid, piece.region }, piece);
-      });
+    const auto                fillPiece = [&](const PixelBuffer & piece) {
+      FillForwards<Real>(executor, { CutChain(executor, whole, piece.region).chain, grid, piece.region }, piece);
+    };
+    ProduceInPieces(executor, field, fillPiece);
   }
 }
 
@@ -172,11 +168,10 @@ FillInverse(const Executor & executor, const Chain & chain, const OutputView & f
   const CompiledChain<Real> compiled = CompileOn<Real>(executor, chain, grid);
   const PointMap<Real>      undoLast = ToPointMap<Real>(grid.Inverse() * LinearPartOf(chain).Inverse() * grid);
   std::size_t               unreached = 0;
-  ProduceWithinMemory(
-    executor, field,
-    [&](const PixelBuffer & vectors) {
-      unreached += FillBackwards<Real>(executor, { compiled, grid, vectors.region }, undoLast, vectors);
-    });
+  const auto                fill = [&](const PixelBuffer & vectors) {
+    unreached += FillBackwards<Real>(executor, { compiled, grid, vectors.region }, undoLast, vectors);
+  };
+  ProduceWithinMemory(executor, field, fill);
   return unreached;
 }
 
@@ -190,17 +185,16 @@ LargestSquaredMove(const Executor & executor, const GridChain<float> & chain)
     return executor.Download(largest, 1).front();
   }
   std::atomic<float> largest = 0;
-  ForEachMappedBlock<float>(executor, chain.compiled, chain.start, chain.size,
-                            [&](const PointBlock<float> & points, std::ptrdiff_t offset)
-                            {
-                              float own = 0;
-                              chain.ForEachMove(points, offset,
-                                                [&own](std::ptrdiff_t, Point<float> move)
-                                                { own = std::max(own, Dot(move, move)); });
-                              for (float seen = largest; own > seen && !largest.compare_exchange_weak(seen, own);)
-                              {
-                              }
-                            });
+  const auto         measure = [&](const PointBlock<float> & points, std::ptrdiff_t offset)
+  {
+    float own = 0;
+    chain.ForEachMove(points, offset,
+                      [&own](std::ptrdiff_t, Point<float> move) { own = std::max(own, Dot(move, move)); });
+    for (float seen = largest; own > seen && !largest.compare_exchange_weak(seen, own);)
+    {
+    }
+  };
+  ForEachMappedBlock<float>(executor, chain.compiled, chain.start, chain.size, measure);
   return largest;
 }
 
@@ -226,20 +220,18 @@ ChainToField(const Execution & execution, const Chain & chain, const OutputView 
   workload.needsDoubles = field.type == PixelType::Float64 ||
                           std::max(FarthestIndex(field.region), settings.longestWholeAxis) > LongestFloatAxis;
   FieldReport report;
-  report.backend =
-    RunOnBackend(execution, workload,
-                 [&](const Executor & executor)
-                 {
-                   if (settings.inverts)
-                   {
-                     report.unreached =
-                       (workload.needsDoubles ? FillInverse<double> : FillInverse<float>)(executor, chain, field);
-                   }
-                   else
-                   {
-                     (workload.needsDoubles ? FillField<double> : FillField<float>)(executor, chain, field);
-                   }
-                 });
+  const auto  job = [&](const Executor & executor)
+  {
+    if (settings.inverts)
+    {
+      report.unreached = (workload.needsDoubles ? FillInverse<double> : FillInverse<float>)(executor, chain, field);
+    }
+    else
+    {
+      (workload.needsDoubles ? FillField<double> : FillField<float>)(executor, chain, field);
+    }
+  };
+  report.backend = RunOnBackend(execution, workload, job);
   return report;
 }
 
@@ -248,12 +240,11 @@ LargestMove(const Execution & execution, const Chain & chain, const ImageView & 
 {
   Workload workload = WorkloadOf(chain, grid.indexToWorld, grid.region, false);
   workload.ignoresHistory = true; // An optimiser's step depends on it.
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        distance =
-                          std::sqrt(LargestSquaredMove(executor, { CompileOn<float>(executor, chain, grid.indexToWorld),
-                                                                   grid.indexToWorld, grid.region }));
-                      });
+  const auto job = [&](const Executor & executor)
+  {
+    const CompiledChain<float> compiled = CompileOn<float>(executor, chain, grid.indexToWorld);
+    distance = std::sqrt(LargestSquaredMove(executor, { compiled, grid.indexToWorld, grid.region }));
+  };
+  return RunOnBackend(execution, workload, job);
 }
 } // namespace clreg

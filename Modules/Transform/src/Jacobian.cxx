@@ -35,21 +35,18 @@ FillDeterminants(const Executor &         executor,
                     field.components, fieldSize, toSpace, edgeWeight, output.pixels, start, size);
     return;
   }
-  const auto fillRows = [=, vectors = HostData<TPixel>(field.pixels), components = field.components,
-                         determinants = HostData<TOutput>(output.pixels)](std::ptrdiff_t begin, std::ptrdiff_t end)
+  const auto fillRow = [=, vectors = HostData<TPixel>(field.pixels), components = field.components,
+                        determinants = HostData<TOutput>(output.pixels)](std::ptrdiff_t row)
   {
-    for (std::ptrdiff_t row = begin; row < end; ++row)
+    const int y = start.y + static_cast<int>(row % size.y);
+    const int z = start.z + static_cast<int>(row / size.y);
+    for (int x = 0; x < size.x; ++x)
     {
-      const int y = start.y + static_cast<int>(row % size.y);
-      const int z = start.z + static_cast<int>(row / size.y);
-      for (int x = 0; x < size.x; ++x)
-      {
-        determinants[row * size.x + x] = static_cast<TOutput>(
-          DeterminantAt(vectors, components, fieldSize, { start.x + x, y, z }, &toSpace, edgeWeight));
-      }
+      determinants[row * size.x + x] = static_cast<TOutput>(
+        DeterminantAt(vectors, components, fieldSize, { start.x + x, y, z }, &toSpace, edgeWeight));
     }
   };
-  executor.ParallelForRows(size, fillRows);
+  executor.ParallelForRows(size, OneByOne(fillRow));
 }
 } // namespace
 
@@ -69,16 +66,13 @@ JacobianDeterminant(const Execution &        execution,
   workload.transferBytes = TransferBytesOf(field) + TransferBytesOf(output);
   workload.needsDoubles = readsDoubles || writesDoubles;
   workload.details = SizeText(output.region.size);
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        ProduceWithinMemory(
-                          executor, output,
-                          [&](const PixelBuffer & determinants)
-                          {
-                            const Region read = Around(determinants.region, { 1, 1, 1 }, field.region);
-                            fill(executor, FetchAtLeast(executor, field, read), determinants, settings);
-                          });
-                      });
+  const auto job = [&](const Executor & executor)
+  {
+    const auto fillPiece = [&](const PixelBuffer & piece) {
+      fill(executor, FetchAtLeast(executor, field, Around(piece.region, { 1, 1, 1 }, field.region)), piece, settings);
+    };
+    ProduceWithinMemory(executor, output, fillPiece);
+  };
+  return RunOnBackend(execution, workload, job);
 }
 } // namespace clreg

@@ -42,42 +42,41 @@ ForEachMappedBlock(const Executor &            executor,
                    Extent                      size,
                    const BlockVisitor<Real> &  visit)
 {
-  executor.ParallelForRows(size,
-                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                           {
-                             std::optional<SplineRows<Real>> spline;
-                             if (chain.isAligned)
-                             {
-                               spline.emplace(chain.links.front(), HostData<Real>(chain.controlPoints), start.x,
-                                              size.x);
-                             }
-                             PointBlock<Real> points;
-                             for (std::ptrdiff_t row = begin; row < end; ++row)
-                             {
-                               const int y = start.y + static_cast<int>(row % size.y);
-                               const int z = start.z + static_cast<int>(row / size.y);
-                               if (spline)
-                               {
-                                 spline->MoveTo(y, z);
-                               }
-                               ForEachBlockOfRow(size.x,
-                                                 [&](int x, int count)
-                                                 {
-                                                   points.count = count;
-                                                   if (spline)
-                                                   {
-                                                     spline->Evaluate(x, points);
-                                                     MapMovedVoxels(chain.last, { start.x + x, y, z }, points);
-                                                   }
-                                                   else
-                                                   {
-                                                     PlaceVoxels({ start.x + x, y, z }, points);
-                                                     ThroughChain(chain, points);
-                                                   }
-                                                   visit(points, row * size.x + x);
-                                                 });
-                             }
-                           });
+  const auto mapRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    std::optional<SplineRows<Real>> spline;
+    if (chain.isAligned)
+    {
+      spline.emplace(chain.links.front(), HostData<Real>(chain.controlPoints), start.x, size.x);
+    }
+    PointBlock<Real> points;
+    for (std::ptrdiff_t row = begin; row < end; ++row)
+    {
+      const int y = start.y + static_cast<int>(row % size.y);
+      const int z = start.z + static_cast<int>(row / size.y);
+      if (spline)
+      {
+        spline->MoveTo(y, z);
+      }
+      const auto mapBlock = [&](int x, int count)
+      {
+        points.count = count;
+        if (spline)
+        {
+          spline->Evaluate(x, points);
+          MapMovedVoxels(chain.last, { start.x + x, y, z }, points);
+        }
+        else
+        {
+          PlaceVoxels({ start.x + x, y, z }, points);
+          ThroughChain(chain, points);
+        }
+        visit(points, row * size.x + x);
+      };
+      ForEachBlockOfRow(size.x, mapBlock);
+    }
+  };
+  executor.ParallelForRows(size, mapRows);
 }
 
 template void

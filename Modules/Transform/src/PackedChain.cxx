@@ -10,61 +10,48 @@ namespace
 {
 constexpr std::ptrdiff_t ControlPointGrain = 4096;
 
-std::string
-TooManyControlPoints()
-{
-  return "the transform has more than " + std::to_string(MostChainKnots) + " B-spline control points and field voxels";
-}
-
-/** `vectorStep` and `componentStep` are in values. */
-template <typename Real, typename TValue>
 void
-PackControlPoints(const Executor &     executor,
-                  const SplineLayout & layout,
-                  const TValue *       values,
-                  int                  dimension,
-                  std::ptrdiff_t       vectorStep,
-                  std::ptrdiff_t       componentStep,
-                  Real *               controlPoints)
+CheckControlPointCount(std::size_t count)
 {
-  const auto toGrid = layout.knotToWorld.Inverse().rows;
-  Real *     packed = controlPoints + std::ptrdiff_t{ 4 } * layout.firstControlPoint;
-  executor.ParallelFor(CountOf(layout.size), ControlPointGrain,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t n = begin; n < end; ++n)
-                         {
-                           const TValue * first = values + n * vectorStep;
-                           const Vector   move{ first[0], dimension > 1 ? first[componentStep] : 0,
-                                              dimension > 2 ? first[2 * componentStep] : 0 };
-                           for (int axis = 0; axis < 3; ++axis)
-                           {
-                             packed[4 * n + axis] = static_cast<Real>(
-                               toGrid[axis][0] * move[0] + toGrid[axis][1] * move[1] + toGrid[axis][2] * move[2]);
-                           }
-                           packed[4 * n + 3] = 0;
-                         }
-                       });
+  if (count > MostChainKnots)
+  {
+    throw InputError("the transform has more than " + std::to_string(MostChainKnots) +
+                     " B-spline control points and field voxels");
+  }
 }
 
 template <typename Real>
 void
-PackControlPoints(const Executor &          executor,
-                  const SplineLayout &      layout,
-                  const Chain::value_type & step,
-                  Real *                    controlPoints)
+PackControlPoints(const Executor & executor, const SplineLayout & layout, const Chain::value_type & step, Real * all)
 {
+  const auto toGrid = layout.knotToWorld.Inverse().rows;
+  Real *     packed = all + std::ptrdiff_t{ 4 } * layout.firstControlPoint;
+  // `vectorStep` and `componentStep` are in values.
+  const auto pack = [&](const auto * values, int dimension, std::ptrdiff_t vectorStep, std::ptrdiff_t componentStep)
+  {
+    const auto packOne = [&](std::ptrdiff_t n)
+    {
+      const auto * first = values + n * vectorStep;
+      const Vector move{ first[0], dimension > 1 ? first[componentStep] : 0,
+                         dimension > 2 ? first[2 * componentStep] : 0 };
+      for (int axis = 0; axis < 3; ++axis)
+      {
+        packed[4 * n + axis] =
+          static_cast<Real>(toGrid[axis][0] * move[0] + toGrid[axis][1] * move[1] + toGrid[axis][2] * move[2]);
+      }
+      packed[4 * n + 3] = 0;
+    };
+    executor.ParallelFor(CountOf(layout.size), ControlPointGrain, OneByOne(packOne));
+  };
   if (const auto * spline = std::get_if<Spline>(&step))
   {
-    PackControlPoints(executor, layout, spline->coefficients.get(), spline->Dimension(), 1, CountOf(layout.size),
-                      controlPoints);
+    pack(spline->coefficients.get(), spline->Dimension(), 1, CountOf(layout.size));
     return;
   }
   const ImageView & field = std::get<DisplacementField>(step).vectors;
-  const auto        pack = [&](const auto * vectors)
-  { PackControlPoints(executor, layout, vectors, field.components, field.components, 1, controlPoints); };
-  field.type == PixelType::Float32 ? pack(static_cast<const float *>(field.pixels))
-                                   : pack(static_cast<const double *>(field.pixels));
+  field.type == PixelType::Float32
+    ? pack(static_cast<const float *>(field.pixels), field.components, field.components, 1)
+    : pack(static_cast<const double *>(field.pixels), field.components, field.components, 1);
 }
 } // namespace
 
@@ -96,10 +83,7 @@ LinearPartOf(const Chain & chain)
 PackedChain
 LayOut(const Chain & chain)
 {
-  if (KnotCountOf(chain) > MostChainKnots)
-  {
-    throw InputError(TooManyControlPoints());
-  }
+  CheckControlPointCount(KnotCountOf(chain));
   PackedChain packed;
   int         firstControlPoint = 0;
   for (const auto & step : chain)
@@ -165,10 +149,7 @@ MakeRoom(const Executor & executor, PackedChain & chain, std::size_t controlPoin
     const auto * layout = std::get_if<SplineLayout>(&step);
     held += layout != nullptr ? CountOf(layout->size) : 0;
   }
-  if (held + controlPoints > MostChainKnots)
-  {
-    throw InputError(TooManyControlPoints());
-  }
+  CheckControlPointCount(held + controlPoints);
   const Buffer larger = executor.Allocate(4 * (held + controlPoints));
   if (held > 0)
   {

@@ -122,20 +122,11 @@ SplineTranspose::ScratchFloats(const Executor & executor, const std::array<GridA
 const Buffer &
 SplineTranspose::Apply(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const
 {
-  if (m_Executor.OnDevice())
-  {
-    ApplyOnDevice(weights, gradients, scratch);
-  }
-  else
+  if (!m_Executor.OnDevice())
   {
     ApplyOnHost(HostData(weights), HostData(gradients), HostData(scratch));
+    return m_Gradient;
   }
-  return m_Gradient;
-}
-
-void
-SplineTranspose::ApplyOnDevice(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const
-{
   const auto [x, y, z] = m_Axes;
   const int    slice = x.voxels * y.voxels;
   const Kernel alongAxis{ SplineTransposeProgram, "GatherAlongAxis" };
@@ -145,6 +136,7 @@ SplineTranspose::ApplyOnDevice(const Buffer & weights, const Buffer & gradients,
                     z.controlPoints, m_AlongY);
   m_Executor.Launch(alongAxis, OverItems(x.controlPoints * y.controlPoints * z.controlPoints), m_AlongY, 1, x,
                     y.controlPoints * z.controlPoints, m_Gradient);
+  return m_Gradient;
 }
 
 // Along y first: the rows under a control point are still in the cache for the next.
@@ -154,28 +146,24 @@ SplineTranspose::ApplyOnHost(const float * weights, const float * gradients, flo
   const Extent         voxels{ m_Axes[0].voxels, m_Axes[1].voxels, m_Axes[2].voxels };
   const Extent         controlPoints{ m_Axes[0].controlPoints, m_Axes[1].controlPoints, m_Axes[2].controlPoints };
   const std::ptrdiff_t width = voxels.x;
-  m_Executor.ParallelForRows({ voxels.x, controlPoints.y, voxels.z },
-                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                             {
-                               for (std::ptrdiff_t line = begin; line < end; ++line)
-                               {
-                                 const std::ptrdiff_t slice = line / controlPoints.y * voxels.y * width;
-                                 GatherRows(m_Taps[1][line % controlPoints.y], weights + slice, gradients + slice,
-                                            CountOf(voxels), width, scratch + 3 * width * line);
-                               }
-                             });
-  m_Executor.ParallelForRows(
-    { voxels.x, controlPoints.y, controlPoints.z },
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  const auto           alongY = [&](std::ptrdiff_t line)
+  {
+    const std::ptrdiff_t slice = line / controlPoints.y * voxels.y * width;
+    GatherRows(m_Taps[1][line % controlPoints.y], weights + slice, gradients + slice, CountOf(voxels), width,
+               scratch + 3 * width * line);
+  };
+  const auto alongZAndX = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    std::vector<float> rows(3 * width);
+    std::vector<float> vectors(4 * width);
+    for (std::ptrdiff_t line = begin; line < end; ++line)
     {
-      std::vector<float> rows(3 * width);
-      std::vector<float> vectors(4 * width);
-      for (std::ptrdiff_t line = begin; line < end; ++line)
-      {
-        GatherSlices(m_Taps[2][line / controlPoints.y], scratch + 3 * width * (line % controlPoints.y),
-                     3 * width * controlPoints.y, 3 * width, rows.data());
-        GatherColumns(m_Taps[0], rows.data(), width, vectors.data(), HostData(m_Gradient) + 4 * line * controlPoints.x);
-      }
-    });
+      GatherSlices(m_Taps[2][line / controlPoints.y], scratch + 3 * width * (line % controlPoints.y),
+                   3 * width * controlPoints.y, 3 * width, rows.data());
+      GatherColumns(m_Taps[0], rows.data(), width, vectors.data(), HostData(m_Gradient) + 4 * line * controlPoints.x);
+    }
+  };
+  m_Executor.ParallelForRows({ voxels.x, controlPoints.y, voxels.z }, OneByOne(alongY));
+  m_Executor.ParallelForRows({ voxels.x, controlPoints.y, controlPoints.z }, alongZAndX);
 }
 } // namespace clreg

@@ -17,6 +17,20 @@ namespace clreg
 {
 using RangeBody = std::function<void(std::ptrdiff_t begin, std::ptrdiff_t end)>;
 
+/** Calls `body(n)` for each n of a range, inlined in the loop. */
+template <typename TBody>
+RangeBody
+OneByOne(const TBody & body)
+{
+  return [body](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (std::ptrdiff_t n = begin; n < end; ++n)
+    {
+      body(n);
+    }
+  };
+}
+
 /** Shares [0, count) among threads in ranges of at least `grain`. No result may depend on where ranges end. */
 void
 ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBody & body);

@@ -32,8 +32,6 @@ public:
 
 private:
   void
-  ApplyOnDevice(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const;
-  void
   ApplyOnHost(const float * weights, const float * gradients, float * scratch) const;
 
   const Executor &                 m_Executor;
