@@ -52,50 +52,6 @@ CombineRows(const std::vector<double> & taps, const std::vector<const double *> 
   }
 }
 
-template <typename Real>
-void
-ConvolveOnHost(const Executor &          executor,
-               const Real *              input,
-               Extent                    size,
-               int                       axis,
-               const std::vector<Real> & taps,
-               int                       edges,
-               Real *                    output)
-{
-  const int radius = static_cast<int>(taps.size() / 2);
-  executor.ParallelForRows(size,
-                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                           {
-                             std::vector<Real>         padded(axis == 0 ? size.x + 2 * radius : 0);
-                             std::vector<const Real *> rows(taps.size());
-                             for (std::ptrdiff_t row = begin; row < end; ++row)
-                             {
-                               const Real * own = input + row * size.x;
-                               if (axis == 0)
-                               {
-                                 std::copy_n(own, size.x, padded.begin() + radius);
-                                 for (int n = 0; n < radius; ++n)
-                                 {
-                                   padded[n] = own[IndexWithin(n - radius, size.x, edges)];
-                                   padded[radius + size.x + n] = own[IndexWithin(size.x + n, size.x, edges)];
-                                 }
-                                 std::iota(rows.begin(), rows.end(), padded.data());
-                               }
-                               else
-                               {
-                                 const int            at = static_cast<int>(axis == 1 ? row % size.y : row / size.y);
-                                 const int            length = axis == 1 ? size.y : size.z;
-                                 const std::ptrdiff_t stride = axis == 1 ? size.x : std::ptrdiff_t{ size.x } * size.y;
-                                 for (int tap = 0; tap <= 2 * radius; ++tap)
-                                 {
-                                   rows[tap] = own + (IndexWithin(at + tap - radius, length, edges) - at) * stride;
-                                 }
-                               }
-                               CombineRows(taps, rows, size.x, output + row * size.x);
-                             }
-                           });
-}
-
 // Only prefilters mirror, and they have few radii, so each gets a program of its own.
 std::string
 OptionsFor(const PixelBuffer & input, int axis, int radius, int edges)
@@ -109,43 +65,63 @@ OptionsFor(const PixelBuffer & input, int axis, int radius, int edges)
 }
 
 template <typename Real>
-void
-ConvolveAs(const Executor &          executor,
-           const PixelBuffer &       input,
-           int                       axis,
-           const std::vector<Real> & taps,
-           int                       edges,
-           const Buffer &            output)
+PixelBuffer
+ConvolveAs(const Executor & executor, const PixelBuffer & input, int axis, const std::vector<Real> & taps, int edges)
 {
+  PixelBuffer  output = AllocatePixels(executor, input.type, input.region);
   const Extent size = ExtentOf(input.region.size);
-  if (!executor.OnDevice())
+  const int    radius = static_cast<int>(taps.size() / 2);
+  if (executor.OnDevice())
   {
-    ConvolveOnHost(executor, HostData<Real>(input.pixels), size, axis, taps, edges, HostData<Real>(output));
-    return;
+    const Extent      shape = axis == 2 ? Extent{ size.x * size.y, size.z, 1 } : size;
+    const LaunchRange range = axis == 0 ? OverItems(DivideUp(static_cast<int>(CountOf(size)), 4))
+                                        : OverItems(shape.x, DivideUp(shape.y, ColumnRun), shape.z);
+    executor.Launch(
+      { ConvolveProgram, axis == 0 ? "ConvolveRows" : "ConvolveColumns", OptionsFor(input, axis, radius, edges) },
+      range.EachReading((axis == 0 ? 4 : ColumnRun) * taps.size()), input.pixels, output.pixels, shape,
+      executor.Upload(taps), radius);
+    return output;
   }
-  const int         radius = static_cast<int>(taps.size() / 2);
-  const Extent      shape = axis == 2 ? Extent{ size.x * size.y, size.z, 1 } : size;
-  const LaunchRange range = axis == 0 ? OverItems(DivideUp(static_cast<int>(CountOf(size)), 4))
-                                      : OverItems(shape.x, DivideUp(shape.y, ColumnRun), shape.z);
-  executor.Launch(
-    { ConvolveProgram, axis == 0 ? "ConvolveRows" : "ConvolveColumns", OptionsFor(input, axis, radius, edges) },
-    range.EachReading((axis == 0 ? 4 : ColumnRun) * taps.size()), input.pixels, output, shape, executor.Upload(taps),
-    radius);
+  const auto convolveRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    std::vector<Real>         padded(axis == 0 ? size.x + 2 * radius : 0);
+    std::vector<const Real *> rows(taps.size());
+    for (std::ptrdiff_t row = begin; row < end; ++row)
+    {
+      const Real * own = HostData<Real>(input.pixels) + row * size.x;
+      if (axis == 0)
+      {
+        std::copy_n(own, size.x, padded.begin() + radius);
+        for (int n = 0; n < radius; ++n)
+        {
+          padded[n] = own[IndexWithin(n - radius, size.x, edges)];
+          padded[radius + size.x + n] = own[IndexWithin(size.x + n, size.x, edges)];
+        }
+        std::iota(rows.begin(), rows.end(), padded.data());
+      }
+      else
+      {
+        const int            at = static_cast<int>(axis == 1 ? row % size.y : row / size.y);
+        const int            length = axis == 1 ? size.y : size.z;
+        const std::ptrdiff_t stride = axis == 1 ? size.x : std::ptrdiff_t{ size.x } * size.y;
+        for (int tap = 0; tap <= 2 * radius; ++tap)
+        {
+          rows[tap] = own + (IndexWithin(at + tap - radius, length, edges) - at) * stride;
+        }
+      }
+      CombineRows(taps, rows, size.x, HostData<Real>(output.pixels) + row * size.x);
+    }
+  };
+  executor.ParallelForRows(size, convolveRows);
+  return output;
 }
 } // namespace
 
 PixelBuffer
 Convolve(const Executor & executor, const PixelBuffer & input, int axis, const std::vector<double> & taps, int edges)
 {
-  PixelBuffer output = AllocatePixels(executor, input.type, input.region);
-  if (input.type == PixelType::Float32)
-  {
-    ConvolveAs(executor, input, axis, std::vector<float>(taps.begin(), taps.end()), edges, output.pixels);
-  }
-  else
-  {
-    ConvolveAs(executor, input, axis, taps, edges, output.pixels);
-  }
-  return output;
+  return input.type == PixelType::Float32
+           ? ConvolveAs(executor, input, axis, std::vector<float>(taps.begin(), taps.end()), edges)
+           : ConvolveAs(executor, input, axis, taps, edges);
 }
 } // namespace clreg

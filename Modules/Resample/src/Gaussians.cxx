@@ -83,16 +83,15 @@ ByComponent(const Executor &                                        executor,
 Filler
 Smoother(const Executor & executor, const ImageView & input, PixelType real, const Vector & sigmas)
 {
-  return ByComponent(executor, input, real, {},
-                     [&executor, sigmas](PixelBuffer scalars)
-                     {
-                       for (int axis = 0; axis < 3; ++axis)
-                       {
-                         scalars =
-                           sigmas[axis] > 0 ? RecursiveGaussian(executor, scalars, axis, sigmas[axis]) : scalars;
-                       }
-                       return scalars;
-                     });
+  const auto smooth = [&executor, sigmas](PixelBuffer scalars)
+  {
+    for (int axis = 0; axis < 3; ++axis)
+    {
+      scalars = sigmas[axis] > 0 ? RecursiveGaussian(executor, scalars, axis, sigmas[axis]) : scalars;
+    }
+    return scalars;
+  };
+  return ByComponent(executor, input, real, {}, smooth);
 }
 
 /** An image between two steps that each go in pieces. */
@@ -110,11 +109,15 @@ struct Intermediate
   OutputView out;
 };
 
-// The recursion needs whole lines, so each axis takes pieces of another shape.
+// The recursion needs whole lines, so if it has to go in pieces, each axis takes those of another shape.
 void
-SmoothInPieces(
+SmoothWithinMemory(
   const Executor & executor, const ImageView & input, const OutputView & output, PixelType real, const Vector & sigmas)
 {
+  if (Fits([&] { Produce(executor, output, Smoother(executor, input, real, sigmas)); }))
+  {
+    return;
+  }
   const Intermediate between(input, real);
   for (int axis = 0; axis < 3; ++axis)
   {
@@ -165,14 +168,13 @@ BackendReport
 ConvolveAxes(const Execution & execution, const ImageView & input, const OutputView & output, const AxisTaps & taps)
 {
   const PixelType real = ConvolutionType(input.type, output.type);
-  return RunOnBackend(execution, WorkloadOfFilter(input, output, real, CoreSecondsPerValue(taps)),
-                      [&](const Executor & executor)
-                      {
-                        const auto convolved = [&](const PixelBuffer & scalars)
-                        { return Convolved(executor, scalars, taps, real, output.type); };
-                        ProduceWithinMemory(executor, output,
-                                            ByComponent(executor, input, real, RadiiOf(taps), convolved));
-                      });
+  const auto      job = [&](const Executor & executor)
+  {
+    const auto convolved = [&](const PixelBuffer & scalars)
+    { return Convolved(executor, scalars, taps, real, output.type); };
+    ProduceWithinMemory(executor, output, ByComponent(executor, input, real, RadiiOf(taps), convolved));
+  };
+  return RunOnBackend(execution, WorkloadOfFilter(input, output, real, CoreSecondsPerValue(taps)), job);
 }
 
 BackendReport
@@ -184,13 +186,7 @@ SmoothRecursively(const Execution &  execution,
   const PixelType real =
     FitsFloat(input.type) && output.type != PixelType::Float64 ? PixelType::Float32 : PixelType::Float64;
   return RunOnBackend(execution, WorkloadOfFilter(input, output, real, 1e-8),
-                      [&](const Executor & executor)
-                      {
-                        if (!Fits([&] { Produce(executor, output, Smoother(executor, input, real, sigmas)); }))
-                        {
-                          SmoothInPieces(executor, input, output, real, sigmas);
-                        }
-                      });
+                      [&](const Executor & executor) { SmoothWithinMemory(executor, input, output, real, sigmas); });
 }
 
 BackendReport

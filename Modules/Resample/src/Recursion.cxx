@@ -102,39 +102,37 @@ struct Bundle
 };
 
 template <typename Real>
-void
-Recurse(const Executor &        executor,
-        const PixelBuffer &     input,
-        Extent                  shape,
-        const Recursion<Real> & recursion,
-        const Buffer &          output)
+PixelBuffer
+Recurse(const Executor & executor, const PixelBuffer & input, Extent shape, const Recursion<Real> & recursion)
 {
-  const int lineCount = shape.x * shape.z;
+  PixelBuffer output = AllocatePixels(executor, input.type, input.region);
+  const int   lineCount = shape.x * shape.z;
   if (executor.OnDevice())
   {
     executor.Launch({ RecursionProgram, "RecurseLines", "-DREAL=" + OpenCLName(input.type) },
-                    OverItems(lineCount).EachReading(std::size_t{ 3 } * shape.y), input.pixels, output, shape,
+                    OverItems(lineCount).EachReading(std::size_t{ 3 } * shape.y), input.pixels, output.pixels, shape,
                     recursion);
-    return;
+    return output;
   }
   const Real * from = HostData<Real>(input.pixels);
-  Real *       to = HostData<Real>(output);
-  executor.ParallelFor(DivideUp(lineCount, Lanes), 4,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         std::vector<Real> lines(std::size_t{ Lanes } * shape.y);
-                         std::vector<Real> sums(lines.size());
-                         for (std::ptrdiff_t n = begin; n < end; ++n)
-                         {
-                           const Bundle bundle(shape, n * Lanes);
-                           bundle.ForEachRun(shape, [&](std::ptrdiff_t at, std::ptrdiff_t held, int count)
-                                             { std::memcpy(&lines[held], from + at, count * sizeof(Real)); });
-                           Sweep<Real, false>(recursion, lines.data(), shape.y, sums.data());
-                           Sweep<Real, true>(recursion, lines.data(), shape.y, sums.data());
-                           bundle.ForEachRun(shape, [&](std::ptrdiff_t at, std::ptrdiff_t held, int count)
-                                             { std::memcpy(to + at, &sums[held], count * sizeof(Real)); });
-                         }
-                       });
+  Real *       to = HostData<Real>(output.pixels);
+  const auto   sweepBundles = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    std::vector<Real> lines(std::size_t{ Lanes } * shape.y);
+    std::vector<Real> sums(lines.size());
+    for (std::ptrdiff_t n = begin; n < end; ++n)
+    {
+      const Bundle bundle(shape, n * Lanes);
+      bundle.ForEachRun(shape, [&](std::ptrdiff_t at, std::ptrdiff_t held, int count)
+                        { std::memcpy(&lines[held], from + at, count * sizeof(Real)); });
+      Sweep<Real, false>(recursion, lines.data(), shape.y, sums.data());
+      Sweep<Real, true>(recursion, lines.data(), shape.y, sums.data());
+      bundle.ForEachRun(shape, [&](std::ptrdiff_t at, std::ptrdiff_t held, int count)
+                        { std::memcpy(to + at, &sums[held], count * sizeof(Real)); });
+    }
+  };
+  executor.ParallelFor(DivideUp(lineCount, Lanes), 4, sweepBundles);
+  return output;
 }
 } // namespace
 
@@ -145,15 +143,7 @@ RecursiveGaussian(const Executor & executor, const PixelBuffer & input, int axis
   const Extent shape = axis == 0   ? Extent{ 1, size.x, size.y * size.z }
                        : axis == 1 ? size
                                    : Extent{ size.x * size.y, size.z, 1 };
-  PixelBuffer  output = AllocatePixels(executor, input.type, input.region);
-  if (input.type == PixelType::Float32)
-  {
-    Recurse(executor, input, shape, RecursionFor<float>(sigma, response), output.pixels);
-  }
-  else
-  {
-    Recurse(executor, input, shape, RecursionFor<double>(sigma, response), output.pixels);
-  }
-  return output;
+  return input.type == PixelType::Float32 ? Recurse(executor, input, shape, RecursionFor<float>(sigma, response))
+                                          : Recurse(executor, input, shape, RecursionFor<double>(sigma, response));
 }
 } // namespace clreg

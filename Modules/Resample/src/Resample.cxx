@@ -47,29 +47,28 @@ WarpComponents(const Executor &            executor,
   const PixelBuffer pixels = isKept && !settings.extrapolates ? PixelBuffer() : Fetch(executor, input);
 
   SplineCoefficients made{ {}, real };
-  FillByComponent(
-    executor, output,
-    [&](int component, const PixelBuffer & scalars)
+  const auto         warp = [&](int component, const PixelBuffer & scalars)
+  {
+    PixelBuffer source{ {}, TypeToRead(input.type, output.type, settings), input.region };
+    if (!usesTaps || settings.extrapolates)
     {
-      PixelBuffer source{ {}, TypeToRead(input.type, output.type, settings), input.region };
-      if (!usesTaps || settings.extrapolates)
-      {
-        source = ComponentOf(executor, pixels, component, source.type, input.region);
-      }
-      Buffer prefiltered = isKept ? kept->components[component].buffer : Buffer();
-      if (usesTaps && !isKept)
-      {
-        prefiltered =
-          Prefiltered(executor, ComponentOf(executor, pixels, component, real, input.region), settings).pixels;
-      }
-      // Without a prefilter, the CPU's buffer may be the caller's own.
-      if (kept != nullptr && prefiltered.use_count() > 0)
-      {
-        made.components.push_back(executor.Keep(prefiltered));
-      }
-      settings.outside = extras.outsides.empty() ? settings.outside : extras.outsides[component];
-      Warp(executor, source, chain, scalars, settings, prefiltered);
-    });
+      source = ComponentOf(executor, pixels, component, source.type, input.region);
+    }
+    Buffer prefiltered = isKept ? kept->components[component].buffer : Buffer();
+    if (usesTaps && !isKept)
+    {
+      prefiltered =
+        Prefiltered(executor, ComponentOf(executor, pixels, component, real, input.region), settings).pixels;
+    }
+    // Without a prefilter, the CPU's buffer may be the caller's own.
+    if (kept != nullptr && prefiltered.use_count() > 0)
+    {
+      made.components.push_back(executor.Keep(prefiltered));
+    }
+    settings.outside = extras.outsides.empty() ? settings.outside : extras.outsides[component];
+    Warp(executor, source, chain, scalars, settings, prefiltered);
+  };
+  FillByComponent(executor, output, warp);
   if (kept != nullptr)
   {
     executor.Finish(); // Coefficients from a failed launch must not be kept.
@@ -77,32 +76,45 @@ WarpComponents(const Executor &            executor,
   }
 }
 
+// Whole if that fits, or else in pieces.
 template <typename Real>
 void
-WarpInPieces(const Executor &         executor,
-             const ImageView &        input,
-             const Chain &            chain,
-             const OutputView &       output,
-             const ResampleSettings & settings,
-             const ResampleExtras &   extras)
+ResampleAs(const Executor &         executor,
+           const ImageView &        input,
+           const Chain &            chain,
+           const OutputView &       output,
+           const ResampleSettings & settings,
+           const ResampleExtras &   extras,
+           const PackedChain *      packed)
 {
+  const auto compile = [&](const PackedChain & steps)
+  { return Compile<Real>(steps, output.indexToWorld, input.indexToWorld.Inverse()); };
+  const auto warpWhole = [&]
+  {
+    const auto compiled = compile(packed != nullptr ? *packed : Pack<Real>(executor, chain));
+    Produce(executor, output,
+            [&](const PixelBuffer & pixels) { WarpComponents(executor, input, compiled, pixels, settings, extras); });
+  };
+  if (Fits(warpWhole))
+  {
+    return;
+  }
   if (extras.kept != nullptr)
   {
     *extras.kept = {};
   }
-  const auto whole =
-    Compile<Real>(Pack<Real>(executor.OnHost(), chain), output.indexToWorld, input.indexToWorld.Inverse());
-  const int margin = WindowWidth(settings) / 2 + 1 + PrefilterRadius(settings, PixelTypeOf<Real>());
-  ProduceInPieces(executor, output,
-                  [&](const PixelBuffer & piece)
-                  {
-                    const ChainCut<Real> cut = CutChain(executor, whole, piece.region);
-                    ImageView            part = input;
-                    part.region = cut.Reached(input.region, margin);
-                    const Resident held = executor.Keep(FetchRegion(executor, input, part.region).pixels);
-                    part.resident = &held;
-                    WarpComponents(executor, part, cut.chain, piece, settings, { extras.outsides });
-                  });
+  const auto whole = compile(Pack<Real>(executor.OnHost(), chain));
+  const int  margin = WindowWidth(settings) / 2 + 1 + PrefilterRadius(settings, PixelTypeOf<Real>());
+  const auto warpPiece = [&](const PixelBuffer & piece)
+  {
+    const ChainCut<Real> cut = CutChain(executor, whole, piece.region);
+    ImageView            part = input;
+    part.region = cut.Reached(input.region, margin);
+    const Resident held = executor.Keep(FetchRegion(executor, input, part.region).pixels);
+    part.resident = &held;
+    WarpComponents(executor, part, cut.chain, piece, settings, { extras.outsides });
+  };
+  ProduceInPieces(executor, output, warpPiece);
 }
 } // namespace
 
@@ -148,23 +160,9 @@ ResampleOn(const Executor &         executor,
            const ResampleExtras &   extras,
            const PackedChain *      packedFloats)
 {
-  const auto warpIn = [&](auto real)
-  {
-    using Real = decltype(real);
-    const auto whole = [&]
-    {
-      const PackedChain packed =
-        std::is_same_v<Real, float> && packedFloats != nullptr ? *packedFloats : Pack<Real>(executor, chain);
-      const auto compiled = Compile<Real>(packed, output.indexToWorld, input.indexToWorld.Inverse());
-      Produce(executor, output,
-              [&](const PixelBuffer & pixels) { WarpComponents(executor, input, compiled, pixels, settings, extras); });
-    };
-    if (!Fits(whole))
-    {
-      WarpInPieces<Real>(executor, input, chain, output, settings, extras);
-    }
-  };
-  WarpNeedsDoubles(input, output, settings) ? warpIn(double{}) : warpIn(float{});
+  WarpNeedsDoubles(input, output, settings)
+    ? ResampleAs<double>(executor, input, chain, output, settings, extras, nullptr)
+    : ResampleAs<float>(executor, input, chain, output, settings, extras, packedFloats);
 }
 
 BackendReport

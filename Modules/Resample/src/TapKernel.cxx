@@ -93,11 +93,10 @@ TapKernelOf(const ResampleSettings & settings, PixelType real)
 {
   const bool           isSpline = settings.interpolation == Interpolation::BSpline;
   const SincSettings & sinc = settings.sinc;
+  const int            sincDegree = real == PixelType::Float32 ? 11 : 21;
+  const int            sincEdges = sinc.isZeroBeyond ? ZeroEdges : RepeatedEdges;
   TapKernel       kernel = isSpline ? TapKernel{ settings.splineOrder + 1, settings.splineOrder, MirroredEdges, {} }
-                                    : TapKernel{ 2 * sinc.radius,
-                                           real == PixelType::Float32 ? 11 : 21,
-                                           sinc.isZeroBeyond ? ZeroEdges : RepeatedEdges,
-                                           {} };
+                                    : TapKernel{ 2 * sinc.radius, sincDegree, sincEdges, {} };
   const int       nodes = kernel.degree + 1;
   Eigen::MatrixXd powers(nodes, nodes);
   Eigen::MatrixXd weights(nodes, kernel.taps);

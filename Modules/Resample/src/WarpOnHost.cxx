@@ -132,33 +132,27 @@ struct PixelPath
   }
 
   void
-  Extrapolate(IndexBox box, const PointBlock<Real> & points, TValue * values) const
-  {
-    alignas(64) TValue nearest[BlockSize];
-    readNearest(points, nearest);
-    for (int n = 0; n < points.count; ++n)
-    {
-      values[n] = IsInside(box, points.x[n], points.y[n], points.z[n]) != 0 ? values[n] : nearest[n];
-    }
-  }
-
-  void
   Run(const Executor & executor, const WarpJob<Real> & job) const
   {
     const IndexBox    box = BoxOf(job.input.region);
     const std::size_t pixelBytes = BytesOf(job.output.type);
-    ForEachMappedBlock<Real>(executor, job.chain, ExtentOf(job.output.region.start), ExtentOf(job.output.region.size),
-                             [&](const PointBlock<Real> & points, std::ptrdiff_t offset)
-                             {
-                               alignas(64) TValue values[BlockSize];
-                               read(points, values);
-                               if (job.settings.extrapolates)
-                               {
-                                 Extrapolate(box, points, values);
-                               }
-                               write(box, points, values, job.settings,
-                                     HostData<char>(job.output.pixels) + offset * pixelBytes);
-                             });
+    const auto        warpBlock = [&](const PointBlock<Real> & points, std::ptrdiff_t offset)
+    {
+      alignas(64) TValue values[BlockSize];
+      read(points, values);
+      if (job.settings.extrapolates)
+      {
+        alignas(64) TValue nearest[BlockSize];
+        readNearest(points, nearest);
+        for (int n = 0; n < points.count; ++n)
+        {
+          values[n] = IsInside(box, points.x[n], points.y[n], points.z[n]) != 0 ? values[n] : nearest[n];
+        }
+      }
+      write(box, points, values, job.settings, HostData<char>(job.output.pixels) + offset * pixelBytes);
+    };
+    const Region & region = job.output.region;
+    ForEachMappedBlock<Real>(executor, job.chain, ExtentOf(region.start), ExtentOf(region.size), warpBlock);
   }
 };
 } // namespace

@@ -4,14 +4,6 @@ namespace clreg
 {
 namespace
 {
-// Composition leaves rounding in entries that should be exact, which would tip points that lie half way between voxels.
-double
-Snapped(double entry)
-{
-  const double dyadic = std::round(entry * 1024) / 1024;
-  return std::abs(entry - dyadic) < 1e-11 ? dyadic : entry;
-}
-
 template <typename Real>
 bool
 IsDiagonal(const PointMap<Real> & map)
@@ -20,14 +12,17 @@ IsDiagonal(const PointMap<Real> & map)
 }
 } // namespace
 
+// Composition leaves rounding in entries that should be exact, which would tip points that lie half way between voxels.
 template <typename Real>
 PointMap<Real>
 ToPointMap(const AffineMap & map)
 {
   PointMap<Real> converted{};
-  for (int entry = 0; entry < 12; ++entry)
+  for (int n = 0; n < 12; ++n)
   {
-    converted.m[entry] = static_cast<Real>(Snapped(map.rows[entry / 4][entry % 4]));
+    const double entry = map.rows[n / 4][n % 4];
+    const double dyadic = std::round(entry * 1024) / 1024;
+    converted.m[n] = static_cast<Real>(std::abs(entry - dyadic) < 1e-11 ? dyadic : entry);
   }
   return converted;
 }
