@@ -146,15 +146,13 @@ Calculate(Execution                  execution,
     execution.backend = execution.backend == Backend::Auto ? Backend::CPU : execution.backend;
     execution.checkpoint = {};
   }
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        ProduceWithinMemory(executor, output,
-                                            [&](const PixelBuffer & result)
-                                            {
-                                              Calculate(executor, FetchRegion(executor, input, result.region),
-                                                        FetchMask(executor, mask, result.region), result, settings);
-                                            });
-                      });
+  const auto job = [&](const Executor & executor)
+  {
+    const auto fill = [&](const PixelBuffer & to) {
+      Calculate(executor, FetchRegion(executor, input, to.region), FetchMask(executor, mask, to.region), to, settings);
+    };
+    ProduceWithinMemory(executor, output, fill);
+  };
+  return RunOnBackend(execution, workload, job);
 }
 } // namespace clreg

@@ -1,9 +1,14 @@
 #include "Equalize.h"
 
+#include "Compute/Blocks.h"
 #include "Compute/ImageJob.h"
+#include "Compute/Volume.h"
+#include "EqualizeMath.h"
+#include "EqualizeProgram.h"
 #include "Intensity/Histogram.h"
-#include "Levels.h"
 #include "clregErrors.h"
+
+#include <numeric>
 
 namespace clreg
 {
@@ -114,6 +119,171 @@ PlacesOf(const Index & size, const Index & tiles, int bins)
   }
   return places;
 }
+
+bool
+EqualizesInFloat(PixelType input, PixelType output)
+{
+  return FitsFloat(input) && FitsFloat(output);
+}
+
+void
+ScanTile(const Unsigned * counts, Leveling leveling, Unsigned * levels)
+{
+  const Unsigned * end = counts + leveling.bins;
+  const Unsigned * lowest = std::find_if(counts, end, [](Unsigned count) { return count > 0; });
+  Tally            tally{ std::accumulate(counts, end, 0U), lowest != end ? *lowest : 0, 0 };
+  const Unsigned   limit = ClipLimit(tally.total, leveling);
+  for (int bin = 0; bin < leveling.bins; ++bin)
+  {
+    levels[bin] = tally.clipped += std::min(counts[bin], limit);
+  }
+  for (int bin = 0; bin < leveling.bins; ++bin)
+  {
+    levels[bin] = LevelOf(bin, levels[bin], tally, leveling);
+  }
+  if (leveling.clipShare == 0)
+  {
+    levels[leveling.bins] = tally.total == tally.lowest ? 1 : 0;
+  }
+}
+
+// Calls `visit(n, x, y, z)` with the places of a block's voxels.
+template <typename TVisit>
+void
+WalkPlaces(const TilePlace * places, Extent size, std::ptrdiff_t first, int count, TVisit && visit)
+{
+  for (int n = 0; n < count;)
+  {
+    const auto      row = static_cast<int>((first + n) / size.x);
+    const TilePlace y = places[size.x + row % size.y];
+    const TilePlace z = places[size.x + size.y + row / size.y];
+    for (auto x = static_cast<int>((first + n) % size.x); x < size.x && n < count; ++x, ++n)
+    {
+      visit(n, places[x], y, z);
+    }
+  }
+}
+
+template <typename Real>
+CLREG_VECTORIZED void
+ScaleLevels(const Real * levels, int count, int isConstant, const LevelScale<Real> scale, Real * values)
+{
+  CLREG_SIMD
+  for (int n = 0; n < count; ++n)
+  {
+    values[n] = Equalized(values[n], levels[n], isConstant, scale);
+  }
+}
+
+// The steps of equalisation, each on either backend.
+struct Equalizer
+{
+  const Executor &    executor;
+  const PixelBuffer & input;
+  const PixelBuffer & output;
+  BinTable            table;
+  Buffer              places{}; ///< A TilePlace for each voxel along x, then y, then z. Empty for one tile.
+  Buffer              levels{}; ///< For each tile and bin.
+
+  Kernel
+  KernelFor(const char * name) const
+  {
+    return { EqualizeProgram, name,
+             TypeOptions("PIXEL", input.type) + TypeOptions("OUTPUT", output.type) +
+               (EqualizesInFloat(input.type, output.type) ? "" : " -DREAL=double") };
+  }
+
+  void
+  AddTileIndices(const PixelBuffer & indices) const
+  {
+    const Extent size = ExtentOf(input.region.size);
+    if (executor.OnDevice())
+    {
+      executor.Launch(KernelFor("AddTileIndices"), OverItems(size), indices.pixels, size, places);
+      return;
+    }
+    const auto addBlock = [&](std::ptrdiff_t first, int count)
+    {
+      int * own = HostData<int>(indices.pixels) + first;
+      WalkPlaces(HostData<TilePlace>(places), size, first, count,
+                 [own](int n, TilePlace x, TilePlace y, TilePlace z)
+                 { own[n] += own[n] >= 0 ? x.own + y.own + z.own : 0; });
+    };
+    ForEachBlock(executor, input.region.Count(), addBlock);
+  }
+
+  // Finds the levels of each of `tiles` histograms.
+  void
+  ScanCounts(const Buffer & counts, int tiles, Leveling leveling)
+  {
+    levels = executor.Allocate<Unsigned>(tiles * leveling.bins + 1);
+    if (executor.OnDevice())
+    {
+      executor.Launch(KernelFor("ScanCounts"), OverGroups(tiles), counts, leveling, levels);
+      return;
+    }
+    for (int first = 0; first < tiles * leveling.bins; first += leveling.bins)
+    {
+      ScanTile(HostData<Unsigned>(counts) + first, leveling, HostData<Unsigned>(levels) + first);
+    }
+  }
+
+  template <typename Real>
+  void
+  ApplyToBlock(std::ptrdiff_t first, int count, LevelScale<Real> scale) const
+  {
+    const auto * ofBin = HostData<Unsigned>(levels);
+    Block<int>   bins;
+    Block<Real>  found;
+    Block<Real>  values;
+    FindBins(input, first, count, table, Outliers::InEndBins, bins.data());
+    if (places)
+    {
+      WalkPlaces(HostData<TilePlace>(places), ExtentOf(input.region.size), first, count,
+                 [&](int n, TilePlace x, TilePlace y, TilePlace z)
+                 { found[n] = LevelAmongTiles(ofBin + std::max(bins[n], 0), x, y, z); });
+    }
+    else
+    {
+      std::transform(bins.begin(), bins.begin() + count, found.begin(),
+                     [ofBin](int bin) { return static_cast<Real>(ofBin[std::max(bin, 0)]); });
+    }
+    LoadBlock(input, first, count, values.data());
+    ScaleLevels(found.data(), count, places ? 0 : static_cast<int>(ofBin[table.binning.bins]), scale, values.data());
+    StoreBlock(values.data(), count, Rounding::ToNearest, output, first);
+  }
+
+  // The output is low + level * step.
+  template <typename Real>
+  void
+  Apply(double low, double step) const
+  {
+    const LevelScale<Real> scale{ static_cast<Real>(low), static_cast<Real>(step), IsInteger(output.type) ? 0 : 1 };
+    const auto             total = static_cast<int>(input.region.Count());
+    if (!executor.OnDevice())
+    {
+      ForEachBlock(executor, total, [&](std::ptrdiff_t first, int count) { ApplyToBlock(first, count, scale); });
+    }
+    else if (places)
+    {
+      const Extent size = ExtentOf(input.region.size);
+      executor.Launch(KernelFor("BlendTiles"), OverItems(size), input.pixels, output.pixels, size, places,
+                      table.binning, table.starts, levels, scale);
+    }
+    else if (BytesOf(input.type) == 1)
+    {
+      constexpr int span = 1024;
+      const int     batches = DivideUp(total, 16);
+      executor.Launch(KernelFor("LookUpBytes"), OverGroups(DivideUp(batches, span)), input.pixels, output.pixels,
+                      batches, span, table.binning, table.starts, levels, scale);
+    }
+    else
+    {
+      executor.Launch(KernelFor("LookUp"), OverItems(total), input.pixels, output.pixels, total, table.binning,
+                      table.starts, levels, scale);
+    }
+  }
+};
 } // namespace
 
 void
@@ -126,29 +296,29 @@ Equalize(const Executor &         executor,
   const std::optional<BinEdges> edges = EdgesFor(executor, input, mask, settings);
   const auto [low, high] = OutputRangeOf(settings, output.type);
   // With one bin, global equalisation changes nothing.
-  Levels    levels{ TableOf(executor, edges.value_or(BinEdges{ { 0 }, 0 }), input.type), {}, low };
-  const int bins = levels.table.binning.bins;
+  Equalizer equalizer{ executor, input, output, TableOf(executor, edges.value_or(BinEdges{ { 0 }, 0 }), input.type) };
+  const int bins = equalizer.table.binning.bins;
+  double    topLevel = IsInteger(output.type) ? high - low : 0x1p31;
   if (!settings.isAdaptive || !edges)
   {
-    const double topLevel = IsInteger(output.type) ? high - low : 0x1p31;
-    levels.step = (high - low) / topLevel;
-    levels.values = ScanCounts(executor, input, output, CountBins(executor, input, mask, levels.table, bins), 1,
-                               { bins, static_cast<Unsigned>(topLevel), 0 });
-    ApplyLevels(executor, input, output, levels, {});
-    return;
+    const Buffer counts = CountBins(executor, input, mask, equalizer.table, bins);
+    equalizer.ScanCounts(counts, 1, { bins, static_cast<Unsigned>(topLevel), 0 });
   }
-  constexpr Unsigned topLevel = 1U << 19U; // The most that LevelOf's products allow.
-  const Index        tiles = TilesOf(settings, input.region.size);
-  const auto         tileCount = static_cast<int>(Region{ {}, tiles }.Count());
-  const Buffer       places = executor.Upload(PlacesOf(input.region.size, tiles, bins));
-  PixelBuffer        indices;
-  AddBinIndices(executor, input, mask, levels.table, 1, indices);
-  AddTileIndices(executor, input, output, places, indices);
-  const Buffer counts = CountBins(executor, indices, {}, TableOfIndices(tileCount * bins), tileCount * bins);
-  levels.step = (high - low) / topLevel;
-  levels.values = ScanCounts(executor, input, output, counts, tileCount,
-                             { bins, topLevel, static_cast<float>(std::min(settings.clipLimit / bins, 1.0)) });
-  ApplyLevels(executor, input, output, levels, places);
+  else
+  {
+    topLevel = 0x1p19; // The most that LevelOf's products allow.
+    const Index tiles = TilesOf(settings, input.region.size);
+    const auto  tileCount = static_cast<int>(Region{ {}, tiles }.Count());
+    const auto  clipShare = static_cast<float>(std::min(settings.clipLimit / bins, 1.0));
+    equalizer.places = executor.Upload(PlacesOf(input.region.size, tiles, bins));
+    PixelBuffer indices;
+    AddBinIndices(executor, input, mask, equalizer.table, 1, indices);
+    equalizer.AddTileIndices(indices);
+    const Buffer counts = CountBins(executor, indices, {}, TableOfIndices(tileCount * bins), tileCount * bins);
+    equalizer.ScanCounts(counts, tileCount, { bins, static_cast<Unsigned>(topLevel), clipShare });
+  }
+  const double step = (high - low) / topLevel;
+  EqualizesInFloat(input.type, output.type) ? equalizer.Apply<float>(low, step) : equalizer.Apply<double>(low, step);
 }
 
 BackendReport
@@ -162,14 +332,12 @@ Equalize(const Execution &        execution,
   Check(settings, input.region.size, output.type);
   workload.transferBytes += TransferBytesOf(output);
   workload.needsDoubles |= !EqualizesInFloat(input.type, output.type);
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        const PixelBuffer pixels = FetchRegion(executor, input, output.region);
-                        const PixelBuffer includes = FetchMask(executor, mask, output.region);
-                        Produce(executor, output,
-                                [&](const PixelBuffer & result)
-                                { Equalize(executor, pixels, includes, result, settings); });
-                      });
+  const auto job = [&](const Executor & executor)
+  {
+    const PixelBuffer pixels = FetchRegion(executor, input, output.region);
+    const PixelBuffer includes = FetchMask(executor, mask, output.region);
+    Produce(executor, output, [&](const PixelBuffer & to) { Equalize(executor, pixels, includes, to, settings); });
+  };
+  return RunOnBackend(execution, workload, job);
 }
 } // namespace clreg

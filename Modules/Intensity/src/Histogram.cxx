@@ -13,41 +13,6 @@ namespace
 {
 constexpr int         LocalCounts = 4096;                      // LOCAL_COUNTS in Histogram.cl
 constexpr std::size_t MostCensusBins = 16 * MostHistogramBins; // A stock histogram has a few more cells than bins.
-
-void
-CountOnHost(const Executor &    executor,
-            const PixelBuffer & image,
-            const PixelBuffer & mask,
-            const BinTable &    table,
-            Unsigned *          counts)
-{
-  const auto total = static_cast<std::ptrdiff_t>(image.region.Count());
-  const int  slots = table.binning.bins + 1;        // The first takes what does not count.
-  const int  copies = slots <= LocalCounts ? 4 : 1; // Equal neighbours need not wait for each other.
-  std::mutex mutex;
-  executor.ParallelFor(total, std::max(std::ptrdiff_t{ 1 } << 15, std::ptrdiff_t{ 4 } * slots),
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         std::vector<Unsigned> own(slots * copies);
-                         Block<int>            bins;
-                         Block<int>            includes;
-                         for (std::ptrdiff_t first = begin; first < end; first += BlockLength)
-                         {
-                           const auto count = static_cast<int>(std::min<std::ptrdiff_t>(BlockLength, end - first));
-                           FindBins(image, first, count, table, Outliers::Skip, bins.data());
-                           LoadMaskBlock(mask, first, count, includes.data());
-                           for (int n = 0; n < count; ++n)
-                           {
-                             own[(bins[n] + 1) * copies + (n & (copies - 1))] += includes[n];
-                           }
-                         }
-                         const std::scoped_lock lock(mutex);
-                         for (int n = copies; n < slots * copies; ++n)
-                         {
-                           counts[n / copies - 1] += own[n];
-                         }
-                       });
-}
 } // namespace
 
 Kernel
@@ -66,19 +31,43 @@ CountBins(const Executor &    executor,
           const BinTable &    table,
           std::size_t         bins)
 {
-  Buffer counts = executor.Zeros<Unsigned>(bins);
-  if (!executor.OnDevice())
+  Buffer     counts = executor.Zeros<Unsigned>(bins);
+  const auto total = static_cast<int>(image.region.Count());
+  if (executor.OnDevice())
   {
-    CountOnHost(executor, image, mask, table, HostData<Unsigned>(counts));
+    const int  batches = DivideUp(total, static_cast<int>(16 / BytesOf(image.type)));
+    const int  span = 256 * std::max(4, DivideUp(batches, 256 * 16 * executor.Info().computeUnits));
+    const bool areFew = table.binning.bins <= LocalCounts || BytesOf(image.type) == 1;
+    executor.Launch(HistogramKernel(executor, areFew ? "CountFewBins" : "CountManyBins", image, mask, !table.starts),
+                    OverGroups(DivideUp(batches, span)), image.pixels, mask.pixels, total, span, table.binning,
+                    table.starts, counts);
     return counts;
   }
-  const auto count = static_cast<int>(image.region.Count());
-  const int  batches = DivideUp(count, static_cast<int>(16 / BytesOf(image.type)));
-  const int  span = 256 * std::max(4, DivideUp(batches, 256 * 16 * executor.Info().computeUnits));
-  const bool areFew = table.binning.bins <= LocalCounts || BytesOf(image.type) == 1;
-  executor.Launch(HistogramKernel(executor, areFew ? "CountFewBins" : "CountManyBins", image, mask, !table.starts),
-                  OverGroups(DivideUp(batches, span)), image.pixels, mask.pixels, count, span, table.binning,
-                  table.starts, counts);
+  const int  slots = table.binning.bins + 1;        // The first takes what does not count.
+  const int  copies = slots <= LocalCounts ? 4 : 1; // Equal neighbours need not wait for each other.
+  std::mutex mutex;
+  const auto countRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    std::vector<Unsigned> own(slots * copies);
+    Block<int>            found;
+    Block<int>            includes;
+    for (std::ptrdiff_t first = begin; first < end; first += BlockLength)
+    {
+      const auto count = static_cast<int>(std::min<std::ptrdiff_t>(BlockLength, end - first));
+      FindBins(image, first, count, table, Outliers::Skip, found.data());
+      LoadMaskBlock(mask, first, count, includes.data());
+      for (int n = 0; n < count; ++n)
+      {
+        own[(found[n] + 1) * copies + (n & (copies - 1))] += includes[n];
+      }
+    }
+    const std::scoped_lock lock(mutex);
+    for (int n = copies; n < slots * copies; ++n)
+    {
+      HostData<Unsigned>(counts)[n / copies - 1] += own[n];
+    }
+  };
+  executor.ParallelFor(total, std::max(std::ptrdiff_t{ 1 } << 15, std::ptrdiff_t{ 4 } * slots), countRange);
   return counts;
 }
 
@@ -152,19 +141,19 @@ TakeCensus(const Execution &                           execution,
     workload.transferBytes += TransferBytesOf(*image);
     workload.needsDoubles |= image->type == PixelType::Float64;
   }
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        std::vector<PixelBuffer> channels;
-                        for (const ImageView & image : images)
-                        {
-                          const PixelBuffer pixels = Fetch(executor, image);
-                          for (int component = 0; component < image.components; ++component)
-                          {
-                            channels.push_back(ComponentOf(executor, pixels, component, image.type, region));
-                          }
-                        }
-                        use(PixelCensus(executor, channels, FetchMask(executor, mask, region)));
-                      });
+  const auto job = [&](const Executor & executor)
+  {
+    std::vector<PixelBuffer> channels;
+    for (const ImageView & image : images)
+    {
+      const PixelBuffer pixels = Fetch(executor, image);
+      for (int component = 0; component < image.components; ++component)
+      {
+        channels.push_back(ComponentOf(executor, pixels, component, image.type, region));
+      }
+    }
+    use(PixelCensus(executor, channels, FetchMask(executor, mask, region)));
+  };
+  return RunOnBackend(execution, workload, job);
 }
 } // namespace clreg

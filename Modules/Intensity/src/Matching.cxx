@@ -66,23 +66,22 @@ MatchIntensities(const Execution &                execution,
   Workload workload = WorkloadOver(source, 8e-9);
   workload.transferBytes += TransferBytesOf(output) + (reference ? WorkloadOver(*reference, 0).transferBytes : 0);
   workload.needsDoubles = true;
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        const PixelBuffer pixels = Fetch(executor, source);
-                        const PixelCensus other(executor, { reference ? Fetch(executor, *reference) : PixelBuffer() });
-                        const std::vector<Segment> plan =
-                          steps.plan(PixelCensus(executor, { pixels }), reference ? &other : nullptr);
-                        Produce(executor, output,
-                                [&](const PixelBuffer & result)
-                                {
-                                  MapIntensities(executor, ComponentOf(executor, pixels, 0, pixels.type, output.region),
-                                                 plan, steps.rounds, result);
-                                  if (steps.inspect)
-                                  {
-                                    steps.inspect(PixelCensus(executor, { result }));
-                                  }
-                                });
-                      });
+  const auto job = [&](const Executor & executor)
+  {
+    const PixelBuffer          pixels = Fetch(executor, source);
+    const PixelCensus          other(executor, { reference ? Fetch(executor, *reference) : PixelBuffer() });
+    const std::vector<Segment> plan = steps.plan(PixelCensus(executor, { pixels }), reference ? &other : nullptr);
+    const auto                 fill = [&](const PixelBuffer & result)
+    {
+      MapIntensities(executor, ComponentOf(executor, pixels, 0, pixels.type, output.region), plan, steps.rounds,
+                     result);
+      if (steps.inspect)
+      {
+        steps.inspect(PixelCensus(executor, { result }));
+      }
+    };
+    Produce(executor, output, fill);
+  };
+  return RunOnBackend(execution, workload, job);
 }
 } // namespace clreg

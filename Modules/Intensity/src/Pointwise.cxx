@@ -1,16 +1,12 @@
 #include "Intensity/Pointwise.h"
 
-#include "Compute/Pixels.h"
+#include "Compute/Blocks.h"
 #include "IntensityProgram.h"
-
-#include <algorithm>
 
 namespace clreg
 {
 namespace
 {
-constexpr std::ptrdiff_t Grain = 1 << 15;
-
 CLREG_VECTORIZED void
 ChangeRange(const float *  input,
             const Change   change,
@@ -39,19 +35,12 @@ ToFloat(const Executor & executor, const ImageView & image, Buffer pixels)
                     volume.values, count);
     return volume;
   }
-  const Buffer       onHost = pixels && !executor.OnDevice() ? pixels : Fetch(executor.OnHost(), image).pixels;
+  const PixelBuffer onHost =
+    pixels && !executor.OnDevice() ? PixelBuffer{ pixels, image.type, image.region } : Fetch(executor.OnHost(), image);
   std::vector<float> staged(executor.OnDevice() ? count : 0);
   float *            values = executor.OnDevice() ? staged.data() : HostData(volume.values);
-  VisitPixelType(image.type,
-                 [&](auto pixel)
-                 {
-                   const auto * input = HostData<decltype(pixel)>(onHost);
-                   executor.ParallelFor(count, Grain,
-                                        [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-                                          std::transform(input + begin, input + end, values + begin,
-                                                         [](auto value) { return static_cast<float>(value); });
-                                        });
-                 });
+  ForEachBlock(executor, count,
+               [&](std::ptrdiff_t first, int length) { LoadBlock(onHost, first, length, values + first); });
   executor.Write(volume.values, staged.data(), staged.size() * sizeof(float));
   return volume;
 }
@@ -67,9 +56,8 @@ ChangeValues(
                     change.operation, change.a, change.b);
     return;
   }
-  executor.ParallelFor(count, Grain,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end) {
-                         ChangeRange(HostData(input.values), change, HostData(factors), begin, end, HostData(output));
-                       });
+  const auto changeRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  { ChangeRange(HostData(input.values), change, HostData(factors), begin, end, HostData(output)); };
+  executor.ParallelFor(count, 1 << 15, changeRange);
 }
 } // namespace clreg

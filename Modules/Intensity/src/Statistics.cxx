@@ -10,13 +10,6 @@ namespace clreg
 {
 namespace
 {
-// Depends on the image alone, so that sums have one order.
-int
-SpanOf(int count)
-{
-  return std::max(4096, DivideUp(count, 1024));
-}
-
 bool
 Counts(const float * values, const float * mask, int n)
 {
@@ -91,25 +84,25 @@ Summarize(const Executor & executor, const Volume & volume, const Buffer & mask)
   std::vector<Summary> parts;
   if (executor.OnDevice())
   {
-    const auto   count = static_cast<int>(CountOf(volume.size));
-    const int    groups = DivideUp(count, SpanOf(count));
+    const auto count = static_cast<int>(CountOf(volume.size));
+    const int  span = std::max(4096, DivideUp(count, 1024)); // Depends on the image alone, so that sums have one order.
+    const int  groups = DivideUp(count, span);
     const Buffer summaries = executor.Allocate<Summary>(groups);
-    executor.Launch({ IntensityProgram, "Summarize" }, OverGroups(groups), volume.values, mask, volume.size,
-                    SpanOf(count), summaries);
+    executor.Launch({ IntensityProgram, "Summarize" }, OverGroups(groups), volume.values, mask, volume.size, span,
+                    summaries);
     parts = executor.Download<Summary>(summaries, groups);
   }
   else
   {
     parts.resize(CountOf(volume.size) / volume.size.x);
-    executor.ParallelForRows(volume.size,
-                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                             {
-                               for (std::ptrdiff_t row = begin; row < end; ++row)
-                               {
-                                 parts[row] = SummarizeRow(HostData(volume.values), HostData(mask), volume.size,
-                                                           static_cast<int>(row));
-                               }
-                             });
+    const auto summarizeRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    {
+      for (auto row = static_cast<int>(begin); row < end; ++row)
+      {
+        parts[row] = SummarizeRow(HostData(volume.values), HostData(mask), volume.size, row);
+      }
+    };
+    executor.ParallelForRows(volume.size, summarizeRows);
   }
   Summary whole = EmptySummary(volume.size);
   double  sum = 0;
