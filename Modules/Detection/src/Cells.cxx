@@ -159,15 +159,14 @@ DetectCells(const Execution &         execution,
   scoring.darkWeight = settings.polarity == Polarity::Bright ? -1 : 1;
 
   std::vector<Peak> peaks;
-  BackendReport     report =
-    RunOnBackend(execution, WorkloadOfScores(input, rings),
-                 [&](const Executor & executor)
-                 {
-                   ScoreMaps    maps;
-                   const Buffer dilated = ScoreAndDilate(executor, Fetch(executor, input), rings, maps);
-                   peaks = CollectPeaks(executor, rings, maps, dilated, static_cast<int>(input.region.Count()),
-                                        static_cast<float>(threshold));
-                 });
+  const auto        job = [&](const Executor & executor)
+  {
+    ScoreMaps    maps;
+    const Buffer dilated = ScoreAndDilate(executor, Fetch(executor, input), rings, maps);
+    peaks = CollectPeaks(executor, rings, maps, dilated, static_cast<int>(input.region.Count()),
+                         static_cast<float>(threshold));
+  };
+  BackendReport report = RunOnBackend(execution, WorkloadOfScores(input, rings), job);
   cells = CellsOfPlateaus(peaks, input);
   if (!isRodinia)
   {

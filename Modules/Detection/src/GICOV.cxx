@@ -4,7 +4,9 @@
 #include "Compute/Pieces.h"
 #include "Compute/Volume.h"
 #include "GICOVProgram.h"
-#include "Gradients.h"
+#include "Intensity/Histogram.h"
+#include "Resample/Smooth.h"
+#include "clregPixelValue.h"
 
 #include <numeric>
 
@@ -12,6 +14,108 @@ namespace clreg
 {
 namespace
 {
+// A positive float's bits rise with it, so even bins of those are eighths of an octave.
+constexpr int    LengthBins = 2039;
+constexpr double BinWidth = 1 << 20;
+using LengthCounts = std::array<std::uint32_t, LengthBins>;
+
+// Rodinia's score has none, and takes the gradients of the image as it is.
+bool
+HasVarianceFloor(const Rings & rings)
+{
+  return rings.scoring.squares == 0;
+}
+
+Vector
+SigmasOf(const Rings & rings)
+{
+  const auto sigma = [&](int axis)
+  { return axis < rings.dimension && HasVarianceFloor(rings) ? rings.smallestRadius / 4 / rings.spacing[axis] : 0; };
+  return { sigma(0), sigma(1), sigma(2) };
+}
+
+// How far from its voxel a gradient reads.
+Index
+GradientReach(const Rings & rings)
+{
+  const Vector sigmas = SigmasOf(rings);
+  return { SmoothingRadius(sigmas[0]) + 1, SmoothingRadius(sigmas[1]) + 1, SmoothingRadius(sigmas[2]) + 1 };
+}
+
+// What the rings sample. A device keeps a voxel's components together, and the host a plane of each. `lengths` is
+// optional, and takes floats.
+Buffer
+GradientsOf(const Executor & executor, const PixelBuffer & input, const Rings & rings, const Buffer & lengths)
+{
+  const Extent size = ExtentOf(input.region.size);
+  Volume       image{ ComponentOf(executor, input, 0, PixelType::Float32, input.region).pixels, size, {} };
+  image = Smooth(executor, image, SigmasOf(rings));
+  const auto perStepAlong = [&](int axis)
+  { return axis < rings.dimension ? static_cast<float>(1 / rings.spacing[axis]) : 0; };
+  const Real4<float> perStep{ perStepAlong(0), perStepAlong(1), perStepAlong(2), 0 };
+  const int          components = executor.OnDevice() && rings.dimension == 3 ? 4 : rings.dimension;
+  Buffer             gradients = executor.Allocate(CountOf(size) * components);
+  if (executor.OnDevice())
+  {
+    executor.Launch(GICOVKernel("Differentiate", rings), OverItems(size), image.values, size, perStep, gradients,
+                    lengths);
+    return gradients;
+  }
+  const auto differentiateRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (auto row = static_cast<int>(begin); row < end; ++row)
+    {
+      for (int x = 0, n = row * size.x; x < size.x; ++x, ++n)
+      {
+        const float *    voxel = HostData(image.values) + n;
+        const std::array differences{ DerivativeAlong(voxel, 1, x, size.x, perStep.x),
+                                      DerivativeAlong(voxel, size.x, row % size.y, size.y, perStep.y),
+                                      DerivativeAlong(voxel, size.x * size.y, row / size.y, size.z, perStep.z) };
+        for (int axis = 0; axis < components; ++axis)
+        {
+          HostData(gradients)[axis * CountOf(size) + n] = differences[axis];
+        }
+        if (lengths)
+        {
+          HostData(lengths)[n] = std::sqrt(differences[0] * differences[0] + differences[1] * differences[1] +
+                                           differences[2] * differences[2]);
+        }
+      }
+    }
+  };
+  executor.ParallelForRows(size, differentiateRows);
+  return gradients;
+}
+
+void
+CountLengths(const Executor & executor, const PixelBuffer & lengths, LengthCounts & counts)
+{
+  const auto more = PixelCensus(executor, { { lengths.pixels, PixelType::Int32, lengths.region } })
+                      .Count({ BinEdges::Even(BinWidth, (LengthBins + 1) * BinWidth, LengthBins) });
+  std::transform(counts.begin(), counts.end(), more.begin(), counts.begin(), std::plus());
+}
+
+// The variance that no ring is taken to be below. The deviation is well above the background's gradients, where noise
+// would otherwise look round, and a little of the strongest edges', for images with no noise. Flat voxels say nothing
+// of either.
+float
+VarianceFloorOf(const LengthCounts & counts)
+{
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  const auto   quantile = [&](double share)
+  {
+    double left = share * total;
+    int    bin = 0;
+    for (; left > counts[bin]; ++bin)
+    {
+      left -= counts[bin];
+    }
+    return PixelValue::Of(static_cast<std::int32_t>((bin + 1 + left / counts[bin]) * BinWidth)).As<float>();
+  };
+  const float deviation = total > 0 ? std::max(8 * quantile(0.25), 0.02F * quantile(0.999)) : 0;
+  return deviation * deviation;
+}
+
 struct RowSums
 {
   std::vector<float> sums, squares, counts;
@@ -73,39 +177,6 @@ ScoreRing(const float * gradients,
 }
 
 void
-ScoreOnHost(const Executor &  executor,
-            const Buffer &    gradients,
-            Extent            size,
-            const Rings &     rings,
-            const Scoring &   scoring,
-            const ScoreMaps & maps)
-{
-  executor.ParallelFor(std::ptrdiff_t{ size.y } * size.z, 1,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         const std::vector<float> zeros(size.x + 1);
-                         RowSums                  sums{ zeros, zeros, zeros };
-                         for (auto row = static_cast<int>(begin); row < end; ++row)
-                         {
-                           float * scores = HostData(maps.scores) + row * size.x;
-                           float * radii = HostData(maps.radii) + row * size.x;
-                           std::fill_n(scores, size.x, 0.0F);
-                           std::fill_n(radii, size.x, 0.0F);
-                           const bool isScored = std::min(row % size.y, size.y - 1 - row % size.y) >= scoring.margin;
-                           for (int ring = 0; isScored && ring < scoring.rings; ++ring)
-                           {
-                             ScoreRing(HostData(gradients), size, row, rings, ring, scoring, sums, scores, radii);
-                           }
-                           if (maps.strengths)
-                           {
-                             std::transform(scores, scores + size.x, HostData(maps.strengths) + row * size.x,
-                                            [&](float score) { return StrengthOf(score, scoring); });
-                           }
-                         }
-                       });
-}
-
-void
 ScoreGradients(const Executor &  executor,
                const Buffer &    gradients,
                Extent            size,
@@ -120,11 +191,31 @@ ScoreGradients(const Executor &  executor,
     executor.Launch(GICOVKernel("Score", rings), OverItems(size).EachReading(2 * rings.samples.size()), gradients, size,
                     executor.Upload(rings.samples), executor.Upload(rings.steps), scoring, maps.scores, maps.radii,
                     maps.strengths);
+    return;
   }
-  else
+  const auto scoreRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
   {
-    ScoreOnHost(executor, gradients, size, rings, scoring, maps);
-  }
+    const std::vector<float> zeros(size.x + 1);
+    RowSums                  sums{ zeros, zeros, zeros };
+    for (auto row = static_cast<int>(begin); row < end; ++row)
+    {
+      float * scores = HostData(maps.scores) + row * size.x;
+      float * radii = HostData(maps.radii) + row * size.x;
+      std::fill_n(scores, size.x, 0.0F);
+      std::fill_n(radii, size.x, 0.0F);
+      const bool isScored = std::min(row % size.y, size.y - 1 - row % size.y) >= scoring.margin;
+      for (int ring = 0; isScored && ring < scoring.rings; ++ring)
+      {
+        ScoreRing(HostData(gradients), size, row, rings, ring, scoring, sums, scores, radii);
+      }
+      if (maps.strengths)
+      {
+        std::transform(scores, scores + size.x, HostData(maps.strengths) + row * size.x,
+                       [&](float score) { return StrengthOf(score, scoring); });
+      }
+    }
+  };
+  executor.ParallelFor(std::ptrdiff_t{ size.y } * size.z, 1, scoreRows);
 }
 
 void
@@ -135,30 +226,30 @@ ScoreWhole(const Executor &   executor,
            const OutputView & radii)
 {
   const PixelBuffer pixels = Fetch(executor, input);
-  Produce(executor, scores,
-          [&](const PixelBuffer & first)
-          {
-            Produce(executor, radii,
-                    [&](const PixelBuffer & second) {
-                      Score(executor, pixels, rings, { first.pixels, second.pixels, {} });
-                    });
-          });
+  const auto        fillScores = [&](const PixelBuffer & first)
+  {
+    const auto fillRadii = [&](const PixelBuffer & second) {
+      Score(executor, pixels, rings, { first.pixels, second.pixels, {} });
+    };
+    Produce(executor, radii, fillRadii);
+  };
+  Produce(executor, scores, fillScores);
 }
 
 // The floor depends on the whole image, so it takes a pass of its own.
 float
 VarianceFloorInPieces(const Executor & executor, const ImageView & input, const Rings & rings)
 {
-  LengthCensus census;
+  LengthCounts counts{};
   ForEachPiece(input.region,
                [&](const Region & piece)
                {
                  const Region      read = Around(piece, GradientReach(rings), input.region);
                  const PixelBuffer lengths = AllocatePixels(executor, PixelType::Float32, read);
                  GradientsOf(executor, FetchRegion(executor, input, read), rings, lengths.pixels);
-                 census.Add(executor, ComponentOf(executor, lengths, 0, lengths.type, piece));
+                 CountLengths(executor, ComponentOf(executor, lengths, 0, lengths.type, piece), counts);
                });
-  return census.VarianceFloor();
+  return VarianceFloorOf(counts);
 }
 
 void
@@ -200,12 +291,12 @@ void
 Score(const Executor & executor, const PixelBuffer & input, const Rings & rings, const ScoreMaps & maps)
 {
   const Buffer gradients = GradientsOf(executor, input, rings, HasVarianceFloor(rings) ? maps.scores : Buffer());
-  LengthCensus census;
+  LengthCounts counts{};
   if (HasVarianceFloor(rings))
   {
-    census.Add(executor, { maps.scores, PixelType::Float32, input.region });
+    CountLengths(executor, { maps.scores, PixelType::Float32, input.region }, counts);
   }
-  ScoreGradients(executor, gradients, ExtentOf(input.region.size), rings, census.VarianceFloor(), maps);
+  ScoreGradients(executor, gradients, ExtentOf(input.region.size), rings, VarianceFloorOf(counts), maps);
 }
 
 Workload

@@ -1,5 +1,6 @@
 #include "Rings.h"
 
+#include "Compute/Volume.h"
 #include "clregErrors.h"
 
 #include <algorithm>
@@ -103,7 +104,7 @@ RingsFor(const ImageView & image, const GICOVSettings & settings)
         step[axis] = static_cast<std::int64_t>(settings.isRodinia ? exact : std::round(exact * (1 + 1e-9)));
         reach[axis] = std::max(reach[axis], std::abs(step[axis]));
       }
-      rings.steps.push_back({ static_cast<int>(step[0]), static_cast<int>(step[1]), static_cast<int>(step[2]) });
+      rings.steps.push_back(ExtentOf(step));
       rings.samples.push_back(
         { static_cast<float>(direction[0]), static_cast<float>(direction[1]), static_cast<float>(direction[2]), 0 });
     }
@@ -112,7 +113,7 @@ RingsFor(const ImageView & image, const GICOVSettings & settings)
   Scoring & scoring = rings.scoring;
   scoring.rings = gaps + 1;
   scoring.samples = static_cast<int>(directions.size());
-  scoring.reach = { static_cast<int>(reach[0]), static_cast<int>(reach[1]), static_cast<int>(reach[2]) };
+  scoring.reach = ExtentOf(reach);
   scoring.margin = settings.isRodinia ? 22 : 0;
   scoring.firstRadius = static_cast<float>(smallest * shortestStep);
   scoring.radiusStep = static_cast<float>(gap * shortestStep);
