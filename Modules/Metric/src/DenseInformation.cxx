@@ -51,30 +51,30 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
   }
   const float * fixed = HostData(m_Fixed);
   std::mutex    mutex;
-  m_Executor.ParallelFor(counted, 16384,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                         {
-                           std::array<Unsigned, JointHistograms::Cells> own{};
-                           for (std::ptrdiff_t n = begin * m_Step; n < end * m_Step; n += m_Step)
-                           {
-                             if (fixed[n] >= 0)
-                             {
-                               const JointBin bin = JointBinOf(fixed[n], HostData(warped)[n], bins);
-                               own[bin.cell] += CLREG_SAMPLE_WEIGHT - bin.upperWeight;
-                               own[bin.cell + 1] += bin.upperWeight;
-                             }
-                           }
-                           auto *                 counts = HostData<Unsigned>(m_Histogram.counts);
-                           const std::scoped_lock lock(mutex);
-                           std::transform(own.begin(), own.end(), counts, counts, std::plus());
-                         });
+  const auto    countRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    std::array<Unsigned, JointHistograms::Cells> own{};
+    for (std::ptrdiff_t n = begin * m_Step; n < end * m_Step; n += m_Step)
+    {
+      if (fixed[n] >= 0)
+      {
+        const JointBin bin = JointBinOf(fixed[n], HostData(warped)[n], bins);
+        own[bin.cell] += CLREG_SAMPLE_WEIGHT - bin.upperWeight;
+        own[bin.cell + 1] += bin.upperWeight;
+      }
+    }
+    auto *                 counts = HostData<Unsigned>(m_Histogram.counts);
+    const std::scoped_lock lock(mutex);
+    std::transform(own.begin(), own.end(), counts, counts, std::plus());
+  };
+  m_Executor.ParallelFor(counted, 16384, countRange);
   m_Histogram.Evaluate(m_Executor);
   const float samples = HostData<Information>(m_Histogram.results)->samples;
-  m_Executor.ParallelFor(m_Count, 16384,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                         {
-                           LookUpDerivatives(fixed + begin, HostData(m_Histogram.derivatives), bins, samples,
-                                             end - begin, HostData(warped) + begin);
-                         });
+  const auto  lookUp = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    LookUpDerivatives(fixed + begin, HostData(m_Histogram.derivatives), bins, samples, end - begin,
+                      HostData(warped) + begin);
+  };
+  m_Executor.ParallelFor(m_Count, 16384, lookUp);
 }
 } // namespace clreg

@@ -63,17 +63,16 @@ GlobalMoments::Differentiate(const Buffer & warped, bool /*keepsValue*/)
     m_Executor.Launch({ MomentsProgram, "ApplyFit" }, OverItems(m_Count), m_Fixed, warped, m_Count, m_Fit);
     return;
   }
-  m_Executor.ParallelFor(m_Blocks, 4,
-                         [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                         {
-                           for (std::ptrdiff_t block = begin; block < end; ++block)
-                           {
-                             const auto first = static_cast<int>(block * CLREG_MOMENT_BLOCK);
-                             SumBlock(HostData(m_Fixed) + first, HostData(warped) + first,
-                                      std::min(CLREG_MOMENT_BLOCK, m_Count - first),
-                                      HostData(m_Partials) + CLREG_MOMENTS * block);
-                           }
-                         });
+  const auto sumBlocks = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (std::ptrdiff_t block = begin; block < end; ++block)
+    {
+      const auto first = static_cast<int>(block * CLREG_MOMENT_BLOCK);
+      SumBlock(HostData(m_Fixed) + first, HostData(warped) + first, std::min(CLREG_MOMENT_BLOCK, m_Count - first),
+               HostData(m_Partials) + CLREG_MOMENTS * block);
+    }
+  };
+  m_Executor.ParallelFor(m_Blocks, 4, sumBlocks);
   std::array<double, CLREG_MOMENTS> totals{};
   for (int n = 0; n < CLREG_MOMENTS * m_Blocks; ++n)
   {
@@ -82,9 +81,8 @@ GlobalMoments::Differentiate(const Buffer & warped, bool /*keepsValue*/)
   std::array<float, CLREG_MOMENTS> sums{};
   std::copy(totals.begin(), totals.end(), sums.begin());
   const MomentFit fit = *HostData<MomentFit>(m_Fit) = FitMoments(m_Rule, sums.data());
-  m_Executor.ParallelFor(
-    m_Count, std::ptrdiff_t{ 4 } * CLREG_MOMENT_BLOCK,
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    { ApplyDerivative(fit.derivative, HostData(m_Fixed) + begin, end - begin, HostData(warped) + begin); });
+  const auto      applyFit = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  { ApplyDerivative(fit.derivative, HostData(m_Fixed) + begin, end - begin, HostData(warped) + begin); };
+  m_Executor.ParallelFor(m_Count, std::ptrdiff_t{ 4 } * CLREG_MOMENT_BLOCK, applyFit);
 }
 } // namespace clreg

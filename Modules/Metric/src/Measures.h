@@ -1,15 +1,27 @@
 #ifndef clregMeasures_h
 #define clregMeasures_h
 
-#include "SampleSums.h"
+#include "PairMetricMath.h"
+#include "SampleList.h"
 
+// The passes over a v4 metric's samples and what they have seen. PairMetricMath.h has the terms.
 namespace clreg
 {
-/** The derivative by a sample's moving value, with stock ITK's sign, is `scale` times the sample's weight. */
+using ProductSums = std::array<std::array<double, 4>, 4>;
+
+/** Of FactorsOf, in an order that does not depend on the threads. */
+ProductSums
+SumProducts(
+  const Executor & executor, const SampleList & list, const Buffer & seen, Point<float> pivot, bool forMoments);
+
+/** The derivative by a sample's moving value, with stock ITK's sign, is `scale` times the sample's weight. That is by
+ * `ratios` where there are any, else by `linear`. */
 struct Weighing
 {
-  SampleWeights weights;
-  double        scale = 0;
+  double             scale = 0;
+  LinearWeight       linear{};
+  ParzenBins         bins{};
+  std::vector<float> ratios{};
 };
 
 /** Fills the result's count, value and joint histogram. `isLocal` is for a field, where stock mean squares does not
@@ -21,6 +33,9 @@ Measure(const Executor &    executor,
         const Buffer &      seen,
         bool                isLocal,
         MetricResult &      result);
+
+void
+WeighGradients(const Executor & executor, const SampleList & list, const Buffer & seen, const Weighing & weighing);
 } // namespace clreg
 
 #endif

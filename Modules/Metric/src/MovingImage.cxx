@@ -9,8 +9,6 @@ namespace clreg
 {
 namespace
 {
-using Quad = Real4<float>;
-
 // Stock ITK's gradient filter, but for its scale.
 Buffer
 WithSmoothedDerivatives(const Executor & executor, const PixelBuffer & image, int dimension, const Vector & sigmas)

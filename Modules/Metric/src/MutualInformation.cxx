@@ -52,20 +52,14 @@ CountBlock(const float *         samples,
     }
   }
 }
-
 } // namespace
 
 MutualInformation::MutualInformation(
   const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount, int bins)
-  : m_Executor(executor)
-  , m_Samples(std::move(samples))
-  , m_Moving(std::move(moving))
-  , m_MovingMask(std::move(movingMask))
-  , m_MapCount(mapCount)
-  , m_Warped(executor.Allocate(4 * m_MapCount * m_Samples.count))
+  : SampledMetric(executor, std::move(samples), std::move(moving), std::move(movingMask), mapCount)
   , m_Histograms(executor, mapCount, bins)
-  , m_Partials(executor.Allocate(12 * m_MapCount * Blocks()))
 {
+  m_Derivatives = m_Histograms.derivatives;
 }
 
 const Buffer &
@@ -81,26 +75,25 @@ MutualInformation::CountJointBins(const Buffer & maps)
   }
   const std::ptrdiff_t count = m_Samples.count;
   std::mutex           mutex;
-  m_Executor.ParallelFor(
-    m_MapCount * count, 2048,
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  const auto           countRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (std::ptrdiff_t map = begin / count; map * count < end; ++map)
     {
-      for (std::ptrdiff_t map = begin / count; map * count < end; ++map)
+      std::array<Unsigned, JointHistograms::Cells> own{};
+      const std::ptrdiff_t                         stop = std::min(count, end - map * count);
+      for (std::ptrdiff_t first = std::max<std::ptrdiff_t>(0, begin - map * count); first < stop; first += BlockSize)
       {
-        std::array<Unsigned, JointHistograms::Cells> own{};
-        const std::ptrdiff_t                         stop = std::min(count, end - map * count);
-        for (std::ptrdiff_t first = std::max<std::ptrdiff_t>(0, begin - map * count); first < stop; first += BlockSize)
-        {
-          CountBlock(HostData(m_Samples.planes) + first, count,
-                     static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, stop - first)),
-                     HostData<PointMap<float>>(maps)[map], m_Moving, HostData(m_MovingMask), m_Histograms.bins,
-                     HostData(m_Warped) + 4 * map * count + first, own.data());
-        }
-        Unsigned *             histogram = HostData<Unsigned>(m_Histograms.counts) + map * JointHistograms::Cells;
-        const std::scoped_lock lock(mutex);
-        std::transform(own.begin(), own.end(), histogram, histogram, std::plus());
+        CountBlock(HostData(m_Samples.planes) + first, count,
+                   static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, stop - first)),
+                   HostData<PointMap<float>>(maps)[map], m_Moving, HostData(m_MovingMask), m_Histograms.bins,
+                   HostData(m_Warped) + 4 * map * count + first, own.data());
       }
-    });
+      Unsigned *             histogram = HostData<Unsigned>(m_Histograms.counts) + map * JointHistograms::Cells;
+      const std::scoped_lock lock(mutex);
+      std::transform(own.begin(), own.end(), histogram, histogram, std::plus());
+    }
+  };
+  m_Executor.ParallelFor(m_MapCount * count, 2048, countRange);
   return m_Histograms.counts;
 }
 
@@ -126,12 +119,5 @@ std::vector<Information>
 MutualInformation::Results() const
 {
   return m_Executor.Download<Information>(m_Histograms.results, m_MapCount);
-}
-
-const Buffer &
-MutualInformation::Gradient()
-{
-  SumMapGradient(m_Executor, m_Samples, m_MapCount, m_Warped, m_Histograms.derivatives, m_Partials);
-  return m_Partials;
 }
 } // namespace clreg

@@ -8,8 +8,6 @@ namespace clreg
 {
 namespace
 {
-using Quad = Real4<float>;
-
 std::optional<SplineLayout>
 FirstLinkOf(const PackedChain & chain)
 {
@@ -51,47 +49,48 @@ StoreMoments(const Executor &    executor,
   result.centre = setup.domain.BufferToWorld()({ middle.x, middle.y, middle.z });
 }
 
-/** Adds vector n to the parameters from `voxels[n]`, or n, times `vectorStep`. */
-struct VectorStore
+// A B-spline takes what each of its control points gathers, and a field each sample's own pull.
+void
+AddToParameters(const Executor &       executor,
+                const MetricSetup &    setup,
+                const SampleList &     list,
+                const Buffer &         pulls,
+                const AffineMap &      pullToParameters,
+                std::ptrdiff_t         controlPoints,
+                const DerivativeView & derivative)
 {
-  const DerivativeView & derivative;
-  AffineMap              pullToParameters;
-  int                    dimension;
-  std::ptrdiff_t         vectorStep;
-  std::ptrdiff_t         componentStep;
-
-  void
-  Add(
-    const Executor & executor, const Buffer & vectors, std::ptrdiff_t count, const int * voxels, bool areDistinct) const
+  const bool           isSpline = list.gather.has_value();
+  const std::ptrdiff_t count = isSpline ? controlPoints : list.count;
+  const std::ptrdiff_t vectorStep = isSpline ? 1 : setup.dimension;
+  const std::ptrdiff_t componentStep = isSpline ? controlPoints : 1;
+  const Buffer         vectors = list.gather ? list.gather->Apply(executor, pulls) : pulls;
+  const Buffer         onHost = executor.OnDevice() ? HostPool().Take(count * sizeof(Quad)) : vectors;
+  if (executor.OnDevice())
   {
-    const Buffer onHost = executor.OnDevice() ? HostPool().Take(count * sizeof(Quad)) : vectors;
-    if (executor.OnDevice())
-    {
-      executor.Read(onHost.get(), vectors, 0, count * sizeof(Quad));
-    }
-    const auto addTo = [&](auto * parameters)
-    {
-      const auto addRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-      {
-        for (std::ptrdiff_t n = begin; n < end; ++n)
-        {
-          const Quad           pull = HostData<Quad>(onHost)[n];
-          const std::ptrdiff_t place = voxels != nullptr ? voxels[n] : n;
-          for (int axis = 0; axis < dimension && place >= 0; ++axis)
-          {
-            const auto & row = pullToParameters.rows[axis];
-            parameters[place * vectorStep + axis * componentStep] +=
-              static_cast<std::remove_pointer_t<decltype(parameters)>>(row[0] * pull.x + row[1] * pull.y +
-                                                                       row[2] * pull.z);
-          }
-        }
-      };
-      executor.ParallelFor(count, areDistinct ? 16384 : count, addRange);
-    };
-    derivative.type == PixelType::Float32 ? addTo(static_cast<float *>(derivative.values))
-                                          : addTo(static_cast<double *>(derivative.values));
+    executor.Read(onHost.get(), vectors, 0, count * sizeof(Quad));
   }
-};
+  const auto addTo = [&](auto * parameters)
+  {
+    const auto addRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    {
+      for (std::ptrdiff_t n = begin; n < end; ++n)
+      {
+        const Quad           pull = HostData<Quad>(onHost)[n];
+        const std::ptrdiff_t place = isSpline ? n : list.voxels[n];
+        for (int axis = 0; axis < setup.dimension && place >= 0; ++axis)
+        {
+          const auto & row = pullToParameters.rows[axis];
+          parameters[place * vectorStep + axis * componentStep] +=
+            static_cast<std::remove_pointer_t<decltype(parameters)>>(row[0] * pull.x + row[1] * pull.y +
+                                                                     row[2] * pull.z);
+        }
+      }
+    };
+    executor.ParallelFor(count, isSpline || setup.isDense ? 16384 : count, addRange);
+  };
+  derivative.type == PixelType::Float32 ? addTo(static_cast<float *>(derivative.values))
+                                        : addTo(static_cast<double *>(derivative.values));
+}
 } // namespace
 
 std::string
@@ -150,19 +149,18 @@ PairMetric::Run(Execution execution, const Chain & chain, TJob && job)
   workload.details = std::to_string(m_Setup.sampleCount) + " samples";
   execution.backend = m_ReasonForCPU.empty() ? execution.backend : Backend::CPU;
 
-  BackendReport report =
-    RunOnBackend(execution, workload,
-                 [&](const Executor & executor)
-                 {
-                   if (!m_State || !executor.Holds(m_State->home) || !IsSameGrid(first, m_State->firstLink))
-                   {
-                     m_State.reset();
-                     SampleList     list(executor, m_Setup, first);
-                     const Resident home = executor.Keep(list.samples);
-                     m_State = std::make_unique<State>(State{ first, { executor, m_Setup }, std::move(list), home });
-                   }
-                   job(executor, *m_State);
-                 });
+  const auto withState = [&](const Executor & executor)
+  {
+    if (!m_State || !executor.Holds(m_State->home) || !IsSameGrid(first, m_State->firstLink))
+    {
+      m_State.reset();
+      SampleList     list(executor, m_Setup, first);
+      const Resident home = executor.Keep(list.samples);
+      m_State = std::make_unique<State>(State{ first, { executor, m_Setup }, std::move(list), home });
+    }
+    job(executor, *m_State);
+  };
+  BackendReport report = RunOnBackend(execution, workload, withState);
   report.fallbackReason = m_ReasonForCPU += report.fallbackReason;
   return report;
 }
@@ -195,7 +193,7 @@ PairMetric::Evaluate(const Execution &                     execution,
     {
       return;
     }
-    WeighGradients(executor, list, seen, weighing.weights);
+    WeighGradients(executor, list, seen, weighing);
     const AffineMap pullToWorld =
       AffineMap::Scaling({ weighing.scale, weighing.scale, weighing.scale }) * state.moving.GradientToWorld();
     if (!state.firstLink)
@@ -203,19 +201,8 @@ PairMetric::Evaluate(const Execution &                     execution,
       StoreMoments(executor, m_Setup, list, seen, pullToWorld, result);
       return;
     }
-    const AffineMap      pullToParameters = LinearPartOf(chain).Transposed() * pullToWorld;
-    const int            dimension = m_Setup.dimension;
-    const std::ptrdiff_t controlPoints = CountOf(state.firstLink->size);
-    if (list.gather)
-    {
-      VectorStore{ *derivative, pullToParameters, dimension, 1, controlPoints }.Add(
-        executor, list.gather->Apply(executor, seen), controlPoints, nullptr, true);
-    }
-    else
-    {
-      VectorStore{ *derivative, pullToParameters, dimension, dimension, 1 }.Add(executor, seen, list.count,
-                                                                                list.voxels.data(), m_Setup.isDense);
-    }
+    AddToParameters(executor, m_Setup, list, seen, LinearPartOf(chain).Transposed() * pullToWorld,
+                    CountOf(state.firstLink->size), *derivative);
   };
   return Run(execution, chain, evaluate);
 }

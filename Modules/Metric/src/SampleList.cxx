@@ -10,8 +10,6 @@ namespace clreg
 {
 namespace
 {
-using Quad = Real4<float>;
-
 constexpr std::ptrdiff_t Grain = 1024;
 
 Quad
@@ -21,53 +19,36 @@ QuadOf(const Vector & vector, double last)
            static_cast<float>(last) };
 }
 
-/** Sorts samples into a B-spline's cells. Without a B-spline there are no cells. */
-class CellFinder
+/** Sorts samples into a B-spline's cells. */
+struct CellFinder
 {
-public:
-  CellFinder(const MetricSetup & setup, const std::optional<SplineLayout> & spline)
-    : m_Dimension(setup.dimension)
-    , m_SplineMoves(spline ? setup.newSplineTest() : nullptr)
-    , m_Spline(spline)
-    , m_ToGrid(spline ? spline->knotToWorld.Inverse() : AffineMap())
-    , m_Cells(spline ? IndexOf(CellsOf(spline->size, spline->order)) : Index{})
-  {
-  }
-
-  int
-  Beyond() const
-  {
-    return static_cast<int>(Region{ {}, m_Cells }.Count());
-  }
+  int          dimension;
+  SplineTest   splineMoves;
+  SplineLayout spline;
+  AffineMap    toGrid = spline.knotToWorld.Inverse();
+  Index        cells = IndexOf(CellsOf(spline.size, spline.order));
+  int          beyond = static_cast<int>(Region{ {}, cells }.Count());
 
   int
   CellAt(const Vector & point, Quad & fractions) const
   {
     constexpr double doubt = 1e-3;
-    const Vector     at = m_ToGrid(point);
-    const auto &     spline = m_Spline.value();
+    const Vector     at = toGrid(point);
     const int        order = spline.order;
     Vector           t{};
     std::int64_t     cell = 0;
     double           depth = 1;
-    for (int axis = m_Dimension - 1; axis >= 0; --axis)
+    for (int axis = dimension - 1; axis >= 0; --axis)
     {
       const auto   controlPoints = static_cast<int>(IndexOf(spline.size)[axis]);
       const double first = CellOf(at[axis], controlPoints, order);
       t[axis] = FractionOfCell(at[axis], first, order);
-      cell = cell * m_Cells[axis] + static_cast<std::int64_t>(first);
+      cell = cell * cells[axis] + static_cast<std::int64_t>(first);
       depth = std::min({ depth, at[axis] - MarginOf(order), controlPoints - 1.0 - MarginOf(order) - at[axis] });
     }
     fractions = QuadOf(t, 0);
-    return depth > doubt || (depth > -doubt && m_SplineMoves(point)) ? static_cast<int>(cell) : Beyond();
+    return depth > doubt || (depth > -doubt && splineMoves(point)) ? static_cast<int>(cell) : beyond;
   }
-
-private:
-  int                         m_Dimension;
-  SplineTest                  m_SplineMoves;
-  std::optional<SplineLayout> m_Spline;
-  AffineMap                   m_ToGrid;
-  Index                       m_Cells;
 };
 
 int
@@ -135,34 +116,34 @@ RankByKey(int * keys, std::ptrdiff_t count, int keyCount)
 
 SampleList::SampleList(const Executor & executor, const MetricSetup & setup, const std::optional<SplineLayout> & first)
 {
-  const bool       hasSpline = first && first->order != FieldOrder;
-  const CellFinder cells(setup, hasSpline ? first : std::nullopt);
-  const AffineMap  toIndex = setup.domain.BufferToWorld().Inverse();
-  const Extent     size = ExtentOf(setup.domain.region.size);
-  const auto       total = static_cast<std::ptrdiff_t>(setup.sampleCount);
-  Buffer           drawn = HostPool().Take(total * sizeof(Quad));
-  const Buffer     fractions = HostPool().Take(hasSpline ? total * sizeof(Quad) : 0);
-  const Buffer     keyBuffer = HostPool().Take(total * sizeof(int));
-  int *            keys = HostData<int>(keyBuffer);
-  executor.ParallelFor(total, Grain,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t n = begin; n < end; ++n)
-                         {
-                           keys[n] = -1;
-                           if (const std::optional<FixedSample> sample = setup.sampleAt(n))
-                           {
-                             HostData<Quad>(drawn)[n] =
-                               QuadOf(setup.isDense ? VoxelOf(n, size) : toIndex(sample->point), sample->value);
-                             keys[n] = hasSpline ? cells.CellAt(sample->point, HostData<Quad>(fractions)[n]) : 0;
-                           }
-                         }
-                       });
+  const bool hasSpline = first && first->order != FieldOrder;
+  const auto finder =
+    hasSpline ? std::optional(CellFinder{ setup.dimension, setup.newSplineTest(), *first }) : std::nullopt;
+  const AffineMap toIndex = setup.domain.BufferToWorld().Inverse();
+  const Extent    size = ExtentOf(setup.domain.region.size);
+  const auto      total = static_cast<std::ptrdiff_t>(setup.sampleCount);
+  Buffer          drawn = HostPool().Take(total * sizeof(Quad));
+  const Buffer    fractions = HostPool().Take(hasSpline ? total * sizeof(Quad) : 0);
+  const Buffer    keyBuffer = HostPool().Take(total * sizeof(int));
+  int *           keys = HostData<int>(keyBuffer);
+  const auto      drawRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (std::ptrdiff_t n = begin; n < end; ++n)
+    {
+      keys[n] = -1;
+      if (const std::optional<FixedSample> sample = setup.sampleAt(n))
+      {
+        HostData<Quad>(drawn)[n] = QuadOf(setup.isDense ? VoxelOf(n, size) : toIndex(sample->point), sample->value);
+        keys[n] = finder ? finder->CellAt(sample->point, HostData<Quad>(fractions)[n]) : 0;
+      }
+    }
+  };
+  executor.ParallelFor(total, Grain, drawRange);
 
   count = movedCount = static_cast<int>(total);
   if (hasSpline || std::find(keys, keys + total, -1) != keys + total)
   {
-    std::vector<int> firsts = RankByKey(keys, total, cells.Beyond() + 1);
+    std::vector<int> firsts = RankByKey(keys, total, finder ? finder->beyond + 1 : 1);
     count = movedCount = firsts.back();
     drawn = Rearranged(executor, drawn, keys, total, count);
     if (hasSpline)

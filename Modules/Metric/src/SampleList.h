@@ -6,6 +6,8 @@
 
 namespace clreg
 {
+using Quad = Real4<float>;
+
 /** The samples of a v4 metric that the fixed side lets count, on a backend and in the form of PairMetricMath.h. */
 struct SampleList
 {

@@ -34,13 +34,8 @@ WarpBlock(const float *         samples,
 
 SampledMoments::SampledMoments(
   const Executor & executor, Samples samples, Volume moving, Buffer movingMask, MomentRule rule)
-  : m_Executor(executor)
-  , m_Samples(std::move(samples))
-  , m_Moving(std::move(moving))
-  , m_MovingMask(std::move(movingMask))
+  : SampledMetric(executor, std::move(samples), std::move(moving), std::move(movingMask), 1)
   , m_Selected(executor.Allocate(m_Samples.count))
-  , m_Warped(executor.Allocate(std::ptrdiff_t{ 4 } * m_Samples.count))
-  , m_Partials(executor.Allocate(std::ptrdiff_t{ 12 } * Blocks()))
   , m_Moments(executor, m_Selected, m_Samples.count, rule)
 {
 }
@@ -55,25 +50,17 @@ SampledMoments::Evaluate(const Buffer & map)
   }
   else
   {
-    m_Executor.ParallelFor(m_Samples.count, 2048,
-                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                           {
-                             for (std::ptrdiff_t first = begin; first < end; first += BlockSize)
-                             {
-                               WarpBlock(HostData(m_Samples.planes) + first, m_Samples.count,
-                                         static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, end - first)),
-                                         *HostData<PointMap<float>>(map), m_Moving, HostData(m_MovingMask),
-                                         HostData(m_Selected) + first, HostData(m_Warped) + first);
-                             }
-                           });
+    const auto warpRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    {
+      for (std::ptrdiff_t first = begin; first < end; first += BlockSize)
+      {
+        WarpBlock(HostData(m_Samples.planes) + first, m_Samples.count,
+                  static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, end - first)), *HostData<PointMap<float>>(map),
+                  m_Moving, HostData(m_MovingMask), HostData(m_Selected) + first, HostData(m_Warped) + first);
+      }
+    };
+    m_Executor.ParallelFor(m_Samples.count, 2048, warpRange);
   }
   m_Moments.Differentiate(m_Warped, true);
-}
-
-const Buffer &
-SampledMoments::Gradient()
-{
-  SumMapGradient(m_Executor, m_Samples, 1, m_Warped, {}, m_Partials);
-  return m_Partials;
 }
 } // namespace clreg

@@ -111,54 +111,60 @@ DrawSamples(const Executor &             executor,
                     chain.last, samples.planes);
     return samples;
   }
-  executor.ParallelFor(count, 1024,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         PointBlock<float> points;
-                         for (std::ptrdiff_t first = begin; first < end; first += BlockSize)
-                         {
-                           float * block = HostData(samples.planes) + first;
-                           points.count = static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, end - first));
-                           DrawBlock(HostData(fixed.values), HostData(mask), fixed.size, lattice,
-                                     static_cast<int>(first), points, block + 3 * count);
-                           ThroughChain(chain, points);
-                           std::copy_n(points.x, points.count, block);
-                           std::copy_n(points.y, points.count, block + count);
-                           std::copy_n(points.z, points.count, block + 2 * count);
-                         }
-                       });
+  const auto drawRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    PointBlock<float> points;
+    for (std::ptrdiff_t first = begin; first < end; first += BlockSize)
+    {
+      float * block = HostData(samples.planes) + first;
+      points.count = static_cast<int>(std::min<std::ptrdiff_t>(BlockSize, end - first));
+      DrawBlock(HostData(fixed.values), HostData(mask), fixed.size, lattice, static_cast<int>(first), points,
+                block + 3 * count);
+      ThroughChain(chain, points);
+      std::copy_n(points.x, points.count, block);
+      std::copy_n(points.y, points.count, block + count);
+      std::copy_n(points.z, points.count, block + 2 * count);
+    }
+  };
+  executor.ParallelFor(count, 1024, drawRange);
   return samples;
 }
 
-void
-SumMapGradient(const Executor & executor,
-               const Samples &  samples,
-               std::ptrdiff_t   mapCount,
-               const Buffer &   warped,
-               const Buffer &   derivatives,
-               const Buffer &   partials)
+SampledMetric::SampledMetric(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount)
+  : m_Executor(executor)
+  , m_Samples(std::move(samples))
+  , m_Moving(std::move(moving))
+  , m_MovingMask(std::move(movingMask))
+  , m_MapCount(mapCount)
+  , m_Warped(executor.Allocate(4 * m_MapCount * m_Samples.count))
+  , m_Partials(executor.Allocate(12 * m_MapCount * Blocks()))
 {
-  if (executor.OnDevice())
+}
+
+const Buffer &
+SampledMetric::Gradient() const
+{
+  if (m_Executor.OnDevice())
   {
-    executor.Launch({ MutualInformationProgram, "SumMapGradient" },
-                    OverGroups(samples.Blocks(), static_cast<int>(mapCount)), samples.planes, samples.count, warped,
-                    derivatives, partials);
-    return;
+    m_Executor.Launch({ MutualInformationProgram, "SumMapGradient" },
+                      OverGroups(Blocks(), static_cast<int>(m_MapCount)), m_Samples.planes, m_Samples.count, m_Warped,
+                      m_Derivatives, m_Partials);
+    return m_Partials;
   }
-  const std::ptrdiff_t count = samples.count;
-  executor.ParallelFor(mapCount * samples.Blocks(), 4,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t block = begin; block < end; ++block)
-                         {
-                           const std::ptrdiff_t map = block / samples.Blocks();
-                           const std::ptrdiff_t first = block % samples.Blocks() * CLREG_SAMPLES_PER_BLOCK;
-                           SumBlockGradient(
-                             HostData(samples.planes) + first, HostData(warped) + 4 * map * count + first, count,
-                             static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
-                             derivatives ? HostData(derivatives) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr,
-                             HostData(partials) + 12 * block);
-                         }
-                       });
+  const std::ptrdiff_t count = m_Samples.count;
+  const auto           sumBlocks = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (std::ptrdiff_t block = begin; block < end; ++block)
+    {
+      const std::ptrdiff_t map = block / Blocks();
+      const std::ptrdiff_t first = block % Blocks() * CLREG_SAMPLES_PER_BLOCK;
+      SumBlockGradient(HostData(m_Samples.planes) + first, HostData(m_Warped) + 4 * map * count + first, count,
+                       static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
+                       m_Derivatives ? HostData(m_Derivatives) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr,
+                       HostData(m_Partials) + 12 * block);
+    }
+  };
+  m_Executor.ParallelFor(m_MapCount * Blocks(), 4, sumBlocks);
+  return m_Partials;
 }
 } // namespace clreg

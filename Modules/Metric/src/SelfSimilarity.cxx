@@ -46,22 +46,21 @@ SelfSimilarity::Run(const Buffer & input, const Buffer & extra, const Buffer & o
                       output);
     return;
   }
-  m_Executor.ParallelForRows(m_Size,
-                             [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                             {
-                               for (int plane = 0; plane < PlanesOfPass(VPass); ++plane)
-                               {
-                                 const std::ptrdiff_t first = plane * CountOf(m_Size);
-                                 const PassArrays arrays{ HostData(m_Fixed), HostData(input) + first, HostData(extra),
-                                                          HostData(output) + first };
-                                 for (auto row = static_cast<int>(begin); row < end; ++row)
-                                 {
-                                   RunAlongRow<VPass>(arrays, m_Size, row, 0, 1);
-                                   RunAlongRow<VPass>(arrays, m_Size, row, 1, m_Size.x - 2);
-                                   RunAlongRow<VPass>(arrays, m_Size, row, m_Size.x - 1, 1);
-                                 }
-                               }
-                             });
+  const auto runRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (int plane = 0; plane < PlanesOfPass(VPass); ++plane)
+    {
+      const std::ptrdiff_t first = plane * CountOf(m_Size);
+      const PassArrays arrays{ HostData(m_Fixed), HostData(input) + first, HostData(extra), HostData(output) + first };
+      for (auto row = static_cast<int>(begin); row < end; ++row)
+      {
+        RunAlongRow<VPass>(arrays, m_Size, row, 0, 1);
+        RunAlongRow<VPass>(arrays, m_Size, row, 1, m_Size.x - 2);
+        RunAlongRow<VPass>(arrays, m_Size, row, m_Size.x - 1, 1);
+      }
+    }
+  };
+  m_Executor.ParallelForRows(m_Size, runRows);
 }
 
 void

@@ -23,28 +23,12 @@ public:
   std::vector<Information>
   Results() const;
 
-  const Buffer &
-  Gradient() override;
-
-  int
-  Blocks() const
-  {
-    return m_Samples.Blocks();
-  }
-
   /** The joint histograms of `maps`, which Evaluate counts and then clears. */
   const Buffer &
   CountJointBins(const Buffer & maps);
 
 private:
-  const Executor & m_Executor;
-  Samples          m_Samples;
-  Volume           m_Moving;
-  Buffer           m_MovingMask;
-  std::ptrdiff_t   m_MapCount;
-  Buffer           m_Warped;
-  JointHistograms  m_Histograms;
-  Buffer           m_Partials;
+  JointHistograms m_Histograms;
 };
 } // namespace clreg
 

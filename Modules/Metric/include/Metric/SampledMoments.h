@@ -28,30 +28,15 @@ public:
     return { { fit.value, fit.count } };
   }
 
-  const Buffer &
-  Gradient() override;
-
   double
   GradientScale() const override
   {
     return std::max(Result().count, 1.0F);
   }
 
-  int
-  Blocks() const
-  {
-    return m_Samples.Blocks();
-  }
-
 private:
-  const Executor & m_Executor;
-  Samples          m_Samples;
-  Volume           m_Moving;
-  Buffer           m_MovingMask;
-  Buffer           m_Selected;
-  Buffer           m_Warped;
-  Buffer           m_Partials;
-  GlobalMoments    m_Moments;
+  Buffer        m_Selected;
+  GlobalMoments m_Moments;
 };
 } // namespace clreg
 

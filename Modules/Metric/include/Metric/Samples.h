@@ -42,8 +42,8 @@ public:
   Fits() const = 0;
 
   /** Of the last evaluation, times GradientScale(), by each map's twelve entries, as a partial sum for each block. */
-  virtual const Buffer &
-  Gradient() = 0;
+  const Buffer &
+  Gradient() const;
 
   /** May wait for the device. */
   virtual double
@@ -51,6 +51,26 @@ public:
   {
     return 1;
   }
+
+  int
+  Blocks() const
+  {
+    return m_Samples.Blocks();
+  }
+
+protected:
+  SampledMetric(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount);
+
+  const Executor & m_Executor;
+  Samples          m_Samples;
+  Volume           m_Moving;
+  Buffer           m_MovingMask;
+  std::ptrdiff_t   m_MapCount;
+  Buffer           m_Warped;      ///< As in MutualInformation.cl.
+  Buffer           m_Derivatives; ///< Likewise. Empty if m_Warped holds the derivatives itself.
+
+private:
+  Buffer m_Partials;
 };
 
 /** A block of samples through a map. Their planes lie `plane` floats apart. */
@@ -77,16 +97,6 @@ DrawSamples(const Executor &             executor,
             const Buffer &               mask,
             const Lattice &              lattice,
             const CompiledChain<float> & chain);
-
-/** The gradient by each map's twelve entries, as a partial sum for each block. `warped` and `derivatives` are as in
- * MutualInformation.cl. */
-void
-SumMapGradient(const Executor & executor,
-               const Samples &  samples,
-               std::ptrdiff_t   mapCount,
-               const Buffer &   warped,
-               const Buffer &   derivatives,
-               const Buffer &   partials);
 } // namespace clreg
 
 #endif
