@@ -1,5 +1,7 @@
 #include "Dicom/DicomStructure.h"
 
+#include "Compute/Text.h"
+
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
@@ -53,9 +55,7 @@ NumberOf(const std::string & littleEndian)
 std::string
 Unpadded(const std::string & value)
 {
-  std::string text = value.substr(0, value.find('\0'));
-  text.erase(text.find_last_not_of(' ') + 1);
-  return text.erase(0, text.find_first_not_of(' '));
+  return Trimmed(value.substr(0, value.find('\0')), " ");
 }
 
 class Walk

@@ -1,6 +1,6 @@
 #include "Dicom/SliceStack.h"
 
-#include "Compute/Parallel.h"
+#include "Compute/Pixels.h"
 #include "Compute/Text.h"
 #include "clregErrors.h"
 #include "clregPixelValue.h"
@@ -30,19 +30,6 @@ Widened(PixelType a, PixelType b)
   return areNarrow ? PixelType::Int32 : PixelType::Float64;
 }
 
-template <typename TPixel>
-void
-CopySlice(const Image & slice, TPixel * target)
-{
-  VisitPixelType(slice.view.type,
-                 [&](auto pixel)
-                 {
-                   const auto * source = HostData<decltype(pixel)>(slice.pixels);
-                   std::transform(source, source + slice.view.region.Count(), target,
-                                  [](auto value) { return static_cast<TPixel>(value); });
-                 });
-}
-
 // Nothing beyond half a pixel from the slice.
 template <typename TPixel>
 std::optional<double>
@@ -63,6 +50,33 @@ SampleSlice(const TPixel * slice, const Index & size, double x, double y)
   const double top = std::floor(y);
   const auto   along = [&](double row) { return at(left, row) + (x - left) * (at(left + 1, row) - at(left, row)); };
   return along(top) + (y - top) * (along(top + 1) - along(top));
+}
+
+void
+CheckAlike(const std::vector<Image> & slices)
+{
+  const OutputView & first = slices.front().view;
+  const AffineMap    toFirst = first.indexToWorld.Inverse();
+  for (const Image & slice : slices)
+  {
+    if (slice.view.region.size[2] != 1)
+    {
+      throw InputError("is no volume: it has several files, and some hold several frames");
+    }
+    if (slice.view.region.size != first.region.size)
+    {
+      throw InputError("is no volume: its slices differ in size, " + SizeText(first.region.size) + " and " +
+                       SizeText(slice.view.region.size));
+    }
+    const AffineMap relative = toFirst * slice.view.indexToWorld;
+    for (int entry = 0; entry < 6; ++entry)
+    {
+      if (std::abs(relative.rows[entry / 2][entry % 2] - (entry / 2 == entry % 2 ? 1 : 0)) > AxisTolerance)
+      {
+        throw InputError("is no volume: its slices differ in orientation or pixel spacing, as a localiser's do");
+      }
+    }
+  }
 }
 } // namespace
 
@@ -92,32 +106,6 @@ SliceStack::SliceStack(std::vector<Image> slices)
   if (slices.size() > 1)
   {
     ChooseGrid();
-  }
-}
-
-void
-SliceStack::CheckAlike(const std::vector<Image> & slices) const
-{
-  const AffineMap toFirst = m_Header.view.indexToWorld.Inverse();
-  for (const Image & slice : slices)
-  {
-    if (slice.view.region.size[2] != 1)
-    {
-      throw InputError("is no volume: it has several files, and some hold several frames");
-    }
-    if (slice.view.region.size != m_Header.view.region.size)
-    {
-      throw InputError("is no volume: its slices differ in size, " + SizeText(m_Header.view.region.size) + " and " +
-                       SizeText(slice.view.region.size));
-    }
-    const AffineMap relative = toFirst * slice.view.indexToWorld;
-    for (int entry = 0; entry < 6; ++entry)
-    {
-      if (std::abs(relative.rows[entry / 2][entry % 2] - (entry / 2 == entry % 2 ? 1 : 0)) > AxisTolerance)
-      {
-        throw InputError("is no volume: its slices differ in orientation or pixel spacing, as a localiser's do");
-      }
-    }
   }
 }
 
@@ -170,19 +158,16 @@ SliceStack::Assemble(int threads, const std::function<Image(std::size_t)> & read
   Image header = m_Header;
   header.view.region.size = m_StackSize;
   const Image stacked = header.Blank(header.view.type);
-  ParallelFor(threads, m_StackSize[2], 1,
-              [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-              {
-                for (std::ptrdiff_t z = begin; z < end; ++z)
-                {
-                  const Image slice = read(m_Order[z]);
-                  VisitPixelType(stacked.view.type,
-                                 [&](auto pixel) {
-                                   CopySlice(slice, HostData<decltype(pixel)>(stacked.pixels) +
-                                                      z * m_StackSize[0] * m_StackSize[1]);
-                                 });
-                }
-              });
+  const auto  readSlices = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  {
+    for (std::ptrdiff_t z = begin; z < end; ++z)
+    {
+      const Image slice = read(m_Order[z]);
+      CopyComponent(Executor(nullptr, 1), { slice.pixels, slice.view.type, { { 0, 0, z }, slice.view.region.size } }, 0,
+                    { stacked.pixels, stacked.view.type, { {}, m_StackSize } }, 0);
+    }
+  };
+  ParallelFor(threads, m_StackSize[2], 1, readSlices);
   return m_IsRegular ? stacked : Regridded(stacked, threads);
 }
 
@@ -201,28 +186,27 @@ SliceStack::Regridded(const Image & stacked, int threads) const
       return SampleSlice(slices + slice * m_StackSize[0] * m_StackSize[1], m_StackSize,
                          static_cast<double>(x) - m_Corners[slice][0], static_cast<double>(y) - m_Corners[slice][1]);
     };
-    ParallelFor(
-      threads, size[1] * size[2], 16,
-      [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    const auto fillRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+    {
+      for (std::ptrdiff_t row = begin; row < end; ++row)
       {
-        for (std::ptrdiff_t row = begin; row < end; ++row)
+        const auto        z = std::floor(static_cast<double>(row) / static_cast<double>(size[1]));
+        const std::size_t upper = std::partition_point(m_Corners.begin() + 1, m_Corners.end() - 1,
+                                                       [z](const Vector & corner) { return corner[2] < z; }) -
+                                  m_Corners.begin();
+        const double share = (z - m_Corners[upper - 1][2]) / (m_Corners[upper][2] - m_Corners[upper - 1][2]);
+        for (std::int64_t x = 0; x < size[0]; ++x)
         {
-          const auto        z = std::floor(static_cast<double>(row) / static_cast<double>(size[1]));
-          const std::size_t upper = std::partition_point(m_Corners.begin() + 1, m_Corners.end() - 1,
-                                                         [z](const Vector & corner) { return corner[2] < z; }) -
-                                    m_Corners.begin();
-          const double share = (z - m_Corners[upper - 1][2]) / (m_Corners[upper][2] - m_Corners[upper - 1][2]);
-          for (std::int64_t x = 0; x < size[0]; ++x)
-          {
-            const std::optional<double> below = sample(upper - 1, x, row % size[1]);
-            const std::optional<double> above = sample(upper, x, row % size[1]);
-            const double                value =
-              below && above ? *below + share * (*above - *below) : (share < 0.5 ? below : above).value_or(lowest);
-            HostData<Pixel>(volume.pixels)[row * size[0] + x] =
-              Saturate<Pixel>(std::is_integral_v<Pixel> ? std::rint(value) : value);
-          }
+          const std::optional<double> below = sample(upper - 1, x, row % size[1]);
+          const std::optional<double> above = sample(upper, x, row % size[1]);
+          const double                value =
+            below && above ? *below + share * (*above - *below) : (share < 0.5 ? below : above).value_or(lowest);
+          HostData<Pixel>(volume.pixels)[row * size[0] + x] =
+            Saturate<Pixel>(std::is_integral_v<Pixel> ? std::rint(value) : value);
         }
-      });
+      }
+    };
+    ParallelFor(threads, size[1] * size[2], 16, fillRows);
   };
   VisitPixelType(volume.view.type, fill);
   return volume;

@@ -28,9 +28,6 @@ public:
 
 private:
   void
-  CheckAlike(const std::vector<Image> & slices) const;
-
-  void
   ChooseGrid();
 
   /** `stacked` has the slices in order, as they are. */

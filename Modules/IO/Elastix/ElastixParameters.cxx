@@ -232,12 +232,12 @@ ReadControlPoints(const ElastixFile & file, const Image & fixed, ElastixParamete
 void
 ReadOutput(const ElastixFile & file, ElastixParameters & parameters)
 {
-  const int order =
-    Chosen<int>(file, "ResampleInterpolator", "FinalBSplineInterpolator",
-                { { "FinalNearestNeighborInterpolator", 0 },
-                  { "FinalLinearInterpolator", 1 },
-                  { "FinalBSplineInterpolator", file.Integer("FinalBSplineInterpolationOrder", 3, 0, 5) },
-                  { "FinalBSplineInterpolatorFloat", file.Integer("FinalBSplineInterpolationOrder", 3, 0, 5) } });
+  const int splineOrder = file.Integer("FinalBSplineInterpolationOrder", 3, 0, 5);
+  const int order = Chosen<int>(file, "ResampleInterpolator", "FinalBSplineInterpolator",
+                                { { "FinalNearestNeighborInterpolator", 0 },
+                                  { "FinalLinearInterpolator", 1 },
+                                  { "FinalBSplineInterpolator", splineOrder },
+                                  { "FinalBSplineInterpolatorFloat", splineOrder } });
   parameters.interpolation = order == 0   ? Interpolation::Nearest
                              : order == 1 ? Interpolation::Linear
                                           : Interpolation::BSpline;

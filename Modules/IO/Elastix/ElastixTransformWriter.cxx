@@ -7,32 +7,28 @@ namespace clreg
 {
 namespace
 {
-class Entries
+struct Entries
 {
-public:
-  explicit Entries(int dimension)
-    : m_Dimension(dimension)
-  {
-  }
+  int         dimension;
+  std::string text{};
 
   void
   AddWord(const std::string & key, const std::string & word)
   {
-    m_Text += "(" + key + " \"" + word + "\")\n";
+    text += "(" + key + " \"" + word + "\")\n";
   }
 
   // Coefficients came from floats, and their nine digits halve the file.
   void
   AddNumbers(const std::string & key, const double * numbers, std::size_t count, int digits = 17)
   {
-    m_Text += "(" + key;
+    text += "(" + key;
     std::array<char, 32> word{ ' ' };
     for (const double * number = numbers; number != numbers + count; ++number)
     {
-      m_Text.append(word.data(),
-                    std::to_chars(&word[1], &word.back(), *number, std::chars_format::general, digits).ptr);
+      text.append(word.data(), std::to_chars(&word[1], &word.back(), *number, std::chars_format::general, digits).ptr);
     }
-    m_Text += ")\n";
+    text += ")\n";
   }
 
   void
@@ -44,7 +40,7 @@ public:
   void
   AddVector(const std::string & key, const Vector & vector)
   {
-    AddNumbers(key, vector.data(), m_Dimension);
+    AddNumbers(key, vector.data(), dimension);
   }
 
   void
@@ -52,9 +48,9 @@ public:
   {
     const Vector        spacing = indexToWorld.Scales();
     std::vector<double> direction;
-    for (int column = 0; column < m_Dimension; ++column)
+    for (int column = 0; column < dimension; ++column)
     {
-      for (int row = 0; row < m_Dimension; ++row)
+      for (int row = 0; row < dimension; ++row)
       {
         direction.push_back(indexToWorld.rows[row][column] / spacing[column]);
       }
@@ -70,11 +66,11 @@ public:
   void
   AddStep(const AffineMap & map)
   {
-    std::vector<double> parameters(m_Dimension * (m_Dimension + 1));
-    for (int row = 0; row < m_Dimension; ++row)
+    std::vector<double> parameters(dimension * (dimension + 1));
+    for (int row = 0; row < dimension; ++row)
     {
-      std::copy_n(map.rows[row].begin(), m_Dimension, &parameters[row * m_Dimension]);
-      parameters[m_Dimension * m_Dimension + row] = map.rows[row][3];
+      std::copy_n(map.rows[row].begin(), dimension, &parameters[row * dimension]);
+      parameters[dimension * dimension + row] = map.rows[row][3];
     }
     AddWord("Transform", "AffineTransform");
     AddVector("CenterOfRotationPoint", {});
@@ -89,19 +85,9 @@ public:
     AddGrid("Grid", spline.size, spline.knotToWorld);
     AddNumber("BSplineTransformSplineOrder", spline.order);
     AddWord("UseCyclicTransform", "false");
-    AddNumber("NumberOfParameters", static_cast<double>(m_Dimension * spline.KnotCount()));
-    AddNumbers("TransformParameters", spline.coefficients.get(), m_Dimension * spline.KnotCount(), 9);
+    AddNumber("NumberOfParameters", static_cast<double>(dimension * spline.KnotCount()));
+    AddNumbers("TransformParameters", spline.coefficients.get(), dimension * spline.KnotCount(), 9);
   }
-
-  const std::string &
-  Text() const
-  {
-    return m_Text;
-  }
-
-private:
-  int         m_Dimension;
-  std::string m_Text;
 };
 } // namespace
 
@@ -116,7 +102,7 @@ WriteElastixTransform(const Chain &                 chain,
   std::string name;
   for (std::size_t n = 0; n < chain.size(); ++n)
   {
-    Entries entries(result.dimension);
+    Entries entries{ result.dimension };
     // transformix 5.0 looks for a relative name in its working folder.
     entries.AddWord("InitialTransformParametersFileName",
                     n == 0 ? "NoInitialTransform"
@@ -138,7 +124,7 @@ WriteElastixTransform(const Chain &                 chain,
     const auto * map = std::get_if<AffineMap>(&chain[n]);
     map != nullptr ? entries.AddStep(*map) : entries.AddStep(std::get<Spline>(chain[n]));
     name = "TransformParameters" + (n + 1 < chain.size() ? "." + std::to_string(n) : "") + ".txt";
-    WriteText(scratch / name, entries.Text());
+    WriteText(scratch / name, entries.text);
   }
   return name;
 }

@@ -2,12 +2,17 @@
 
 #include "Compute/Text.h"
 #include "IO/NumberTable.h"
+#include "IO/Paths.h"
+#include "IO/PointFile.h"
 #include "IO/PointList.h"
 #include "clregErrors.h"
 
+#include <fstream>
 #include <iterator>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
+// Other programs' point lists, from text with plain line ends. An empty optional means another format.
 namespace clreg
 {
 namespace
@@ -49,68 +54,8 @@ WithoutPadding(std::string line)
              line.end());
   return Lowercase(line);
 }
-} // namespace
 
-std::optional<std::vector<Vector>>
-ReadElastixPoints(const std::string &              text,
-                  int                              dimension,
-                  const std::optional<AffineMap> & grid,
-                  const std::string &              name)
-{
-  if (text.find("; OutputPoint = [") != std::string::npos)
-  {
-    return PointsIn(Picked(text, [](const std::string & line) { return Between(line, "; OutputPoint = [", ']'); }),
-                    dimension, name);
-  }
-  // The kind, which may be left out, and then the count each have a line.
-  std::string           kind;
-  std::optional<double> count;
-  bool                  hasRows = false;
-  const std::string     rows =
-    Picked(text,
-           [&](const std::string & line)
-           {
-             const std::string word = WithoutPadding(line);
-             std::string       first;
-             std::istringstream(line) >> first;
-             if (!hasRows && !count && (word == "point" || word == "index"))
-             {
-               kind = word;
-               return std::string();
-             }
-             if (!hasRows && !count && !word.empty() && first.substr(0, first.find_first_of(",;")) == word &&
-                 word.find_first_not_of("0123456789") == std::string::npos)
-             {
-               count = NumberIn(word);
-               return std::string();
-             }
-             hasRows = hasRows || NumberIn(first.substr(0, first.find_first_of(",;")));
-             return line;
-           });
-  if (kind != "index" && !(count && hasRows))
-  {
-    return {};
-  }
-  std::vector<Vector> points = PointsIn(rows, dimension, name);
-  if (count && *count != static_cast<double>(points.size()))
-  {
-    throw InputError(name + ": starts with a count of points, as elastix's files do, but has " +
-                     std::to_string(points.size()) + " instead");
-  }
-  if (kind != "point")
-  {
-    if (kind.empty() || !grid)
-    {
-      throw InputError(
-        name + (kind.empty()
-                  ? ": starts with a count, so needs 'point' or 'index' on the line above"
-                  : ": holds voxel indices, whose grid is known only when an elastix transform maps them forwards"));
-    }
-    std::transform(points.begin(), points.end(), points.begin(), *grid);
-  }
-  return points;
-}
-
+// To LPS from the coordinate system that a file of 3D Slicer's names.
 AffineMap
 ToLPSFrom(const std::string & system, const std::string & name)
 {
@@ -122,6 +67,39 @@ ToLPSFrom(const std::string & system, const std::string & name)
   return word == "ras" || word == "0" ? AffineMap::Scaling({ -1, -1, 1 }) : AffineMap();
 }
 
+std::vector<Vector>
+ReadMarkups(const std::string & text, const std::string & path)
+{
+  std::vector<Vector> points;
+  try
+  {
+    const nlohmann::json document = nlohmann::json::parse(text);
+    for (const nlohmann::json & markup : document.at("markups"))
+    {
+      const AffineMap toLPS = ToLPSFrom(markup.value("coordinateSystem", "LPS"), path);
+      if (markup.value("coordinateUnits", nlohmann::json("mm")).front() != "mm")
+      {
+        throw InputError(path + ": its units are not millimetres");
+      }
+      for (const nlohmann::json & point : markup.at("controlPoints"))
+      {
+        // Leaving one out would pair the rest with the wrong partners.
+        if (point.value("positionStatus", "defined") != "defined")
+        {
+          throw InputError(path + ": point " + std::to_string(points.size() + 1) + " has not been placed");
+        }
+        points.push_back(toLPS(point.at("position").get<Vector>()));
+      }
+    }
+  }
+  catch (const nlohmann::json::exception & error)
+  {
+    throw InputError(path + ": is not a markups file of 3D Slicer's: " + error.what());
+  }
+  return points.empty() ? throw InputError(path + ": has no points") : points;
+}
+
+// 3D Slicer's .fcsv.
 std::optional<std::vector<Vector>>
 ReadFiducials(const std::string & text, const std::string & name)
 {
@@ -155,6 +133,7 @@ ReadFiducials(const std::string & text, const std::string & name)
   return points;
 }
 
+// A table whose header names the columns r, a and s, or l, p and s, as 3D Slicer exports one.
 std::optional<std::vector<Vector>>
 ReadAnatomicalTable(const std::string & text, const std::string & name)
 {
@@ -180,5 +159,84 @@ ReadAnatomicalTable(const std::string & text, const std::string & name)
     }
   }
   return {};
+}
+} // namespace
+
+std::optional<std::vector<Vector>>
+ReadElastixPoints(const std::string &              text,
+                  int                              dimension,
+                  const std::optional<AffineMap> & grid,
+                  const std::string &              name)
+{
+  if (text.find("; OutputPoint = [") != std::string::npos)
+  {
+    return PointsIn(Picked(text, [](const std::string & line) { return Between(line, "; OutputPoint = [", ']'); }),
+                    dimension, name);
+  }
+  // The kind, which may be left out, and then the count each have a line.
+  std::string           kind;
+  std::optional<double> count;
+  bool                  hasRows = false;
+  const auto            pickRow = [&](const std::string & line)
+  {
+    const std::string word = WithoutPadding(line);
+    std::string       first;
+    std::istringstream(line) >> first;
+    first = first.substr(0, first.find_first_of(",;"));
+    if (!hasRows && !count && (word == "point" || word == "index"))
+    {
+      kind = word;
+      return std::string();
+    }
+    if (!hasRows && !count && !word.empty() && first == word &&
+        word.find_first_not_of("0123456789") == std::string::npos)
+    {
+      count = NumberIn(word);
+      return std::string();
+    }
+    hasRows = hasRows || NumberIn(first);
+    return line;
+  };
+  const std::string rows = Picked(text, pickRow);
+  if (kind != "index" && !(count && hasRows))
+  {
+    return {};
+  }
+  std::vector<Vector> points = PointsIn(rows, dimension, name);
+  if (count && *count != static_cast<double>(points.size()))
+  {
+    throw InputError(name + ": starts with a count of points, as elastix's files do, but has " +
+                     std::to_string(points.size()) + " instead");
+  }
+  if (kind != "point")
+  {
+    if (kind.empty() || !grid)
+    {
+      throw InputError(
+        name + (kind.empty()
+                  ? ": starts with a count, so needs 'point' or 'index' on the line above"
+                  : ": holds voxel indices, whose grid is known only when an elastix transform maps them forwards"));
+    }
+    std::transform(points.begin(), points.end(), points.begin(), *grid);
+  }
+  return points;
+}
+
+std::vector<Vector>
+ReadPointFile(const std::string & path, int dimension, const std::optional<AffineMap> & grid)
+{
+  CheckReadable(path);
+  std::ifstream     file(path, std::ios::binary);
+  const std::string text = WithPlainLineEnds(file);
+  char              first = 0;
+  std::istringstream(text) >> first;
+  std::optional<std::vector<Vector>> points = first == '{' ? ReadMarkups(text, path) : ReadFiducials(text, path);
+  points = points ? points : ReadAnatomicalTable(text, path);
+  if (points && dimension == 2)
+  {
+    std::for_each(points->begin(), points->end(), [](Vector & point) { point[2] = 0; });
+  }
+  points = points ? points : ReadElastixPoints(text, dimension, grid, path);
+  return points ? *points : PointsIn(text, dimension, path);
 }
 } // namespace clreg
