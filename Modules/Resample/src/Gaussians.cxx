@@ -137,23 +137,26 @@ SmoothedFor(const PyramidLevel & level, const Executor & executor, const PixelBu
   return Convolved(executor, scalars, level.taps, ConvolutionType(type, type), type);
 }
 
+// Whole if that fits, or else in pieces.
 void
 FillLevels(const Executor & executor, const ImageView & input, const std::vector<PyramidLevel> & levels)
 {
-  const PixelType   type = levels.front().output.type;
-  const PixelBuffer pixels = ComponentOf(executor, Fetch(executor, input), 0, type, input.region);
-  for (const PyramidLevel & level : levels)
+  const PixelType type = levels.front().output.type;
+  const auto      fillWhole = [&]
   {
-    const Resident held = executor.Keep(SmoothedFor(level, executor, pixels).pixels);
-    ResampleOn(executor, { nullptr, type, input.region, input.indexToWorld, 1, &held }, {}, level.output,
-               LevelSampling);
+    const PixelBuffer pixels = ComponentOf(executor, Fetch(executor, input), 0, type, input.region);
+    for (const PyramidLevel & level : levels)
+    {
+      const Resident held = executor.Keep(SmoothedFor(level, executor, pixels).pixels);
+      ResampleOn(executor, { nullptr, type, input.region, input.indexToWorld, 1, &held }, {}, level.output,
+                 LevelSampling);
+    }
+  };
+  if (Fits(fillWhole))
+  {
+    return;
   }
-}
-
-void
-FillLevelsInPieces(const Executor & executor, const ImageView & input, const std::vector<PyramidLevel> & levels)
-{
-  const Intermediate smoothed(input, levels.front().output.type);
+  const Intermediate smoothed(input, type);
   for (const PyramidLevel & level : levels)
   {
     ProduceInPieces(executor, smoothed.out,
@@ -205,13 +208,6 @@ BuildPyramid(const Execution & execution, const ImageView & input, const std::ve
   workload.needsDoubles =
     type != PixelType::Float32 || input.type == PixelType::Float64 || FarthestIndex(input.region) > LongestFloatAxis;
   workload.details = SizeText(input.region.size) + " to " + std::to_string(levels.size()) + " levels";
-  return RunOnBackend(execution, workload,
-                      [&](const Executor & executor)
-                      {
-                        if (!Fits([&] { FillLevels(executor, input, levels); }))
-                        {
-                          FillLevelsInPieces(executor, input, levels);
-                        }
-                      });
+  return RunOnBackend(execution, workload, [&](const Executor & executor) { FillLevels(executor, input, levels); });
 }
 } // namespace clreg

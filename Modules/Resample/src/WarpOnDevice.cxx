@@ -2,8 +2,6 @@
 #include "Resample/Warp.h"
 #include "ResampleProgram.h"
 
-#include <algorithm>
-
 namespace clreg
 {
 namespace
