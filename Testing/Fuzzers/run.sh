@@ -3,7 +3,7 @@
 # Needs the build folder that Testing/run.sh makes. The corpus and any failing input stay in build/fuzz.
 set -euo pipefail
 declare -A sources=(
-  [Points]="Files/NumberTable Points/PointFormats Points/PointList Points/PointFile"
+  [Points]="Files/NumberTable Points/PointFormats Points/PointList"
   [Elastix]="Elastix/ElastixFile Elastix/ElastixKeys Elastix/ElastixParameters Elastix/ElastixTransformReader
              Files/NumberTable"
   [Dicom]="Dicom/DicomStructure"

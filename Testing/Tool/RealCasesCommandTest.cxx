@@ -106,7 +106,7 @@ TEST_P(RealCaseCommands, TheReportsHaveScoresAndPicturesAndKeepNamesAsText)
   const std::string page = ContentsOf(folder / "result/report.html");
   EXPECT_EQ(CountIn(page, "<img"), 15);
   EXPECT_EQ(CountIn(page, "src='data:image/png;base64,iVBOR"), 15);
-  EXPECT_EQ(CountIn(page, "&#60;img src=x&#62;&#38;&#39;.mha"), 1);
+  EXPECT_EQ(CountIn(page, "&lt;img src=x&gt;&amp;&apos;.mha"), 1);
   EXPECT_EQ(CountIn(page, "http"), 0);
   EXPECT_GE(CountIn(page, "<polyline"), 3);
   EXPECT_EQ(CountIn(page, "Mean Dice"), 1);

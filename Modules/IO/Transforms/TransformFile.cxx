@@ -116,7 +116,7 @@ ReadTransforms(const std::vector<std::string> &               arguments,
     const Chain chain = isInverted ? InverseOf(one.chain, path) : one.chain;
     all.dimension = one.dimension;
     all.fixedGrid = all.files.empty() && !isInverted ? one.fixedGrid : all.fixedGrid;
-    all.files.push_back(objects.count(path) > 0 ? "" : path);
+    all.files.push_back(path);
     all.files.insert(all.files.end(), one.files.begin(), one.files.end());
     all.chain.insert(all.chain.end(), chain.begin(), chain.end());
   }

@@ -202,10 +202,9 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
 std::vector<CohortPair>
 ReadCohort(Context & context, const std::string & manifest, const RegisterOptions & shared)
 {
-  context.Protect(manifest);
   for (const char * name : { SummaryName, IndexName })
   {
-    context.CheckOutput((fs::path(shared.folder) / name).string());
+    context.CheckOutput((fs::path(shared.folder) / name).string(), { manifest });
   }
   if (!shared.plan.empty())
   {

@@ -50,7 +50,7 @@ Context::ReadTransforms(const std::vector<std::string> & names, int dimension)
 {
   StoredTransform transform;
   AroundFiles([&] { transform = clreg::ReadTransforms(names, dimension, transforms); });
-  m_Inputs.insert(m_Inputs.end(), transform.files.begin(), transform.files.end());
+  CheckOutput({}, transform.files);
   return transform;
 }
 
@@ -79,19 +79,22 @@ Context::ReadPoints(const std::string & name, int dimension, const std::optional
 void
 Context::Protect(const std::string & name)
 {
-  if (images.count(name) == 0)
+  if (!name.empty() && images.count(name) + transforms.count(name) + points.count(name) == 0)
   {
-    m_Inputs.push_back(name.empty() ? name : fs::absolute(name).string());
+    m_Inputs.push_back(fs::absolute(name).string());
   }
 }
 
 void
-Context::CheckOutput(const std::string & path)
+Context::CheckOutput(const std::string & path, const std::vector<std::string> & inputs)
 {
-  clreg::CheckOutput(path, m_Inputs);
-  if (!m_Outputs.insert(fs::weakly_canonical(fs::absolute(path))).second)
+  for (const std::string & input : inputs)
   {
-    throw InputError(path + ": is named for two outputs");
+    Protect(PathOfTransform(input));
+  }
+  if (!path.empty())
+  {
+    clreg::CheckOutput(path, m_Inputs);
   }
 }
 

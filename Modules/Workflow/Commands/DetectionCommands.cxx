@@ -1,5 +1,6 @@
 #include "Commands/CommandList.h"
 #include "Commands/Overlay.h"
+#include "clregErrors.h"
 
 namespace clreg
 {
@@ -34,8 +35,22 @@ FrameOf(const Image & stack, std::int64_t frame)
 }
 
 void
+CheckOutputs(Context & context, const DetectionValues & values, const std::string & first)
+{
+  const auto resolved = [](const std::string & path)
+  { return std::filesystem::weakly_canonical(std::filesystem::absolute(path)); };
+  context.CheckOutput(first, { values.image });
+  context.CheckOutput(values.secondOutput);
+  if (!first.empty() && !values.secondOutput.empty() && resolved(first) == resolved(values.secondOutput))
+  {
+    throw InputError(values.secondOutput + ": is named for two outputs");
+  }
+}
+
+void
 GICOV(Context & context, const DetectionValues & values)
 {
+  CheckOutputs(context, values, values.output);
   const Image image = context.ReadImage(values.image);
   const Image scores = context.Make(image.Blank(PixelType::Float32), values.output);
   const Image radii = context.Make(image.Blank(PixelType::Float32), values.secondOutput);
@@ -47,12 +62,9 @@ GICOV(Context & context, const DetectionValues & values)
 void
 Detect(Context & context, const DetectionValues & values)
 {
+  const bool hasFile = !values.output.empty() && !IsStandardOutput(values.output);
+  CheckOutputs(context, values, hasFile ? values.output : "");
   const Image image = context.ReadImage(values.image);
-  const bool  hasFile = !values.output.empty() && !IsStandardOutput(values.output);
-  if (hasFile)
-  {
-    context.CheckOutput(values.output);
-  }
   const Image overlay = values.secondOutput.empty() ? Image() : context.Make(CanvasFor(image), values.secondOutput);
 
   context.execution.caller = "CLCellDetectionFilter";

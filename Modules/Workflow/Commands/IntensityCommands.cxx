@@ -42,8 +42,9 @@ struct MathValues : FilterFiles
 struct MaskedImage
 {
   MaskedImage(Context & context, const FilterFiles & files, Channels channels = Channels::ToLuminance)
-    : image(context.ReadImage(files.image, channels))
   {
+    context.CheckOutput(files.output, { files.image, files.mask });
+    image = context.ReadImage(files.image, channels);
     if (!files.mask.empty())
     {
       maskImage = context.ReadImage(files.mask);
@@ -178,6 +179,7 @@ KnotsOf(const Census & census, const MatchValues & settings)
 void
 Match(Context & context, const MatchValues & values)
 {
+  context.CheckOutput(values.output, { values.image, values.reference });
   const Image image = context.ReadImage(values.image);
   const Image reference = context.ReadImage(values.reference);
   const Image output = context.Make(image.Blank(values.type.value_or(reference.view.type)), values.output);

@@ -17,6 +17,14 @@ struct Values
   WarpOptions              warp;
   bool                     inverts = false;
 
+  void
+  CheckOutput(Context & context) const
+  {
+    std::vector<std::string> inputs = transforms;
+    inputs.insert(inputs.end(), { input, reference });
+    context.CheckOutput(output, inputs);
+  }
+
   Option
   Transforms()
   {
@@ -41,6 +49,7 @@ struct Values
 void
 Apply(Context & context, const Values & values)
 {
+  values.CheckOutput(context);
   Image       grid = context.ReadGrid(values.reference);
   const Image image = context.ReadImage(values.input, Channels::Keep, true);
   CheckDimension(values.input, image, values.reference, grid);
@@ -71,12 +80,9 @@ Points(Context & context, const Values & values)
   {
     throw InputError("transform: there is none");
   }
+  context.CheckOutput(IsStandardOutput(values.output) ? "" : values.output, { values.input });
   std::vector<Vector> points =
     context.ReadPoints(values.input, transform.dimension, values.inverts ? std::nullopt : transform.fixedGrid);
-  if (!values.output.empty() && !IsStandardOutput(values.output))
-  {
-    context.CheckOutput(values.output);
-  }
   context.execution.caller = "MapPoints";
   if (values.inverts)
   {
@@ -97,6 +103,7 @@ template <bool VInverts>
 void
 Field(Context & context, const Values & values)
 {
+  values.CheckOutput(context);
   const Image grid = context.ReadGrid(values.reference);
   const Chain chain = context.ReadTransforms(values.transforms, grid.dimension).chain;
   const Image field = context.Make(
@@ -110,6 +117,7 @@ Field(Context & context, const Values & values)
 void
 Jacobian(Context & context, const Values & values)
 {
+  values.CheckOutput(context);
   const Image grid = context.ReadGrid(values.reference);
   Chain       chain = context.ReadTransforms(values.transforms, grid.dimension).chain;
   if (const Index & size = grid.view.region.size; *std::min_element(size.begin(), size.begin() + grid.dimension) < 2)

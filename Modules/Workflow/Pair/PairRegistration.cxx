@@ -9,6 +9,7 @@
 #include "clregErrors.h"
 
 #include <chrono>
+#include <set>
 
 namespace clreg
 {
@@ -43,6 +44,12 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
       options.fixedLabels.empty() != options.movingLabels.empty())
   {
     throw InputError("points and labels are scored in pairs, so each needs its partner in the other image");
+  }
+  std::vector<std::string> named = options.ImagePaths();
+  named.push_back(options.initial);
+  for (const char * name : { TransformName, WarpedName })
+  {
+    context.CheckOutput(options.folder.empty() ? "" : (fs::path(options.folder) / name).string(), named);
   }
   if (!options.plan.empty())
   {
@@ -84,7 +91,6 @@ PairRegistration::ReadImages(Context & context)
   {
     if (!name.empty() && images.emplace(name, Image()).second)
     {
-      context.Protect(name);
       reads.emplace_back(name,
                          std::async(std::launch::async, &Context::Load, &context, name, Channels::ToLuminance, false));
     }

@@ -4,8 +4,6 @@
 #include "IO/TransformFile.h"
 #include "Workflow/Options.h"
 
-#include <set>
-
 namespace clreg
 {
 class PairRegistration;
@@ -71,9 +69,10 @@ public:
     return m_Warnings;
   }
 
-  /** Throws an InputError if the file is an input or another output, or cannot be written. */
+  /** Throws an InputError if the file cannot be written, or is what was read or one of the `inputs` yet to be. An empty
+   * path passes. */
   void
-  CheckOutput(const std::string & path);
+  CheckOutput(const std::string & path, const std::vector<std::string> & inputs = {});
 
   /** Adds an image to be filled. Unless the path is empty, it is checked now, and Save() writes the image there. */
   Image
@@ -103,7 +102,6 @@ public:
 private:
   std::vector<std::string>           m_Inputs;
   std::vector<std::filesystem::path> m_Paths; // Of the made images.
-  std::set<std::filesystem::path>    m_Outputs;
   std::vector<std::string>           m_Warnings;
   std::string                        m_Loss; // What the first format that loses anything does.
 };
