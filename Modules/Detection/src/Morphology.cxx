@@ -154,9 +154,8 @@ Pad(const Executor &           executor,
   }
   const int  left = std::clamp(-corner.x, 0, size.x);
   const int  right = std::clamp(inputSize.x - corner.x, left, size.x);
-  const auto padRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-  {
-    for (std::ptrdiff_t row = begin; row < end; ++row)
+  const auto padRows = OneByOne(
+    [&](std::ptrdiff_t row)
     {
       const std::ptrdiff_t y = row % size.y + corner.y;
       const std::ptrdiff_t z = row / size.y + corner.z;
@@ -167,8 +166,7 @@ Pad(const Executor &           executor,
         std::copy_n(HostData<T>(input.pixels) + ((z * inputSize.y + y) * inputSize.x + corner.x + left), right - left,
                     target + left);
       }
-    }
-  };
+    });
   executor.ParallelForRows(size, padRows);
 }
 
@@ -224,15 +222,13 @@ Apply(const Executor &           executor,
       continue;
     }
     const auto bestOfRow = settings.erodes ? BestOfRow<T, std::less<>> : BestOfRow<T, std::greater<>>;
-    const auto passRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (std::ptrdiff_t row = begin; row < end; ++row)
+    const auto passRows = OneByOne(
+      [&](std::ptrdiff_t row)
       {
         bestOfRow(HostData<T>(slots) + RowOffset(padded, size, row), plan.taps.data() + pass.firstTap,
                   pass.endTap - pass.firstTap, size.x,
                   HostData<T>(target) + targetOffset + RowOffset(targetSize, size, row));
-      }
-    };
+      });
     executor.ParallelForRows(size, passRows);
   }
 }

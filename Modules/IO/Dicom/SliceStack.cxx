@@ -158,15 +158,13 @@ SliceStack::Assemble(int threads, const std::function<Image(std::size_t)> & read
   Image header = m_Header;
   header.view.region.size = m_StackSize;
   const Image stacked = header.Blank(header.view.type);
-  const auto  readSlices = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-  {
-    for (std::ptrdiff_t z = begin; z < end; ++z)
+  const auto  readSlices = OneByOne(
+    [&](std::ptrdiff_t z)
     {
       const Image slice = read(m_Order[z]);
       CopyComponent(Executor(nullptr, 1), { slice.pixels, slice.view.type, { { 0, 0, z }, slice.view.region.size } }, 0,
-                    { stacked.pixels, stacked.view.type, { {}, m_StackSize } }, 0);
-    }
-  };
+                     { stacked.pixels, stacked.view.type, { {}, m_StackSize } }, 0);
+    });
   ParallelFor(threads, m_StackSize[2], 1, readSlices);
   return m_IsRegular ? stacked : Regridded(stacked, threads);
 }
@@ -186,9 +184,8 @@ SliceStack::Regridded(const Image & stacked, int threads) const
       return SampleSlice(slices + slice * m_StackSize[0] * m_StackSize[1], m_StackSize,
                          static_cast<double>(x) - m_Corners[slice][0], static_cast<double>(y) - m_Corners[slice][1]);
     };
-    const auto fillRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (std::ptrdiff_t row = begin; row < end; ++row)
+    const auto fillRows = OneByOne(
+      [&](std::ptrdiff_t row)
       {
         const auto        z = std::floor(static_cast<double>(row) / static_cast<double>(size[1]));
         const std::size_t upper = std::partition_point(m_Corners.begin() + 1, m_Corners.end() - 1,
@@ -204,8 +201,7 @@ SliceStack::Regridded(const Image & stacked, int threads) const
           HostData<Pixel>(volume.pixels)[row * size[0] + x] =
             Saturate<Pixel>(std::is_integral_v<Pixel> ? std::rint(value) : value);
         }
-      }
-    };
+      });
     ParallelFor(threads, size[1] * size[2], 16, fillRows);
   };
   VisitPixelType(volume.view.type, fill);

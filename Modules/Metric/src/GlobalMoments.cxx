@@ -63,15 +63,13 @@ GlobalMoments::Differentiate(const Buffer & warped, bool /*keepsValue*/)
     m_Executor.Launch({ MomentsProgram, "ApplyFit" }, OverItems(m_Count), m_Fixed, warped, m_Count, m_Fit);
     return;
   }
-  const auto sumBlocks = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-  {
-    for (std::ptrdiff_t block = begin; block < end; ++block)
+  const auto sumBlocks = OneByOne(
+    [&](std::ptrdiff_t block)
     {
       const auto first = static_cast<int>(block * CLREG_MOMENT_BLOCK);
       SumBlock(HostData(m_Fixed) + first, HostData(warped) + first, std::min(CLREG_MOMENT_BLOCK, m_Count - first),
                HostData(m_Partials) + CLREG_MOMENTS * block);
-    }
-  };
+    });
   m_Executor.ParallelFor(m_Blocks, 4, sumBlocks);
   std::array<double, CLREG_MOMENTS> totals{};
   for (int n = 0; n < CLREG_MOMENTS * m_Blocks; ++n)

@@ -77,13 +77,11 @@ JointHistograms::Evaluate(const Executor & executor) const
     return;
   }
   executor.ParallelFor(count, 1,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t n = begin; n < end; ++n)
+                       OneByOne(
+                         [&](std::ptrdiff_t n)
                          {
                            HostData<Information>(results)[n] = EvaluateHistogram(
                              HostData<Unsigned>(counts) + n * Cells, bins, HostData(derivatives) + n * Cells);
-                         }
-                       });
+                         }));
 }
 } // namespace clreg

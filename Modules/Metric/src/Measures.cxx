@@ -197,15 +197,13 @@ SumProducts(
   else
   {
     const auto sumGroup = forMoments ? SumGroup<true> : SumGroup<false>;
-    const auto sumGroups = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (std::ptrdiff_t group = begin; group < end; ++group)
+    const auto sumGroups = OneByOne(
+      [&](std::ptrdiff_t group)
       {
         const auto first = static_cast<int>(group * SamplesPerGroup);
         sumGroup(HostData<Quad>(list.samples) + first, HostData<Quad>(seen) + first,
                  std::min<int>(SamplesPerGroup, list.count - first), pivot, HostData(sums) + 16 * group);
-      }
-    };
+      });
     executor.ParallelFor(groups, 1, sumGroups);
   }
   const std::vector<float> parts = executor.Download(sums, std::size_t{ 16 } * groups);

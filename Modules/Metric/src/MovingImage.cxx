@@ -34,13 +34,7 @@ Rasterized(const Executor & executor, const MovingMask & mask)
 {
   std::vector<float> flags(mask.grid.region.Count());
   executor.ParallelFor(static_cast<std::ptrdiff_t>(flags.size()), 4096,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t n = begin; n < end; ++n)
-                         {
-                           flags[n] = mask.counts(n) ? 1 : 0;
-                         }
-                       });
+                       OneByOne([&](std::ptrdiff_t n) { flags[n] = mask.counts(n) ? 1 : 0; }));
   return executor.Upload(flags);
 }
 

@@ -71,9 +71,8 @@ AddToParameters(const Executor &       executor,
   }
   const auto addTo = [&](auto * parameters)
   {
-    const auto addRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (std::ptrdiff_t n = begin; n < end; ++n)
+    const auto addRange = OneByOne(
+      [&](std::ptrdiff_t n)
       {
         const Quad           pull = HostData<Quad>(onHost)[n];
         const std::ptrdiff_t place = isSpline ? n : list.voxels[n];
@@ -84,8 +83,7 @@ AddToParameters(const Executor &       executor,
             static_cast<std::remove_pointer_t<decltype(parameters)>>(row[0] * pull.x + row[1] * pull.y +
                                                                      row[2] * pull.z);
         }
-      }
-    };
+      });
     executor.ParallelFor(count, isSpline || setup.isDense ? 16384 : count, addRange);
   };
   derivative.type == PixelType::Float32 ? addTo(static_cast<float *>(derivative.values))

@@ -87,16 +87,14 @@ Rearranged(const Executor & executor, const Buffer & items, const int * places, 
 {
   Buffer rearranged = HostPool().Take(keptCount * sizeof(Quad));
   executor.ParallelFor(count, 16 * Grain,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         for (std::ptrdiff_t n = begin; n < end; ++n)
+                       OneByOne(
+                         [&](std::ptrdiff_t n)
                          {
                            if (places[n] >= 0)
                            {
                              HostData<Quad>(rearranged)[places[n]] = HostData<Quad>(items)[n];
                            }
-                         }
-                       });
+                         }));
   return rearranged;
 }
 
@@ -126,9 +124,8 @@ SampleList::SampleList(const Executor & executor, const MetricSetup & setup, con
   const Buffer    fractions = HostPool().Take(hasSpline ? total * sizeof(Quad) : 0);
   const Buffer    keyBuffer = HostPool().Take(total * sizeof(int));
   int *           keys = HostData<int>(keyBuffer);
-  const auto      drawRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-  {
-    for (std::ptrdiff_t n = begin; n < end; ++n)
+  const auto      drawRange = OneByOne(
+    [&](std::ptrdiff_t n)
     {
       keys[n] = -1;
       if (const std::optional<FixedSample> sample = setup.sampleAt(n))
@@ -136,8 +133,7 @@ SampleList::SampleList(const Executor & executor, const MetricSetup & setup, con
         HostData<Quad>(drawn)[n] = QuadOf(setup.isDense ? VoxelOf(n, size) : toIndex(sample->point), sample->value);
         keys[n] = finder ? finder->CellAt(sample->point, HostData<Quad>(fractions)[n]) : 0;
       }
-    }
-  };
+    });
   executor.ParallelFor(total, Grain, drawRange);
 
   count = movedCount = static_cast<int>(total);

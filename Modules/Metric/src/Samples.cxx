@@ -152,18 +152,16 @@ SampledMetric::Gradient() const
     return m_Partials;
   }
   const std::ptrdiff_t count = m_Samples.count;
-  const auto           sumBlocks = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-  {
-    for (std::ptrdiff_t block = begin; block < end; ++block)
+  const auto           sumBlocks = OneByOne(
+    [&](std::ptrdiff_t block)
     {
       const std::ptrdiff_t map = block / Blocks();
       const std::ptrdiff_t first = block % Blocks() * CLREG_SAMPLES_PER_BLOCK;
       SumBlockGradient(HostData(m_Samples.planes) + first, HostData(m_Warped) + 4 * map * count + first, count,
-                       static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
+                                 static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
                        m_Derivatives ? HostData(m_Derivatives) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr,
-                       HostData(m_Partials) + 12 * block);
-    }
-  };
+                                 HostData(m_Partials) + 12 * block);
+    });
   m_Executor.ParallelFor(m_MapCount * Blocks(), 4, sumBlocks);
   return m_Partials;
 }
