@@ -1,5 +1,4 @@
-#ifndef clregDevice_h
-#define clregDevice_h
+#pragma once
 
 #include "Compute/Pool.h"
 #include "Launcher.h"
@@ -38,5 +37,3 @@ private:
   Release(void * memory, std::size_t bytes);
 };
 } // namespace clreg
-
-#endif

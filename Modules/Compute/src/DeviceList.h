@@ -1,5 +1,4 @@
-#ifndef clregDeviceList_h
-#define clregDeviceList_h
+#pragma once
 
 #include "clregDevices.h"
 
@@ -22,5 +21,3 @@ OpenDeviceInfo(const Execution & execution);
 bool
 IsBetterDevice(const DeviceInfo & a, const DeviceInfo & b);
 } // namespace clreg
-
-#endif

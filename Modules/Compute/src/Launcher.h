@@ -1,5 +1,4 @@
-#ifndef clregLauncher_h
-#define clregLauncher_h
+#pragma once
 
 #include "Compute/Kernel.h"
 #include "Queue.h"
@@ -65,5 +64,3 @@ private:
   std::map<std::string, BuiltKernel>  m_Kernels;
 };
 } // namespace clreg
-
-#endif

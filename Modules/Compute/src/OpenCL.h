@@ -1,5 +1,4 @@
-#ifndef clregOpenCL_h
-#define clregOpenCL_h
+#pragma once
 
 #include "clregErrors.h"
 
@@ -94,5 +93,3 @@ AskDevice(cl_device_id device, cl_device_info key)
   return CLREG_ASK(TValue, clGetDeviceInfo, device, key);
 }
 } // namespace clreg
-
-#endif

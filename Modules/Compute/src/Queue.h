@@ -1,5 +1,4 @@
-#ifndef clregQueue_h
-#define clregQueue_h
+#pragma once
 
 #include "OpenCL.h"
 
@@ -65,5 +64,3 @@ private:
   std::atomic<bool> m_HasFailed = false;
 };
 } // namespace clreg
-
-#endif

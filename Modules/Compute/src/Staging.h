@@ -1,5 +1,4 @@
-#ifndef clregStaging_h
-#define clregStaging_h
+#pragma once
 
 #include "Queue.h"
 
@@ -37,5 +36,3 @@ private:
   std::mutex                         m_Mutex;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregCells_h
-#define clregCells_h
+#pragma once
 
 #include "GICOV.h"
 
@@ -9,5 +8,3 @@ namespace clreg
 Buffer
 ScoreAndDilate(const Executor & executor, const PixelBuffer & input, const Rings & rings, ScoreMaps & maps);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregGICOV_h
-#define clregGICOV_h
+#pragma once
 
 #include "Compute/BackendChoice.h"
 #include "Compute/Pixels.h"
@@ -24,5 +23,3 @@ Score(const Executor & executor, const PixelBuffer & input, const Rings & rings,
 Workload
 WorkloadOfScores(const ImageView & input, const Rings & rings);
 } // namespace clreg
-
-#endif

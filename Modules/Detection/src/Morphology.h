@@ -1,5 +1,4 @@
-#ifndef clregMorphologyBuffers_h
-#define clregMorphologyBuffers_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "clregMorphology.h"
@@ -13,5 +12,3 @@ ApplyElement(const Executor &           executor,
              const PixelBuffer &        output,
              const MorphologySettings & settings);
 } // namespace clreg
-
-#endif

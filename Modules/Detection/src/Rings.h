@@ -1,5 +1,4 @@
-#ifndef clregRings_h
-#define clregRings_h
+#pragma once
 
 #include "RingMath.h"
 #include "clregDetection.h"
@@ -25,5 +24,3 @@ RingsFor(const ImageView & image, const GICOVSettings & settings);
 void
 LayOn(Rings & rings, const Index & size);
 } // namespace clreg
-
-#endif

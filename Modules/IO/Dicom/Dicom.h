@@ -1,5 +1,4 @@
-#ifndef clregDicom_h
-#define clregDicom_h
+#pragma once
 
 #include "IO/ImageFile.h"
 
@@ -18,5 +17,3 @@ NamesDicom(const std::string & argument);
 Image
 ReadDicom(const std::string & argument, std::optional<Channels> channels);
 } // namespace clreg
-
-#endif

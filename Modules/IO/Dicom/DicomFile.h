@@ -1,5 +1,4 @@
-#ifndef clregDicomFile_h
-#define clregDicomFile_h
+#pragma once
 
 #include "Dicom/DicomStructure.h"
 #include "IO/ImageFile.h"
@@ -21,5 +20,3 @@ struct DicomFile
   DicomFacts  facts;
 };
 } // namespace clreg
-
-#endif

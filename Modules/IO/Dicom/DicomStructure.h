@@ -1,5 +1,4 @@
-#ifndef clregDicomStructure_h
-#define clregDicomStructure_h
+#pragma once
 
 #include <string>
 #include <vector>
@@ -28,5 +27,3 @@ struct DicomFacts
 DicomFacts
 InspectDicom(const std::string & path);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSliceStack_h
-#define clregSliceStack_h
+#pragma once
 
 #include "IO/ImageFile.h"
 
@@ -41,5 +40,3 @@ private:
   bool                     m_IsRegular = true;
 };
 } // namespace clreg
-
-#endif

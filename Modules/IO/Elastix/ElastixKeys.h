@@ -1,5 +1,4 @@
-#ifndef clregElastixKeys_h
-#define clregElastixKeys_h
+#pragma once
 
 #include <string>
 
@@ -16,5 +15,3 @@ struct KeyMatch
 KeyMatch
 NearestElastixKey(const std::string & word);
 } // namespace clreg
-
-#endif

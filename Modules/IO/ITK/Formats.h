@@ -1,5 +1,4 @@
-#ifndef clregFormats_h
-#define clregFormats_h
+#pragma once
 
 #include "IO/Codec.h"
 #include "itkMacro.h"
@@ -14,5 +13,3 @@ RegisterFormats();
 void
 CallITK(const std::function<void()> & work);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregBinaryHeader_h
-#define clregBinaryHeader_h
+#pragma once
 
 #include <cstdint>
 #include <cstring>
@@ -34,5 +33,3 @@ struct BinaryHeader
   }
 };
 } // namespace clreg
-
-#endif

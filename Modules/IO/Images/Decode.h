@@ -1,5 +1,4 @@
-#ifndef clregDecode_h
-#define clregDecode_h
+#pragma once
 
 #include "IO/Codec.h"
 
@@ -12,5 +11,3 @@ HeaderOf(const ImageSource & source);
 Image
 ReadPixels(const ImageSource & source, Channels channels);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregGzip_h
-#define clregGzip_h
+#pragma once
 
 #include <filesystem>
 #include <string>
@@ -18,5 +17,3 @@ StartOf(const std::filesystem::path & path, unsigned int bytes);
 bool
 IsGzip(const std::filesystem::path & path, std::uintmax_t offset = 0);
 } // namespace clreg
-
-#endif

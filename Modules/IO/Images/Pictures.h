@@ -1,5 +1,4 @@
-#ifndef clregPictures_h
-#define clregPictures_h
+#pragma once
 
 #include <filesystem>
 
@@ -10,5 +9,3 @@ namespace clreg
 void
 CheckPicture(const std::filesystem::path & path);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPixelStore_h
-#define clregPixelStore_h
+#pragma once
 
 #include <cstdint>
 #include <filesystem>
@@ -57,5 +56,3 @@ CheckContents(const PixelStore & store);
 std::string
 CheckContents(const Claim & claim, bool hasVectors);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPointFormats_h
-#define clregPointFormats_h
+#pragma once
 
 #include "clregGeometry.h"
 
@@ -17,5 +16,3 @@ ReadElastixPoints(const std::string &              text,
                   const std::optional<AffineMap> & grid,
                   const std::string &              name);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregArithmeticBuffers_h
-#define clregArithmeticBuffers_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "clregArithmetic.h"
@@ -14,5 +13,3 @@ Calculate(const Executor &           executor,
           const PixelBuffer &        output,
           const ArithmeticSettings & settings);
 } // namespace clreg
-
-#endif

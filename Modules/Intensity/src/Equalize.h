@@ -1,5 +1,4 @@
-#ifndef clregEqualizeBuffers_h
-#define clregEqualizeBuffers_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "clregEqualize.h"
@@ -14,5 +13,3 @@ Equalize(const Executor &         executor,
          const PixelBuffer &      output,
          const EqualizeSettings & settings);
 } // namespace clreg
-
-#endif

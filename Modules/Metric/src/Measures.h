@@ -1,5 +1,4 @@
-#ifndef clregMeasures_h
-#define clregMeasures_h
+#pragma once
 
 #include "PairMetricMath.h"
 #include "SampleList.h"
@@ -37,5 +36,3 @@ Measure(const Executor &    executor,
 void
 WeighGradients(const Executor & executor, const SampleList & list, const Buffer & seen, const Weighing & weighing);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregMovingImage_h
-#define clregMovingImage_h
+#pragma once
 
 #include "PairMetricMath.h"
 #include "SampleList.h"
@@ -32,5 +31,3 @@ private:
   AffineMap    m_GradientToWorld;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSampleList_h
-#define clregSampleList_h
+#pragma once
 
 #include "Transform/ControlPointGather.h"
 #include "clregPairMetric.h"
@@ -22,5 +21,3 @@ struct SampleList
   std::vector<int>                  voxels; ///< For a field: each sample's nearest voxel, or -1.
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregFactory_h
-#define clregFactory_h
+#pragma once
 
 #include "itkObjectFactoryBase.h"
 #include "itkVersion.h"
@@ -42,5 +41,3 @@ OverrideFilters(DropInFactory & factory);
 void
 OverrideMetrics(DropInFactory & factory);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregBindings_h
-#define clregBindings_h
+#pragma once
 
 #include "Compute/Text.h"
 #include "Workflow/Context.h"
@@ -39,5 +38,3 @@ BindFilters(nb::module_ & module);
 void
 BindWorkflow(nb::module_ & module);
 } // namespace clreg::python
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregMonitor_h
-#define clregMonitor_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "clregRegistration.h"
@@ -78,5 +77,3 @@ private:
   std::vector<IterationReport> m_History;
 };
 } // namespace clreg
-
-#endif

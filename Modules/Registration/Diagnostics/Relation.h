@@ -1,5 +1,4 @@
-#ifndef clregRelation_h
-#define clregRelation_h
+#pragma once
 
 #include "Images/Pair.h"
 
@@ -23,5 +22,3 @@ struct Relation
 Relation
 RelationUnder(const Pair & pair, const PackedChain & chain);
 } // namespace clreg
-
-#endif

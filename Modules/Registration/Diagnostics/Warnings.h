@@ -1,5 +1,4 @@
-#ifndef clregWarnings_h
-#define clregWarnings_h
+#pragma once
 
 #include "Diagnostics/Relation.h"
 
@@ -17,5 +16,3 @@ VolumeChangeUnder(const Pair & pair, const PackedChain & chain, const AffineMap 
 void
 AddWarnings(RegistrationReport & report, const AffineMap & linearPart, int dimension);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPair_h
-#define clregPair_h
+#pragma once
 
 #include "Diagnostics/Monitor.h"
 #include "Images/PreparedImage.h"
@@ -32,5 +31,3 @@ struct Pair
   SimilarityUnder(const PackedChain & chain) const;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPreparedImage_h
-#define clregPreparedImage_h
+#pragma once
 
 #include "Intensity/Statistics.h"
 #include "clregRegistration.h"
@@ -107,5 +106,3 @@ private:
   double                    m_Background = 0;
 };
 } // namespace clreg
-
-#endif

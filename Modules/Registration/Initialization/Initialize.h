@@ -1,5 +1,4 @@
-#ifndef clregInitialize_h
-#define clregInitialize_h
+#pragma once
 
 #include "Models/Deformation.h"
 #include "Plan/Planner.h"
@@ -11,5 +10,3 @@ namespace clreg
 std::size_t
 Initialize(const Pair & pair, const Planner & planner, Plan & plan, Deformation & total);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSearch_h
-#define clregSearch_h
+#pragma once
 
 #include "Initialization/Starts.h"
 
@@ -14,5 +13,3 @@ TrialsAround(const AffineMap &     anchor,
              const PreparedImage & moving,
              bool                  rotates);
 } // namespace clreg
-
-#endif

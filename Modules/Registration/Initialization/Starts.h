@@ -1,5 +1,4 @@
-#ifndef clregStarts_h
-#define clregStarts_h
+#pragma once
 
 #include "Images/PreparedImage.h"
 
@@ -19,5 +18,3 @@ GuessesFor(const Executor & executor, const ImageLevel & fixed, const ImageLevel
 Vector
 CentreOf(const Volume & volume);
 } // namespace clreg
-
-#endif

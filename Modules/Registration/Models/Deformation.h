@@ -1,5 +1,4 @@
-#ifndef clregDeformation_h
-#define clregDeformation_h
+#pragma once
 
 #include "Transform/PackedChain.h"
 
@@ -26,5 +25,3 @@ struct Deformation
   }
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregField_h
-#define clregField_h
+#pragma once
 
 #include "FieldMath.h"
 #include "Images/PreparedImage.h"
@@ -44,5 +43,3 @@ WarpThroughLink(const Executor &             executor,
 void
 ComposeLink(const Executor & executor, const Field & field, const CompiledChain<float> & link, const Buffer & composed);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregLinearModel_h
-#define clregLinearModel_h
+#pragma once
 
 #include "Images/Pair.h"
 #include "Models/Deformation.h"
@@ -27,5 +26,3 @@ FitMaps(const Pair &             pair,
 bool
 FitLinear(const Pair & pair, const Stage & stage, std::size_t first, Deformation & total);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregLinkGrid_h
-#define clregLinkGrid_h
+#pragma once
 
 #include "Compute/Volume.h"
 #include "OptimizerMath.h"
@@ -27,5 +26,3 @@ struct LinkGrid
 void
 ForEachFreeRow(const Executor & executor, ControlGrid grid, const std::function<void(int, Extent)> & visit);
 } // namespace clreg
-
-#endif

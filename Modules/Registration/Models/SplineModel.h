@@ -1,5 +1,4 @@
-#ifndef clregSplineModel_h
-#define clregSplineModel_h
+#pragma once
 
 #include "Images/Pair.h"
 
@@ -9,5 +8,3 @@ namespace clreg
 void
 FitSplines(const Pair & pair, const Stage & stage, PackedChain & chain);
 } // namespace clreg
-
-#endif

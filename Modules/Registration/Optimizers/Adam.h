@@ -1,5 +1,4 @@
-#ifndef clregAdam_h
-#define clregAdam_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "OptimizerMath.h"
@@ -30,5 +29,3 @@ StepControlPoints(const Executor &         executor,
                   const Buffer &           moments,
                   const Buffer &           controlPoints);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregInputChecks_h
-#define clregInputChecks_h
+#pragma once
 
 #include "clregRegistration.h"
 
@@ -20,5 +19,3 @@ IsPositive(double value)
 void
 CheckInputs(const RegistrationImage & fixed, const RegistrationImage & moving, const RegistrationSettings & settings);
 } // namespace clreg
-
-#endif

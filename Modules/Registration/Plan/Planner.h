@@ -1,5 +1,4 @@
-#ifndef clregPlanner_h
-#define clregPlanner_h
+#pragma once
 
 #include "Diagnostics/Relation.h"
 #include "Plan/InputChecks.h"
@@ -59,5 +58,3 @@ private:
   double                       m_DrawnPerCounted = 1;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregTermChoice_h
-#define clregTermChoice_h
+#pragma once
 
 #include "Diagnostics/Relation.h"
 
@@ -28,5 +27,3 @@ SplineMetricFor(const RegistrationSettings & settings, const Relation & relation
 void
 ChooseSplineTerms(Stage & stage, const RegistrationSettings & settings, const Relation & relation);
 } // namespace clreg
-
-#endif

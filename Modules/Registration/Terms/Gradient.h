@@ -1,5 +1,4 @@
-#ifndef clregGradient_h
-#define clregGradient_h
+#pragma once
 
 #include "Metric/VoxelMetric.h"
 #include "Transform/SplineTranspose.h"
@@ -64,5 +63,3 @@ private:
   Buffer                                        m_Sum;
 };
 } // namespace clreg
-
-#endif

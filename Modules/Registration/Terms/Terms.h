@@ -1,5 +1,4 @@
-#ifndef clregTerms_h
-#define clregTerms_h
+#pragma once
 
 #include "Images/Pair.h"
 #include "Models/Field.h"
@@ -86,5 +85,3 @@ Similarity(const Term & term, const std::shared_ptr<VoxelMetric> & metric)
 #define CLREG_DECLARE_TERM(Name) TermKind Name();
 CLREG_TERMS(CLREG_DECLARE_TERM)
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregEngine_h
-#define clregEngine_h
+#pragma once
 
 #include "Images/Pair.h"
 
@@ -10,5 +9,3 @@ namespace clreg
 bool
 RunPlan(const Pair & pair, const RegistrationSettings & settings, PackedChain & chain, RegistrationReport & report);
 } // namespace clreg
-
-#endif

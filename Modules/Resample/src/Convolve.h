@@ -1,5 +1,4 @@
-#ifndef clregConvolve_h
-#define clregConvolve_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "Edges.h"
@@ -11,5 +10,3 @@ namespace clreg
 PixelBuffer
 Convolve(const Executor & executor, const PixelBuffer & input, int axis, const std::vector<double> & taps, int edges);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregCropBuffers_h
-#define clregCropBuffers_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "CropMath.h"
@@ -19,5 +18,3 @@ Crop(const Executor &     executor,
      const CropSettings & settings,
      const PixelBuffer &  crops);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregManual_h
-#define clregManual_h
+#pragma once
 
 #include "Workflow/Commands.h"
 
@@ -15,5 +14,3 @@ ManualPage(const std::vector<Command> & commands, const std::vector<Option> & co
 std::string
 Completions(const std::vector<Command> & commands, const std::vector<Option> & common);
 } // namespace clreg
-
-#endif

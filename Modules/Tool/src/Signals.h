@@ -1,5 +1,4 @@
-#ifndef clregSignals_h
-#define clregSignals_h
+#pragma once
 
 namespace clreg
 {
@@ -8,5 +7,3 @@ namespace clreg
 void
 HandleSignals();
 } // namespace clreg
-
-#endif

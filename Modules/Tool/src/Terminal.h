@@ -1,5 +1,4 @@
-#ifndef clregTerminal_h
-#define clregTerminal_h
+#pragma once
 
 #include <cstdio>
 #include <functional>
@@ -28,5 +27,3 @@ private:
 void
 WithMessagesHeld(const std::function<void()> & work);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregBatch_h
-#define clregBatch_h
+#pragma once
 
 #include "Workflow/Cohort.h"
 
@@ -13,5 +12,3 @@ StatusOf(const PairOutcome & outcome);
 void
 RunBatch(Context & context, const std::string & manifest, const RegisterOptions & options);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregCsv_h
-#define clregCsv_h
+#pragma once
 
 #include <string>
 #include <vector>
@@ -22,5 +21,3 @@ ParseCsv(const std::string & text, char separator);
 std::string
 CsvText(const std::string & text);
 } // namespace clreg
-
-#endif

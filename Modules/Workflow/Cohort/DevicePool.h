@@ -1,5 +1,4 @@
-#ifndef clregDevicePool_h
-#define clregDevicePool_h
+#pragma once
 
 #include "clregBackend.h"
 
@@ -32,5 +31,3 @@ private:
   int                     m_Count = 1;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSharedImages_h
-#define clregSharedImages_h
+#pragma once
 
 #include "IO/ImageFile.h"
 #include "Workflow/Manifest.h"
@@ -35,5 +34,3 @@ private:
   std::size_t                  m_KeptBytes = 0;
 };
 } // namespace clreg
-
-#endif

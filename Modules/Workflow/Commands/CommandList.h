@@ -1,5 +1,4 @@
-#ifndef clregCommandList_h
-#define clregCommandList_h
+#pragma once
 
 #include "Workflow/Commands.h"
 
@@ -53,5 +52,3 @@ CropCommands();
 std::vector<Command>
 DetectionCommands();
 } // namespace clreg
-
-#endif

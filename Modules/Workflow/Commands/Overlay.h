@@ -1,5 +1,4 @@
-#ifndef clregOverlay_h
-#define clregOverlay_h
+#pragma once
 
 #include "IO/ImageFile.h"
 #include "clregDetection.h"
@@ -14,5 +13,3 @@ CanvasFor(const Image & image);
 void
 DrawCells(const Image & image, const std::vector<Cell> & cells, const Image & canvas);
 } // namespace clreg
-
-#endif

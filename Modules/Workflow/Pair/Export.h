@@ -1,5 +1,4 @@
-#ifndef clregExport_h
-#define clregExport_h
+#pragma once
 
 #include "Workflow/PairRegistration.h"
 
@@ -17,5 +16,3 @@ Export(Context &                     context,
        const std::filesystem::path & scratch,
        const std::filesystem::path & folder);
 } // namespace clreg
-
-#endif

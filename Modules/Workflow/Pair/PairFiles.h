@@ -1,5 +1,4 @@
-#ifndef clregPairFiles_h
-#define clregPairFiles_h
+#pragma once
 
 #include <filesystem>
 #include <string>
@@ -24,5 +23,3 @@ IsResultName(const std::string & name);
 std::vector<std::string>
 EarlierExports(const std::filesystem::path & report);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPlanFile_h
-#define clregPlanFile_h
+#pragma once
 
 #include "Report/Json.h"
 #include "Workflow/Context.h"
@@ -19,5 +18,3 @@ ReadPlan(Context & context, const std::string & name);
 Json
 JsonOf(const StoredPlan & stored);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregScores_h
-#define clregScores_h
+#pragma once
 
 #include "IO/ImageFile.h"
 #include "clregBackend.h"
@@ -27,5 +26,3 @@ ErrorsUnder(const Execution &           execution,
 std::optional<double>
 MeanDiceUnder(const Execution & execution, const Chain & chain, const Image & fixed, const Image & moving);
 } // namespace clreg
-
-#endif

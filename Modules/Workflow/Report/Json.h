@@ -1,5 +1,4 @@
-#ifndef clregJson_h
-#define clregJson_h
+#pragma once
 
 #include <nlohmann/json.hpp>
 
@@ -18,5 +17,3 @@ JsonText(const Json & json)
 std::string
 RenderPage(const std::string & page, const Json & fields);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregReport_h
-#define clregReport_h
+#pragma once
 
 #include "Report/Json.h"
 #include "Workflow/PairRegistration.h"
@@ -17,5 +16,3 @@ ReportPage(const Json &                         report,
            const std::vector<PlanePictures> &   planes,
            const std::filesystem::path &        scratch);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregBackendChoice_h
-#define clregBackendChoice_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "clregImageView.h"
@@ -44,5 +43,3 @@ IsWorthOpeningDevice(double coreSeconds);
 BackendReport
 RunOnBackend(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job);
 } // namespace clreg
-
-#endif

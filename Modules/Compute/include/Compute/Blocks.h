@@ -1,5 +1,4 @@
-#ifndef clregBlocks_h
-#define clregBlocks_h
+#pragma once
 
 #include "Compute/Pixels.h"
 
@@ -36,5 +35,3 @@ StoreBlock(const Real * values, int count, Rounding rounding, const PixelBuffer 
 void
 LoadMaskBlock(const PixelBuffer & mask, std::ptrdiff_t first, int count, int * includes);
 } // namespace clreg
-
-#endif

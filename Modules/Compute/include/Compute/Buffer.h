@@ -1,5 +1,4 @@
-#ifndef clregBuffer_h
-#define clregBuffer_h
+#pragma once
 
 #include <memory>
 
@@ -16,5 +15,3 @@ HostData(const Buffer & buffer)
   return static_cast<T *>(buffer.get());
 }
 } // namespace clreg
-
-#endif

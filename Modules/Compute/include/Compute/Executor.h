@@ -1,5 +1,4 @@
-#ifndef clregExecutor_h
-#define clregExecutor_h
+#pragma once
 
 #include "Compute/Buffer.h"
 #include "Compute/Kernel.h"
@@ -178,5 +177,3 @@ private:
   std::size_t m_MostLaunchItems = std::size_t{ 1 } << 28U;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregHostMemory_h
-#define clregHostMemory_h
+#pragma once
 
 #include "Compute/Pool.h"
 
@@ -16,5 +15,3 @@ PreferHugePages(void * memory, std::size_t bytes);
 void
 TouchPages(int threads, void * memory, std::size_t bytes);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregImageJob_h
-#define clregImageJob_h
+#pragma once
 
 #include "Compute/BackendChoice.h"
 #include "Compute/Pixels.h"
@@ -37,5 +36,3 @@ TypeOptions(const std::string & name, PixelType type);
 std::string
 MaskOptions(const PixelBuffer & mask);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregKernel_h
-#define clregKernel_h
+#pragma once
 
 #include "Portable.h"
 
@@ -73,5 +72,3 @@ CountOf(Extent size)
   return std::ptrdiff_t{ size.x } * size.y * size.z;
 }
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregParallel_h
-#define clregParallel_h
+#pragma once
 
 #include <cstddef>
 #include <functional>
@@ -42,5 +41,3 @@ ParallelCopy(int threads, void * target, const void * source, std::size_t bytes)
 void
 StopIdleThreads();
 } // namespace clreg
-
-#endif

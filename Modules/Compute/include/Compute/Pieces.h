@@ -1,5 +1,4 @@
-#ifndef clregPieces_h
-#define clregPieces_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "clregErrors.h"
@@ -58,5 +57,3 @@ ProduceInPieces(const Executor & executor, const OutputView & output, const Fill
 void
 ProduceWithinMemory(const Executor & executor, const OutputView & output, const Filler & fill);
 } // namespace clreg
-
-#endif

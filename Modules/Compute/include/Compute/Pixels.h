@@ -1,5 +1,4 @@
-#ifndef clregPixels_h
-#define clregPixels_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "clregImageView.h"
@@ -66,5 +65,3 @@ FillByComponent(const Executor &                                      executor,
                 const PixelBuffer &                                   image,
                 const std::function<void(int, const PixelBuffer &)> & fill);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPool_h
-#define clregPool_h
+#pragma once
 
 #include "Compute/Buffer.h"
 #include "clregDevices.h"
@@ -54,5 +53,3 @@ private:
   MemoryUse                                m_Use;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregText_h
-#define clregText_h
+#pragma once
 
 #include "clregErrors.h"
 #include "clregGeometry.h"
@@ -76,5 +75,3 @@ SizeText(const Index & size)
   return std::to_string(size[0]) + "x" + std::to_string(size[1]) + (size[2] == 1 ? "" : "x" + std::to_string(size[2]));
 }
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregVolume_h
-#define clregVolume_h
+#pragma once
 
 #include "Compute/Buffer.h"
 #include "Compute/Kernel.h"
@@ -41,5 +40,3 @@ ScatteredStep(Extent size, std::int64_t most)
   return step;
 }
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregCodec_h
-#define clregCodec_h
+#pragma once
 
 #include "IO/TransformContents.h"
 #include "IO/TransformFile.h"
@@ -58,5 +57,3 @@ EncodeBase64(const std::string & bytes);
 int
 DefaultThreads();
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregElastixFile_h
-#define clregElastixFile_h
+#pragma once
 
 #include <iosfwd>
 #include <map>
@@ -73,5 +72,3 @@ private:
   mutable std::set<std::string> m_Read;
 };
 } // namespace clreg
-
-#endif

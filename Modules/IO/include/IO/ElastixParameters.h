@@ -1,5 +1,4 @@
-#ifndef clregElastixParameters_h
-#define clregElastixParameters_h
+#pragma once
 
 #include "IO/ElastixFile.h"
 #include "IO/ImageFile.h"
@@ -24,5 +23,3 @@ ElastixParameters
 ReadElastixParameters(
   const ElastixFile & file, const std::string & name, const Image & fixed, const Image & moving, bool follows);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregElastixTransform_h
-#define clregElastixTransform_h
+#pragma once
 
 #include "IO/ImageFile.h"
 #include "IO/TransformFile.h"
@@ -27,5 +26,3 @@ inline constexpr std::array ElastixPixelTypes{ "unsigned char", "char",  "unsign
                                                "unsigned int",  "int",   "unsigned long",  "long",
                                                "float",         "double" };
 } // namespace clreg
-
-#endif

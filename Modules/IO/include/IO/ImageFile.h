@@ -1,5 +1,4 @@
-#ifndef clregImageFile_h
-#define clregImageFile_h
+#pragma once
 
 #include "Compute/Buffer.h"
 #include "clregImageView.h"
@@ -99,5 +98,3 @@ CheckImageFormat(const std::string & path, const Image & image);
 void
 WriteImage(const Image & image, const std::filesystem::path & path, int threads);
 } // namespace clreg
-
-#endif

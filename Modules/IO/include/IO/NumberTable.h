@@ -1,5 +1,4 @@
-#ifndef clregNumberTable_h
-#define clregNumberTable_h
+#pragma once
 
 #include <iosfwd>
 #include <optional>
@@ -30,5 +29,3 @@ struct RowFormat
 std::vector<std::vector<double>>
 ReadRows(std::istream & text, const RowFormat & format, const std::string & name);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregOutputs_h
-#define clregOutputs_h
+#pragma once
 
 #include <filesystem>
 #include <functional>
@@ -29,5 +28,3 @@ CheckRoomFor(const std::filesystem::path & path, std::size_t bytes);
 void
 WriteText(const std::filesystem::path & path, const std::string & text);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPaths_h
-#define clregPaths_h
+#pragma once
 
 #include <filesystem>
 #include <string>
@@ -25,5 +24,3 @@ HasDataFile(const std::filesystem::path & path);
 std::filesystem::path
 NearestExisting(const std::filesystem::path & path);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPointFile_h
-#define clregPointFile_h
+#pragma once
 
 #include "clregGeometry.h"
 
@@ -13,5 +12,3 @@ namespace clreg
 std::vector<Vector>
 ReadPointFile(const std::string & path, int dimension, const std::optional<AffineMap> & grid);
 } // namespace clreg
-
-#endif

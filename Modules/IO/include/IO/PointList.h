@@ -1,5 +1,4 @@
-#ifndef clregPointList_h
-#define clregPointList_h
+#pragma once
 
 #include "clregGeometry.h"
 
@@ -20,5 +19,3 @@ ReadBoxes(std::istream & text, int dimension, const std::string & name);
 void
 WritePoints(std::ostream & text, const std::vector<Vector> & points, int dimension);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregReading_h
-#define clregReading_h
+#pragma once
 
 #include "IO/Paths.h"
 #include "IO/Scratch.h"
@@ -46,5 +45,3 @@ private:
   std::string_view m_Outer;
 };
 } // namespace clreg
-
-#endif

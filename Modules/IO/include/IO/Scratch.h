@@ -1,5 +1,4 @@
-#ifndef clregScratch_h
-#define clregScratch_h
+#pragma once
 
 #include <filesystem>
 
@@ -26,5 +25,3 @@ public:
   const std::filesystem::path path;
 };
 } // namespace clreg
-
-#endif

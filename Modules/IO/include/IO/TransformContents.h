@@ -1,5 +1,4 @@
-#ifndef clregTransformContents_h
-#define clregTransformContents_h
+#pragma once
 
 #include <string>
 #include <vector>
@@ -17,5 +16,3 @@ struct NumberCounts
 std::vector<NumberCounts>
 CheckTransformContents(const std::string & path);
 } // namespace clreg
-
-#endif

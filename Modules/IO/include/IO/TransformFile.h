@@ -1,5 +1,4 @@
-#ifndef clregTransformFile_h
-#define clregTransformFile_h
+#pragma once
 
 #include "IO/ImageFile.h"
 #include "clregChain.h"
@@ -41,5 +40,3 @@ PathOfTransform(const std::string & argument);
 void
 WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregBinTable_h
-#define clregBinTable_h
+#pragma once
 
 #include "BinMath.h"
 #include "Compute/Pixels.h"
@@ -34,5 +33,3 @@ void
 FindBins(
   const PixelBuffer & image, std::ptrdiff_t first, int count, const BinTable & table, Outliers outliers, int * bins);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregHistogramBuffers_h
-#define clregHistogramBuffers_h
+#pragma once
 
 #include "Intensity/BinTable.h"
 
@@ -61,5 +60,3 @@ private:
   PixelBuffer              m_Mask;
 };
 } // namespace clreg
-
-#endif

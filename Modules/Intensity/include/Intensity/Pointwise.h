@@ -1,5 +1,4 @@
-#ifndef clregPointwise_h
-#define clregPointwise_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "Compute/Volume.h"
@@ -25,5 +24,3 @@ void
 ChangeValues(
   const Executor & executor, const Volume & input, Change change, const Buffer & factors, const Buffer & output);
 } // namespace clreg
-
-#endif

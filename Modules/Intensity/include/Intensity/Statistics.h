@@ -1,5 +1,4 @@
-#ifndef clregStatistics_h
-#define clregStatistics_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "Compute/Volume.h"
@@ -27,5 +26,3 @@ Interval
 RobustRange(
   const Executor & executor, const Volume & volume, const Buffer & mask, const Summary & summary, double share);
 } // namespace clreg
-
-#endif

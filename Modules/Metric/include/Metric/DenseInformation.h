@@ -1,5 +1,4 @@
-#ifndef clregDenseInformation_h
-#define clregDenseInformation_h
+#pragma once
 
 #include "Metric/JointHistograms.h"
 #include "Metric/VoxelMetric.h"
@@ -29,5 +28,3 @@ private:
   JointHistograms  m_Histogram;
 };
 } // namespace clreg
-
-#endif

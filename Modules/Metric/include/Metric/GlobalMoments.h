@@ -1,5 +1,4 @@
-#ifndef clregGlobalMoments_h
-#define clregGlobalMoments_h
+#pragma once
 
 #include "Metric/VoxelMetric.h"
 #include "MomentMath.h"
@@ -38,5 +37,3 @@ private:
   Buffer           m_Fit;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregJointHistograms_h
-#define clregJointHistograms_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "InformationMath.h"
@@ -25,5 +24,3 @@ struct JointHistograms
   Buffer         results;     ///< An Information for each histogram.
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregLocalCorrelation_h
-#define clregLocalCorrelation_h
+#pragma once
 
 #include "CorrelationMath.h"
 #include "Metric/VoxelMetric.h"
@@ -48,5 +47,3 @@ private:
   Buffer           m_Correlations;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregMutualInformation_h
-#define clregMutualInformation_h
+#pragma once
 
 #include "Metric/JointHistograms.h"
 #include "Metric/Samples.h"
@@ -31,5 +30,3 @@ private:
   JointHistograms m_Histograms;
 };
 } // namespace clreg
-
-#endif

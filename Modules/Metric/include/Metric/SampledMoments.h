@@ -1,5 +1,4 @@
-#ifndef clregSampledMoments_h
-#define clregSampledMoments_h
+#pragma once
 
 #include "Metric/GlobalMoments.h"
 #include "Metric/Samples.h"
@@ -39,5 +38,3 @@ private:
   GlobalMoments m_Moments;
 };
 } // namespace clreg
-
-#endif

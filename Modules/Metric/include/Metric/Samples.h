@@ -1,5 +1,4 @@
-#ifndef clregSamples_h
-#define clregSamples_h
+#pragma once
 
 #include "Compute/Volume.h"
 #include "InformationMath.h"
@@ -98,5 +97,3 @@ DrawSamples(const Executor &             executor,
             const Lattice &              lattice,
             const CompiledChain<float> & chain);
 } // namespace clreg
-
-#endif

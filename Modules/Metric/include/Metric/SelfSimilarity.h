@@ -1,5 +1,4 @@
-#ifndef clregSelfSimilarity_h
-#define clregSelfSimilarity_h
+#pragma once
 
 #include "Metric/VoxelMetric.h"
 
@@ -34,5 +33,3 @@ private:
   Buffer           m_Blurred;
 };
 } // namespace clreg
-
-#endif

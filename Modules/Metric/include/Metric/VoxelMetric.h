@@ -1,5 +1,4 @@
-#ifndef clregVoxelMetric_h
-#define clregVoxelMetric_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "CorrelationMath.h"
@@ -37,5 +36,3 @@ public:
 double
 MeanOfTerms(const Executor & executor, const Buffer & terms, const Buffer & fixed, Extent size);
 } // namespace clreg
-
-#endif

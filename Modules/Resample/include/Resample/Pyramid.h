@@ -1,5 +1,4 @@
-#ifndef clregPyramid_h
-#define clregPyramid_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "Compute/Volume.h"
@@ -20,5 +19,3 @@ OntoGrid(const Executor & executor, const Volume & volume, const Volume & grid, 
 Volume
 Shrink(const Executor & executor, const Volume & volume, const Volume & grid);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregRecursion_h
-#define clregRecursion_h
+#pragma once
 
 #include "Compute/Pixels.h"
 
@@ -16,5 +15,3 @@ PixelBuffer
 RecursiveGaussian(
   const Executor & executor, const PixelBuffer & input, int axis, double sigma, Response response = Response::Value);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSampling_h
-#define clregSampling_h
+#pragma once
 
 #include "InterpolationMath.h"
 #include "Transform/PointBlock.h"
@@ -105,5 +104,3 @@ private:
   CornerBlock<float> m_Corners;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSmooth_h
-#define clregSmooth_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "Compute/Volume.h"
@@ -17,5 +16,3 @@ SmoothingRadius(double sigma)
 Volume
 Smooth(const Executor & executor, const Volume & input, const Vector & sigmas);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregTapKernel_h
-#define clregTapKernel_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "InterpolationMath.h"
@@ -34,5 +33,3 @@ template <typename Real>
 void
 SumTaps(const TapKernel & kernel, const Real * image, IndexBox box, const PointBlock<Real> & points, Real * values);
 } // namespace clreg
-
-#endif

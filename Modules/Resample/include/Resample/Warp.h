@@ -1,5 +1,4 @@
-#ifndef clregWarp_h
-#define clregWarp_h
+#pragma once
 
 #include "LabelMath.h"
 #include "Resample/TapKernel.h"
@@ -84,5 +83,3 @@ VoteShapeOf(const LabelSettings & label)
   return { { sharpness(0), sharpness(1), sharpness(2) }, { reach(0), reach(1), reach(2) } };
 }
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregChainCut_h
-#define clregChainCut_h
+#pragma once
 
 #include "Compute/Pixels.h"
 #include "Transform/CompiledChain.h"
@@ -38,5 +37,3 @@ template <typename Real>
 ChainCut<Real>
 CutChain(const Executor & executor, const CompiledChain<Real> & whole, const Region & voxels);
 } // namespace clreg
-
-#endif

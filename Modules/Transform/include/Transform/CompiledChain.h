@@ -1,5 +1,4 @@
-#ifndef clregCompiledChain_h
-#define clregCompiledChain_h
+#pragma once
 
 #include "ChainMath.h"
 #include "Transform/PackedChain.h"
@@ -72,5 +71,3 @@ SupportOfVoxel(const ChainLink<Real> & link, int axis, int voxel, int controlPoi
   return SupportAt(link.toGrid.m[5 * axis] * static_cast<Real>(voxel) + link.toGrid.m[4 * axis + 3], controlPoints);
 }
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregControlPointGather_h
-#define clregControlPointGather_h
+#pragma once
 
 #include "ControlPointGatherMath.h"
 #include "Transform/PackedChain.h"
@@ -29,5 +28,3 @@ private:
   int          m_BatchCount;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregMapGrid_h
-#define clregMapGrid_h
+#pragma once
 
 #include "Transform/PointBlock.h"
 
@@ -22,5 +21,3 @@ ForEachMappedBlock(const Executor &            executor,
 void
 MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent size, const Buffer & field);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPackedChain_h
-#define clregPackedChain_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "SplineMath.h"
@@ -38,5 +37,3 @@ MakeRoom(const Executor & executor, PackedChain & chain, std::size_t controlPoin
 Spline
 Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & controlPoints);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPointBlock_h
-#define clregPointBlock_h
+#pragma once
 
 #include "Transform/CompiledChain.h"
 
@@ -63,5 +62,3 @@ template <typename Real>
 int
 BackThroughLinks(const CompiledChain<Real> & chain, PointBlock<Real> & points);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSplineRows_h
-#define clregSplineRows_h
+#pragma once
 
 #include "Transform/PointBlock.h"
 
@@ -33,5 +32,3 @@ private:
   std::array<std::pair<int, int>, 4> m_Held;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregSplineTranspose_h
-#define clregSplineTranspose_h
+#pragma once
 
 #include "Compute/Executor.h"
 #include "SplineMath.h"
@@ -41,5 +40,3 @@ private:
   Buffer                           m_Gradient;
 };
 } // namespace clreg
-
-#endif

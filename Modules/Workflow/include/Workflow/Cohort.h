@@ -1,5 +1,4 @@
-#ifndef clregCohort_h
-#define clregCohort_h
+#pragma once
 
 #include "Workflow/Context.h"
 #include "Workflow/Manifest.h"
@@ -35,5 +34,3 @@ WriteSummary(const std::string &              folder,
              const std::vector<CohortPair> &  pairs,
              const std::vector<PairOutcome> & outcomes);
 } // namespace clreg
-
-#endif

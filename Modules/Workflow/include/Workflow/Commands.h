@@ -1,5 +1,4 @@
-#ifndef clregCommands_h
-#define clregCommands_h
+#pragma once
 
 #include "Workflow/Context.h"
 
@@ -21,5 +20,3 @@ Commands();
 std::string
 DeviceReport();
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregContext_h
-#define clregContext_h
+#pragma once
 
 #include "IO/TransformFile.h"
 #include "Workflow/Options.h"
@@ -123,5 +122,3 @@ IsStandardOutput(const std::string & path);
 void
 CheckDimension(const std::string & name, const Image & image, const std::string & otherName, const Image & other);
 } // namespace clreg
-
-#endif

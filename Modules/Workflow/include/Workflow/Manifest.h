@@ -1,5 +1,4 @@
-#ifndef clregManifest_h
-#define clregManifest_h
+#pragma once
 
 #include "Workflow/RegisterOptions.h"
 
@@ -24,5 +23,3 @@ struct Manifest
 Manifest
 ReadManifest(const std::string & path, const RegisterOptions & shared);
 } // namespace clreg
-
-#endif

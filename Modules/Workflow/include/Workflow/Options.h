@@ -1,5 +1,4 @@
-#ifndef clregOptions_h
-#define clregOptions_h
+#pragma once
 
 #include "clregRegistration.h"
 
@@ -174,5 +173,3 @@ TypeOption(std::optional<PixelType> & type, const std::string & usual);
 void
 CheckOutside(double value, PixelType type);
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregPairRegistration_h
-#define clregPairRegistration_h
+#pragma once
 
 #include "Workflow/Context.h"
 #include "Workflow/RegisterOptions.h"
@@ -61,5 +60,3 @@ private:
   int                      m_FitThreads = 0;
 };
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregRegisterOptions_h
-#define clregRegisterOptions_h
+#pragma once
 
 #include "Workflow/Options.h"
 
@@ -61,5 +60,3 @@ inline constexpr const char * WarpedName = "warped.nii.gz";
 inline constexpr const char * ReportName = "report.json";
 inline constexpr const char * PageName = "report.html";
 } // namespace clreg
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef clregReportPictures_h
-#define clregReportPictures_h
+#pragma once
 
 #include "IO/ImageFile.h"
 #include "clregChain.h"
@@ -29,5 +28,3 @@ DrawPlanes(int           threads,
            const Chain & initial,
            const Chain & fitted);
 } // namespace clreg
-
-#endif
