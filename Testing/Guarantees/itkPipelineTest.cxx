@@ -4,9 +4,7 @@
 #include "itkCLMultiResolutionPyramidImageFilter.h"
 #include "itkCLResampleImageFilter.h"
 #include "itkTestTransforms.h"
-#include "itkThreadPool.h"
 
-#include <atomic>
 #include <thread>
 
 namespace clreg::testing::CLREG_THIS_FILE
@@ -25,24 +23,6 @@ FilterOn(Backend backend, const Image * input)
   filter->SetBackend(backend);
   filter->SetInput(input);
   return filter;
-}
-
-// ITK 5.2 crashes if a thread of its pool first runs while the program exits.
-void
-WaitForITKsThreads()
-{
-  const auto                     pool = itk::ThreadPool::GetInstance();
-  std::vector<std::future<void>> jobs(pool->GetMaximumNumberOfThreads());
-  std::atomic<std::size_t>       started = 0;
-  const auto                     meet = [&]
-  {
-    for (++started; started < jobs.size();)
-    {
-      std::this_thread::yield();
-    }
-  };
-  std::generate(jobs.begin(), jobs.end(), [&] { return pool->AddWork(meet); });
-  std::for_each(jobs.begin(), jobs.end(), std::mem_fn(&std::future<void>::get));
 }
 
 class Pipeline : public BackendTest
@@ -107,11 +87,12 @@ TEST_P(Pipeline, APyramidWithFewerLevelsForgetsTheOthers)
 TEST_P(Pipeline, AProgramExitsCleanlyWithFiltersAndDeviceImagesAlive)
 {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto leaveThemAlive = [&]
+  // ITK 5.2's own thread pool crashes now and then in a program that exits within moments of making it.
+  const ScopedVariable threader("ITK_GLOBAL_DEFAULT_THREADER", "Platform");
+  const auto           leaveThemAlive = [&]
   {
     static const Smoother::Pointer kept = smoother;
     std::thread([] { kept->GetDeviceOutput()->Update(); }).join();
-    WaitForITKsThreads();
     std::exit(kept->GetBackendUsed() == GetParam() ? 0 : 1);
   };
   EXPECT_EXIT(leaveThemAlive(), ::testing::ExitedWithCode(0), "");

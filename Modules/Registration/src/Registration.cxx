@@ -16,23 +16,23 @@ CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
   return static_cast<double>(fixedVoxels) * (transform == TransformKind::BSpline ? 1.5e-6 : 1.5e-7);
 }
 
-// The finest shrink that a deformation is sure to reach; MostShrink if that is unknown, and 0 if there is none.
-int
-DeformedShrink(const RegistrationSettings & settings)
+// A plan that ran must take the same backend again. The default's stages, which continue each other, count as one.
+double
+CoreSecondsFor(std::size_t fixedVoxels, const RegistrationSettings & settings)
 {
-  const auto deforms = [](const StagePlan & stage) { return stage.transform == TransformKind::BSpline; };
-  if (settings.plan.stages.empty())
+  const std::vector<Stage> & stages = settings.plan.stages;
+  const bool                 isOne = std::any_of(stages.begin(), stages.end(), std::mem_fn(&Stage::continues));
+  double                     seconds = 0;
+  for (const Stage & stage : stages)
   {
-    return settings.stages.empty() ? (settings.transform == TransformKind::BSpline ? 1 : 0)
-           : std::any_of(settings.stages.begin(), settings.stages.end(), deforms) ? MostShrink
-                                                                                  : 0;
+    seconds = isOne ? std::max(seconds, CoreSecondsFor(fixedVoxels, stage.model))
+                    : seconds + CoreSecondsFor(fixedVoxels, stage.model);
   }
-  int shrink = 0;
-  for (const Stage & stage : settings.plan.stages)
+  for (const StagePlan & stage : settings.stages)
   {
-    shrink = stage.model != TransformKind::BSpline ? shrink : stage.levels.empty() ? 1 : stage.levels.back().shrink;
+    seconds += stages.empty() ? CoreSecondsFor(fixedVoxels, stage.transform) : 0;
   }
-  return shrink;
+  return seconds > 0 ? seconds : CoreSecondsFor(fixedVoxels, settings.transform);
 }
 
 // Its memory is the least that any metric takes, so that no job which would fit is refused. One that runs out later
@@ -42,13 +42,14 @@ WorkloadOf(const ImageView & fixed, const ImageView & moving, const Registration
 {
   const std::size_t fixedVoxels = fixed.region.Count();
   const std::size_t movingVoxels = moving.region.Count();
-  const int         shrink = DeformedShrink(settings);
-  Workload          workload;
-  workload.coreSeconds = CoreSecondsFor(fixedVoxels, shrink > 0 ? TransformKind::BSpline : TransformKind::Affine);
+  const bool        deformsEachVoxel =
+    settings.plan.stages.empty() && settings.stages.empty() && settings.transform == TransformKind::BSpline;
+  Workload workload;
+  workload.coreSeconds = CoreSecondsFor(fixedVoxels, settings);
   workload.ignoresHistory = true;
   workload.details = SizeText(moving.region.size) + " to " + SizeText(fixed.region.size);
-  workload.deviceBytes = fixedVoxels * (shrink == 1 ? 60 : 4) + movingVoxels * 4;
-  workload.largestBufferBytes = std::max(fixedVoxels * (shrink == 1 ? 12 : 4), movingVoxels * 4);
+  workload.deviceBytes = fixedVoxels * (deformsEachVoxel ? 60 : 4) + movingVoxels * 4;
+  workload.largestBufferBytes = std::max(fixedVoxels * (deformsEachVoxel ? 12 : 4), movingVoxels * 4);
   return workload;
 }
 
