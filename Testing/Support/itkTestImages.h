@@ -131,6 +131,8 @@ ExampleImage(const std::string & name);
 } // namespace clreg::testing
 
 // Compiled once for all tests.
+extern template class itk::BSplineTransform<double, 3, 3>;
+extern template class itk::BSplineInterpolationWeightFunction<double, 3, 3>;
 extern template class itk::ResampleImageFilter<itk::Image<float, 2>, itk::Image<float, 2>>;
 extern template class itk::ResampleImageFilter<itk::Image<float, 3>, itk::Image<float, 3>>;
 

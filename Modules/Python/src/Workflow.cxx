@@ -33,7 +33,7 @@ Run(Context &                             context,
   context.onProgress = onProgress.value_or(nullptr);
   Interruptibly(context, [&] { command.run(context); });
   context.onProgress = {};
-  return context.Warnings();
+  return context.warnings;
 }
 
 RegisterOptions
@@ -93,7 +93,7 @@ BindContext(nb::module_ & module)
       Unlocked())
     .def("read_transforms", &Context::ReadTransforms, Unlocked())
     .def("run", Run, nb::arg("command"), nb::arg("options"), nb::arg("progress").none())
-    .def_prop_ro("warnings", &Context::Warnings)
+    .def_ro("warnings", &Context::warnings)
     .def_ro("images", &Context::madeImages, nb::rv_policy::copy)
     .def_ro("rows", &Context::madeRows)
     .def_ro("registration", &Context::madeRegistration)
@@ -124,7 +124,7 @@ BindWorkflow(nb::module_ & module)
       [](const PairRegistration & pair, Context context, const std::string & folder, bool hasPage, std::string report)
       {
         pair.Save(context, folder, hasPage, report);
-        return std::pair(report, context.Warnings());
+        return std::pair(report, context.warnings);
       },
       Unlocked());
   BindContext(module);

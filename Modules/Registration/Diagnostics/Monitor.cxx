@@ -13,7 +13,7 @@ Monitor::EndIteration(
     const IterationReport report{ NameOf(stage), shrink, m_Iterations + 1, metric(), measure };
     if (IsKept())
     {
-      m_History.push_back(report);
+      history.push_back(report);
     }
     if (m_Settings.onIteration)
     {
@@ -35,7 +35,7 @@ Monitor::EndPhase(const std::string & name)
 {
   m_Executor.Finish();
   const Clock::time_point now = Clock::now();
-  m_Times.push_back({ name, std::chrono::duration<double>(now - m_PhaseStart).count() });
+  times.push_back({ name, std::chrono::duration<double>(now - m_PhaseStart).count() });
   m_PhaseStart = now;
   m_InPhase = 0;
 }

@@ -44,17 +44,8 @@ public:
     EndPhase(NameOf(model) + (" 1/" + std::to_string(shrink)));
   }
 
-  const std::vector<StageTime> &
-  Times() const
-  {
-    return m_Times;
-  }
-
-  const std::vector<IterationReport> &
-  History() const
-  {
-    return m_History;
-  }
+  std::vector<StageTime>       times;
+  std::vector<IterationReport> history;
 
 private:
   using Clock = std::chrono::steady_clock;
@@ -73,7 +64,5 @@ private:
   int                          m_Iterations = 0;
   int                          m_InPhase = 0;
   Clock::time_point            m_PhaseStart = Clock::now();
-  std::vector<StageTime>       m_Times;
-  std::vector<IterationReport> m_History;
 };
 } // namespace clreg

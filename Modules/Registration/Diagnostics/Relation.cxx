@@ -154,7 +154,7 @@ CompareEdges(const std::vector<Gradients> & probes)
 
 // The gain is the ratio of the deviations, which misalignment does not shrink as it would a regression's.
 void
-MeasureResiduals(std::vector<double> fixed, std::vector<double> warped, Relation & relation)
+MeasureResiduals(const Executor & executor, std::vector<double> fixed, std::vector<double> warped, Relation & relation)
 {
   const auto count = static_cast<double>(fixed.size());
   const auto centre = [count](std::vector<double> & values)
@@ -171,8 +171,8 @@ MeasureResiduals(std::vector<double> fixed, std::vector<double> warped, Relation
   {
     const double gain = std::sqrt(variance / covariance(warped, warped));
     relation.residual = 2 * (variance - gain * covariance(fixed, warped));
-    std::sort(fixed.begin(), fixed.end());
-    std::sort(warped.begin(), warped.end());
+    const std::array both{ &fixed, &warped }; // The device waits meanwhile.
+    executor.ParallelFor(2, 1, OneByOne([&both](std::ptrdiff_t n) { std::sort(both[n]->begin(), both[n]->end()); }));
     relation.bend = 2 * (variance - gain * covariance(fixed, warped));
   }
 }
@@ -204,9 +204,9 @@ CoarseRelation(const Pair & pair, const PackedChain & chain, bool usesMasks)
 
   Relation     relation = CompareEdges(probes);
   const double shared = static_cast<double>(probes.size() * step) * std::abs(grid.indexToWorld.Determinant());
-  relation.overlap = std::min(shared / std::min(pair.fixed.Room(), pair.moving.Room()), 1.0);
+  relation.overlap = std::min(shared / std::min(pair.fixed.room, pair.moving.room), 1.0);
   relation.sharpness = relation.alignment > 0 ? 1 - CompareEdges(shifted).alignment / relation.alignment : 0;
-  MeasureResiduals(fixedValues, warpedValues, relation);
+  MeasureResiduals(pair.executor, fixedValues, warpedValues, relation);
   return relation;
 }
 } // namespace

@@ -37,7 +37,7 @@ VolumeChangeUnder(const Pair & pair, const PackedChain & chain, const AffineMap 
 {
   const ImageLevel & level = pair.fixed.At(1);
   const Index        voxels = IndexOf(level.image.size);
-  const Vector       lengths = (level.image.indexToWorld.Inverse() * pair.fixed.BoxToWorld()).Scales();
+  const Vector       lengths = (level.image.indexToWorld.Inverse() * pair.fixed.boxToWorld).Scales();
   Index              size{};
   Vector             steps{};
   for (int axis = 0; axis < 3; ++axis)
@@ -45,7 +45,7 @@ VolumeChangeUnder(const Pair & pair, const PackedChain & chain, const AffineMap 
     size[axis] = voxels[axis] > 1 ? ProbesAcross : 1;
     steps[axis] = voxels[axis] > 1 ? lengths[axis] / (ProbesAcross - 1) : 1;
   }
-  const AffineMap probeToWorld = AffineMap::Translation(pair.fixed.BoxToWorld()({})) *
+  const AffineMap probeToWorld = AffineMap::Translation(pair.fixed.boxToWorld({})) *
                                  level.image.indexToWorld.WithoutOffset() * AffineMap::Scaling(steps);
   const std::ptrdiff_t count = CountOf(ExtentOf(size));
   const Buffer         mapped = pair.executor.Allocate(3 * count);

@@ -8,7 +8,7 @@ Samples
 Pair::SamplesOn(int shrink, int count, const PackedChain & chain, const AffineMap & worldToFrame) const
 {
   const ImageLevel & level = fixed.At(shrink);
-  const AffineMap    boxToIndex = level.image.indexToWorld.Inverse() * fixed.BoxToWorld();
+  const AffineMap    boxToIndex = level.image.indexToWorld.Inverse() * fixed.boxToWorld;
   Vector             first = boxToIndex({ 0, 0, 0 });
   Vector             last = boxToIndex({ 1, 1, 1 });
   for (int axis = 0; axis < 3; ++axis)
@@ -25,8 +25,8 @@ Pair::SamplesOn(int shrink, int count, const PackedChain & chain, const AffineMa
 MomentRule
 Pair::RuleFor(Metric metric) const
 {
-  const Interval a = fixed.Range();
-  const Interval b = moving.Range();
+  const Interval a = fixed.range;
+  const Interval b = moving.range;
   return { metric == Metric::Correlation ? CLREG_CORRELATION : CLREG_RELATIVE_SQUARES,
            static_cast<float>((b.high - b.low) / (a.high - a.low)),
            static_cast<float>((b.low - a.low) / (a.high - a.low)) };

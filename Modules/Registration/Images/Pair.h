@@ -15,8 +15,8 @@ struct Pair
   const PreparedImage & moving;
   int                   dimension;
   Monitor &             monitor;
-  double                finestSpacing = fixed.Spacing();
-  int                   coarsestShrink = std::min(fixed.CoarsestShrink(), moving.CoarsestShrink());
+  double                finestSpacing = fixed.spacing;
+  int                   coarsestShrink = std::min(fixed.coarsestShrink, moving.coarsestShrink);
 
   /** About `count` samples of one level, taken through `chain` and then `worldToFrame`. */
   Samples

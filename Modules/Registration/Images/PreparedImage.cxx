@@ -129,15 +129,13 @@ PreparedImage::PreparedImage(const Executor &          executor,
   }
 
   const Interval wholeRange = RangeOf(executor, image, {}, whole);
-  const Interval range =
-    WithoutWideGap(executor, image, mask, summary, mask ? RangeOf(executor, image, mask, summary) : wholeRange);
-  m_Breadth = BreadthOf(image, summary.count);
-  m_Room = summary.count * std::abs(image.indexToWorld.Determinant());
-  m_Range = range;
-  m_Lengths =
+  range = WithoutWideGap(executor, image, mask, summary, mask ? RangeOf(executor, image, mask, summary) : wholeRange);
+  breadth = BreadthOf(image, summary.count);
+  room = summary.count * std::abs(image.indexToWorld.Determinant());
+  lengths =
     (image.indexToWorld * AffineMap::Scaling({ image.size.x - 1.0, image.size.y - 1.0, image.size.z - 1.0 })).Scales();
-  m_Background = wholeRange.low;
-  m_BoxToWorld = image.indexToWorld * BoxAround(summary, image.size);
+  background = wholeRange.low;
+  boxToWorld = image.indexToWorld * BoxAround(summary, image.size);
   if (whole.count < CountOf(image.size))
   {
     const Buffer factors = mask;
@@ -147,26 +145,27 @@ PreparedImage::PreparedImage(const Executor &          executor,
   ChangeValues(executor, image,
                { CLREG_RESCALE, static_cast<float>(range.low), static_cast<float>(1 / (range.high - range.low)) }, {},
                image.values);
-  m_Spacing = fixed != nullptr ? fixed->Spacing() : GeometricMean(image.indexToWorld.Scales(), m_BoxToWorld.Scales());
-  BuildPyramid(executor, image, mask, fixed != nullptr ? fixed->CoarsestShrink() : MostShrink);
+  spacing = fixed != nullptr ? fixed->spacing : GeometricMean(image.indexToWorld.Scales(), boxToWorld.Scales());
+  BuildPyramid(executor, image, mask, fixed != nullptr ? fixed->coarsestShrink : MostShrink);
 }
 
 void
 PreparedImage::BuildPyramid(const Executor & executor, Volume image, const Buffer & mask, int mostShrink)
 {
   Volume coverage{ mask, image.size, image.indexToWorld };
-  for (int shrink = 1; shrink == 1 || (shrink <= mostShrink && m_Breadth / (shrink * m_Spacing) >= FewestVoxelsAcross);
+  for (int shrink = 1; shrink == 1 || (shrink <= mostShrink && breadth / (shrink * spacing) >= FewestVoxelsAcross);
        shrink *= 2)
   {
-    const Volume grid = CoarserGrid(image, shrink * m_Spacing);
+    const Volume grid = CoarserGrid(image, shrink * spacing);
     image = Shrink(executor, image, grid);
-    m_Levels[shrink].image = image;
+    levels[shrink].image = image;
+    coarsestShrink = shrink;
     if (coverage.values)
     {
       // The threshold falls with the level, so that a mask one voxel thick survives.
       coverage = Shrink(executor, coverage, grid);
-      m_Levels[shrink].mask = executor.Allocate(CountOf(grid.size));
-      ChangeValues(executor, coverage, { CLREG_ABOVE, 0.3F / static_cast<float>(shrink) }, {}, m_Levels[shrink].mask);
+      levels[shrink].mask = executor.Allocate(CountOf(grid.size));
+      ChangeValues(executor, coverage, { CLREG_ABOVE, 0.3F / static_cast<float>(shrink) }, {}, levels[shrink].mask);
     }
   }
 }

@@ -74,10 +74,8 @@ Race(const Pair & pair, const Stage & stage, const Level & level, const std::vec
   std::vector<Candidate> kept;
   for (auto next = ranked.begin(); next != ranked.end() && kept.size() < KeptStarts; ++next)
   {
-    const auto isTwin = [&](const Candidate & better)
-    {
-      return AreAlike(better.fitted, next->second.fitted, pair.fixed.BoxToWorld(),
-                      2 * level.shrink * pair.finestSpacing);
+    const auto isTwin = [&](const Candidate & better) {
+      return AreAlike(better.fitted, next->second.fitted, pair.fixed.boxToWorld, 2 * level.shrink * pair.finestSpacing);
     };
     if (kept.empty() ||
         (next->first > RivalShare * ranked.begin()->first && std::none_of(kept.begin(), kept.end(), isTwin)))

@@ -113,8 +113,8 @@ TrialsAround(const AffineMap &     anchor,
   }
 
   const AffineMap axes = moving.At(1).image.indexToWorld.Orientation();
-  const Vector    movingLengths = moving.BoxToWorld().Scales();
-  const Vector    fixedLengths = LengthsAlong(axes, fixed.BoxToWorld());
+  const Vector    movingLengths = moving.boxToWorld.Scales();
+  const Vector    fixedLengths = LengthsAlong(axes, fixed.boxToWorld);
   const Vector    middle{ 0.5, 0.5, 0.5 };
   for (int cell = 0; cell < 27; ++cell)
   {
@@ -128,8 +128,8 @@ TrialsAround(const AffineMap &     anchor,
     }
     if (!leavesPlane)
     {
-      const Vector target = AffineMap::Translation(axes(shift))(moving.BoxToWorld()(middle));
-      trials.push_back({ StartKind::Matrix, Between(fixed.BoxToWorld()(middle), {}, target) });
+      const Vector target = AffineMap::Translation(axes(shift))(moving.boxToWorld(middle));
+      trials.push_back({ StartKind::Matrix, Between(fixed.boxToWorld(middle), {}, target) });
     }
   }
   return trials;

@@ -22,7 +22,7 @@ struct Frames
 Frames
 FramesOf(const Pair & pair, const PackedChain & initial)
 {
-  Vector centre = pair.fixed.BoxToWorld()({ 0.5, 0.5, 0.5 });
+  Vector centre = pair.fixed.boxToWorld({ 0.5, 0.5, 0.5 });
   for (const auto & step : initial.steps)
   {
     const auto * map = std::get_if<AffineMap>(&step);
@@ -30,7 +30,7 @@ FramesOf(const Pair & pair, const PackedChain & initial)
   }
   const Volume &  moving = pair.moving.At(1).image;
   const AffineMap axes = moving.indexToWorld.Orientation();
-  const Vector    lengths = pair.fixed.BoxToWorld().Scales();
+  const Vector    lengths = pair.fixed.boxToWorld.Scales();
   const auto      dimension =
     static_cast<double>(std::count_if(lengths.begin(), lengths.end(), [](double length) { return length > 0; }));
   return { AffineMap::Translation(centre) * axes, AffineMap::Translation(CentreOf(moving)) * axes,

@@ -66,8 +66,8 @@ Planner::Planner(const Pair & pair, const RegistrationSettings & settings)
   , m_Settings(settings)
 {
   // Samples fill the fixed box, so more are drawn where a mask or a small moving image lets few of them count.
-  const double breadth = std::min(pair.fixed.Breadth(), pair.moving.Breadth());
-  for (const double length : pair.fixed.BoxToWorld().Scales())
+  const double breadth = std::min(pair.fixed.breadth, pair.moving.breadth);
+  for (const double length : pair.fixed.boxToWorld.Scales())
   {
     m_DrawnPerCounted *= length > 0 ? length / breadth : 1;
   }
@@ -250,7 +250,7 @@ Planner::Widens(const Stage & stage) const
 {
   const Level & last = stage.levels.back();
   return !IsLinear(stage) &&
-         GeometricMean(last.gridSpacing, m_Pair.fixed.Lengths()) < 1.9 * last.shrink * m_Pair.finestSpacing;
+         GeometricMean(last.gridSpacing, m_Pair.fixed.lengths) < 1.9 * last.shrink * m_Pair.finestSpacing;
 }
 
 Stage
@@ -274,7 +274,7 @@ int
 Planner::SamplesOn(int shrink, int mostCounted) const
 {
   double voxels = 1;
-  for (const double length : m_Pair.fixed.BoxToWorld().Scales())
+  for (const double length : m_Pair.fixed.boxToWorld.Scales())
   {
     voxels *= 1 + length / (shrink * m_Pair.finestSpacing);
   }
@@ -291,7 +291,7 @@ Planner::SavedBytes(const std::vector<Level> & levels) const
     double points = level.links;
     for (int axis = 0; axis < 3; ++axis)
     {
-      const double length = m_Pair.fixed.Lengths()[axis];
+      const double length = m_Pair.fixed.lengths[axis];
       points *= length > 0 ? length / level.gridSpacing[axis] + 10 : 1;
     }
     bytes += 3 * sizeof(double) * points;

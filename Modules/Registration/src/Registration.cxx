@@ -90,7 +90,7 @@ RegisterOn(const Executor &             executor,
                      (fixedInput.mask || movingInput.mask ? " inside their masks" : "") +
                      (settings.initial ? " under the initial transform" : ""));
   }
-  report.outside = settings.outside.value_or(moving.Background());
+  report.outside = settings.outside.value_or(moving.background);
   result.transform = Unpacked(executor, chain, initial);
   if (chain.controlPoints)
   {
@@ -104,8 +104,8 @@ RegisterOn(const Executor &             executor,
   ResampleOn(executor, source, result.transform, warped,
              { settings.interpolation, true, PixelValue::Nearest(report.outside, warped.type) }, {}, &chain);
   monitor.EndPhase("warp");
-  report.stages = monitor.Times();
-  report.history = monitor.History();
+  report.stages = monitor.times;
+  report.history = monitor.history;
   return result;
 }
 } // namespace

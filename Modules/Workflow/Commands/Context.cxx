@@ -81,7 +81,7 @@ Context::Protect(const std::string & name)
 {
   if (!name.empty() && images.count(name) + transforms.count(name) + points.count(name) == 0)
   {
-    m_Inputs.push_back(fs::absolute(name).string());
+    protectedFiles.push_back(fs::absolute(name).string());
   }
 }
 
@@ -94,7 +94,7 @@ Context::CheckOutput(const std::string & path, const std::vector<std::string> & 
   }
   if (!path.empty())
   {
-    clreg::CheckOutput(path, m_Inputs);
+    clreg::CheckOutput(path, protectedFiles);
   }
 }
 
@@ -167,9 +167,9 @@ Context::SaveRows(const std::string & path, const std::string & header, int digi
 void
 Context::Warn(const std::string & message)
 {
-  if (!message.empty() && (m_Warnings.empty() || m_Warnings.back() != message))
+  if (!message.empty() && (warnings.empty() || warnings.back() != message))
   {
-    Tell(onWarning, m_Warnings.emplace_back(message));
+    Tell(onWarning, warnings.emplace_back(message));
   }
 }
 

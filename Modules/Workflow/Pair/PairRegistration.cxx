@@ -64,7 +64,7 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
   context.AroundFiles([&] { ReadImages(context); });
   ReadMethod(context);
   ReadPoints(context);
-  m_Inputs = context.Inputs();
+  m_Inputs = context.protectedFiles;
   if (!options.folder.empty())
   {
     CheckFolder(options.folder);

@@ -98,3 +98,7 @@ RegisterWithV4(const itk::Image<float, 3> *   fixed,
   method->Update();
 }
 } // namespace clreg::testing
+
+// Here for this library's optimisation: scoring a real pair takes millions of points through a dozen of them.
+template class itk::BSplineTransform<double, 3, 3>;
+template class itk::BSplineInterpolationWeightFunction<double, 3, 3>;

@@ -36,6 +36,9 @@ public:
   std::shared_ptr<PairRegistration> madeRegistration;
   std::string                       madeReport;
 
+  std::vector<std::string> warnings;
+  std::vector<std::string> protectedFiles; ///< No output may replace one.
+
   /** Its warning is the caller's to pass on. It is not protected from outputs. For any thread. */
   Image
   Load(const std::string & name, Channels channels, bool takesSeries = false) const;
@@ -55,18 +58,6 @@ public:
 
   void
   Protect(const std::string & name);
-
-  const std::vector<std::string> &
-  Inputs() const
-  {
-    return m_Inputs;
-  }
-
-  const std::vector<std::string> &
-  Warnings() const
-  {
-    return m_Warnings;
-  }
 
   /** Throws an InputError if the file cannot be written, or is what was read or one of the `inputs` yet to be. An empty
    * path passes. */
@@ -99,10 +90,8 @@ public:
   }
 
 private:
-  std::vector<std::string>           m_Inputs;
   std::vector<std::filesystem::path> m_Paths; // Of the made images.
-  std::vector<std::string>           m_Warnings;
-  std::string                        m_Loss; // What the first format that loses anything does.
+  std::string                        m_Loss;  // What the first format that loses anything does.
 };
 
 template <typename TValue>
