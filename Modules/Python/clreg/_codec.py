@@ -24,7 +24,7 @@ def _reader(path: str, as_dicom: bool) -> sitk.ImageFileReader:
 
 def can_decode_image(path: str, as_dicom: bool) -> bool:
     claimant = sitk.ImageFileReader.GetImageIOFromFileName(path)
-    return claimant == "GDCMImageIO" if as_dicom else claimant != ""
+    return bool(claimant == "GDCMImageIO" if as_dicom else claimant)
 
 
 def decode_header(path: str, as_dicom: bool) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 #include "itkV4.h"
 
+#include "itkBSplineTransform.h"
 #include "itkCLCorrelationImageToImageMetricv4.h"
 #include "itkCLMattesMutualInformationImageToImageMetricv4.h"
 #include "itkCLMeanSquaresImageToImageMetricv4.h"
