@@ -11,9 +11,9 @@ target_include_directories(CLRegistrationNumerics SYSTEM INTERFACE ${CLREG_EIGEN
 target_compile_definitions(CLRegistrationNumerics INTERFACE Eigen=clregEigen)
 target_link_libraries(CLRegistrationNumerics INTERFACE OpenCL::OpenCL OpenMP::OpenMP_CXX)
 # No contraction keeps results the same on every CPU. The next two let comparisons and square roots be vectorised.
-# A project that fetches this one may have chosen no kind of build, which would leave the loops unoptimised.
-target_compile_options(CLRegistrationNumerics INTERFACE
-  "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno;$<$<CONFIG:>:-O3>>")
+# The loops need -O3 also where a project that fetches this one chose no kind of build, and in a quick build.
+set(numerics -ffp-contract=off -fno-trapping-math -fno-math-errno $<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O3>)
+target_compile_options(CLRegistrationNumerics INTERFACE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:${numerics}>")
 
 # Makes a header of each file, for the target alone.
 function(embed target suffix)

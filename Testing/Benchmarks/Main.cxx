@@ -3,6 +3,7 @@
 #include "clregDevices.h"
 #include "itkMultiThreaderBase.h"
 
+#include <iostream>
 #include <sys/resource.h>
 
 namespace clreg::testing
@@ -98,6 +99,7 @@ Add(const std::string & name, int repetitions, const std::function<double(benchm
 
 int
 main(int argc, char ** argv)
+try
 {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv))
@@ -111,4 +113,9 @@ main(int argc, char ** argv)
   clreg::testing::RegisterKernelBenchmarks();
   clreg::testing::RegisterOperationBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
+}
+catch (const std::exception & error)
+{
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -10,26 +10,29 @@ CMAKE_GENERATOR=Ninja cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BU
 cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/dev/null
 
 # Loaded first, this core stands in for the ordinary one.
-checked="$(c++ -print-file-name=libasan.so):$PWD/build/checked/lib/libCLRegistrationCore.so"
+core=$PWD/build/checked/lib/libCLRegistrationCore.so
 export OMP_WAIT_POLICY=passive POCL_WORK_GROUP_SPECIALIZATION=0
 export LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
 
 on_cpu='*/cpu:-*Regression*:*Command*:*Plugin*:*HardCases*:*V4*:*Memory*:*Large*:*Threads.Of*'
 on_device='Fault.*:*DeviceChain*/opencl:SmallDevice.GivesTheSameBitsInPieces'
 run() {
-  LD_PRELOAD=$checked build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter="$1" >"$2" 2>&1 || { cat "$2" && false; }
+  LD_PRELOAD=$(c++ -print-file-name=libasan.so):$core \
+    build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter="$1" >"$2" 2>&1 || { cat "$2" && false; }
   tail -n 2 "$2"
 }
 
 # Oclgrind exits with 0 whatever it finds, and cannot run all that its compiler makes by inlining or at -O2.
 simulate() {
   local log=$PWD/build/checked/oclgrind.log
-  local lenient=detect_leaks=0:malloc_context_size=0:quarantine_size_mb=0:poison_heap=0 # The simulator allocates much.
+  # The checked pool alone gives it buffers of exact size; the sanitizers would slow it by half.
+  local pool=$PWD/build/checked/pool.so
+  c++ -std=c++17 -O1 -shared -fPIC -DCLREG_CHECKED -IModules/Compute/include Modules/Compute/src/Pool.cxx -o "$pool"
   export CLREG_CACHE_DIR=$PWD/build/checked/programs # Its keys leave out the simulator's own options.
   rm -rf "$log" "$CLREG_CACHE_DIR"
   oclgrind --check-api --data-races --uniform-writes --log "$log" \
     --build-options '-Dalways_inline=noinline -fno-inline -O1' \
-    bash -c "ASAN_OPTIONS=$lenient LD_PRELOAD=$checked:\$LD_PRELOAD exec \"\$@\"" - \
+    bash -c "LD_PRELOAD=$pool:\$LD_PRELOAD exec \"\$@\"" - \
     build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
   [[ ! -s $log ]] || { head -n 100 "$log" && false; }
 }

@@ -11,8 +11,9 @@ namespace clreg::testing::CLREG_THIS_FILE
 TEST(Kernels, AllRunOnSmallInputs)
 {
   const Layer layer;
+  const bool  simulated = ListDevices().front().name.find("Oclgrind") != std::string::npos;
   // Elsewhere nothing is dropped, since a buffer that was never written may hold anything.
-  const int runs = ListDevices().front().name.find("Oclgrind") != std::string::npos ? 1 : 10000;
+  const int runs = simulated ? 1 : 10000;
   for (const Extent size : { Extent{ 9, 7, 5 }, Extent{ 19, 14, 1 } })
   {
     for (const Job & job : Filters(size))
@@ -43,6 +44,7 @@ TEST(Kernels, AllRunOnSmallInputs)
       EXPECT_STREQ(error.what(), "fixed and moving do not overlap");
     }
   }
+  EXPECT_TRUE(!simulated || DeviceMemoryUse().idle == 0) << "A pool that reuses buffers hides overruns.";
   std::istringstream names(CLREG_KERNEL_NAMES);
   EXPECT_EQ(layer.KernelsThatRan(), std::set<std::string>(std::istream_iterator<std::string>(names), {}));
 }

@@ -114,7 +114,7 @@ struct Node
 /** A reader that keeps what `read` makes of its node. */
 template <typename TTarget, typename TRead>
 Setter<Node>
-Into(TTarget & target, TRead read)
+Into(TTarget & target, const TRead & read)
 {
   return [&target, read](const Node & node) { target = std::invoke(read, node); };
 }
