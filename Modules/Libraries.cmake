@@ -7,7 +7,10 @@ foreach(module IN LISTS CLRegistration_PUBLIC_MODULES)
   target_link_libraries(CLRegistration PUBLIC ${${module}_LIBRARIES})
 endforeach()
 # The overrides are mostly stock classes, which take half as long again at -O3, and in which GCC sees false overruns.
-target_compile_options(CLRegistrationPluginITK PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;$<$<CONFIG:Release>:-O2>>")
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
+  target_compile_options(CLRegistrationPluginITK PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O2>)
+endif()
+target_compile_options(CLRegistrationPluginITK PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 
 # The subfolders of include/ are for the other parts alone.
 list(TRANSFORM CLRegistration_INCLUDE_DIRS APPEND /*.h OUTPUT_VARIABLE patterns)

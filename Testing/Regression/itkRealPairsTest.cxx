@@ -1,8 +1,6 @@
 #include "Command.h"
 #include "RealData.h"
-#include "itkDisplacementFieldTransform.h"
-#include "itkTestImages.h"
-#include "itkTransformToDisplacementFieldFilter.h"
+#include "itkAtVoxels.h"
 
 #include <nlohmann/json.hpp>
 
@@ -54,22 +52,6 @@ protected:
   const ScratchFolder folder;
   nlohmann::json      report;
 };
-
-// The same transform at the grid's voxels. Stock ITK is slow through a long chain, and this takes it through once.
-StockTransform<3>::ConstPointer
-AtVoxels(const StockTransform<3> * transform, const itk::ImageBase<3> * grid)
-{
-  const auto sampled = itk::DisplacementFieldTransform<double, 3>::New();
-  const auto filter = itk::TransformToDisplacementFieldFilter<itk::Image<itk::Vector<double, 3>, 3>>::New();
-  filter->SetTransform(transform);
-  filter->SetOutputOrigin(grid->GetOrigin());
-  filter->SetOutputSpacing(grid->GetSpacing());
-  filter->SetOutputDirection(grid->GetDirection());
-  filter->SetSize(grid->GetLargestPossibleRegion().GetSize());
-  filter->Update();
-  sampled->SetDisplacementField(filter->GetOutput());
-  return sampled.GetPointer();
-}
 
 double
 MeanDice(const std::vector<float> & a, const std::vector<float> & b)
@@ -144,8 +126,8 @@ TEST_P(RegressionOnPairs, T1AndEPI)
 
 TEST_P(RegressionOnPairs, SpineIsNotHarmed)
 {
-  const auto transform = Register<3>("spine", "bspline");
   const auto labels = ReadFloats<3>(File("spine/fixed_seg.nii.gz"));
+  const auto transform = AtVoxels(Register<3>("spine", "bspline"), labels);
   const auto warped = StockResample<3>(ReadFloats<3>(File("spine/moving_seg.nii.gz")), labels, transform, 0, true);
   EXPECT_GE(Measured("spine Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.82);
   EXPECT_EQ(CountFolds<3>(*transform, *labels), 0);
