@@ -36,7 +36,7 @@ simulate() {
     build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
   [[ ! -s $log ]] || { head -n 100 "$log" && false; }
 }
-simulate &
-run "$on_cpu" build/checked/cpu.log
+run "$on_cpu" build/checked/cpu.log &
 run "$on_device" build/checked/device.log
+simulate
 wait $!
