@@ -91,11 +91,7 @@ set_target_properties(CLRegistrationFuzzers PROPERTIES UNITY_BUILD OFF)
 set_directory_properties(PROPERTIES LABELS CLRegistration) # As ITK labels a module's tests.
 include(GoogleTest)
 set(pocl_setting ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0) # Otherwise PoCL compiles again for each launch shape.
-# These build a program for each pixel type and launch little of it, which takes half the time with no cache to fill.
-set(type_sweeps "*/ResampleProperty.*:*/Warping.*:*/Histograms.*:*/Equalization.*:*/Arithmetic.*")
-gtest_discover_tests(CLRegistrationTests TEST_FILTER ${type_sweeps} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
-  PROPERTIES LABELS unit ${pocl_setting} ENVIRONMENT_MODIFICATION CLREG_CACHE_DIR=set:/dev/null)
-gtest_discover_tests(CLRegistrationTests TEST_FILTER -*Regression*:${type_sweeps} NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
+gtest_discover_tests(CLRegistrationTests TEST_FILTER -*Regression* NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
   PROPERTIES LABELS unit ${pocl_setting})
 gtest_discover_tests(CLRegistrationTests TEST_FILTER *Regression* NO_PRETTY_VALUES DISCOVERY_TIMEOUT 60
   PROPERTIES LABELS regression ${pocl_setting})

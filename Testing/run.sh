@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 Testing/dependencies.sh build examples test python
 [[ -d build/venv ]] || python3 -m venv build/venv
-build/venv/bin/pip install --quiet --no-compile --requirement Testing/requirements.txt
+build/venv/bin/pip install --quiet --requirement Testing/requirements.txt
 # A quick build compiles each part as one file, and optimises ITK's templates less.
 quick=${CLREG_QUICK_BUILD:-OFF}
 [[ $quick == ON ]] && level=-O1 || level=-O3

@@ -66,6 +66,7 @@ Store(const fs::path & path, cl_program program)
   CLREG_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof(bytes), static_cast<void *>(&bytes), nullptr);
   const fs::path  temporary = path.string() + "." + std::to_string(std::random_device{}());
   std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
   std::ofstream(temporary, std::ios::binary) << Digest(binary) << '\n' << binary;
   fs::rename(temporary, path, ignored);
   fs::remove(temporary, ignored);
@@ -95,8 +96,7 @@ BuildProgram(cl_context context, cl_device_id device, const Program & program, c
     throw DeviceError("the program " + std::string(program.name) + " did not compile: " + log);
   }
   Check(status, "clBuildProgram");
-  // Asked for a binary, PoCL compiles the kernels that are never launched too.
-  if (std::error_code ignored; fs::create_directories(folder, ignored) || fs::is_directory(folder, ignored))
+  if (!folder.empty())
   {
     Store(path, built.get());
   }
