@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-// The command with its defaults on the pairs in CLREG_TEST_DATA, scored by stock ITK.
+// The command with its defaults on the pairs in CLREG_TEST_DATA, scored by stock ITK and plain loops.
 namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
