@@ -11,6 +11,8 @@ CLREG_NAMESPACE_BEGIN
 #define CLREG_NON_ZERO 1  // 1 where the value is a number other than 0, else 0.
 #define CLREG_IS_FINITE 2 // 1 or 0.
 #define CLREG_ABOVE 3     // 1 where value > a, else 0.
+#define CLREG_AT_MOST 4   // 1 where value <= a, else 0.
+#define CLREG_UNLIKE 5    // 1 where value is further than b from a, else 0.
 
 CLREG_INLINE int
 IsFinite(float value)
@@ -29,6 +31,10 @@ ChangeValue(int operation, float value, float a, float b)
       return Abs(value) > 0 ? 1.0F : 0.0F;
     case CLREG_IS_FINITE:
       return IsFinite(value) ? 1.0F : 0.0F;
+    case CLREG_AT_MOST:
+      return value <= a ? 1.0F : 0.0F;
+    case CLREG_UNLIKE:
+      return Abs(value - a) > b ? 1.0F : 0.0F;
     default:
       return value > a ? 1.0F : 0.0F;
   }

@@ -1,5 +1,5 @@
-// Local correlation: the sum over voxels of (cov + bonus)^2 / ((var a + floor) (var b + floor)) in a box window around
-// each.
+// Local correlation: the sum over voxels of c = (cov + bonus)^2 / ((var a + floor) (var b + floor)) in a box window
+// around each or, with an emphasis e, of log(1 - e c) / log(1 - e).
 // Voxels where the fixed value a is negative are in no window; there the warped value b must be 0.
 // Each of the three passes sums three terms over the window, then combines the sums.
 #ifndef clregCorrelationMath_h
@@ -19,7 +19,16 @@ CLREG_STRUCT(CorrelationRule)
 {
   float varianceFloor;
   float bonus; // With 0, a floor rewards steepening b. With the floor itself, equal images score most.
+  float emphasis;
+  float slope; // Of a window's term by c, at c = 0.
+  float rim;   // The weight of a window's outermost voxels: 1, or 0 for a narrower window.
 };
+
+CLREG_INLINE float
+TapWeight(float rim, int step)
+{
+  return step == 0 || step == CLREG_WINDOW - 1 ? rim : 1.0F;
+}
 
 CLREG_INLINE Triple
 SumOfTriples(Triple a, Triple b)
@@ -66,10 +75,18 @@ FitWindow(Triple sums, Triple fixed, CorrelationRule rule)
   const float     mean = sums.p * fixed.p;
   const float     covariance = sums.r * fixed.p - fixed.q * mean + rule.bonus;
   const float     gain = covariance / (AtLeast(sums.q * fixed.p - mean * mean, 0.0F) + rule.varianceFloor);
-  const float     byFixed = 2 * gain * fixed.r * fixed.p;
+  const float     correlation = gain * covariance * fixed.r;
+  const float     byFixed = 2 * gain * fixed.r * fixed.p * rule.slope / (1 - rule.emphasis * AtMost(correlation, 1.0F));
   const float     byMoving = -byFixed * gain;
-  const WindowFit fit = { gain * covariance * fixed.r, { byFixed, byMoving, -byFixed * fixed.q - byMoving * mean } };
+  const WindowFit fit = { correlation, { byFixed, byMoving, -byFixed * fixed.q - byMoving * mean } };
   return fit;
+}
+
+CLREG_INLINE float
+WindowValue(float correlation, CorrelationRule rule)
+{
+  return rule.emphasis > 0 ? -Log(1 - rule.emphasis * AtMost(correlation, 1.0F)) * rule.slope / rule.emphasis
+                           : correlation;
 }
 
 CLREG_INLINE float

@@ -36,7 +36,8 @@ StoreTriple(__global float * planes, int count, int n, Triple triple)
 }
 
 CLREG_INLINE void
-SumTile(enum Terms kind, __global const float * a, __global const float * b, Extent size, __local Tile * tile)
+SumTile(
+  enum Terms kind, __global const float * a, __global const float * b, Extent size, float rim, __local Tile * tile)
 {
   const Extent group = ThisGroup();
   FOR_EACH_IN_GROUP(cell, HALO_X * HALO_Y)
@@ -52,7 +53,7 @@ SumTile(enum Terms kind, __global const float * a, __global const float * b, Ext
         // Loading unconditionally lets all the loads be in flight at once.
         const int    z = clamp(group.z + step, 0, size.z - 1);
         const int    n = (z * size.y + y) * size.x + x;
-        const float  weight = z == group.z + step ? 1.0F : 0.0F;
+        const float  weight = z == group.z + step ? TapWeight(rim, step + CLREG_WINDOW_RADIUS) : 0.0F;
         const Triple terms = kind == OF_FIXED
                                ? FixedTerms(a[n])
                                : (kind == OF_MOVING ? MovingTerms(a[n], b[n]) : LoadTriple(a, CountOf(size), n));
@@ -75,7 +76,7 @@ SumTile(enum Terms kind, __global const float * a, __global const float * b, Ext
       CLREG_UNROLL
       for (int step = 0; step < CLREG_WINDOW; ++step)
       {
-        sum += tile->alongZ[term][cell + step * HALO_X];
+        sum += TapWeight(rim, step) * tile->alongZ[term][cell + step * HALO_X];
       }
       tile->alongY[term][cell] = sum;
     }
@@ -94,33 +95,34 @@ VoxelOf(int cell, Extent size)
 }
 
 CLREG_INLINE Triple
-WindowSums(__local const Tile * tile, int cell)
+WindowSums(__local const Tile * tile, int cell, float rim)
 {
   Triple sums = { 0, 0, 0 };
   CLREG_UNROLL
   for (int step = 0; step < CLREG_WINDOW; ++step)
   {
-    sums.p += tile->alongY[0][cell + step];
-    sums.q += tile->alongY[1][cell + step];
-    sums.r += tile->alongY[2][cell + step];
+    sums.p += TapWeight(rim, step) * tile->alongY[0][cell + step];
+    sums.q += TapWeight(rim, step) * tile->alongY[1][cell + step];
+    sums.r += TapWeight(rim, step) * tile->alongY[2][cell + step];
   }
   return sums;
 }
 
 __kernel void
 DescribeFixedWindows(__global const float * restrict fixed,
-                     Extent size,
-                     float  varianceFloor,
+                     Extent          size,
+                     CorrelationRule rule,
                      __global float * restrict statistics)
 {
   __local Tile tile;
-  SumTile(OF_FIXED, fixed, fixed, size, &tile);
+  SumTile(OF_FIXED, fixed, fixed, size, rule.rim, &tile);
   FOR_EACH_IN_GROUP(cell, HALO_X * TILE_Y)
   {
     const int n = VoxelOf(cell, size);
     if (n >= 0)
     {
-      StoreTriple(statistics, CountOf(size), n, FixedStatistics(WindowSums(&tile, cell), fixed[n], varianceFloor));
+      StoreTriple(statistics, CountOf(size), n,
+                  FixedStatistics(WindowSums(&tile, cell, rule.rim), fixed[n], rule.varianceFloor));
     }
   }
 }
@@ -135,17 +137,18 @@ FitWindows(__global const float * restrict fixed,
            __global float * restrict correlations)
 {
   __local Tile tile;
-  SumTile(OF_MOVING, fixed, warped, size, &tile);
+  SumTile(OF_MOVING, fixed, warped, size, rule.rim, &tile);
   FOR_EACH_IN_GROUP(cell, HALO_X * TILE_Y)
   {
     const int n = VoxelOf(cell, size);
     if (n >= 0)
     {
-      const WindowFit fit = FitWindow(WindowSums(&tile, cell), LoadTriple(statistics, CountOf(size), n), rule);
+      const WindowFit fit =
+        FitWindow(WindowSums(&tile, cell, rule.rim), LoadTriple(statistics, CountOf(size), n), rule);
       StoreTriple(derivatives, CountOf(size), n, fit.derivative);
       if (correlations)
       {
-        correlations[n] = fit.correlation;
+        correlations[n] = WindowValue(fit.correlation, rule);
       }
     }
   }
@@ -157,16 +160,17 @@ GatherDerivative(__global const float * restrict fixed,
                  __global float * restrict warped,
                  __global const float * restrict derivatives,
                  Extent size,
+                 float  rim,
                  Triple fused)
 {
   __local Tile tile;
-  SumTile(STORED, derivatives, derivatives, size, &tile);
+  SumTile(STORED, derivatives, derivatives, size, rim, &tile);
   FOR_EACH_IN_GROUP(cell, HALO_X * TILE_Y)
   {
     const int n = VoxelOf(cell, size);
     if (n >= 0)
     {
-      warped[n] = CorrelationDerivative(SumOfTriples(WindowSums(&tile, cell), fused), fixed[n], warped[n]);
+      warped[n] = CorrelationDerivative(SumOfTriples(WindowSums(&tile, cell, rim), fused), fixed[n], warped[n]);
     }
   }
 }

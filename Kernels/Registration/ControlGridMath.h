@@ -29,6 +29,27 @@ StridesOf(ControlGrid grid)
   return strides;
 }
 
+// In floats; 0 where there is no neighbour.
+CLREG_STRUCT(Neighbours)
+{
+  Extent before, after;
+};
+
+CLREG_INLINE Neighbours
+NeighboursWithin(Extent size, Extent to, Extent at)
+{
+  const Neighbours neighbours = { { at.x > 0 ? -to.x : 0, at.y > 0 ? -to.y : 0, at.z > 0 ? -to.z : 0 },
+                                  { at.x + 1 < size.x ? to.x : 0, at.y + 1 < size.y ? to.y : 0,
+                                    at.z + 1 < size.z ? to.z : 0 } };
+  return neighbours;
+}
+
+CLREG_INLINE Neighbours
+FreeNeighboursOf(ControlGrid grid, Extent at)
+{
+  return NeighboursWithin(grid.free, StridesOf(grid), at);
+}
+
 CLREG_INLINE int
 PaddedOffset(ControlGrid grid, Extent at)
 {

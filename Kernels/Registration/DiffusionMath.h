@@ -13,25 +13,9 @@ CLREG_STRUCT(DiffusionRule)
   ControlGrid grid;
 };
 
-// In floats; 0 where there is no free neighbour.
-CLREG_STRUCT(FreeNeighbours)
-{
-  Extent before, after;
-};
-
-CLREG_INLINE FreeNeighbours
-FreeNeighboursOf(ControlGrid grid, Extent at)
-{
-  const Extent         to = StridesOf(grid);
-  const FreeNeighbours neighbours = { { at.x > 0 ? -to.x : 0, at.y > 0 ? -to.y : 0, at.z > 0 ? -to.z : 0 },
-                                      { at.x + 1 < grid.free.x ? to.x : 0, at.y + 1 < grid.free.y ? to.y : 0,
-                                        at.z + 1 < grid.free.z ? to.z : 0 } };
-  return neighbours;
-}
-
 // Of minus the penalty.
 CLREG_INLINE float
-DiffusionDerivative(const DiffusionRule * rule, CLREG_GLOBAL const float * own, FreeNeighbours to, int component)
+DiffusionDerivative(const DiffusionRule * rule, CLREG_GLOBAL const float * own, Neighbours to, int component)
 {
   const float x = (own[to.before.x] - own[0]) + (own[to.after.x] - own[0]);
   const float y = (own[to.before.y] - own[0]) + (own[to.after.y] - own[0]);

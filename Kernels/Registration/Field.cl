@@ -58,7 +58,9 @@ WarpThroughLink(__global const float * restrict field,
     const float4           d = WalkTo(&walk, &link, controlPoints, SupportOfSlice(&link, z)) * spacing;
     const Point            p = { FieldAfterMove(u, d.x, d.y, d.z), FieldAfterMove(v, d.x, d.y, d.z),
                                  FieldAfterMove(w, d.x, d.y, d.z) };
-    const ValueAndGradient image = SampleWithGradient(moving, movingSize, p);
+    const Cell             cell = CellAt(WholeBox(movingSize), p);
+    const ValueAndGradient image =
+      ExtendedTrilinear(CornersOf(moving, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z);
     warped[n] = counts * image.value;
     gradients[n] = spacing.x * DerivativeAlong(image, u.dx, v.dx, w.dx);
     gradients[n + count] = spacing.y * DerivativeAlong(image, u.dy, v.dy, w.dy);

@@ -35,6 +35,24 @@ FieldAfterMove(CLREG_OF_FLOAT(ValueAndGradient) around, float x, float y, float 
   return MulAdd(around.dz, z, MulAdd(around.dy, y, MulAdd(around.dx, x, around.value)));
 }
 
+// Trilinear, and carried on beyond the edge voxels. Were the image constant there, nothing could draw an outermost
+// slice inwards.
+CLREG_INLINE
+CLREG_OF_FLOAT(ValueAndGradient) ExtendedTrilinear(CLREG_OF_FLOAT(Corners) c, float x, float y, float z)
+{
+  const float v00 = Lerp(c.v000, c.v100, x);
+  const float v10 = Lerp(c.v010, c.v110, x);
+  const float v01 = Lerp(c.v001, c.v101, x);
+  const float v11 = Lerp(c.v011, c.v111, x);
+  const float v0 = Lerp(v00, v10, y);
+  const float v1 = Lerp(v01, v11, y);
+  const CLREG_OF_FLOAT(ValueAndGradient)
+    sample = { Lerp(v0, v1, z),
+               Lerp(Lerp(c.v100 - c.v000, c.v110 - c.v010, y), Lerp(c.v101 - c.v001, c.v111 - c.v011, y), z),
+               Lerp(v10 - v00, v11 - v01, z), v1 - v0 };
+  return sample;
+}
+
 // The chain rule: the image's gradient along a direction in which the field changes by (x, y, z).
 CLREG_INLINE float
 DerivativeAlong(CLREG_OF_FLOAT(ValueAndGradient) image, float x, float y, float z)

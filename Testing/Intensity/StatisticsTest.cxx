@@ -39,6 +39,8 @@ TEST_P(Intensities, ChangesFollowTheirRules)
   EXPECT_EQ(changed({ CLREG_RESCALE, 1, 0.25 }, {}), (std::vector<float>{ 0, 0, 0.25, 1, 0, 1 }));
   EXPECT_EQ(changed({ CLREG_NON_ZERO }, {}), (std::vector<float>{ 1, 0, 1, 1, 0, 1 }));
   EXPECT_EQ(changed({ CLREG_ABOVE, 2 }, {}), (std::vector<float>{ 0, 0, 0, 1, 0, 1 }));
+  EXPECT_EQ(changed({ CLREG_AT_MOST, 2 }, {}), (std::vector<float>{ 1, 1, 1, 0, 0, 0 }));
+  EXPECT_EQ(changed({ CLREG_UNLIKE, 2, 0.5 }, {}), (std::vector<float>{ 1, 1, 0, 1, 0, 1 }));
   EXPECT_EQ(changed({ CLREG_IS_FINITE }, executor.Upload(std::vector<float>{ 1, 0, 1, 1, 1, 1 })),
             (std::vector<float>{ 1, 0, 1, 1, 0, 0 }));
 }

@@ -11,8 +11,20 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
 {
   constexpr float varianceFloor = 1e-3F;
   constexpr float bonus = 5e-4F;
-  for (const Extent size : { Extent{ 61, 35, 6 }, Extent{ 30, 40, 1 }, Extent{ 1, 9, 3 }, Extent{ 7, 6, 37 } })
+  struct Case
   {
+    Extent size;
+    double emphasis = 0;
+    int    radius = 2;
+  };
+  for (const Case & one : { Case{ { 61, 35, 6 } },
+                            { { 30, 40, 1 } },
+                            { { 1, 9, 3 } },
+                            { { 7, 6, 37 } },
+                            { { 33, 36, 4 }, 0.6, 1 },
+                            { { 9, 14, 7 }, 0.9 } })
+  {
+    const Extent       size = one.size;
     std::vector<float> fixed = Noise(CountOf(size), -0.1, 1);
     std::vector<float> warped = Noise(CountOf(size), 0, 0.5);
     for (std::size_t n = 0; n < fixed.size(); ++n)
@@ -23,8 +35,9 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     const auto run = [&](const Executor & on)
     {
       const Buffer     derivatives = on.Upload(warped);
-      LocalCorrelation metric(on, on.Upload(fixed), size, { varianceFloor, bonus }, on.Allocate(3 * fixed.size()),
-                              on.Allocate(3 * fixed.size()));
+      LocalCorrelation metric(on, on.Upload(fixed), size,
+                              CorrelationRuleFor(varianceFloor, bonus, one.emphasis, one.radius == 1),
+                              on.Allocate(3 * fixed.size()), on.Allocate(3 * fixed.size()));
       EXPECT_TRUE(metric.Fuse({ 4, -8, -0.4F })); // The derivative of -(a - 2 b - 0.1)^2.
       metric.Differentiate(derivatives, true);
       return std::pair(on.Download(metric.Correlations(), fixed.size()), on.Download(derivatives, fixed.size()));
@@ -35,28 +48,31 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
     EXPECT_TRUE(run(limited) == std::pair(correlations, derivatives));
 
     std::vector<double> exact(warped.begin(), warped.end());
+    const auto          windowAt = [&](std::ptrdiff_t n)
+    {
+      const double squared = WindowCorrelation(fixed, exact, size, n, varianceFloor, bonus, one.radius);
+      return one.emphasis > 0 ? std::log(1 - one.emphasis * squared) / std::log(1 - one.emphasis) : squared;
+    };
     for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
     {
-      ASSERT_NEAR(correlations[n], WindowCorrelation(fixed, exact, size, n, varianceFloor, bonus), 2e-5) << n;
+      ASSERT_NEAR(correlations[n], windowAt(n), 2e-5) << n;
     }
     for (int probe = 0; probe < 60; ++probe)
     {
       const int    n = probe == 0 ? 0 : Between(0, static_cast<int>(CountOf(size)) - 1);
-      const double expected = CentralDifference(
-        1e-5,
-        [&](double offset)
-        {
-          exact[n] = warped[n] + offset;
-          const double squares = fixed[n] < 0 ? 0 : -std::pow(fixed[n] - 2 * exact[n] - 0.1, 2);
-          return squares + SumAround(IndexAt(size, n), 2,
-                                     [&](int x, int y, int z)
-                                     {
-                                       return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0
-                                                ? WindowCorrelation(fixed, exact, size, (z * size.y + y) * size.x + x,
-                                                                    varianceFloor, bonus)
-                                                : 0;
-                                     });
-        });
+      const double expected =
+        CentralDifference(1e-5,
+                          [&](double offset)
+                          {
+                            exact[n] = warped[n] + offset;
+                            const double squares = fixed[n] < 0 ? 0 : -std::pow(fixed[n] - 2 * exact[n] - 0.1, 2);
+                            return squares + SumAround(IndexAt(size, n), 2,
+                                                       [&](int x, int y, int z) {
+                                                         return DepthInside(size, { 1.0 * x, 1.0 * y, 1.0 * z }) > 0
+                                                                  ? windowAt((z * size.y + y) * size.x + x)
+                                                                  : 0;
+                                                       });
+                          });
       exact[n] = warped[n];
       EXPECT_NEAR(derivatives[n], expected, 2e-4) << n;
     }

@@ -183,6 +183,16 @@ def test_a_plan_is_a_dictionary_or_a_file(pair, tmp_path, backend):
         clreg.register(*pair, plan=first.report, metric="mi")
 
 
+def test_the_verdict_comes_with_its_reasons(pair):
+    result = clreg.register(*pair, transform="rigid")
+    assert (result.verdict, result.reasons) == ("good", [])
+    noise = np.random.default_rng(1).random((2, 64, 64))
+    with pytest.warns(UserWarning):
+        result = clreg.register(*noise, transform="rigid")
+    assert result.verdict == "failed"
+    assert any("unrelated" in reason for reason in result.reasons)
+
+
 def test_a_file_named_like_a_role_is_not_taken_for_an_object(pair, command):
     Path("moving").mkdir()
     write_series(Path("moving"), [1, 1, 1], [0, 1, 2])

@@ -37,13 +37,29 @@ protected:
     return toMoving(Through(link, world));
   }
 
+  // Beyond its edge voxels, the moving image goes on as it does just inside them.
+  double
+  ExtendedAt(const Vector & at, int axis) const
+  {
+    if (axis == 3)
+    {
+      return LinearAt(moving, MovingSize, at);
+    }
+    Vector edge = at;
+    edge[axis] = std::clamp(at[axis], 0.0, static_cast<double>(IndexOf(MovingSize)[axis] - 1));
+    Vector inner = edge;
+    inner[axis] += at[axis] < 0 ? 1 : -1;
+    const double beyond = std::abs(at[axis] - edge[axis]);
+    return (1 + beyond) * ExtendedAt(edge, axis + 1) - (beyond > 0 ? beyond * ExtendedAt(inner, axis + 1) : 0);
+  }
+
   std::vector<double>
   Warped(const std::vector<float> & selected) const
   {
     std::vector<double> warped(selected.size());
     for (std::ptrdiff_t n = 0; n < CountOf(Size); ++n)
     {
-      warped[n] = selected[n] < 0 ? 0 : LinearAt(moving, MovingSize, PositionOf(fixed.indexToWorld(IndexAt(Size, n))));
+      warped[n] = selected[n] < 0 ? 0 : ExtendedAt(PositionOf(fixed.indexToWorld(IndexAt(Size, n))), 0);
     }
     return warped;
   }
@@ -114,7 +130,7 @@ TEST_P(Links, TheControlPointGradientAgreesWithFiniteDifferences)
   const std::vector<float> counted = executor.Download(selected, count);
   EXPECT_TRUE(AllNear(executor.Download(warped, count), Warped(counted), 1e-5));
 
-  LocalCorrelation(executor, selected, Size, { varianceFloor, 0 }, executor.Allocate(3 * count),
+  LocalCorrelation(executor, selected, Size, CorrelationRuleFor(varianceFloor, 0), executor.Allocate(3 * count),
                    executor.Allocate(3 * count))
     .Differentiate(warped, false);
   const SplineTranspose    transpose(executor, grid.axes);

@@ -92,12 +92,12 @@ TEST_P(Plans, GetWhatTheyLeaveOpenFilledIn)
   EXPECT_LT(error, 0.5);
   EXPECT_EQ(result.report.metric, Metric::SelfSimilarity);
   const std::vector<Stage> & stages = result.report.plan.stages;
-  ASSERT_EQ(stages.size(), 3);
-  EXPECT_EQ(stages[0].model, TransformKind::Rigid); // On which the starts competed.
-  EXPECT_EQ(stages[2].terms[2].settings.at("variance_floor"), 1e-4);
-  EXPECT_EQ(stages[2].levels[0].shrink, 4);
-  EXPECT_EQ(stages[2].levels[2].iterations, 12);
-  EXPECT_EQ(result.transform.size(), 3 * stages[2].levels[2].links + 1);
+  ASSERT_EQ(stages.size(), 2);
+  EXPECT_EQ(result.report.plan.start.method, StartKind::Matrix);
+  EXPECT_EQ(stages[1].terms[2].settings.at("variance_floor"), 1e-4);
+  EXPECT_EQ(stages[1].levels[0].shrink, 4);
+  EXPECT_EQ(stages[1].levels[2].iterations, 12);
+  EXPECT_EQ(result.transform.size(), 3 * stages[1].levels[2].links + 1);
 }
 
 // Squared differences from the negative pull away from the truth, so the heavier term decides.
@@ -123,11 +123,14 @@ TEST_P(Plans, ShareAPreparedImageWithNoChangeToAny)
   const PreparedImage shared(executor, { fixed.View(), {}, "fixed", {} });
   const auto          fit = [&](const PreparedImage & prepared, const Image & other)
   {
-    const PreparedImage second(executor, { other.View(), {}, "moving", {} }, &prepared);
-    Monitor             monitor(executor, settings);
-    PackedChain         chain;
-    RegistrationReport  report;
-    EXPECT_TRUE(RunPlan({ executor, prepared, second, 2, monitor }, settings, chain, report));
+    const RegistrationImage first{ fixed.View(), {}, "fixed", {} };
+    const RegistrationImage second{ other.View(), {}, "moving", {} };
+    Monitor                 monitor(executor, settings);
+    RegistrationReport      report;
+    const PackedChain       chain =
+      RunPlan({ first, second, {} }, { executor, prepared, { executor, second, &prepared }, 2, monitor }, settings, {},
+              report)
+        .value();
     const auto & last = std::get<SplineLayout>(chain.steps.front());
     return std::pair(executor.Download(chain.controlPoints, 4 * (last.firstControlPoint + CountOf(last.size))),
                      std::get<AffineMap>(chain.steps.back()).rows);

@@ -5,6 +5,7 @@
 #include "Oracles.h"
 #include "Painted.h"
 #include "Terms/Terms.h"
+#include "Transform/MapGrid.h"
 
 namespace clreg::testing
 {
@@ -17,18 +18,35 @@ protected:
 
   static constexpr Extent Size{ 16, 9, 7 };
 
+  Field
+  FieldOf(const AffineMap & map, const AffineMap & linear)
+  {
+    const Volume & level = image.At(1).image;
+    Field field(level, executor.Allocate(3 * CountOf(Field::PaddedSize(level.size))), level.indexToWorld, linear);
+    MapGrid(executor, Compile<float>({ { map }, {} }, field.paddedToWorld, level.indexToWorld.Inverse()),
+            field.layout.padded, field.positions);
+    return field;
+  }
+
   /** By each float of the free control points. */
   std::vector<float>
   GradientOf(const std::vector<Term> & terms)
   {
     const std::size_t voxels = CountOf(grid.voxels);
-    const Field       field(image.At(1).image, {});
+    const Field       field = FieldOf(before, linearPart);
+    const Field       reverse = FieldOf(back, {});
     const PackedChain chain;
     const Buffer scratch = executor.Allocate(std::max(3 * voxels, SplineTranspose::ScratchFloats(executor, grid.axes)));
-    const LinkState state{
-      pair,   chain, field, grid, executor.Upload(controlPoints), executor.Upload(fixed), executor.Allocate(3 * voxels),
-      scratch
-    };
+    const LinkState          state{ pair,
+                           chain,
+                           field,
+                           grid,
+                           executor.Upload(controlPoints),
+                           executor.Upload(fixed),
+                           executor.Allocate(3 * voxels),
+                           scratch,
+                           1,
+                           &reverse };
     const SplineTranspose    transpose(executor, grid.axes);
     const LinkGradient::Warp warp{ executor.Upload(warped), executor.Upload(gradients), scratch,
                                    static_cast<int>(voxels) };
@@ -96,10 +114,12 @@ protected:
   const Pair                 pair{ executor, image, image, 3, monitor };
   const LinkGrid             grid{ image.At(1).image, 3, { 6, 3, 4.5 } };
   const Vector               spacings = grid.layout.knotToWorld.Scales();
-  const std::vector<float>   controlPoints = Noise(4 * CountOf(grid.points.padded), -0.4, 0.4);
-  const std::vector<float>   fixed = Noise(CountOf(grid.voxels));
-  const std::vector<float>   warped = Noise(CountOf(grid.voxels));
-  std::vector<float>         gradients = Noise(3 * CountOf(grid.voxels), -1, 1);
+  AffineMap                  before, linearPart,
+    back; ///< The chain before the link, the part of it that counts as linear, and the reverse.
+  std::vector<float>       controlPoints = Noise(4 * CountOf(grid.points.padded), -0.4, 0.4);
+  const std::vector<float> fixed = Noise(CountOf(grid.voxels));
+  const std::vector<float> warped = Noise(CountOf(grid.voxels));
+  std::vector<float>       gradients = Noise(3 * CountOf(grid.voxels), -1, 1);
 };
 } // namespace clreg::testing
 

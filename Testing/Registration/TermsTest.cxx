@@ -25,12 +25,14 @@ TEST_P(Terms, DiffusionFollowsFiniteDifferences)
 // Squared differences are fused into local correlation where that comes first, and stand alone elsewhere.
 TEST_P(Terms, AnySumIsTheWeightedSumOfItsParts)
 {
-  std::vector<Term> terms{ { "lncc", 1, { { "variance_floor", 1e-3 }, { "covariance_floor", 0 } } },
-                           { "ssd", 1, { { "gain", 1.5 }, { "offset", -0.1 } } },
-                           { "mi", 1, { { "bins", 8 } } },
-                           { "mind" },
-                           { "ncc" },
-                           { "mse" } };
+  std::vector<Term> terms{
+    { "lncc", 1, { { "variance_floor", 1e-3 }, { "covariance_floor", 0 }, { "emphasis", 0.5 }, { "radius", 2 } } },
+    { "ssd", 1, { { "gain", 1.5 }, { "offset", -0.1 } } },
+    { "mi", 1, { { "bins", 8 } } },
+    { "mind" },
+    { "ncc" },
+    { "mse" }
+  };
   std::map<std::string, std::vector<float>> alone;
   for (const Term & term : terms)
   {

@@ -95,6 +95,7 @@ protected:
         Image           moved = trial % 2 == 0 ? moving : Resampled(moving, move);
         moved.view.indexToWorld = (trial % 2 == 0 ? move : AffineMap()) * moved.view.indexToWorld;
         const double distance = Disagreement(fixed, LinearPartOf(Fit(fixed, moved, kind).transform), move * unmoved);
+        std::cout << (distance <= 1 ? "" : "Missed by " + Figure(distance, 2) + " mm\n");
         recovered += distance <= 1 ? 1 : 0;
       }
       std::cout << "Measured " << pair << ' ' << kind << " recoveries: " << recovered << " of " << trials << '\n';

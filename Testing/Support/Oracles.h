@@ -113,18 +113,19 @@ Through(const Chain & chain, Vector point)
   return point;
 }
 
-/** The squared correlation in the 5 x 5 x 5 window around a voxel, over those whose fixed value is not negative. */
+/** The squared correlation in the window around a voxel, over those whose fixed value is not negative. */
 inline double
 WindowCorrelation(const std::vector<float> &  fixed,
                   const std::vector<double> & warped,
                   Extent                      size,
                   std::ptrdiff_t              voxel,
                   double                      floor,
-                  double                      bonus = 0)
+                  double                      bonus = 0,
+                  int                         radius = 2)
 {
   const auto sum = [&](auto && term)
   {
-    return SumAround(IndexAt(size, voxel), 2,
+    return SumAround(IndexAt(size, voxel), radius,
                      [&](int x, int y, int z)
                      {
                        const double a = VoxelAt(fixed, size, x, y, z);

@@ -127,6 +127,46 @@ TEST_P(RealCaseCommands, UnrelatedImagesGetAWarningEverywhere)
   {
     EXPECT_EQ(CountIn(text, "look unrelated"), 1);
   }
+  EXPECT_EQ(report["verdict"], "failed");
+  EXPECT_EQ(CountIn(ContentsOf(folder / "result/report.html"), "class='verdict failed'"), 1);
+}
+
+TEST_P(RealCaseCommands, LandmarksOrLabelsThatGetWorseCastDoubt)
+{
+  const std::string points = Saved("a.txt", "0 0 0\n");
+  const std::string labels = Saved("a.mha", [](const Vector & p) { return Distance(p, {}) < 9 ? 1 : 0; });
+  EXPECT_EQ(CountIn(Register({ "--transform", "rigid" }).output, "Verdict     good"), 1);
+  for (const auto & [kind, file] : { std::pair<std::string, std::string>("points", points), { "labels", labels } })
+  {
+    Register({ "--transform", "rigid", "--fixed-" + kind, file, "--moving-" + kind, file });
+    EXPECT_EQ(report["verdict"], "doubtful");
+    EXPECT_EQ(CountIn(report["verdict_reasons"].dump(), "got worse"), 1);
+  }
+}
+
+TEST_P(RealCaseCommands, TheExportedInverseOfAFarShiftedFieldIsRight)
+{
+  const Vector shift{ 60, 0, 0 };
+  WriteImage(Painted(size, AffineMap::Translation(shift) * grid,
+                     [&](const Vector & p) {
+                       return Phantom({ p[0] - shift[0], p[1], p[2] }, 17);
+                     }),
+             moving, 1);
+  const Image field = Painted(size, grid, Texture).Blank(PixelType::Float32, PixelKind::Vector, 3);
+  for (std::ptrdiff_t n = 0; n < 3 * CountOf(size); ++n)
+  {
+    HostData(field.pixels)[n] = static_cast<float>(shift[n % 3]);
+  }
+  WriteImage(field, folder / "field.nii.gz", 1);
+  ASSERT_EQ(Register({ "--initial", folder / "field.nii.gz", "--export", "ants" }).status, 0);
+  for (const Vector & point : { Vector{}, Vector{ 9, -7, 4 }, Vector{ -11, 5, -3 } })
+  {
+    const Vector there = Mapped({ "transform.h5" }, point);
+    EXPECT_LT(Distance(there, AffineMap::Translation(shift)(truth(point))), 1);
+    EXPECT_LT(Distance(Mapped({ "1Warp.nii.gz", "0GenericAffine.mat" }, point), there), 0.1);
+    const AffineMap linear = LinearPartOf(ReadTransforms({ folder / "result/0GenericAffine.mat" }, 3).chain);
+    EXPECT_LT(Distance(Mapped({ "1InverseWarp.nii.gz" }, linear.Inverse()(there)), point), 0.2);
+  }
 }
 
 TEST_P(RealCaseCommands, ExportsMapPointsAsTheResultDoes)
@@ -141,7 +181,7 @@ TEST_P(RealCaseCommands, ExportsMapPointsAsTheResultDoes)
   EXPECT_LT(Distance(Mapped({ "TransformParameters.txt" }, point), expected), 1e-6);
   EXPECT_FALSE(std::filesystem::exists(folder / "result/1Warp.nii.gz"));
   std::filesystem::copy(folder / "result", folder / "kept");
-  ASSERT_EQ(Register({ "--export", "elastix", "--smoothness", "50" }).status, 0);
+  ASSERT_EQ(Register({ "--export", "elastix", "--smoothness", "50", "--metric", "lncc" }).status, 0);
   EXPECT_LT(Distance(Mapped({ "../kept/TransformParameters.txt" }, point), expected), 1e-6);
   EXPECT_EQ(
     CountIn(Register({ "--export", "elastix", "--initial", folder / "result/TransformParameters.1.txt" }).errors,

@@ -11,9 +11,10 @@ namespace
 {
 // As format version 1 has it, with every key.
 const std::string Whole = R"({"format_version": 1,
-  "start": {"method": "matrix", "matrix": [[1, 0, 0, 0.1], [0, 1, 0, 0], [0, 0, 1, 0]]},
+  "start": {"method": "matrix", "matrix": [[1, 0, 0, 0.1], [0, 1, 0, 0], [0, 0, 1, 0]], "from": "axes"},
+  "ignore": {"fixed": {"blank": 0}, "moving": {"blank": -1024, "above": 3000.5}},
   "stages": [
-    {"model": "rigid", "continues": false, "terms": [{"name": "mi", "weight": 1, "bins": 16}],
+    {"model": "rigid", "continues": false, "dropped": true, "flattens": true, "terms": [{"name": "mi", "weight": 1, "bins": 16}],
      "optimizer": {"name": "adam", "mean_decay": 0.9, "square_decay": 0.99},
      "levels": [{"shrink": 2, "iterations": 80, "step": 0.1, "samples": 4096}]},
     {"model": "bspline", "continues": false, "terms": [{"name": "ncc", "weight": 1}, {"name": "diffusion", "weight": 0.3}],

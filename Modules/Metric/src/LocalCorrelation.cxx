@@ -81,7 +81,7 @@ struct FitPass
     derivatives.Store(n, fit.derivative);
     if constexpr (VKeepsCorrelations)
     {
-      correlations[n] = fit.correlation;
+      correlations[n] = WindowValue(fit.correlation, rule);
     }
   }
 };
@@ -113,7 +113,7 @@ Plus(Triple sums, float weight, Triple terms)
 
 template <typename TPass>
 CLREG_VECTORIZED void
-SumAlongZ(const TPass pass, Extent size, int y, int z, const Planes sums)
+SumAlongZ(const TPass pass, Extent size, float rim, int y, int z, const Planes sums)
 {
   std::ptrdiff_t rows[CLREG_WINDOW];
   float          weights[CLREG_WINDOW];
@@ -121,7 +121,7 @@ SumAlongZ(const TPass pass, Extent size, int y, int z, const Planes sums)
   {
     const int slice = std::clamp(z + step - Radius, 0, size.z - 1);
     rows[step] = (std::ptrdiff_t{ slice } * size.y + std::clamp(y, 0, size.y - 1)) * size.x;
-    weights[step] = slice == z + step - Radius && y >= 0 && y < size.y ? 1 : 0;
+    weights[step] = slice == z + step - Radius && y >= 0 && y < size.y ? TapWeight(rim, step) : 0;
   }
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < size.x; ++x)
@@ -136,31 +136,38 @@ SumAlongZ(const TPass pass, Extent size, int y, int z, const Planes sums)
   }
 }
 
-// `ring` holds a window's rows in any order. Each plane of a row has zeros for a radius on both sides.
+// `ring` holds a window's rows in a circle, from row `oldest` on. Each plane of a row has zeros for a radius on both
+// sides.
 template <typename TPass>
 CLREG_VECTORIZED void
-FinishRow(const TPass pass, const float * ring, const Planes alongY, int width, std::ptrdiff_t first)
+FinishRow(
+  const TPass pass, const float * ring, int oldest, float rim, const Planes alongY, int width, std::ptrdiff_t first)
 {
   const std::ptrdiff_t rowFloats = 3 * alongY.step;
+  const float *        rows[CLREG_WINDOW];
+  for (int step = 0; step < CLREG_WINDOW; ++step)
+  {
+    rows[step] = ring + (oldest + step) % CLREG_WINDOW * rowFloats;
+  }
   CLREG_SIMD
   for (std::ptrdiff_t n = 0; n < rowFloats; ++n)
   {
-    float sum = ring[n];
+    float sum = rim * rows[0][n];
     CLREG_UNROLL
     for (int step = 1; step < CLREG_WINDOW; ++step)
     {
-      sum += ring[n + step * rowFloats];
+      sum += TapWeight(rim, step) * rows[step][n];
     }
     alongY.first[n] = sum;
   }
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < width; ++x)
   {
-    Triple sums = alongY.Load(x);
+    Triple sums = Plus({}, rim, alongY.Load(x));
     CLREG_UNROLL
     for (int step = 1; step < CLREG_WINDOW; ++step)
     {
-      sums = Plus(sums, 1, alongY.Load(x + step));
+      sums = Plus(sums, TapWeight(rim, step), alongY.Load(x + step));
     }
     pass.Finish(first + x, sums);
   }
@@ -169,29 +176,30 @@ FinishRow(const TPass pass, const float * ring, const Planes alongY, int width, 
 // A task is a band of rows in one slice. The next task is the next slice, whose inputs are mostly in the cache.
 template <typename TPass>
 void
-SumWindows(const Executor & executor, Extent size, const TPass & pass)
+SumWindows(const Executor & executor, Extent size, float rim, const TPass & pass)
 {
   const std::ptrdiff_t step = std::ptrdiff_t{ 8 } * DivideUp(size.x + 2 * Radius, 8);
-  executor.ParallelFor(
-    std::ptrdiff_t{ DivideUp(size.y, BandRows) } * size.z, 1,
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      std::vector<float> ring(3 * step * CLREG_WINDOW);
-      std::vector<float> alongY(3 * step);
-      for (std::ptrdiff_t task = begin; task < end; ++task)
-      {
-        const auto z = static_cast<int>(task % size.z);
-        const auto firstRow = static_cast<int>(task / size.z) * BandRows;
-        for (int y = firstRow - 2 * Radius; y < std::min(firstRow + BandRows, size.y); ++y)
-        {
-          SumAlongZ(pass, size, y + Radius, z, { &ring[3 * step * ((y + 2 * Radius) % CLREG_WINDOW) + Radius], step });
-          if (y >= firstRow)
-          {
-            FinishRow(pass, ring.data(), { alongY.data(), step }, size.x, (std::ptrdiff_t{ z } * size.y + y) * size.x);
-          }
-        }
-      }
-    });
+  executor.ParallelFor(std::ptrdiff_t{ DivideUp(size.y, BandRows) } * size.z, 1,
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                       {
+                         std::vector<float> ring(3 * step * CLREG_WINDOW);
+                         std::vector<float> alongY(3 * step);
+                         for (std::ptrdiff_t task = begin; task < end; ++task)
+                         {
+                           const auto z = static_cast<int>(task % size.z);
+                           const auto firstRow = static_cast<int>(task / size.z) * BandRows;
+                           for (int y = firstRow - 2 * Radius; y < std::min(firstRow + BandRows, size.y); ++y)
+                           {
+                             SumAlongZ(pass, size, rim, y + Radius, z,
+                                       { &ring[3 * step * ((y + 2 * Radius) % CLREG_WINDOW) + Radius], step });
+                             if (y >= firstRow)
+                             {
+                               FinishRow(pass, ring.data(), y % CLREG_WINDOW, rim, { alongY.data(), step }, size.x,
+                                         (std::ptrdiff_t{ z } * size.y + y) * size.x);
+                             }
+                           }
+                         }
+                       });
 }
 } // namespace
 
@@ -206,12 +214,12 @@ LocalCorrelation::LocalCorrelation(
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ LocalCorrelationProgram, "DescribeFixedWindows" }, OverTiles(size), m_Fixed, size,
-                    rule.varianceFloor, m_Statistics);
+    executor.Launch({ LocalCorrelationProgram, "DescribeFixedWindows" }, OverTiles(size), m_Fixed, size, rule,
+                    m_Statistics);
   }
   else
   {
-    SumWindows(executor, size,
+    SumWindows(executor, size, rule.rim,
                FixedPass{ HostData(m_Fixed), rule.varianceFloor, { HostData(m_Statistics), CountOf(size) } });
   }
 }
@@ -226,7 +234,7 @@ LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
     m_Executor.Launch({ LocalCorrelationProgram, "FitWindows" }, OverTiles(m_Size), m_Fixed, warped, m_Statistics,
                       m_Size, m_Rule, m_Scratch, m_Correlations);
     m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative" }, OverTiles(m_Size), m_Fixed, warped, m_Scratch,
-                      m_Size, fused);
+                      m_Size, m_Rule.rim, fused);
     return;
   }
   const Planes statistics{ HostData(m_Statistics), CountOf(m_Size) };
@@ -234,14 +242,14 @@ LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
   if (m_Correlations)
   {
     SumWindows(
-      m_Executor, m_Size,
+      m_Executor, m_Size, m_Rule.rim,
       FitPass<true>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, HostData(m_Correlations) });
   }
   else
   {
-    SumWindows(m_Executor, m_Size,
+    SumWindows(m_Executor, m_Size, m_Rule.rim,
                FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, nullptr });
   }
-  SumWindows(m_Executor, m_Size, DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, fused });
+  SumWindows(m_Executor, m_Size, m_Rule.rim, DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, fused });
 }
 } // namespace clreg

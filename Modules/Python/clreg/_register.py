@@ -54,6 +54,16 @@ class Result:
         self.report: dict[str, Any] = json.loads(context.report)
         """The fields of report.json."""
 
+    @property
+    def verdict(self) -> str:
+        """One of good, doubtful and failed."""
+        return str(self.report["verdict"])
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why the verdict is not good."""
+        return list(self.report["verdict_reasons"])
+
     @cached_property
     def warped(self) -> AnyImage:
         """The moving image on the fixed image's grid."""
@@ -84,7 +94,7 @@ class Result:
         report = self.report
         before, after = report["mutual_information"].values()
         fit = f"{report['transform']} on {report['backend']}, mutual information {before:.3f} to {after:.3f}"
-        return f"<clreg.Result: {'; '.join([fit, *report['warnings']])}>"
+        return f"<clreg.Result: {'; '.join([fit, self.verdict, *report['warnings']])}>"
 
     def _repr_png_(self) -> bytes:
         with tempfile.TemporaryDirectory() as folder:

@@ -20,8 +20,8 @@ Monitor::EndIteration(
       m_Settings.onIteration(report);
     }
   }
-  ++m_Iterations;
-  ++m_InPhase;
+  m_Iterations += m_Asides == 0 ? 1 : 0;
+  m_InPhase += m_Asides == 0 ? 1 : 0;
   m_Done += cost;
   if (m_Settings.onProgress && m_Done - m_Reported >= 0.01 * m_Expected)
   {
@@ -33,6 +33,10 @@ Monitor::EndIteration(
 void
 Monitor::EndPhase(const std::string & name)
 {
+  if (m_Asides > 0)
+  {
+    return;
+  }
   m_Executor.Finish();
   const Clock::time_point now = Clock::now();
   times.push_back({ name, std::chrono::duration<double>(now - m_PhaseStart).count() });

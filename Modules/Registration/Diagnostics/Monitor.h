@@ -17,6 +17,24 @@ public:
   {
   }
 
+  /** While one exists, the work is a trial or a reverse fit: it counts as progress, but has no metric or phase. */
+  class Aside
+  {
+  public:
+    explicit Aside(Monitor & monitor)
+      : m_Monitor(monitor)
+    {
+      ++m_Monitor.m_Asides;
+    }
+    Aside(const Aside &) = delete;
+    Aside &
+    operator=(const Aside &) = delete;
+    ~Aside() { --m_Monitor.m_Asides; }
+
+  private:
+    Monitor & m_Monitor;
+  };
+
   void
   Expect(double cost)
   {
@@ -27,7 +45,7 @@ public:
   bool
   WantsMetric() const
   {
-    return m_Settings.onIteration || IsKept();
+    return m_Asides == 0 && (m_Settings.onIteration || IsKept());
   }
 
   /** `metric` is called only if WantsMetric(). */
@@ -63,6 +81,7 @@ private:
   double                       m_Reported = 0;
   int                          m_Iterations = 0;
   int                          m_InPhase = 0;
+  int                          m_Asides = 0;
   Clock::time_point            m_PhaseStart = Clock::now();
 };
 } // namespace clreg

@@ -2,8 +2,42 @@
 
 #include "Metric/MutualInformation.h"
 
+#include <algorithm>
+
 namespace clreg
 {
+int
+Pair::SampleCount(int shrink, int mostCounted) const
+{
+  // Samples fill the fixed box, so more are drawn where a mask or a small moving image lets few of them count.
+  const double breadth = std::min(fixed.breadth, moving.breadth * fixed.spacing / moving.spacing);
+  double       drawnPerCounted = 1;
+  double       voxels = 1;
+  for (const double length : fixed.boxToWorld.Scales())
+  {
+    drawnPerCounted *= length > 0 ? length / breadth : 1;
+    voxels *= 1 + length / (shrink * finestSpacing);
+  }
+  drawnPerCounted = std::max(drawnPerCounted, 1.0);
+  return static_cast<int>(
+    std::min<double>({ std::max(voxels, 4096 * drawnPerCounted), mostCounted * drawnPerCounted, MostSamples }));
+}
+
+double
+Pair::VoxelsBetween(const AffineMap & a, const AffineMap & b, int shrink) const
+{
+  const AffineMap difference = a.Inverse() * b;
+  double          sum = 0;
+  for (unsigned int corner = 0; corner < 8; ++corner)
+  {
+    const auto   along = [corner](unsigned int axis) { return (corner >> axis & 1U) != 0 ? 0.8 : 0.2; };
+    const Vector from = fixed.boxToWorld({ along(0), along(1), along(2) });
+    const Vector to = difference(from);
+    sum += std::hypot(to[0] - from[0], to[1] - from[1], to[2] - from[2]);
+  }
+  return sum / (8 * shrink * finestSpacing);
+}
+
 Samples
 Pair::SamplesOn(int shrink, int count, const PackedChain & chain, const AffineMap & worldToFrame) const
 {
@@ -36,8 +70,9 @@ Information
 Pair::SimilarityUnder(const PackedChain & chain) const
 {
   const ImageLevel & level = moving.At(1);
-  MutualInformation  metric(executor, SamplesOn(1, 32768, chain, level.image.indexToWorld.Inverse()), level.image,
-                            level.mask, 1);
+  MutualInformation  metric(executor,
+                            SamplesOn(1, SampleCount(1, RoughSamples), chain, level.image.indexToWorld.Inverse()),
+                            level.image, level.mask, 1);
   metric.Evaluate(executor.Upload(std::vector{ ToPointMap<float>({}) }));
   return metric.Results().front();
 }

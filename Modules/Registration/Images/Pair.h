@@ -7,16 +7,40 @@
 
 namespace clreg
 {
+inline constexpr int MostSamples = 500000; ///< With a lattice's rounding, still within what a histogram can count.
+inline constexpr int RoughSamples = 32768;
+
 /** What every stage works on. */
 struct Pair
 {
-  const Executor &      executor;
-  const PreparedImage & fixed;
-  const PreparedImage & moving;
-  int                   dimension;
-  Monitor &             monitor;
-  double                finestSpacing = fixed.spacing;
-  int                   coarsestShrink = std::min(fixed.coarsestShrink, moving.coarsestShrink);
+  const Executor & executor;
+  PreparedImage    fixed;
+  PreparedImage    moving;
+  int              dimension;
+  Monitor &        monitor;
+  double           finestSpacing = fixed.spacing;
+  int              coarsestShrink = std::min(fixed.coarsestShrink, moving.coarsestShrink);
+
+  Pair
+  Swapped() const
+  {
+    return { executor, moving, fixed, dimension, monitor };
+  }
+
+  /** The room of the smaller image, in cubic millimetres of the fixed one. */
+  double
+  MostSharedRoom() const
+  {
+    return std::min(fixed.room, moving.room * std::pow(fixed.spacing / moving.spacing, dimension));
+  }
+
+  /** How many samples to draw on a level, for at most `mostCounted` to count. */
+  int
+  SampleCount(int shrink, int mostCounted) const;
+
+  /** The mean distance between where two maps take the fixed image, in its voxels on that level. */
+  double
+  VoxelsBetween(const AffineMap & a, const AffineMap & b, int shrink) const;
 
   /** About `count` samples of one level, taken through `chain` and then `worldToFrame`. */
   Samples

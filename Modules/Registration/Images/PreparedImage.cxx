@@ -1,6 +1,8 @@
 #include "Images/PreparedImage.h"
 
+#include "Images/ValueRange.h"
 #include "Intensity/Pointwise.h"
+#include "ProbeMath.h"
 #include "Resample/Pyramid.h"
 #include "clregErrors.h"
 
@@ -10,9 +12,8 @@ namespace clreg
 {
 namespace
 {
-constexpr double OutlierShare = 0.002;
 constexpr double FewestVoxelsAcross = 14;
-constexpr double AirInHounsfieldUnits = -1024;
+constexpr float  LeastHeededShare = 0.95F; // Of a voxel, since what is ignored bleeds into it.
 
 Buffer
 MaskOn(const Executor & executor, const ImageView & mask, const Volume & grid)
@@ -22,42 +23,24 @@ MaskOn(const Executor & executor, const ImageView & mask, const Volume & grid)
   return OntoGrid(executor, values, grid, Interpolation::Nearest).values;
 }
 
-// Scanners fill what lies outside their field of view with a value far below air's, and leave a gap between the two.
+// Glass shows all round a slide, and bright tissue does not all round a crop.
 bool
-IsPaddedCT(const Executor & executor, const Volume & image, Interval range)
+HasBrightBorder(const Executor & executor, const Volume & image)
 {
-  if (range.low > -1400)
+  constexpr float          bright = 0.75F;
+  const std::vector<float> values = executor.Download(image.values, CountOf(image.size));
+  const auto               isEnd = [](int at, int size) { return size > 1 && (at == 0 || at + 1 == size); };
+  int                      votes = 0;
+  for (int n = 0; n < static_cast<int>(values.size()); ++n)
   {
-    return false;
+    const int row = n / image.size.x;
+    if (isEnd(n % image.size.x, image.size.x) || isEnd(row % image.size.y, image.size.y) ||
+        isEnd(row / image.size.y, image.size.z))
+    {
+      votes += values[n] > bright ? 1 : -1;
+    }
   }
-  const std::vector<Unsigned> hundreds = CountBins(executor, image, {}, { -1500, -800 }, 7);
-  const double                gap = hundreds[1] + hundreds[2] + hundreds[3];
-  const double                air = hundreds[4] + hundreds[5];
-  return range.high > -800 && air > 4 * gap && air > 0.01 * static_cast<double>(CountOf(image.size));
-}
-
-Interval
-RangeOf(const Executor & executor, const Volume & image, const Buffer & mask, const Summary & summary)
-{
-  Interval range = RobustRange(executor, image, mask, summary, OutlierShare);
-  range.low = IsPaddedCT(executor, image, range) ? AirInHounsfieldUnits : range.low;
-  return range;
-}
-
-// Padding far below the data would squeeze it all into one bin, so such a gap is cut to the data's own width.
-Interval
-WithoutWideGap(
-  const Executor & executor, const Volume & image, const Buffer & mask, const Summary & summary, Interval range)
-{
-  if (range.low != summary.minimum)
-  {
-    return range;
-  }
-  const Buffer above = executor.Allocate(CountOf(image.size));
-  ChangeValues(executor, image, { CLREG_ABOVE, summary.minimum }, mask, above);
-  const Interval data = RobustRange(executor, image, above, Summarize(executor, image, above), OutlierShare);
-  const double   width = data.high - data.low;
-  return width > 0 && data.low - range.low > width ? Interval{ data.low - width, data.high } : range;
+  return votes > 0;
 }
 
 double
@@ -108,7 +91,10 @@ GeometricMean(const Vector & values, const Vector & lengths)
 PreparedImage::PreparedImage(const Executor &          executor,
                              const RegistrationImage & input,
                              const PreparedImage *     fixed,
-                             const Buffer &            pixels)
+                             const Buffer &            pixels,
+                             const Ignored &           ignored,
+                             double                    scale)
+  : ignored(ignored)
 {
   const Volume  image = ToFloat(executor, input.image, pixels);
   const Summary whole = Summarize(executor, image, {});
@@ -128,13 +114,27 @@ PreparedImage::PreparedImage(const Executor &          executor,
                      ", so nothing in it can be aligned");
   }
 
-  const Interval wholeRange = RangeOf(executor, image, {}, whole);
-  range = WithoutWideGap(executor, image, mask, summary, mask ? RangeOf(executor, image, mask, summary) : wholeRange);
+  ValueRange       values = ValueRangeOf(executor, image, mask, summary);
+  const ValueRange ofWhole = mask ? ValueRangeOf(executor, image, {}, whole) : values;
+  hotAbove = values.hotAbove;
+  Buffer heeded;
+  if (ignored.above)
+  {
+    heeded = executor.Allocate(CountOf(image.size));
+    ChangeValues(executor, image, { CLREG_AT_MOST, static_cast<float>(*ignored.above) }, mask, heeded);
+    const Summary cool = Summarize(executor, image, heeded);
+    if (cool.minimum >= cool.maximum)
+    {
+      throw InputError(input.name + " has nothing to align below the value that the plan ignores it above");
+    }
+    values = ValueRangeOf(executor, image, heeded, cool);
+    ChangeValues(executor, image, { CLREG_AT_MOST, static_cast<float>(*ignored.above) }, {}, heeded);
+  }
+  range = values.range;
   breadth = BreadthOf(image, summary.count);
   room = summary.count * std::abs(image.indexToWorld.Determinant());
   lengths =
     (image.indexToWorld * AffineMap::Scaling({ image.size.x - 1.0, image.size.y - 1.0, image.size.z - 1.0 })).Scales();
-  background = wholeRange.low;
   boxToWorld = image.indexToWorld * BoxAround(summary, image.size);
   if (whole.count < CountOf(image.size))
   {
@@ -142,30 +142,52 @@ PreparedImage::PreparedImage(const Executor &          executor,
     mask = mask ? mask : executor.Allocate(CountOf(image.size));
     ChangeValues(executor, image, { CLREG_IS_FINITE }, factors, mask);
   }
-  ChangeValues(executor, image,
-               { CLREG_RESCALE, static_cast<float>(range.low), static_cast<float>(1 / (range.high - range.low)) }, {},
-               image.values);
-  spacing = fixed != nullptr ? fixed->spacing : GeometricMean(image.indexToWorld.Scales(), boxToWorld.Scales());
-  BuildPyramid(executor, image, mask, fixed != nullptr ? fixed->coarsestShrink : MostShrink);
+  const Change rescale{ CLREG_RESCALE, static_cast<float>(range.low),
+                        static_cast<float>(1 / (range.high - range.low)) };
+  ChangeValues(executor, image, rescale, {}, image.values);
+  if (ignored.blank)
+  {
+    const Buffer factors = heeded;
+    heeded = heeded ? heeded : executor.Allocate(CountOf(image.size));
+    const float blank = ChangeValue(CLREG_RESCALE, static_cast<float>(*ignored.blank), rescale.a, rescale.b);
+    ChangeValues(executor, image, { CLREG_UNLIKE, blank, CLREG_FLAT_WITHIN }, factors, heeded);
+  }
+  if (heeded)
+  {
+    room = Summarize(executor, { heeded, image.size, {} }, mask).sum * std::abs(image.indexToWorld.Determinant());
+  }
+  spacing = fixed != nullptr ? scale * fixed->spacing : GeometricMean(image.indexToWorld.Scales(), boxToWorld.Scales());
+  // A scale is only roughly known, and resampling to nearly the same spacing would only blur.
+  BuildPyramid(executor, image, mask, heeded, scale != 1 ? spacing / LeastScaleOfLevels : spacing,
+               fixed != nullptr ? fixed->coarsestShrink : MostShrink);
+  isOnBrightGround = ofWhole.brightGround && HasBrightBorder(executor, At(coarsestShrink).image);
+  background = isOnBrightGround ? ofWhole.brightGround.value_or(0) : ofWhole.darkGround;
 }
 
 void
-PreparedImage::BuildPyramid(const Executor & executor, Volume image, const Buffer & mask, int mostShrink)
+PreparedImage::BuildPyramid(
+  const Executor & executor, Volume image, const Buffer & mask, const Buffer & heeded, double finest, int mostShrink)
 {
-  Volume coverage{ mask, image.size, image.indexToWorld };
+  // The mask's threshold falls with the level, so that a mask one voxel thick survives.
+  std::array coverages{ Volume{ mask, image.size, image.indexToWorld },
+                        Volume{ heeded, image.size, image.indexToWorld } };
   for (int shrink = 1; shrink == 1 || (shrink <= mostShrink && breadth / (shrink * spacing) >= FewestVoxelsAcross);
        shrink *= 2)
   {
-    const Volume grid = CoarserGrid(image, shrink * spacing);
-    image = Shrink(executor, image, grid);
-    levels[shrink].image = image;
+    const Volume grid = CoarserGrid(image, shrink > 1 ? shrink * spacing : finest);
+    ImageLevel & level = levels[shrink];
+    level.image = image = Shrink(executor, image, grid);
     coarsestShrink = shrink;
-    if (coverage.values)
+    const std::array thresholds{ 0.3F / static_cast<float>(shrink), LeastHeededShare };
+    for (std::size_t n = 0; n < coverages.size(); ++n)
     {
-      // The threshold falls with the level, so that a mask one voxel thick survives.
-      coverage = Shrink(executor, coverage, grid);
-      levels[shrink].mask = executor.Allocate(CountOf(grid.size));
-      ChangeValues(executor, coverage, { CLREG_ABOVE, 0.3F / static_cast<float>(shrink) }, {}, levels[shrink].mask);
+      if (coverages[n].values)
+      {
+        coverages[n] = Shrink(executor, coverages[n], grid);
+        const Buffer factors = level.mask;
+        level.mask = factors ? factors : executor.Allocate(CountOf(grid.size));
+        ChangeValues(executor, coverages[n], { CLREG_ABOVE, thresholds[n] }, factors, level.mask);
+      }
     }
   }
 }

@@ -9,6 +9,9 @@ namespace clreg
 {
 inline constexpr int MostShrink = 1 << 20;
 
+/** Below this factor, which two people may differ by, the images' levels are alike enough as they are. */
+inline constexpr double LeastScaleOfLevels = 1.2;
+
 struct ImageLevel
 {
   Volume image; ///< In [0, 1].
@@ -24,11 +27,14 @@ GeometricMean(const Vector & values, const Vector & lengths);
 struct PreparedImage
 {
   /** A moving image's levels follow those of its `fixed` image, and serve any other of that spacing and depth.
-   * `pixels`, if given, is the image as Fetch returned it. */
+   * `pixels`, if given, is the image as Fetch returned it. Its anatomy is `scale` times as large as the fixed image's,
+   * and so are its levels' voxels. */
   PreparedImage(const Executor &          executor,
                 const RegistrationImage & input,
                 const PreparedImage *     fixed = nullptr,
-                const Buffer &            pixels = {});
+                const Buffer &            pixels = {},
+                const Ignored &           ignored = {},
+                double                    scale = 1);
 
   const ImageLevel &
   At(int shrink) const
@@ -45,9 +51,13 @@ struct PreparedImage
   double    breadth = 0; ///< The side of a square or cube with as much room.
   Interval  range;       ///< The values that 0 and 1 stand for.
   double    background = 0; ///< The value of empty space, in the image's own units.
+  bool      isOnBrightGround = false;
+  std::optional<double> hotAbove; ///< As in ValueRange.
+  Ignored               ignored;
 
 private:
   void
-  BuildPyramid(const Executor & executor, Volume image, const Buffer & mask, int mostShrink);
+  BuildPyramid(
+    const Executor & executor, Volume image, const Buffer & mask, const Buffer & heeded, double finest, int mostShrink);
 };
 } // namespace clreg

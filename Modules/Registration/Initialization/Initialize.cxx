@@ -1,155 +1,107 @@
 #include "Initialization/Initialize.h"
 
-#include "Initialization/Search.h"
-#include "Models/LinearModel.h"
-
-#include <algorithm>
+#include "Diagnostics/Blanks.h"
+#include "Diagnostics/IntensityLine.h"
 
 namespace clreg
 {
 namespace
 {
-constexpr double      HeaderAdvantage = 1.05;
-constexpr std::size_t KeptStarts = 4;
-constexpr double      RivalShare = 0.6;
+using Placed = std::pair<Placement, Pair>;
 
-struct Candidate
-{
-  Start     start;
-  AffineMap fitted = start.matrix;
-};
+constexpr double HotSpotAdvantage = 1.1;
+constexpr double FaintAlignment = 0.15;
 
-std::vector<Candidate>
-CandidatesOf(const std::vector<Start> & starts)
+struct Placer
 {
-  std::vector<Candidate> candidates(starts.size());
-  std::transform(starts.begin(), starts.end(), candidates.begin(),
-                 [](const Start & start) { return Candidate{ start }; });
-  return candidates;
-}
+  const Inputs &      inputs;
+  TransformKind       model;
+  const PackedChain * initial;
 
-// Mutual information flatters a small overlap, by about a tenth of its cells over the voxels that fill them, so that
-// is held against a start. So is overruling the headers, and overruling the other guesses too.
-double
-ScoreOf(StartKind method, SampledFit fit, double bins, double voxelsPerSample)
-{
-  const double trust = method == StartKind::Headers  ? HeaderAdvantage
-                       : method == StartKind::Matrix ? 1 / HeaderAdvantage
-                                                     : 1;
-  const double byChance = 0.1 * bins * bins / (fit.samples * std::min(voxelsPerSample, 1.0));
-  return (fit.value * trust - byChance) * std::sqrt(fit.samples);
-}
-
-bool
-AreAlike(const AffineMap & a, const AffineMap & b, const AffineMap & boxToWorld, double tolerance)
-{
-  constexpr std::array corners{ Vector{ 0, 0, 0 }, Vector{ 1, 1, 0 }, Vector{ 1, 0, 1 }, Vector{ 0, 1, 1 } };
-  return std::all_of(corners.begin(), corners.end(),
-                     [&](const Vector & corner)
-                     {
-                       const Vector u = a(boxToWorld(corner));
-                       const Vector v = b(boxToWorld(corner));
-                       return std::hypot(u[0] - v[0], u[1] - v[1], u[2] - v[2]) < tolerance;
-                     });
-}
-
-// Fits all on one level. Returns the best, and then its distinct rivals.
-std::vector<Candidate>
-Race(const Pair & pair, const Stage & stage, const Level & level, const std::vector<Candidate> & candidates)
-{
-  std::vector<AffineMap> maps(candidates.size());
-  std::transform(candidates.begin(), candidates.end(), maps.begin(), std::mem_fn(&Candidate::fitted));
-  const auto [fits, drawn] = FitMaps(pair, stage, level, {}, maps);
-  const double voxelsPerSample = static_cast<double>(CountOf(pair.fixed.At(level.shrink).image.size)) / drawn;
-  std::multimap<double, Candidate, std::greater<>> ranked;
-  for (std::size_t n = 0; n < fits.size(); ++n)
+  PackedChain
+  ChainOf(const AffineMap & map) const
   {
-    if (const Start & start = candidates[n].start; fits[n].samples >= FewestSamples)
-    {
-      ranked.emplace(ScoreOf(start.method, fits[n], stage.terms[0].settings.at("bins"), voxelsPerSample),
-                     Candidate{ start, maps[n] });
-    }
+    return initial != nullptr ? *initial : PackedChain{ { map }, {} };
   }
 
-  std::vector<Candidate> kept;
-  for (auto next = ranked.begin(); next != ranked.end() && kept.size() < KeptStarts; ++next)
+  Placed
+  Place(const Pair & pair, const std::vector<Start> & rivals = {}) const
   {
-    const auto isTwin = [&](const Candidate & better) {
-      return AreAlike(better.fitted, next->second.fitted, pair.fixed.boxToWorld, 2 * level.shrink * pair.finestSpacing);
+    return { initial != nullptr
+               ? Placement{ { StartKind::Initial }, RelationUnder(pair, *initial, JudgingShrink(pair)) }
+               : Race(pair, model, rivals),
+             pair };
+  }
+
+  // Shading pulls a fit aside where it is most of what tells the images apart. On a coarse level, it can be all that is
+  // left of a fine texture.
+  Placed
+  WithoutShading(const Placed & shaded) const
+  {
+    const auto & [found, pair] = shaded;
+    if (found.relation.agreement > PlainAgreement && found.relation.alignment > FaintAlignment)
+    {
+      const IntensityLine line = IntensityLineUnder(pair, ChainOf(found.start.matrix));
+      Placed              marked = shaded;
+      marked.first.isShaded = line.shading > line.residual / 2;
+      return marked;
+    }
+    if (initial != nullptr || found.relation.alignment > FaintAlignment)
+    {
+      return shaded;
+    }
+    const Monitor::Aside aside(pair.monitor);
+    Placement            flat = Race(pair, model, {}, true);
+    flat.isShaded = true;
+    return flat.relation.alignment > 2 * FaintAlignment ? Placed{ flat, pair } : shaded;
+  }
+
+  // The brightest voxels may instead be all that there is to align, as in an angiogram.
+  Placed
+  WithoutHotSpots(const Placed & whole) const
+  {
+    const auto & [found, pair] = whole;
+    if (!pair.fixed.hotAbove && !pair.moving.hotAbove)
+    {
+      return whole;
+    }
+    const Monitor::Aside aside(pair.monitor);
+    const Placed         cool = Place(inputs.Prepared(pair, { pair.fixed.ignored.blank, pair.fixed.hotAbove },
+                                                      { pair.moving.ignored.blank, pair.moving.hotAbove }));
+    return cool.first.relation.alignment > HotSpotAdvantage * found.relation.alignment ? cool : whole;
+  }
+
+  // A free scale can stretch a stripped brain over a whole head, which hides the blank. So a rigid map is asked too,
+  // and the blank counts if it is still there once the images have been placed without it.
+  Placed
+  WithoutBlanks(const Placed & whole) const
+  {
+    const auto & [found, pair] = whole;
+    auto blanks = BlanksUnder(pair, ChainOf(found.start.matrix));
+    if (!blanks[0] && !blanks[1] && pair.VoxelsBetween(found.start.matrix, found.unscaled, pair.coarsestShrink) > 1)
+    {
+      blanks = BlanksUnder(pair, ChainOf(found.unscaled));
+    }
+    if (!blanks[0] && !blanks[1])
+    {
+      return whole;
+    }
+    const Monitor::Aside aside(pair.monitor);
+    const auto           without = [&](const Pair & like) {
+      return inputs.Prepared(like, { blanks[0], like.fixed.ignored.above }, { blanks[1], like.moving.ignored.above });
     };
-    if (kept.empty() ||
-        (next->first > RivalShare * ranked.begin()->first && std::none_of(kept.begin(), kept.end(), isTwin)))
-    {
-      kept.push_back(next->second);
-    }
+    const Placed again = Place(without(pair), { found.start });
+    const auto   still = BlanksUnder(pair, ChainOf(again.first.start.matrix));
+    blanks = { still[0] ? blanks[0] : std::nullopt, still[1] ? blanks[1] : std::nullopt };
+    return blanks[0] || blanks[1] ? Placed{ again.first, without(again.second) } : whole;
   }
-  return kept;
-}
-
-std::vector<Candidate>
-AllCandidates(const Pair & pair, const Planner & planner, const Stage & first, Guesses guesses)
-{
-  const bool rotates = first.model != TransformKind::Translation;
-  if (!rotates && guesses.starts.back().method == StartKind::Axes)
-  {
-    guesses.starts.pop_back();
-  }
-  const Stage search = planner.SearchStage(first);
-  for (const Candidate & found :
-       Race(pair, search, search.levels[0],
-            CandidatesOf(TrialsAround(guesses.anchor, guesses.pivot, pair.fixed, pair.moving, rotates))))
-  {
-    guesses.starts.push_back({ StartKind::Matrix, found.fitted });
-  }
-  pair.monitor.EndPhase("search");
-  return CandidatesOf(guesses.starts);
-}
+};
 } // namespace
 
-std::size_t
-Initialize(const Pair & pair, const Planner & planner, Plan & plan, Deformation & total)
+Placed
+Initialize(const Inputs & inputs, const Pair & whole, TransformKind model, const PackedChain * initial)
 {
-  const StartKind    method = plan.start.method;
-  const ImageLevel & fixed = pair.fixed.At(pair.coarsestShrink);
-  const ImageLevel & moving = pair.moving.At(pair.coarsestShrink);
-  if (method == StartKind::Matrix)
-  {
-    total.linear = plan.start.matrix;
-  }
-  else if (method == StartKind::Origins)
-  {
-    total.linear = AffineMap::Translation(moving.image.indexToWorld({})) *
-                   AffineMap::Translation(fixed.image.indexToWorld({})).Inverse();
-  }
-  else if (method == StartKind::Centres || method == StartKind::Centroids || method == StartKind::Axes)
-  {
-    const auto [starts, anchor, pivot] = GuessesFor(pair.executor, fixed, moving);
-    total.linear =
-      method == StartKind::Centroids ? anchor : (method == StartKind::Axes ? starts.back() : starts[1]).matrix;
-  }
-  if (method != StartKind::Best)
-  {
-    return 0;
-  }
-
-  Stage &                stage = plan.stages[0];
-  std::vector<Candidate> rivals =
-    Race(pair, stage, stage.levels[0], AllCandidates(pair, planner, stage, GuessesFor(pair.executor, fixed, moving)));
-  if (rivals.empty())
-  {
-    plan.start = { StartKind::Headers }; // From which the stage finds that the images do not overlap.
-    return 0;
-  }
-  const bool isClose = rivals.size() > 1 && stage.levels.size() < MostLevels;
-  if (isClose)
-  {
-    const Level &                runOff = *stage.levels.insert(stage.levels.begin() + 1, planner.RunOffLevel());
-    const std::vector<Candidate> winners = Race(pair, stage, runOff, rivals);
-    rivals = winners.empty() ? rivals : winners;
-  }
-  pair.monitor.EndLevel(stage.model, stage.levels[0].shrink);
-  plan.start = rivals[0].start;
-  total.linear = rivals[0].fitted;
-  return isClose ? 2 : 1;
+  const Placer placer{ inputs, model, initial };
+  return placer.WithoutShading(placer.WithoutBlanks(placer.WithoutHotSpots(placer.Place(whole))));
 }
 } // namespace clreg

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "Models/Deformation.h"
-#include "Plan/Planner.h"
+#include "Images/Inputs.h"
+#include "Initialization/Race.h"
 
 namespace clreg
 {
-/** Sets `total` to the plan's start. The best start is found by running the first stage's first level from each, so the
- * plan gets the winner, `total` its fit, and the result is the number of that stage's levels that are done. */
-std::size_t
-Initialize(const Pair & pair, const Planner & planner, Plan & plan, Deformation & total);
+/** Finds the start, unless there is an `initial` chain, and what is best ignored of either image. The result is the
+ * images prepared with that left out. */
+std::pair<Placement, Pair>
+Initialize(const Inputs & inputs, const Pair & whole, TransformKind model, const PackedChain * initial);
 } // namespace clreg

@@ -96,40 +96,97 @@ Between(const Vector & from, const AffineMap & rotation, const Vector & to)
 {
   return AffineMap::Translation(to) * rotation * AffineMap::Translation({ -from[0], -from[1], -from[2] });
 }
-} // namespace
 
-std::vector<Start>
-TrialsAround(const AffineMap &     anchor,
-             const Vector &        pivot,
-             const PreparedImage & fixed,
-             const PreparedImage & moving,
-             bool                  rotates)
+// A lattice about the boxes' centres, along the moving image's axes.
+void
+AddShifts(std::vector<AffineMap> & trials, const Pair & pair, const Index & counts, const Vector & steps)
 {
-  std::vector<Start> trials;
-  for (const AffineMap & rotation :
-       rotates ? RotationsFor(fixed.At(1).image, moving.At(1).image) : std::vector<AffineMap>())
-  {
-    trials.push_back({ StartKind::Matrix, Between(pivot, rotation, anchor(pivot)) });
-  }
-
-  const AffineMap axes = moving.At(1).image.indexToWorld.Orientation();
-  const Vector    movingLengths = moving.boxToWorld.Scales();
-  const Vector    fixedLengths = LengthsAlong(axes, fixed.boxToWorld);
+  const AffineMap axes = pair.moving.At(1).image.indexToWorld.Orientation();
   const Vector    middle{ 0.5, 0.5, 0.5 };
-  for (int cell = 0; cell < 27; ++cell)
+  for (std::int64_t cell = 0; cell < counts[0] * counts[1] * counts[2]; ++cell)
   {
-    const Index signs{ cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1 };
+    const Index at{ cell % counts[0], cell / counts[0] % counts[1], cell / counts[0] / counts[1] };
     Vector      shift{};
-    bool        leavesPlane = false;
     for (int axis = 0; axis < 3; ++axis)
     {
-      shift[axis] = static_cast<double>(signs[axis]) * ShiftShare * std::max(movingLengths[axis], fixedLengths[axis]);
-      leavesPlane = leavesPlane || (signs[axis] != 0 && movingLengths[axis] == 0);
+      shift[axis] = 0.5 * static_cast<double>(2 * at[axis] + 1 - counts[axis]) * steps[axis];
     }
-    if (!leavesPlane)
+    trials.push_back(
+      Between(pair.fixed.boxToWorld(middle), {}, AffineMap::Translation(axes(shift))(pair.moving.boxToWorld(middle))));
+  }
+}
+} // namespace
+
+std::vector<AffineMap>
+RotationTrials(const Pair & pair, const Guesses & guesses)
+{
+  std::vector<AffineMap> trials = RotationsFor(pair.fixed.At(1).image, pair.moving.At(1).image);
+  for (AffineMap & trial : trials)
+  {
+    trial = Between(guesses.pivot, trial, guesses.anchor(guesses.pivot));
+  }
+  return trials;
+}
+
+std::vector<AffineMap>
+ShiftTrials(const Pair & pair, bool isDense)
+{
+  const int       across = !isDense ? 3 : pair.dimension == 2 ? 15 : 7;
+  const AffineMap axes = pair.moving.At(1).image.indexToWorld.Orientation();
+  const Vector    moving = pair.moving.boxToWorld.Scales();
+  const Vector    fixed = LengthsAlong(axes, pair.fixed.boxToWorld);
+  Index           counts{};
+  Vector          steps{};
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    counts[axis] = moving[axis] > 0 ? across : 1;
+    steps[axis] = 2 * ShiftShare * std::max(moving[axis], fixed[axis]) / (across - 1);
+  }
+  std::vector<AffineMap> trials;
+  AddShifts(trials, pair, counts, steps);
+
+  // A slab or a small part may lie anywhere along the axes on which it is short.
+  const auto isShort = [&](int axis) { return moving[axis] > 2 * fixed[axis]; };
+  const int  shortAxes = (isShort(0) ? 1 : 0) + (isShort(1) ? 1 : 0) + (isShort(2) ? 1 : 0);
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    counts[axis] = isShort(axis) ? std::array{ 17, 7, 5 }.at(shortAxes - 1) : 1;
+    steps[axis] = (moving[axis] - fixed[axis] / 2) / static_cast<double>(counts[axis]);
+  }
+  if (shortAxes > 0)
+  {
+    AddShifts(trials, pair, counts, steps);
+  }
+  return trials;
+}
+
+std::vector<AffineMap>
+ScaleTrials(const Pair & pair, const Guesses & guesses)
+{
+  const Vector           middle{ 0.5, 0.5, 0.5 };
+  std::vector<AffineMap> trials;
+  for (const double scale : { 0.5, 0.63, 0.8, 1.25, 1.6, 2.0 })
+  {
+    const AffineMap scaling = AffineMap::Scaling({ scale, scale, scale });
+    trials.push_back(Between(guesses.pivot, scaling, guesses.anchor(guesses.pivot)));
+    trials.push_back(Between(pair.fixed.boxToWorld(middle), scaling, pair.moving.boxToWorld(middle)));
+  }
+  return trials;
+}
+
+std::vector<AffineMap>
+MirrorTrials(const Pair & pair, const Guesses & guesses)
+{
+  const Volume &         moving = pair.moving.At(1).image;
+  const AffineMap        axes = moving.indexToWorld.Orientation();
+  std::vector<AffineMap> trials;
+  for (const Vector & signs : { Vector{ -1, 1, 1 }, Vector{ 1, -1, 1 }, Vector{ 1, 1, -1 }, Vector{ -1, -1, -1 } })
+  {
+    const auto staysInPlane = [&](int axis) { return signs[axis] > 0 || IndexOf(moving.size)[axis] > 1; };
+    if (staysInPlane(0) && staysInPlane(1) && staysInPlane(2))
     {
-      const Vector target = AffineMap::Translation(axes(shift))(moving.boxToWorld(middle));
-      trials.push_back({ StartKind::Matrix, Between(fixed.boxToWorld(middle), {}, target) });
+      trials.push_back(
+        Between(guesses.pivot, axes * AffineMap::Scaling(signs) * axes.Transposed(), guesses.anchor(guesses.pivot)));
     }
   }
   return trials;

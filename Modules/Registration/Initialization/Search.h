@@ -2,14 +2,22 @@
 
 #include "Initialization/Starts.h"
 
+// Maps to try when no guess is near. Images of one slice stay in their plane.
 namespace clreg
 {
-/** Rigid maps for when no guess is near: `anchor` rotated every way about `pivot`, a fixed point, and shifts of the
- * fixed image across the moving one. Images of one slice stay in their plane. */
-std::vector<Start>
-TrialsAround(const AffineMap &     anchor,
-             const Vector &        pivot,
-             const PreparedImage & fixed,
-             const PreparedImage & moving,
-             bool                  rotates);
+/** The anchor, rotated every way about the pivot. */
+std::vector<AffineMap>
+RotationTrials(const Pair & pair, const Guesses & guesses);
+
+/** Of the fixed image across the moving one. A texture needs them dense, having no outline to draw it in from afar. */
+std::vector<AffineMap>
+ShiftTrials(const Pair & pair, bool isDense);
+
+/** From half the size to twice. */
+std::vector<AffineMap>
+ScaleTrials(const Pair & pair, const Guesses & guesses);
+
+/** With axes of the moving image reversed. They only ever tell of a wrong header. */
+std::vector<AffineMap>
+MirrorTrials(const Pair & pair, const Guesses & guesses);
 } // namespace clreg

@@ -19,8 +19,10 @@ ToEigen(const Vector & vector)
 }
 
 std::optional<Mass>
-MassOf(const Executor & executor, const Volume & image, const Buffer & mask)
+MassOf(const Executor & executor, const PreparedImage & prepared, int shrink, bool usesMask)
 {
+  const Volume &           image = prepared.At(shrink).image;
+  const Buffer             mask = usesMask ? prepared.At(shrink).mask : Buffer();
   const std::vector<float> values = executor.Download(image.values, CountOf(image.size));
   const std::vector<float> included = executor.Download(mask, mask ? values.size() : 0);
   const Eigen::Vector3d    centre = ToEigen(CentreOf(image));
@@ -32,7 +34,8 @@ MassOf(const Executor & executor, const Volume & image, const Buffer & mask)
     const Vector          index{ static_cast<double>(n % image.size.x), static_cast<double>(row % image.size.y),
                         static_cast<double>(slice) };
     const Eigen::Vector4d point = (ToEigen(image.indexToWorld(index)) - centre).homogeneous();
-    sums += (mask ? included[n] * values[n] : values[n]) * point * point.transpose();
+    const float           mass = prepared.isOnBrightGround ? 1 - values[n] : values[n];
+    sums += (mask ? included[n] * mass : mass) * point * point.transpose();
   }
   if (sums(3, 3) <= 0)
   {
@@ -78,24 +81,50 @@ CentreOf(const Volume & volume)
   return volume.indexToWorld({ 0.5 * (volume.size.x - 1), 0.5 * (volume.size.y - 1), 0.5 * (volume.size.z - 1) });
 }
 
+AffineMap
+BetweenCentres(const Pair & pair)
+{
+  return RigidMap(Eigen::Matrix3d::Identity(), ToEigen(CentreOf(pair.fixed.At(1).image)),
+                  ToEigen(CentreOf(pair.moving.At(1).image)));
+}
+
 Guesses
-GuessesFor(const Executor & executor, const ImageLevel & fixed, const ImageLevel & moving)
+GuessesFor(const Pair & pair)
 {
   const Eigen::Matrix3d noRotation = Eigen::Matrix3d::Identity();
-  std::vector<Start>    starts{ { StartKind::Headers, {} },
-                             { StartKind::Centres, RigidMap(noRotation, ToEigen(CentreOf(fixed.image)),
-                                                               ToEigen(CentreOf(moving.image))) } };
+  std::vector<Start>    starts{ { StartKind::Headers, {} }, { StartKind::Centres, BetweenCentres(pair) } };
 
   // A masked part of one image says nothing about where the whole of the other lies.
-  const bool                usesMasks = fixed.mask && moving.mask;
-  const std::optional<Mass> from = MassOf(executor, fixed.image, usesMasks ? fixed.mask : Buffer());
-  const std::optional<Mass> to = MassOf(executor, moving.image, usesMasks ? moving.mask : Buffer());
+  const bool                usesMasks = pair.fixed.At(1).mask && pair.moving.At(1).mask;
+  const std::optional<Mass> from = MassOf(pair.executor, pair.fixed, pair.coarsestShrink, usesMasks);
+  const std::optional<Mass> to = MassOf(pair.executor, pair.moving, pair.coarsestShrink, usesMasks);
   if (!from || !to)
   {
-    return { starts, starts.back().matrix, CentreOf(fixed.image) };
+    return { starts, starts.back().matrix, CentreOf(pair.fixed.At(1).image) };
   }
   starts.push_back({ StartKind::Centroids, RigidMap(noRotation, from->centroid, to->centroid) });
   starts.push_back({ StartKind::Axes, RigidMap(RotationBetween(from->axes, to->axes), from->centroid, to->centroid) });
   return { starts, starts[2].matrix, { from->centroid[0], from->centroid[1], from->centroid[2] } };
+}
+
+AffineMap
+MapOf(const Start & start, const Pair & pair)
+{
+  switch (start.method)
+  {
+    case StartKind::Matrix:
+      return start.matrix;
+    case StartKind::Origins:
+      return AffineMap::Translation(pair.moving.At(1).image.indexToWorld({})) *
+             AffineMap::Translation(pair.fixed.At(1).image.indexToWorld({})).Inverse();
+    case StartKind::Centres:
+      return BetweenCentres(pair);
+    case StartKind::Centroids:
+      return GuessesFor(pair).anchor;
+    case StartKind::Axes:
+      return GuessesFor(pair).starts.back().matrix;
+    default:
+      return {};
+  }
 }
 } // namespace clreg

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Images/PreparedImage.h"
+#include "Images/Pair.h"
 
 namespace clreg
 {
@@ -11,9 +11,16 @@ struct Guesses
   Vector             pivot;  ///< That point of the fixed image.
 };
 
-/** At how two coarse levels relate. */
+/** At how the coarsest levels relate. */
 Guesses
-GuessesFor(const Executor & executor, const ImageLevel & fixed, const ImageLevel & moving);
+GuessesFor(const Pair & pair);
+
+AffineMap
+BetweenCentres(const Pair & pair);
+
+/** Of a start that needs no search. It follows an initial transform. */
+AffineMap
+MapOf(const Start & start, const Pair & pair);
 
 Vector
 CentreOf(const Volume & volume);

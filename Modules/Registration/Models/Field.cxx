@@ -44,11 +44,13 @@ WarpMovedBlock(const WarpBlock     block,
       fieldGradients[axis].Set(n, { around.dx, around.dy, around.dz });
     }
   }
-  const GradientSampler sampler(HostData(moving.values), moving.size, points);
+  const CellBlock<float>   cells(WholeBox(moving.size), points);
+  const CornerBlock<float> corners(HostData(moving.values), moving.size, cells);
   CLREG_SIMD
   for (int n = 0; n < count; ++n)
   {
-    const ValueAndGradient<float> image = sampler.At(n);
+    const ValueAndGradient<float> image =
+      ExtendedTrilinear(corners.At(n), cells.fractions.x[n], cells.fractions.y[n], cells.fractions.z[n]);
     block.warped[n] = block.selected[n] >= 0 ? image.value : 0;
     block.gradients[n] =
       spacing.x * DerivativeAlong(image, fieldGradients[0].x[n], fieldGradients[1].x[n], fieldGradients[2].x[n]);
@@ -108,8 +110,10 @@ Field::PaddedSize(Extent size)
   return { size.x > 1 ? size.x + 2 : 1, size.y > 1 ? size.y + 2 : 1, size.z > 1 ? size.z + 2 : 1 };
 }
 
-Field::Field(const Volume & grid, Buffer positions)
+Field::Field(const Volume & grid, Buffer positions, const AffineMap & targetToWorld, const AffineMap & linearPart)
   : positions(std::move(positions))
+  , targetToWorld(targetToWorld)
+  , linearPart(linearPart)
 {
   const Extent size = grid.size;
   const Extent padded = PaddedSize(size);

@@ -12,9 +12,11 @@ struct Field
   Buffer      positions;
   FieldLayout layout{};
   AffineMap   paddedToWorld;
+  AffineMap   targetToWorld; ///< From the indices that `positions` holds.
+  AffineMap   linearPart;    ///< Of the chain that it stands for.
 
   /** `positions` has room for three planes of the padded size. */
-  Field(const Volume & grid, Buffer positions);
+  Field(const Volume & grid, Buffer positions, const AffineMap & targetToWorld = {}, const AffineMap & linearPart = {});
 
   static Extent
   PaddedSize(Extent size);

@@ -1,5 +1,7 @@
 #include "Models/LinearModel.h"
 
+#include "Images/Contrast.h"
+#include "Images/Inputs.h"
 #include "Initialization/Starts.h"
 #include "Optimizers/Adam.h"
 #include "Terms/Terms.h"
@@ -58,11 +60,12 @@ FrozenParameters(Extent movingSize, TransformKind kind)
   return frozen;
 }
 
-// Takes out what rounding added to a pose.
+// Takes out what rounding added to a pose. A rigid one keeps the scale that it started with.
 AffineMap
-Exact(const AffineMap & pose, TransformKind kind)
+Exact(const AffineMap & pose, TransformKind kind, const AffineMap & start, int dimension)
 {
-  const double scale = kind == TransformKind::Similarity ? std::cbrt(pose.Determinant()) : 1;
+  const double found = MeanScaleOf(kind == TransformKind::Similarity ? pose : start, dimension);
+  const double scale = kind == TransformKind::Similarity || std::abs(found - 1) > 1e-3 ? found : 1;
   return kind == TransformKind::Affine
            ? pose
            : AffineMap::Translation(pose({})) * pose.Orientation() * AffineMap::Scaling({ scale, scale, scale });
@@ -157,7 +160,7 @@ FitMaps(const Pair &             pair,
   for (int n = 0; n < level.iterations; ++n)
   {
     step.adam = AdamStepAt(stage.optimizer, n,
-                           level.step * level.shrink * pair.finestSpacing * (level.iterations - n) / level.iterations);
+                           level.step * level.shrink * pair.moving.spacing * (level.iterations - n) / level.iterations);
     StepPoses(pair.executor, objective.GradientAt(mapBuffer), samples.Blocks(), step, count, poseBuffer, mapBuffer);
     pair.monitor.EndIteration(stage.model, level.shrink, metric, level.samples, [&] { return objective.BestValue(); });
   }
@@ -165,25 +168,30 @@ FitMaps(const Pair &             pair,
   poses = pair.executor.Download<Pose>(poseBuffer, count);
   for (int n = 0; n < count; ++n)
   {
-    maps[n] = frames.targetToWorld * Exact(ToAffineMap(poses[n].map), stage.model) * frames.sourceToWorld.Inverse();
+    maps[n] = frames.targetToWorld * Exact(ToAffineMap(poses[n].map), stage.model, maps[n], pair.dimension) *
+              frames.sourceToWorld.Inverse();
   }
   return { objective.Fits(), samples.count };
 }
 
 bool
-FitLinear(const Pair & pair, const Stage & stage, std::size_t first, Deformation & total)
+FitLinear(const Pair & pair, const Stage & stage, Deformation & total)
 {
-  for (std::size_t n = first; n < stage.levels.size(); ++n)
+  for (std::size_t n = 0; n < stage.levels.size(); ++n)
   {
     std::vector<AffineMap> maps{ total.linear };
-    const bool overlaps = FitMaps(pair, stage, stage.levels[n], total.settled, maps).fits[0].samples >= FewestSamples;
+    const Level &          level = stage.levels[n];
+    const bool             overlaps =
+      FitMaps(stage.flattens ? Flattened(pair, level.shrink) : pair, stage, level, total.settled, maps)
+        .fits[0]
+        .samples >= FewestSamples;
     if (!overlaps && n == 0 && !stage.continues)
     {
       return false;
     }
     // Unrelated images can drift apart, which earns a warning and no error.
     total.linear = overlaps ? maps[0] : total.linear;
-    pair.monitor.EndLevel(stage.model, stage.levels[n].shrink);
+    pair.monitor.EndLevel(stage.model, level.shrink);
   }
   return true;
 }

@@ -22,7 +22,7 @@ FitMaps(const Pair &             pair,
         const PackedChain &      before,
         std::vector<AffineMap> & maps);
 
-/** Fits `total.linear` on the levels from `first` on. Returns false if the images do not overlap at the outset. */
+/** Fits `total.linear`. Returns false if the images do not overlap at the outset. */
 bool
-FitLinear(const Pair & pair, const Stage & stage, std::size_t first, Deformation & total);
+FitLinear(const Pair & pair, const Stage & stage, Deformation & total);
 } // namespace clreg

@@ -1,6 +1,7 @@
 #include "Models/LinkGrid.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace clreg
 {
@@ -20,14 +21,20 @@ LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacin
   Index        free{ 1, 1, 1 };
   Index        padded{ 1, 1, 1 };
   AffineMap    gridToIndex;
+  double       finest = std::numeric_limits<double>::max();
+  for (int axis = 0; axis < dimension; ++axis)
+  {
+    finest = size[axis] > 1 ? std::min(finest, spacings[axis]) : finest;
+  }
   axes.fill({ 1, 0, 1, 1 });
   for (int axis = 0; axis < dimension; ++axis)
   {
-    // On thick slices, control points stay two voxels apart.
+    // Control points stay two voxels apart, but thick slices may each move by themselves.
     const std::int64_t steps = size[axis] - 1;
-    const auto         cells = std::max<std::int64_t>(
-      1,
-      std::min<std::int64_t>(std::llround(static_cast<double>(steps) * spacings[axis] / gridSpacing[axis]), steps / 2));
+    const double       length = static_cast<double>(steps) * spacings[axis];
+    const auto         most = std::min(steps, static_cast<std::int64_t>(length / (2 * finest) + 1e-6));
+    const auto         cells =
+      std::max<std::int64_t>(1, std::min<std::int64_t>(std::llround(length / gridSpacing[axis]), most));
     const double voxelsPerCell = steps > 0 ? static_cast<double>(steps) / static_cast<double>(cells) : 1;
     free[axis] = cells + 3;
     padded[axis] = free[axis] + Rim + Rim;
@@ -39,6 +46,8 @@ LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacin
   layout = { grid.indexToWorld * gridToIndex, ExtentOf(padded), 0 };
 
   points = { ExtentOf(free), layout.size };
+  knots = { { points.free.x - 2, points.free.y - 2, dimension > 2 ? points.free.z - 2 : 1 }, layout.size };
+  knotToWorld = layout.knotToWorld * AffineMap::Translation({ Rim + 1, Rim + 1, dimension > 2 ? Rim + 1.0 : 0 });
 }
 
 ControlPointStep

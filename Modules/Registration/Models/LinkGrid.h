@@ -13,6 +13,8 @@ struct LinkGrid
   SplineLayout            layout;
   std::array<GridAxis, 3> axes{}; ///< Of the free control points.
   ControlGrid             points{};
+  ControlGrid             knots{};     ///< Its free points are those that lie in the image.
+  AffineMap               knotToWorld; ///< From those.
   Extent                  voxels{};
 
   LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacing);

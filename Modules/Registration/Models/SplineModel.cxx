@@ -3,6 +3,9 @@
 #include "Optimizers/Adam.h"
 #include "Terms/Terms.h"
 #include "Transform/MapGrid.h"
+#include "clregErrors.h"
+
+#include <algorithm>
 
 namespace clreg
 {
@@ -37,8 +40,7 @@ WorkspaceFor(const Executor & executor, const std::vector<LinkGrid> & grids)
 class LevelFit
 {
 public:
-  LevelFit(
-    const Pair & pair, const Level & level, const LinkGrid & grid, Workspace workspace, const PackedChain & chain)
+  LevelFit(const Pair & pair, const Level & level, const LinkGrid & grid, Workspace workspace, PackedChain & chain)
     : m_Pair(pair)
     , m_Level(level)
     , m_Grid(grid)
@@ -46,23 +48,42 @@ public:
     , m_Fixed(pair.fixed.At(level.shrink))
     , m_Moving(pair.moving.At(level.shrink))
     , m_Work(std::move(workspace))
-    , m_Field(m_Fixed.image, m_Work.field)
+    , m_Field(m_Fixed.image, m_Work.field, m_Moving.image.indexToWorld, LinearPartOf(chain))
     , m_Transpose(pair.executor, grid.axes)
+    , m_Next(MakeRoom(pair.executor, chain, level.links * CountOf(grid.layout.size)))
   {
     MapGrid(pair.executor, Compile<float>(chain, m_Field.paddedToWorld, m_Moving.image.indexToWorld.Inverse()),
             m_Field.layout.padded, m_Field.positions);
   }
 
-  // Returns the control points of the next link.
+  // Puts one more link at the front of the chain and, if anything will read it, into the field.
+  void
+  AddLink(const std::vector<Term> & terms, const Optimizer & optimizer, const LevelFit * reverse, bool isLast)
+  {
+    constexpr std::size_t pointBytes = 4 * sizeof(float);
+    const Buffer          controlPoints = FitLink(terms, optimizer, reverse != nullptr ? &reverse->m_Field : nullptr);
+    SplineLayout          layout = m_Grid.layout;
+    layout.firstControlPoint = m_Next;
+    m_Pair.executor.Copy(m_Chain.controlPoints, m_Next * pointBytes, controlPoints, CountOf(layout.size) * pointBytes);
+    m_Chain.steps.insert(m_Chain.steps.begin(), layout);
+    m_Next += static_cast<int>(CountOf(layout.size));
+    if (!isLast)
+    {
+      ComposeLink(m_Pair.executor, m_Field, LinkFrom(m_Field.paddedToWorld, controlPoints), m_Work.scratch);
+      std::swap(m_Field.positions, m_Work.scratch);
+    }
+  }
+
+private:
   Buffer
-  FitLink(const std::vector<Term> & planned, const Optimizer & optimizer)
+  FitLink(const std::vector<Term> & planned, const Optimizer & optimizer, const Field * reverse)
   {
     const Executor & executor = m_Pair.executor;
     SelectCovered(executor, m_Fixed, m_Field, m_Moving, m_Work.selected);
     const CompiledChain<float> link =
       LinkFrom(m_Fixed.image.indexToWorld, executor.Zeros(4 * CountOf(m_Grid.points.padded)));
-    const LinkState       state{ m_Pair,          m_Chain,           m_Field,       m_Grid, link.controlPoints,
-                           m_Work.selected, m_Work.statistics, m_Work.scratch };
+    const LinkState       state{ m_Pair,          m_Chain,           m_Field,        m_Grid,         link.controlPoints,
+                           m_Work.selected, m_Work.statistics, m_Work.scratch, m_Level.shrink, reverse };
     std::vector<LinkTerm> terms(planned.size());
     std::transform(planned.begin(), planned.end(), terms.begin(),
                    [&](const Term & term) { return KindOf(term).forLink(term, state); });
@@ -88,14 +109,6 @@ public:
     return link.controlPoints;
   }
 
-  void
-  Absorb(const Buffer & controlPoints)
-  {
-    ComposeLink(m_Pair.executor, m_Field, LinkFrom(m_Field.paddedToWorld, controlPoints), m_Work.scratch);
-    std::swap(m_Field.positions, m_Work.scratch);
-  }
-
-private:
   CompiledChain<float>
   LinkFrom(const AffineMap & indexToWorld, const Buffer & controlPoints) const
   {
@@ -105,51 +118,75 @@ private:
     return link;
   }
 
-  const Pair &        m_Pair;
-  const Level &       m_Level;
-  const LinkGrid &    m_Grid;
-  const PackedChain & m_Chain;
-  const ImageLevel &  m_Fixed;
-  const ImageLevel &  m_Moving;
-  Workspace           m_Work;
-  Field               m_Field;
-  SplineTranspose     m_Transpose;
+  const Pair &       m_Pair;
+  const Level &      m_Level;
+  const LinkGrid &   m_Grid;
+  PackedChain &      m_Chain;
+  const ImageLevel & m_Fixed;
+  const ImageLevel & m_Moving;
+  Workspace          m_Work;
+  Field              m_Field;
+  SplineTranspose    m_Transpose;
+  int                m_Next; // The chain's first unused control point.
 };
 } // namespace
 
 void
 FitSplines(const Pair & pair, const Stage & stage, PackedChain & chain)
 {
+  const Pair            swapped = pair.Swapped();
+  const double          scale = swapped.finestSpacing / pair.finestSpacing;
   std::vector<LinkGrid> grids;
-  std::size_t           added = 0;
+  std::vector<LinkGrid> reverseGrids;
   for (const Level & level : stage.levels)
   {
-    added +=
-      level.links *
-      CountOf(grids.emplace_back(pair.fixed.At(level.shrink).image, pair.dimension, level.gridSpacing).layout.size);
+    if (IsSymmetric(stage, level))
+    {
+      if (chain.controlPoints || reverseGrids.size() < grids.size())
+      {
+        throw InputError(stage.name + ": consistency cannot follow a deformation that was fitted without it");
+      }
+      reverseGrids.emplace_back(swapped.fixed.At(level.shrink).image, pair.dimension,
+                                AffineMap::Scaling({ scale, scale, scale })(level.gridSpacing));
+    }
+    grids.emplace_back(pair.fixed.At(level.shrink).image, pair.dimension, level.gridSpacing);
   }
-  int             next = MakeRoom(pair.executor, chain, added);
   const Workspace workspace = WorkspaceFor(pair.executor, grids);
+  const Workspace reverseWorkspace = reverseGrids.empty() ? Workspace() : WorkspaceFor(pair.executor, reverseGrids);
 
-  constexpr std::size_t pointBytes = 4 * sizeof(float);
+  PackedChain reverseChain{ { LinearPartOf(chain).Inverse() }, {} };
   for (std::size_t n = 0; n < grids.size(); ++n)
   {
-    const Level & level = stage.levels[n];
-    LevelFit      fit(pair, level, grids[n], workspace, chain);
+    const Level &             level = stage.levels[n];
+    const std::vector<Term>   terms = TermsOn(stage, level);
+    LevelFit                  fit(pair, level, grids[n], workspace, chain);
+    std::unique_ptr<LevelFit> reverse;
+    if (n < reverseGrids.size())
+    {
+      reverse = std::make_unique<LevelFit>(swapped, level, reverseGrids[n], reverseWorkspace, reverseChain);
+    }
     for (int link = 0; link < level.links; ++link)
     {
-      const Buffer controlPoints = fit.FitLink(TermsOn(stage, level), stage.optimizer);
-      SplineLayout layout = grids[n].layout;
-      layout.firstControlPoint = next;
-      pair.executor.Copy(chain.controlPoints, next * pointBytes, controlPoints, CountOf(layout.size) * pointBytes);
-      chain.steps.insert(chain.steps.begin(), layout);
-      next += static_cast<int>(CountOf(layout.size));
-      if (link + 1 < level.links)
+      if (reverse)
       {
-        fit.Absorb(controlPoints);
+        const Monitor::Aside aside(pair.monitor);
+        reverse->AddLink(Reversed(terms), stage.optimizer, &fit, false);
       }
+      fit.AddLink(terms, stage.optimizer, reverse.get(), !reverse && link + 1 == level.links);
     }
     pair.monitor.EndLevel(stage.model, level.shrink);
   }
+}
+
+void
+AddIdleLink(const Pair & pair, PackedChain & chain)
+{
+  constexpr double  widest = std::numeric_limits<double>::max();
+  SplineLayout      layout = LinkGrid(pair.fixed.At(1).image, pair.dimension, { widest, widest, widest }).layout;
+  const std::size_t floats = 4 * CountOf(layout.size);
+  layout.firstControlPoint = MakeRoom(pair.executor, chain, CountOf(layout.size));
+  pair.executor.Copy(chain.controlPoints, 4 * sizeof(float) * layout.firstControlPoint, pair.executor.Zeros(floats),
+                     floats * sizeof(float));
+  chain.steps.insert(chain.steps.begin(), layout);
 }
 } // namespace clreg

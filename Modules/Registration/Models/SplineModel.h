@@ -4,7 +4,12 @@
 
 namespace clreg
 {
-/** Fits the links of each level, each of which goes at the front of the chain. */
+/** Fits the links of each level, each of which goes at the front of the chain. Levels that have `consistency` fit the
+ * reverse direction too. */
 void
 FitSplines(const Pair & pair, const Stage & stage, PackedChain & chain);
+
+/** Stands in for a dropped stage, so that a transform has the form that was asked for. */
+void
+AddIdleLink(const Pair & pair, PackedChain & chain);
 } // namespace clreg

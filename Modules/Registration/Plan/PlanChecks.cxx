@@ -49,7 +49,7 @@ Check(const Term & term, bool isLinear, const std::string & key)
 void
 Check(const Level & level, const Stage & stage, const std::set<std::string> & names, const std::string & key)
 {
-  const bool isLinear = stage.model != TransformKind::BSpline;
+  const bool isLinear = IsLinear(stage);
   RequireWithin(level.shrink, 1, MostShrink, key + ".shrink");
   Require((level.shrink & (level.shrink - 1)) == 0, key + ".shrink", "must be a power of two");
   RequireWithin(level.iterations != 0 ? level.iterations : 1, 1, 100000, key + ".iterations");
@@ -83,9 +83,10 @@ FreedomOf(TransformKind model)
 void
 Check(const Stage & stage, const Stage * previous, const std::string & key)
 {
-  const bool isLinear = stage.model != TransformKind::BSpline;
+  const bool isLinear = IsLinear(stage);
   Require(!stage.continues || (isLinear && previous != nullptr && FreedomOf(previous->model) <= FreedomOf(stage.model)),
           key + ".continues", "needs a linear stage after one that is no freer");
+  Require(!stage.flattens || isLinear, key + ".flattens", "needs a linear stage");
   Require(stage.optimizer.name == "adam", key + ".optimizer.name", "must be adam");
   RequireWithin(stage.optimizer.meanDecay.value_or(0), 0, 0.9999, key + ".optimizer.mean_decay");
   RequireWithin(stage.optimizer.squareDecay.value_or(0), 0, 0.9999, key + ".optimizer.square_decay");
@@ -111,6 +112,11 @@ CheckPlan(const Plan & plan)
 {
   Require(plan.start.matrix.IsInvertible() && plan.start.matrix.Determinant() > 0, "start.matrix",
           "must be finite, with a determinant above 0");
+  for (const auto & [key, ignored] :
+       { std::pair("ignore.fixed", plan.fixedIgnored), { "ignore.moving", plan.movingIgnored } })
+  {
+    Require(std::isfinite(ignored.blank.value_or(0) + ignored.above.value_or(0)), key, "must be finite");
+  }
   Require(plan.stages.size() <= MostStages, "stages", "has more than 16");
   for (std::size_t n = 0; n < plan.stages.size(); ++n)
   {

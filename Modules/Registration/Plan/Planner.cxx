@@ -1,6 +1,5 @@
 #include "Plan/Planner.h"
 
-#include "Plan/TermChoice.h"
 #include "Terms/Terms.h"
 #include "clregErrors.h"
 
@@ -12,10 +11,10 @@ namespace
 {
 constexpr double MostSavedBytes = 90e6;
 constexpr double MostAskedBytes = 1e9;
-constexpr int    RoughSamples = 32768;
 constexpr int    FineSamples = 262144;
 constexpr double LinearStep = 0.1;
 constexpr double SplineStep = 0.25;
+constexpr double FreeSplineStep = 0.35;
 
 Vector
 Cube(double side)
@@ -23,32 +22,13 @@ Cube(double side)
   return { side, side, side };
 }
 
-bool
-IsLinear(const Stage & stage)
-{
-  return stage.model != TransformKind::BSpline;
-}
-
-// Starts compete by mutual information, and rigidly.
-Stage
-JudgeBefore(const Stage & stage)
-{
-  return { stage.model == TransformKind::Translation ? stage.model : TransformKind::Rigid, { { "mi" } } };
-}
-
-bool
-CanJudge(const Stage & stage)
-{
-  return stage.model == JudgeBefore(stage).model && stage.terms.size() == 1 && stage.terms[0].name == "mi";
-}
-
-// The links and the iterations of each.
+// The links and the iterations of each. A link converges in few, so it is more links that reach further.
 std::pair<int, int>
 EffortOf(Metric metric, Quality quality, int shrink, bool isCoarsest)
 {
   const bool isDense = metric == Metric::LocalCorrelation;
   const int  links = !isDense || (isCoarsest && shrink > 1) ? 2 : shrink > 2 ? 4 : 3;
-  const int  iterations = shrink > 2 ? 20 : shrink == 2 ? 15 : isDense ? 8 : 10;
+  const int  iterations = shrink > 2 ? 12 : shrink == 2 ? 10 : 8;
   switch (quality)
   {
     case Quality::Fast:
@@ -60,19 +40,6 @@ EffortOf(Metric metric, Quality quality, int shrink, bool isCoarsest)
   }
 }
 } // namespace
-
-Planner::Planner(const Pair & pair, const RegistrationSettings & settings)
-  : m_Pair(pair)
-  , m_Settings(settings)
-{
-  // Samples fill the fixed box, so more are drawn where a mask or a small moving image lets few of them count.
-  const double breadth = std::min(pair.fixed.breadth, pair.moving.breadth);
-  for (const double length : pair.fixed.boxToWorld.Scales())
-  {
-    m_DrawnPerCounted *= length > 0 ? length / breadth : 1;
-  }
-  m_DrawnPerCounted = std::max(m_DrawnPerCounted, 1.0);
-}
 
 Plan
 Planner::Draft() const
@@ -88,8 +55,16 @@ Planner::Draft() const
   else if (plan.stages.empty())
   {
     const bool  deforms = m_Settings.transform == TransformKind::BSpline;
-    const Stage linear{ deforms ? TransformKind::Affine : m_Settings.transform, {}, {}, {}, true };
-    plan.stages = { JudgeBefore(linear), linear };
+    const Stage linear{ deforms ? TransformKind::Affine : m_Settings.transform };
+    plan.stages = { linear };
+    if (m_Settings.initial || plan.start.method != StartKind::Best)
+    {
+      // As the starts would, so that a free fit does not make up for a turn with a shear.
+      plan.stages = {
+        { linear.model == TransformKind::Translation ? linear.model : TransformKind::Rigid, { { "mi" } } }, linear
+      };
+      plan.stages.back().continues = true;
+    }
     if (deforms)
     {
       plan.stages.push_back({ TransformKind::BSpline, {}, {}, {}, false, "the grid spacing" });
@@ -117,10 +92,6 @@ Planner::Draft() const
     stage.terms =
       IsLinear(stage) && stage.terms.empty() ? std::vector{ LinearTermFor(m_Settings.metric) } : stage.terms;
   }
-  if (start == StartKind::Best && !CanJudge(plan.stages[0]))
-  {
-    plan.stages.insert(plan.stages.begin(), JudgeBefore(plan.stages[0]));
-  }
   return plan;
 }
 
@@ -131,8 +102,7 @@ Planner::StageOf(const StagePlan & given) const
   if (!IsLinear(stage))
   {
     stage.terms = { { NameOf(given.metric) },
-                    { "diffusion",
-                      given.smoothness * m_Settings.smoothness * PresetOf(given.metric).diffusionOnGivenGrid } };
+                    { "diffusion", given.smoothness * m_Settings.smoothness * DiffusionOnGivenGrid(given.metric) } };
   }
   if (stage.terms[0].name == "mi")
   {
@@ -148,16 +118,25 @@ Planner::StageOf(const StagePlan & given) const
 }
 
 Stage
-Planner::Completed(const Plan & plan, std::size_t index, const Relation & relation) const
+Planner::Completed(const Plan & plan, std::size_t index) const
 {
-  Stage        stage = plan.stages[index];
-  const Metric metric = stage.terms.empty() ? SplineMetricFor(m_Settings, relation) : MetricOf(stage.terms);
-  if (stage.levels.empty())
+  Stage stage = plan.stages[index];
+  if (stage.levels.empty() && IsLinear(stage))
   {
     const auto next = plan.stages.begin() + static_cast<std::ptrdiff_t>(index) + 1;
-    stage.levels = IsLinear(stage) ? LinearLevels(next != plan.stages.end() && IsLinear(*next),
-                                                  !std::all_of(next, plan.stages.end(), IsLinear))
-                                   : SplineLevels(metric);
+    stage.levels =
+      LinearLevels(index == 0 && plan.start.method == StartKind::Best, next != plan.stages.end() && IsLinear(*next),
+                   !std::all_of(next, plan.stages.end(), IsLinear));
+  }
+  return Completed(stage, stage.terms.empty() ? Metric::LocalCorrelation : MetricOf(stage.terms), {});
+}
+
+Stage
+Planner::Completed(Stage stage, Metric metric, const Likeness & likeness) const
+{
+  if (stage.levels.empty())
+  {
+    stage.levels = SplineLevels(metric, likeness);
   }
   for (Level & level : stage.levels)
   {
@@ -165,7 +144,7 @@ Planner::Completed(const Plan & plan, std::size_t index, const Relation & relati
   }
   if (stage.terms.empty())
   {
-    ChooseSplineTerms(stage, m_Settings, relation);
+    ChooseSplineTerms(stage, m_Pair, m_Settings, metric, likeness.line);
   }
   for (Term & term : stage.terms)
   {
@@ -197,41 +176,43 @@ Planner::FillLevel(Level & level, const Stage & stage, Metric metric) const
     const bool isFirst = &level == stage.levels.data();
     fill(level.iterations, isFirst ? 160 : 60);
     fill(level.step, isFirst ? 2 * LinearStep : LinearStep);
-    fill(level.samples, SamplesOn(level.shrink, level.shrink > 1 ? RoughSamples : FineSamples));
+    fill(level.samples, m_Pair.SampleCount(level.shrink, level.shrink > 1 ? RoughSamples : FineSamples));
     return;
   }
   fill(level.iterations, 20);
   fill(level.step, SplineStep);
   fill(level.links, 2);
-  fill(level.gridSpacing, Cube(PresetOf(metric).voxelsPerCell * level.shrink * m_Pair.finestSpacing));
+  fill(level.gridSpacing, Cube(VoxelsPerCell(metric, level.shrink, level.shrink == m_Pair.coarsestShrink, {}) *
+                               level.shrink * m_Pair.finestSpacing));
 }
 
 // A B-spline absorbs what error is left, so before one the linear fit is rougher.
 std::vector<Level>
-Planner::LinearLevels(bool isBeforeLinear, bool isBeforeSpline) const
+Planner::LinearLevels(bool isAfterRace, bool isBeforeLinear, bool isBeforeSpline) const
 {
   const bool isFine = (!isBeforeSpline && m_Settings.quality != Quality::Fast) || m_Settings.quality == Quality::Best;
-  const int  first = isBeforeLinear ? m_Pair.coarsestShrink : std::max(m_Pair.coarsestShrink / 2, 1);
+  const int  first = std::max(m_Pair.coarsestShrink / (isAfterRace ? 4 : isBeforeLinear ? 1 : 2), 1);
   const int  last = isBeforeLinear ? first : std::min(first, !isBeforeSpline || isFine ? 1 : 2);
   std::vector<Level> levels;
   for (int shrink = first; shrink >= last; shrink /= 2)
   {
-    levels.push_back(
-      { shrink, shrink == first ? 80 : 40, LinearStep, SamplesOn(shrink, isFine ? FineSamples : RoughSamples) });
+    levels.push_back({ shrink, shrink == first && !(isAfterRace && isBeforeSpline) ? 80 : 40, LinearStep,
+                       m_Pair.SampleCount(shrink, isFine ? FineSamples : RoughSamples) });
   }
   return levels;
 }
 
 std::vector<Level>
-Planner::SplineLevels(Metric metric) const
+Planner::SplineLevels(Metric metric, const Likeness & likeness) const
 {
   const std::optional<double> asked = m_Settings.gridSpacing;
   std::vector<Level>          levels;
   for (int shrink = m_Pair.coarsestShrink; shrink >= 1; shrink /= 2)
   {
     const auto [links, iterations] = EffortOf(metric, m_Settings.quality, shrink, shrink == m_Pair.coarsestShrink);
-    const double usual = PresetOf(metric).voxelsPerCell * shrink * m_Pair.finestSpacing;
-    levels.push_back({ shrink, iterations, metric == Metric::LocalCorrelation ? 0.35 : SplineStep, 0, links,
+    const double usual =
+      VoxelsPerCell(metric, shrink, shrink == m_Pair.coarsestShrink, likeness) * shrink * m_Pair.finestSpacing;
+    levels.push_back({ shrink, iterations, metric == Metric::LocalCorrelation ? FreeSplineStep : SplineStep, 0, links,
                        Cube(asked ? std::clamp(usual, *asked, *asked * shrink) : usual) });
   }
   while (!asked && SavedBytes(levels) > MostSavedBytes)
@@ -251,35 +232,6 @@ Planner::Widens(const Stage & stage) const
   const Level & last = stage.levels.back();
   return !IsLinear(stage) &&
          GeometricMean(last.gridSpacing, m_Pair.fixed.lengths) < 1.9 * last.shrink * m_Pair.finestSpacing;
-}
-
-Stage
-Planner::SearchStage(const Stage & first) const
-{
-  const int shrink = m_Pair.coarsestShrink;
-  return { first.model,
-           { { "mi", 1, { { "bins", 16 } } } },
-           { { shrink, 20, 0.4, std::min(SamplesOn(shrink, 2048), RoughSamples / 2) } },
-           first.optimizer };
-}
-
-Level
-Planner::RunOffLevel() const
-{
-  const int shrink = std::max(m_Pair.coarsestShrink / 2, 1);
-  return { shrink, 30, LinearStep, SamplesOn(shrink, RoughSamples) };
-}
-
-int
-Planner::SamplesOn(int shrink, int mostCounted) const
-{
-  double voxels = 1;
-  for (const double length : m_Pair.fixed.boxToWorld.Scales())
-  {
-    voxels *= 1 + length / (shrink * m_Pair.finestSpacing);
-  }
-  return static_cast<int>(
-    std::min<double>({ std::max(voxels, 4096 * m_DrawnPerCounted), mostCounted * m_DrawnPerCounted, MostSamples }));
 }
 
 double

@@ -6,28 +6,88 @@ namespace clreg
 {
 namespace
 {
-constexpr double LeastAgreementOfOneContrast = 0.8;
-constexpr double OneContrastFloor = 4e-4; // A deviation of 2% of the range.
-
 // Local correlation is blind to brightness, which in one contrast also says where things lie. So squared differences
-// join it, weighed as a Gaussian likelihood would: less where shading or anatomy leaves a large residual.
-constexpr double WeightPerPrecision = 0.1;
+// join it, weighed as a Gaussian likelihood would: less where anatomy leaves a large residual.
+constexpr double WeightPerPrecision = 0.05;
 constexpr double LeastResidual = 0.004;
-constexpr double WeightThatDoublesThePenalty = 10;
 
-// Squared differences would shift edges where the values relate by a curve, or where blur has mixed them.
+// They would shift edges where the values relate by a curve, or are shaded, or where blur has mixed them.
 constexpr double HarmlessBend = 0.001;
+constexpr double HarmlessShadingShare = 0.2;
 constexpr int    CoarsestShrinkWithSquares = 2;
+
+// The reverse fit doubles a level's time and memory.
+constexpr std::ptrdiff_t MostSymmetricVoxels = 1000000;
+
+struct Penalties
+{
+  double diffusion;       // On the finest level.
+  double diffusionGrowth; // Its power of a level's shrink: a coarse level sees too little to be trusted as far.
+  double strain, knee, volume;
+  double consistency;
+};
+
+Penalties
+PenaltiesFor(Metric metric, int dimension)
+{
+  const double flat = dimension == 2 ? 4 : 1; // In a plane, a control point has that much fewer voxels to go by.
+  return metric == Metric::LocalCorrelation    ? Penalties{ 0.125 * flat, 0.65, 0.22 * flat, 0.06, 0.005, 0.015 }
+         : metric == Metric::MutualInformation ? Penalties{ 3, 0.25, 1, 0.1, 0.05, 0.03 }
+                                               : Penalties{ 0.1, 0, 0.05, 0.06, 0.05, 0.003 };
+}
+
+double
+WeightOfSquares(const IntensityLine & line)
+{
+  const auto   fading = [](double value, double harmless) { return std::clamp(2 - value / harmless, 0.0, 1.0); };
+  const double residual = std::max(line.residual, LeastResidual);
+  return line.gain <= 0 ? 0
+                        : fading(line.bend, HarmlessBend) * fading(line.shading, HarmlessShadingShare * residual) *
+                            WeightPerPrecision / residual;
+}
+
+std::vector<Term>
+SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line)
+{
+  const auto correlation = [](double floor, double covarianceFloor, int radius) -> Term
+  {
+    return { "lncc",
+             1,
+             { { "variance_floor", floor },
+               { "covariance_floor", covarianceFloor },
+               { "emphasis", 0.6 },
+               { "radius", radius },
+               { "coarse_radius", 1 } } };
+  };
+  if (metric == Metric::LocalCorrelation)
+  {
+    return { correlation(1e-3, 5e-4, 2),
+             { "ssd", WeightOfSquares(line), { { "gain", line.gain }, { "offset", line.offset } } } };
+  }
+  // Between contrasts each makes up for the other: one is misled by shading, and the other by noise.
+  return metric == Metric::MutualInformation && isOurChoice ? std::vector<Term>{ { "mi" }, correlation(2e-3, 0, 1) }
+                                                            : std::vector<Term>{ { NameOf(metric) } };
+}
 } // namespace
 
-// Local correlation pins down each window, so it can carry a dense grid. A metric of the whole image, or one between
-// contrasts, says less about each place, and a dense grid would follow its noise. Each has its own scale.
-MetricPreset
-PresetOf(Metric metric)
+// Local correlation pins down each window, so it can carry a dense grid: less so where blur has left it little to see,
+// or where a linear map has left little but noise. A metric of the whole image, or one between contrasts, says less
+// about each place.
+double
+VoxelsPerCell(Metric metric, int shrink, bool isCoarsest, const Likeness & likeness)
 {
-  return metric == Metric::LocalCorrelation    ? MetricPreset{ 3, 0.25, 0.25 }
-         : metric == Metric::MutualInformation ? MetricPreset{ 10, 3, 1 }
-                                               : MetricPreset{ 6, 0.1, 0.1 };
+  if (metric != Metric::LocalCorrelation)
+  {
+    return metric == Metric::MutualInformation ? 8 : 6;
+  }
+  const double explained = std::clamp((likeness.alignment - 0.5) / 0.2, 0.0, 1.0);
+  return shrink == 1 ? 3 + explained : shrink == 2 ? 2.5 + explained : isCoarsest ? 3.6 : 3;
+}
+
+double
+DiffusionOnGivenGrid(Metric metric)
+{
+  return metric == Metric::LocalCorrelation ? 0.25 : metric == Metric::MutualInformation ? 1 : 0.1;
 }
 
 Term
@@ -37,35 +97,36 @@ LinearTermFor(Metric metric)
                                                                                  : Metric::MutualInformation) };
 }
 
-Metric
-SplineMetricFor(const RegistrationSettings & settings, const Relation & relation)
-{
-  const bool isOneContrast = relation.agreement >= LeastAgreementOfOneContrast;
-  return settings.metric != Metric::Auto ? settings.metric
-         : isOneContrast                 ? Metric::LocalCorrelation
-                                         : Metric::MutualInformation;
-}
-
 void
-ChooseSplineTerms(Stage & stage, const RegistrationSettings & settings, const Relation & relation)
+ChooseSplineTerms(
+  Stage & stage, const Pair & pair, const RegistrationSettings & settings, Metric metric, const IntensityLine & line)
 {
-  const Metric metric = SplineMetricFor(settings, relation);
-  const double diffusion = settings.smoothness * PresetOf(metric).diffusion;
-  stage.terms = { { NameOf(metric) }, { "diffusion", diffusion } };
-  if (metric != Metric::LocalCorrelation || relation.agreement < LeastAgreementOfOneContrast)
-  {
-    return;
-  }
-  const double straightness = std::clamp(2 - relation.bend / HarmlessBend, 0.0, 1.0);
-  const double weight = straightness * WeightPerPrecision / std::max(relation.residual, LeastResidual);
-  stage.terms = { { "lncc", 1, { { "variance_floor", OneContrastFloor }, { "covariance_floor", OneContrastFloor } } },
-                  { "ssd", weight, { { "gain", relation.gain }, { "offset", relation.offset } } },
-                  { "diffusion", diffusion * (1 + weight / WeightThatDoublesThePenalty) } };
+  const Penalties penalties = PenaltiesFor(metric, pair.dimension);
+  stage.terms = SimilaritiesFor(metric, settings.metric == Metric::Auto, line);
+  stage.terms.push_back({ "diffusion", settings.smoothness * penalties.diffusion });
+  stage.terms.push_back({ "strain",
+                          settings.smoothness * penalties.strain,
+                          { { "knee", penalties.knee }, { "volume", penalties.volume } } });
+  stage.terms.push_back({ "consistency", settings.quality == Quality::Fast ? 0 : penalties.consistency });
+  stage.terms.erase(
+    std::remove_if(stage.terms.begin(), stage.terms.end(), [](const Term & term) { return term.weight <= 0; }),
+    stage.terms.end());
+
+  bool isSymmetric = true;
   for (Level & level : stage.levels)
   {
-    if (level.shrink > CoarsestShrinkWithSquares)
+    const auto voxels =
+      std::max(CountOf(pair.fixed.At(level.shrink).image.size), CountOf(pair.moving.At(level.shrink).image.size));
+    isSymmetric = isSymmetric && (voxels <= MostSymmetricVoxels || settings.quality == Quality::Best);
+    const std::map<std::string, double> factors{ { "ssd", level.shrink > CoarsestShrinkWithSquares ? 0 : 1 },
+                                                 { "diffusion", std::pow(level.shrink, penalties.diffusionGrowth) },
+                                                 { "consistency", isSymmetric ? 1 : 0 } };
+    for (const Term & term : stage.terms)
     {
-      level.weights = { { "ssd", 0 }, { "diffusion", diffusion } };
+      if (const auto factor = factors.find(term.name); factor != factors.end() && factor->second != 1)
+      {
+        level.weights.emplace(term.name, factor->second * term.weight);
+      }
     }
   }
 }

@@ -1,29 +1,30 @@
 #pragma once
 
-#include "Diagnostics/Relation.h"
+#include "Diagnostics/IntensityLine.h"
 
+// What suits a deformation that one metric drives.
 namespace clreg
 {
-/** What suits a deformation that one metric drives. */
-struct MetricPreset
+/** What was seen of the images before it. */
+struct Likeness
 {
-  double voxelsPerCell;
-  double diffusion;
-  double diffusionOnGivenGrid; ///< elastix's files rely on their grid in place of a penalty.
+  IntensityLine line{};
+  double        alignment = 0; ///< Of their edges, on the level that judges deformations.
 };
 
-MetricPreset
-PresetOf(Metric metric);
+double
+VoxelsPerCell(Metric metric, int shrink, bool isCoarsest, const Likeness & likeness);
+
+/** elastix's files rely on their grid in place of a penalty. */
+double
+DiffusionOnGivenGrid(Metric metric);
 
 /** For a linear model. */
 Term
 LinearTermFor(Metric metric);
 
-/** The deformation's metric: the settings', or else one that suits images that relate like this. */
-Metric
-SplineMetricFor(const RegistrationSettings & settings, const Relation & relation);
-
-/** Gives a deformable stage, which has its levels, the terms that go with that metric. */
+/** Gives a deformable stage, which has its levels, the terms that go with the metric. */
 void
-ChooseSplineTerms(Stage & stage, const RegistrationSettings & settings, const Relation & relation);
+ChooseSplineTerms(
+  Stage & stage, const Pair & pair, const RegistrationSettings & settings, Metric metric, const IntensityLine & line);
 } // namespace clreg

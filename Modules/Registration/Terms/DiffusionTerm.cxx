@@ -10,8 +10,8 @@ namespace
 CLREG_VECTORIZED void
 AddAlongRow(const DiffusionRule rule, Extent at, std::ptrdiff_t count, const float * controlPoints, float * row)
 {
-  const FreeNeighbours neighbours = FreeNeighboursOf(rule.grid, at);
-  const float *        own = controlPoints + PaddedOffset(rule.grid, at);
+  const Neighbours neighbours = FreeNeighboursOf(rule.grid, at);
+  const float *    own = controlPoints + PaddedOffset(rule.grid, at);
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < count; ++x)
   {

@@ -8,13 +8,20 @@ LocalCorrelationTerm()
 {
   const auto forLink = [](const Term & term, const LinkState & link)
   {
-    const CorrelationRule rule{ static_cast<float>(term.settings.at("variance_floor")),
-                                static_cast<float>(term.settings.at("covariance_floor")) };
+    const auto &          given = term.settings;
+    const CorrelationRule rule =
+      CorrelationRuleFor(given.at("variance_floor"), given.at("covariance_floor"), given.at("emphasis"),
+                         given.at(link.shrink > 1 ? "coarse_radius" : "radius") < CLREG_WINDOW_RADIUS);
     return Similarity(term, std::make_shared<LocalCorrelation>(link.pair.executor, link.fixed, link.grid.voxels, rule,
                                                                link.statistics, link.scratch));
   };
-  return {
-    "lncc", Metric::LocalCorrelation, { { "variance_floor", 1e-4, 1e-8, 1 }, { "covariance_floor", 0, 0, 1 } }, forLink
-  };
+  return { "lncc",
+           Metric::LocalCorrelation,
+           { { "variance_floor", 1e-4, 1e-8, 1 },
+             { "covariance_floor", 0, 0, 1 },
+             { "emphasis", 0, 0, 0.99 },
+             { "radius", 2, 1, 2, true },
+             { "coarse_radius", 2, 1, 2, true } },
+           forLink };
 }
 } // namespace clreg

@@ -45,6 +45,28 @@ TermsOn(const Stage & stage, const Level & level)
   return terms;
 }
 
+bool
+IsSymmetric(const Stage & stage, const Level & level)
+{
+  const std::vector<Term> terms = TermsOn(stage, level);
+  return std::any_of(terms.begin(), terms.end(), [](const Term & term) { return term.name == "consistency"; });
+}
+
+std::vector<Term>
+Reversed(std::vector<Term> terms)
+{
+  for (Term & term : terms)
+  {
+    if (const double gain = term.name == "ssd" ? term.settings.at("gain") : 0; gain != 0)
+    {
+      term = { term.name,
+               term.weight * gain * gain,
+               { { "gain", 1 / gain }, { "offset", -term.settings.at("offset") / gain } } };
+    }
+  }
+  return terms;
+}
+
 Metric
 MetricOf(const std::vector<Term> & terms)
 {

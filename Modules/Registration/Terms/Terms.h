@@ -18,6 +18,8 @@ struct LinkState
   Buffer              fixed;         ///< The level's values, as a VoxelMetric takes them.
   Buffer              statistics;    ///< Three planes, which are local correlation's.
   Buffer              scratch;       ///< Three planes, which any metric may overwrite.
+  int                 shrink = 1;
+  const Field *       reverse = nullptr; ///< From the moving image back, on a level that has `consistency`.
 };
 
 /** Adds a term's weighted gradient, at each iteration. */
@@ -61,6 +63,14 @@ KindOf(const Term & term);
 std::vector<Term>
 TermsOn(const Stage & stage, const Level & level);
 
+/** Whether the level is fitted in both directions, for the sake of `consistency`. */
+bool
+IsSymmetric(const Stage & stage, const Level & level);
+
+/** The same terms with the images swapped. */
+std::vector<Term>
+Reversed(std::vector<Term> terms);
+
 /** Of the first similarity. */
 Metric
 MetricOf(const std::vector<Term> & terms);
@@ -80,6 +90,8 @@ Similarity(const Term & term, const std::shared_ptr<VoxelMetric> & metric)
   TERM(MeanSquaresTerm)        \
   TERM(SquaredDifferencesTerm) \
   TERM(BendingEnergyTerm)      \
+  TERM(StrainTerm)             \
+  TERM(ConsistencyTerm)        \
   TERM(DiffusionTerm)
 
 #define CLREG_DECLARE_TERM(Name) TermKind Name();

@@ -45,18 +45,30 @@ struct Stage
   Optimizer          optimizer{};
   bool        continues = false; ///< Goes on with the linear map of the stage before, in place of fitting one after it.
   std::string name{};            ///< For messages.
+  bool        isDropped = false; ///< It did not help, so it moves nothing.
+  bool        flattens = false;  ///< A linear stage sees each level less its blur, which takes out shading.
 };
 
 struct Start
 {
   StartKind method = StartKind::Best;
-  AffineMap matrix{}; ///< From fixed to moving points, for StartKind::Matrix.
+  AffineMap matrix{};                 ///< From fixed to moving points, for StartKind::Matrix.
+  StartKind from = StartKind::Matrix; ///< The guess that the matrix was fitted from, for the report.
+};
+
+/** Voxels that show what the other image lacks, or lack what it shows. In the image's own units. */
+struct Ignored
+{
+  std::optional<double> blank{}; ///< The value that the image is padded or stripped with.
+  std::optional<double> above{}; ///< Higher values are a hot spot or metal.
 };
 
 struct Plan
 {
   std::vector<Stage> stages{};
   Start              start{};
+  Ignored            fixedIgnored{};
+  Ignored            movingIgnored{};
 };
 
 /** Throws an InputError that names the first bad value, as in "stages[1].levels[0].shrink". */

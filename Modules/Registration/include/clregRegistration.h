@@ -71,6 +71,25 @@ struct StageTime
   double      seconds = 0;
 };
 
+enum class Verdict
+{
+  Good,     ///< No sign of failure was found.
+  Doubtful, ///< Look at the result before you use it.
+  Failed    ///< The images are not aligned.
+};
+
+inline const char *
+NameOf(Verdict verdict)
+{
+  return std::array{ "good", "doubtful", "failed" }.at(static_cast<std::size_t>(verdict));
+}
+
+inline std::ostream &
+operator<<(std::ostream & stream, Verdict verdict)
+{
+  return stream << NameOf(verdict);
+}
+
 struct RegistrationReport
 {
   BackendReport backend;
@@ -91,6 +110,19 @@ struct RegistrationReport
   std::vector<std::string>     warnings; ///< Signs of failure.
   std::vector<IterationReport> history;
   Plan                         plan{}; ///< That ran, with every choice made.
+
+  Verdict                  verdict = Verdict::Good;
+  std::vector<std::string> reasons{}; ///< Those of the warnings that make the verdict worse than good.
+  std::vector<std::string> choices{}; ///< What was dropped or ignored, and why.
+
+  /** Adds a warning that leaves the verdict no better than `atBest`. */
+  void
+  Doubt(const std::string & reason, Verdict atBest = Verdict::Doubtful)
+  {
+    verdict = verdict > atBest ? verdict : atBest;
+    reasons.push_back(reason);
+    warnings.push_back(reason);
+  }
 };
 
 struct RegistrationResult

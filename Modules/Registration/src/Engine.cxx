@@ -1,62 +1,36 @@
 #include "Engine.h"
 
 #include "Compute/Text.h"
-#include "Diagnostics/Warnings.h"
+#include "Diagnostics/Verdict.h"
+#include "Diagnostics/VolumeChange.h"
 #include "Initialization/Initialize.h"
+#include "Initialization/Starts.h"
 #include "Models/LinearModel.h"
 #include "Models/SplineModel.h"
+#include "Models/Unfold.h"
+#include "Plan/Trials.h"
 #include "Terms/Terms.h"
 
 namespace clreg
 {
 namespace
 {
-// Open terms are counted as local correlation, which takes longest.
 void
 ExpectWork(const Pair & pair, const Planner & planner, const Plan & plan)
 {
   const auto voxelsOn = [&pair](int shrink) { return static_cast<double>(CountOf(pair.fixed.At(shrink).image.size)); };
-  Relation   oneContrast;
-  oneContrast.agreement = 1;
   for (std::size_t n = 0; n < plan.stages.size(); ++n)
   {
-    for (const Level & level : planner.Completed(plan, n, oneContrast).levels)
+    const Stage stage = planner.Completed(plan, n);
+    for (const Level & level : stage.levels)
     {
-      pair.monitor.Expect(level.iterations * (level.samples + level.links * voxelsOn(level.shrink)));
+      const int links = level.links * (IsSymmetric(stage, level) ? 2 : 1);
+      pair.monitor.Expect(level.iterations * (level.samples + links * voxelsOn(level.shrink)));
     }
   }
-  pair.monitor.Expect(3 * voxelsOn(1)); // For the search and the final warp.
-}
-
-// Coarse levels cannot see a fine texture. Where nothing else guides them they drift, and if the texture repeats, the
-// fine levels lock on to the wrong period. So where the levels were ours to choose, a stage that loses similarity is
-// tried again without them.
-Information
-Deform(const Pair & pair, Stage & stage, bool choseLevels, PackedChain & chain, RegistrationReport & report)
-{
-  PackedChain  spare = chain;
-  const double before = pair.SimilarityUnder(chain).mutual;
-  FitSplines(pair, stage, chain);
-  const Information after = pair.SimilarityUnder(chain);
-  if (after.mutual >= LeastKeptSimilarity * before)
-  {
-    return after;
-  }
-  if (constexpr int fineLevels = 2; choseLevels && stage.levels.size() > fineLevels)
-  {
-    Stage fine = stage;
-    fine.levels.erase(fine.levels.begin(), fine.levels.end() - fineLevels);
-    FitSplines(pair, fine, spare);
-    if (const Information again = pair.SimilarityUnder(spare); again.mutual >= LeastKeptSimilarity * before)
-    {
-      stage = fine;
-      chain = spare;
-      return again;
-    }
-  }
-  report.warnings.push_back("the deformation did harm: it lowered mutual information from " + Figure(before, 2) +
-                            " to " + Figure(after.mutual, 2) + ", so an affine transform may be better");
-  return after;
+  pair.monitor.Expect(3 * voxelsOn(1) +
+                      100.0 *
+                        pair.SampleCount(JudgingShrink(pair), RoughSamples / 2)); // For the trials and the final warp.
 }
 
 // A deformation can make any edges parallel, so they are compared after the last linear stage, or else the first stage.
@@ -64,74 +38,293 @@ std::size_t
 StageToJudge(const Plan & plan)
 {
   std::size_t n = plan.stages.size() - 1;
-  while (n > 0 && plan.stages[n].model == TransformKind::BSpline)
+  while (n > 0 && !IsLinear(plan.stages[n]))
   {
     --n;
   }
   return n;
 }
 
-Relation
-Judge(const Pair & pair, const PackedChain & chain, RegistrationReport & report)
+void
+NoteIgnored(const std::string & side, const Ignored & ignored, std::vector<std::string> & choices)
 {
-  const Relation relation = RelationUnder(pair, chain);
-  report.overlap = relation.overlap;
-  report.edgeAlignment = relation.alignment;
-  report.edgeSharpness = relation.sharpness;
-  report.contrastAgreement = relation.agreement;
-  return relation;
-}
-} // namespace
-
-bool
-RunPlan(const Pair & pair, const RegistrationSettings & settings, PackedChain & chain, RegistrationReport & report)
-{
-  const Planner planner(pair, settings);
-  Plan &        plan = report.plan = planner.Draft();
-  ExpectWork(pair, planner, plan);
-  chain.steps.emplace_back(AffineMap());
-  report.similarityBefore = pair.SimilarityUnder(chain).mutual;
-  pair.monitor.EndPhase("prepare");
-
-  Deformation total{ chain };
-  Relation    relation;
-  Information deformed{};
-  for (std::size_t n = 0; n < plan.stages.size(); ++n)
+  if (ignored.blank)
   {
-    Stage &    stage = plan.stages[n];
-    const bool choosesLevels = stage.levels.empty();
-    if (stage.terms.empty() && n != StageToJudge(plan) + 1)
-    {
-      relation = RelationUnder(pair, total.Whole());
-    }
-    stage = planner.Completed(plan, n, relation);
-    if (planner.Widens(stage))
-    {
-      report.warnings.push_back(stage.name +
-                                ": the B-spline grid was widened, since control points stay two voxels apart");
-    }
+    choices.push_back("ignored where the " + side + " image is blank, at " + Figure(*ignored.blank, 2) +
+                      ", since the other has content there");
+  }
+  if (ignored.above)
+  {
+    choices.push_back("ignored a hot spot in the " + side + " image, above " + Figure(*ignored.above, 2));
+  }
+}
 
-    const std::size_t levelsDone = n == 0 ? Initialize(pair, planner, plan, total) : 0;
-    if (stage.model == TransformKind::BSpline || (n > 0 && !stage.continues))
-    {
-      total.Settle();
-    }
-    if (stage.model == TransformKind::BSpline)
-    {
-      deformed = Deform(pair, stage, choosesLevels, total.settled, report);
-    }
-    else if (!FitLinear(pair, stage, levelsDone, total))
-    {
-      return false;
-    }
-    relation = n == StageToJudge(plan) ? Judge(pair, total.Whole(), report) : relation;
+/** Whatever it chooses or drops goes into the report's plan, which then repeats the result with no choice to make. */
+class Run
+{
+public:
+  Run(const Inputs &               inputs,
+      Pair                         whole,
+      const RegistrationSettings & settings,
+      PackedChain                  initial,
+      RegistrationReport &         report)
+    : m_Inputs(inputs)
+    , m_Settings(settings)
+    , m_Report(report)
+    , m_Plan(report.plan = Planner(whole, settings).Draft())
+    , m_Draft(m_Plan)
+    , m_IsDefault(settings.plan.stages.empty() && settings.stages.empty())
+    , m_Initial(std::move(initial))
+    , m_Pair(std::make_unique<Pair>(std::move(whole)))
+  {
+    ExpectWork(*m_Pair, Planner(*m_Pair, settings), m_Plan);
+    m_Initial.steps.emplace_back(AffineMap());
+    m_Pair->monitor.EndPhase("prepare");
   }
 
-  chain = total.Whole();
-  const Information after = plan.stages.back().model == TransformKind::BSpline ? deformed : pair.SimilarityUnder(chain);
-  report.similarityAfter = after.mutual;
-  report.start = plan.start.method == StartKind::Matrix ? "search" : NameOf(plan.start.method);
-  report.metric = MetricOf(plan.stages.back().terms);
-  return after.samples > 0;
+  std::optional<PackedChain>
+  Whole()
+  {
+    Begin();
+    for (std::size_t n = 0; n < m_Plan.stages.size(); ++n)
+    {
+      if (!IsLinear(m_Plan.stages[n]))
+      {
+        Deform(n);
+      }
+      else if (!FitLinearStage(n))
+      {
+        return {};
+      }
+      if (n == StageToJudge(m_Plan))
+      {
+        WeighLinearFit();
+      }
+    }
+    return Finish();
+  }
+
+private:
+  // The images are prepared as the plan says, so that running it again sees the same.
+  void
+  StartFrom(const Start & start)
+  {
+    m_Plan.start = start;
+    const AffineMap given = start.method == StartKind::Matrix ? start.matrix : LinearPartOf(m_Initial);
+    m_Pair = std::make_unique<Pair>(m_Inputs.Prepared(*m_Pair, m_Plan.fixedIgnored, m_Plan.movingIgnored, given));
+    m_Total = { m_Initial, MapOf(start, *m_Pair) };
+  }
+
+  void
+  Begin()
+  {
+    StartFrom(m_Plan.start);
+    const bool searches = m_Plan.start.method == StartKind::Best;
+    if (searches || (m_IsDefault && m_Plan.start.method == StartKind::Initial))
+    {
+      auto [found, pair] = Initialize(m_Inputs, *m_Pair, m_Plan.stages[0].model, searches ? nullptr : &m_Initial);
+      m_Pair = std::make_unique<Pair>(std::move(pair));
+      m_Plan.fixedIgnored = m_Pair->fixed.ignored;
+      m_Plan.movingIgnored = m_Pair->moving.ignored;
+      m_Findings.isMirrored = found.isMirrored;
+      m_Findings.rivalry = found.rivalry;
+      m_IsShaded = found.isShaded;
+      StartFrom(found.start);
+    }
+  }
+
+  bool
+  FitLinearStage(std::size_t n)
+  {
+    Stage & stage = m_Plan.stages[n] = Planner(*m_Pair, m_Settings).Completed(m_Draft, n);
+    stage.flattens =
+      stage.flattens || (m_IsShaded && m_IsDefault && MetricOf(stage.terms) == Metric::MutualInformation);
+    if (n > 0 && !stage.continues)
+    {
+      m_Total.Settle();
+    }
+    return stage.isDropped || FitLinear(*m_Pair, stage, m_Total);
+  }
+
+  void
+  DropLinearFit(StartKind start, const std::string & reason)
+  {
+    m_Plan.stages[0].isDropped = true;
+    m_Findings.rivalry = 0;
+    m_Report.choices.push_back(std::string("dropped the ") + NameOf(m_Plan.stages[0].model) + " stage for the " +
+                               NameOf(start) + ", since " + reason);
+    StartFrom({ start });
+  }
+
+  void
+  WeighLinearFit()
+  {
+    const int shrink = JudgingShrink(*m_Pair);
+    Evidence  evidence = EvidenceUnder(*m_Pair, m_Total.Whole(), shrink, true);
+    if (m_IsDefault && m_Draft.start.method == StartKind::Best)
+    {
+      const PlausibleStart plausible = PlausibleStartOf(*m_Pair);
+      const double         moved = m_Pair->VoxelsBetween(plausible.start.matrix, m_Total.linear, shrink);
+      if (LinearFitHelps(moved, evidence, plausible.evidence, !IsLinear(m_Plan.stages.back())))
+      {
+        m_MaySkipLinear = plausible.start.method == StartKind::Headers && moved > 1 &&
+                          m_Pair->moving.spacing == m_Pair->fixed.spacing &&
+                          plausible.evidence.relation.alignment > 0.5 * evidence.relation.alignment;
+      }
+      else
+      {
+        m_Findings.isGuess = moved > 1.5;
+        DropLinearFit(plausible.start.method, "it did not clearly align the images better");
+        evidence = EvidenceUnder(*m_Pair, m_Total.Whole(), JudgingShrink(*m_Pair), true);
+      }
+    }
+    Relation & relation = evidence.relation;
+    m_Report.overlap = relation.overlap;
+    m_Report.contrastAgreement = relation.agreement;
+    if (m_Inputs.fixed.mask || m_Inputs.moving.mask)
+    {
+      // A tight mask leaves out the very edges that show the fit.
+      const Relation unmasked = RelationUnder(*m_Pair, m_Total.Whole(), JudgingShrink(*m_Pair), true, false);
+      relation = unmasked.alignment > relation.alignment ? unmasked : relation;
+    }
+    m_Report.edgeAlignment = relation.alignment;
+    m_Report.edgeSharpness = relation.alignment > 0 ? relation.peak / relation.alignment : 0;
+  }
+
+  Evidence
+  FineEvidence(const PackedChain & chain) const
+  {
+    return EvidenceUnder(*m_Pair, chain, FineJudgingShrink(*m_Pair));
+  }
+
+  // Coarse levels cannot see a fine texture. Where nothing else guides them they drift, and if the texture repeats, the
+  // fine levels lock on to the wrong period. So where the levels were ours to choose, a stage that loses similarity is
+  // tried again without them.
+  Evidence
+  FitOrRetry(Stage & stage, bool choseLevels, const Evidence & before, PackedChain & chain) const
+  {
+    PackedChain spare = chain;
+    FitSplines(*m_Pair, stage, chain);
+    const Evidence after = FineEvidence(chain);
+    if (constexpr int fineLevels = 2;
+        after.information < LeastKeptSimilarity * before.information && choseLevels && stage.levels.size() > fineLevels)
+    {
+      Stage fine = stage;
+      fine.levels.erase(fine.levels.begin(), fine.levels.end() - fineLevels);
+      FitSplines(*m_Pair, fine, spare);
+      if (const Evidence again = FineEvidence(spare); again.information > after.information)
+      {
+        stage = fine;
+        chain = spare;
+        return again;
+      }
+    }
+    return after;
+  }
+
+  void
+  Deform(std::size_t n)
+  {
+    m_Total.Settle();
+    const Stage &  open = m_Draft.stages[n];
+    Stage &        stage = m_Plan.stages[n];
+    const Evidence before = FineEvidence(m_Total.settled);
+    if (open.terms.empty())
+    {
+      const DeformationChoice choice =
+        ChooseDeformation(*m_Pair, m_Settings, open, m_Total.settled, before, m_MaySkipLinear);
+      m_Pair->monitor.EndPhase("trials");
+      stage = choice.stage;
+      if (choice.skipsLinear)
+      {
+        DropLinearFit(StartKind::Headers, "the deformation does as well without it");
+      }
+    }
+    else
+    {
+      stage = Planner(*m_Pair, m_Settings).Completed(m_Draft, n);
+    }
+    if (Planner(*m_Pair, m_Settings).Widens(stage))
+    {
+      m_Report.warnings.push_back(stage.name +
+                                  ": the B-spline grid was widened, since control points stay two voxels apart");
+    }
+
+    PackedChain    chain = m_Total.settled;
+    const Evidence after = stage.isDropped ? before : FitOrRetry(stage, open.levels.empty(), before, chain);
+    if (m_IsDefault && m_Settings.metric == Metric::Auto && !DeformationHelps(before, after, m_Findings.isGuess))
+    {
+      stage.isDropped = true;
+      m_Report.choices.emplace_back("dropped the bspline stage, since it did not clearly align the images better");
+    }
+    if (stage.isDropped)
+    {
+      AddIdleLink(*m_Pair, m_Total.settled);
+      return;
+    }
+    m_Total.settled = chain;
+    m_Findings.deformedAlignment = after.relation.alignment;
+    if (after.information < LeastKeptSimilarity * before.information)
+    {
+      m_Report.Doubt("the deformation did harm: it lowered mutual information from " + Figure(before.information, 2) +
+                     " to " + Figure(after.information, 2) + ", so an affine transform may be better");
+    }
+  }
+
+  std::optional<PackedChain>
+  Finish()
+  {
+    const PackedChain chain = m_Total.Whole();
+    const ImageView & view = m_Inputs.fixed.image;
+    const std::size_t links = chain.steps.size() - m_Initial.steps.size();
+    if (links > 0 && !Unfold(m_Pair->executor, { {}, ExtentOf(view.region.size), view.BufferToWorld() }, links, chain))
+    {
+      m_Report.Doubt("the deformation bends so sharply that its field folds between voxels; raise the smoothness");
+    }
+    const Information after = m_Pair->SimilarityUnder(chain);
+    const Start &     start = m_Plan.start;
+    const StartKind   named = start.method == StartKind::Matrix ? start.from : start.method;
+    m_Report.start = named == StartKind::Matrix ? "search" : NameOf(named);
+    m_Report.metric = MetricOf(m_Plan.stages.back().terms);
+    const Information before = m_Pair->SimilarityUnder(m_Initial);
+    m_Findings.overlappedBefore = 2 * before.samples > after.samples;
+    m_Report.similarityBefore = before.mutual;
+    m_Report.similarityAfter = after.mutual;
+    m_Report.outside = m_Settings.outside.value_or(m_Pair->moving.background);
+    if (chain.controlPoints)
+    {
+      m_Report.volumeChange = VolumeChangeUnder(*m_Pair, chain);
+    }
+    NoteIgnored("fixed", m_Plan.fixedIgnored, m_Report.choices);
+    NoteIgnored("moving", m_Plan.movingIgnored, m_Report.choices);
+    m_Findings.fitted = std::get<AffineMap>(chain.steps.back());
+    m_Findings.dimension = m_Pair->dimension;
+    Judge(m_Findings, m_Report);
+    return after.samples > 0 ? std::optional(chain) : std::nullopt;
+  }
+
+  const Inputs &               m_Inputs;
+  const RegistrationSettings & m_Settings;
+  RegistrationReport &         m_Report;
+  Plan &                       m_Plan;
+  Plan                         m_Draft;
+  bool                         m_IsDefault;
+  PackedChain                  m_Initial;
+  std::unique_ptr<Pair>        m_Pair;
+  Deformation                  m_Total;
+  Findings                     m_Findings;
+  bool                         m_IsShaded = false;
+  bool                         m_MaySkipLinear = false;
+};
+} // namespace
+
+std::optional<PackedChain>
+RunPlan(const Inputs &               inputs,
+        Pair                         whole,
+        const RegistrationSettings & settings,
+        const PackedChain &          initial,
+        RegistrationReport &         report)
+{
+  return Run(inputs, std::move(whole), settings, initial, report).Whole();
 }
 } // namespace clreg

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "Images/Pair.h"
+#include "Images/Inputs.h"
 
 namespace clreg
 {
-/** Runs the settings' plan, and fills in what the report says of the fit. `chain` holds the initial steps, and gets the
- * links in front of them and one map behind. Returns false if the images do not overlap. */
-bool
-RunPlan(const Pair & pair, const RegistrationSettings & settings, PackedChain & chain, RegistrationReport & report);
+/** Runs the settings' plan on `whole`, the images with nothing ignored, and fills in what the report says of the fit.
+ * The result has the links, then the initial steps, then one map. There is none if the images do not overlap. */
+std::optional<PackedChain>
+RunPlan(const Inputs &               inputs,
+        Pair                         whole,
+        const RegistrationSettings & settings,
+        const PackedChain &          initial,
+        RegistrationReport &         report);
 } // namespace clreg

@@ -1,6 +1,5 @@
 #include "Compute/BackendChoice.h"
 #include "Compute/Text.h"
-#include "Diagnostics/Warnings.h"
 #include "Engine.h"
 #include "Plan/InputChecks.h"
 #include "Resample/Warp.h"
@@ -74,35 +73,28 @@ RegisterOn(const Executor &             executor,
            const RegistrationSettings & settings,
            const OutputView &           warped)
 {
-  Monitor             monitor(executor, settings);
-  const PreparedImage fixed(executor, fixedInput);
-  const Buffer        movingPixels = Fetch(executor, movingInput.image).pixels;
-  const PreparedImage moving(executor, movingInput, &fixed, movingPixels);
-  const Pair          pair{ executor, fixed, moving, settings.dimension, monitor };
-  const Chain         initial = settings.initial.value_or(Chain());
-  PackedChain         chain = Pack<float>(executor, initial);
+  Monitor      monitor(executor, settings);
+  const Buffer movingPixels = Fetch(executor, movingInput.image).pixels;
+  const Inputs inputs{ fixedInput, movingInput, movingPixels };
+  const Chain  initial = settings.initial.value_or(Chain());
 
-  RegistrationResult   result;
-  RegistrationReport & report = result.report;
-  if (!RunPlan(pair, settings, chain, report))
+  RegistrationResult               result;
+  RegistrationReport &             report = result.report;
+  const std::optional<PackedChain> chain = RunPlan(inputs, inputs.Whole(executor, settings.dimension, monitor),
+                                                   settings, Pack<float>(executor, initial), report);
+  if (!chain)
   {
     throw InputError(fixedInput.name + " and " + movingInput.name + " do not overlap" +
                      (fixedInput.mask || movingInput.mask ? " inside their masks" : "") +
                      (settings.initial ? " under the initial transform" : ""));
   }
-  report.outside = settings.outside.value_or(moving.background);
-  result.transform = Unpacked(executor, chain, initial);
-  if (chain.controlPoints)
-  {
-    report.volumeChange = VolumeChangeUnder(pair, chain, LinearPartOf(result.transform));
-  }
-  AddWarnings(report, std::get<AffineMap>(chain.steps.back()), settings.dimension);
+  result.transform = Unpacked(executor, *chain, initial);
 
   const Resident held = executor.Keep(movingPixels);
   ImageView      source = movingInput.image;
   source.resident = &held;
   ResampleOn(executor, source, result.transform, warped,
-             { settings.interpolation, true, PixelValue::Nearest(report.outside, warped.type) }, {}, &chain);
+             { settings.interpolation, true, PixelValue::Nearest(report.outside, warped.type) }, {}, &*chain);
   monitor.EndPhase("warp");
   report.stages = monitor.times;
   report.history = monitor.history;

@@ -16,15 +16,16 @@ struct Column
   const char * place; ///< In the report.
 };
 
-constexpr std::array<Column, 9> Columns{ { { "backend", "Backend", "/backend" },
-                                           { "device", nullptr, "/device" },
-                                           { "seconds", "Seconds", "/seconds/register" },
-                                           { "mutual_information_before", nullptr, "/mutual_information/before" },
-                                           { "mutual_information", "MI, nats", "/mutual_information/after" },
-                                           { "edge_alignment", "Edge alignment", "/edge_alignment" },
-                                           { "overlap", nullptr, "/overlap" },
-                                           { "landmark_error", "Landmarks, mm", "/landmark_error/after/mean" },
-                                           { "dice", "Dice", "/dice/after" } } };
+constexpr std::array<Column, 10> Columns{ { { "backend", "Backend", "/backend" },
+                                            { "device", nullptr, "/device" },
+                                            { "seconds", "Seconds", "/seconds/register" },
+                                            { "mutual_information_before", nullptr, "/mutual_information/before" },
+                                            { "mutual_information", "MI, nats", "/mutual_information/after" },
+                                            { "edge_alignment", "Edge alignment", "/edge_alignment" },
+                                            { "overlap", nullptr, "/overlap" },
+                                            { "landmark_error", "Landmarks, mm", "/landmark_error/after/mean" },
+                                            { "dice", "Dice", "/dice/after" },
+                                            { "verdict", "Verdict", "/verdict" } } };
 
 struct Row
 {
@@ -45,9 +46,12 @@ RowOf(const CohortPair & pair, const PairOutcome & outcome)
   std::transform(Columns.begin(), Columns.end(), row.cells.begin(),
                  [&report](const Column & column) { return report.value(Json::json_pointer(column.place), Json()); });
   const Json alignment = report.value("edge_alignment", Json());
-  row.rank = { status == "failed"     ? 0
-               : status == "doubtful" ? 1
-                                      : 2,
+  const Json verdict = report.value("verdict", Json());
+  row.rank = { status == "failed"      ? 0
+               : verdict == "failed"   ? 1
+               : verdict == "doubtful" ? 2
+               : status == "doubtful"  ? 3
+                                       : 4,
                alignment.is_number() ? alignment.get<double>() : 0 };
   return row;
 }

@@ -17,7 +17,11 @@ std::string
 SummaryOf(const Json & report, const RegisterOptions & options, const std::string & exported)
 {
   std::ostringstream text;
-  text << std::fixed << std::setprecision(3);
+  text << std::fixed << std::setprecision(3) << "Verdict     " << report["verdict"].get<std::string>() << '\n';
+  for (const Json & choice : report["choices"])
+  {
+    text << "Choice      " << choice.get<std::string>() << '\n';
+  }
   for (const auto & [title, key, figure, unit] :
        { std::array{ "Similarity  ", "mutual_information", "", "mutual information, nats" },
          { "Landmarks   ", "landmark_error", "/mean", "mean error, mm" },

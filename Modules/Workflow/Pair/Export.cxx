@@ -3,6 +3,7 @@
 #include "IO/ElastixTransform.h"
 #include "clregErrors.h"
 #include "clregFields.h"
+#include "clregMapPoints.h"
 
 #include <cmath>
 
@@ -16,13 +17,52 @@ constexpr const char * AffineName = "0GenericAffine.mat";
 constexpr const char * WarpName = "1Warp.nii.gz";
 constexpr const char * InverseName = "1InverseWarp.nii.gz";
 
-// ANTs keeps a field on the fixed grid, its inverse there too, and the linear map that follows.
+// By least squares, at a lattice of points over the grid.
+AffineMap
+NearestAffineMap(const Execution & execution, const Chain & chain, const Image & grid)
+{
+  constexpr int       across = 5;
+  constexpr int       count = across * across * across;
+  const Index &       size = grid.view.region.size;
+  const auto          half = [&](int axis) { return 0.5 * static_cast<double>(size[axis] - 1); };
+  const AffineMap     toWorld = grid.view.indexToWorld * AffineMap::Translation({ half(0), half(1), half(2) });
+  std::vector<Vector> offsets;
+  for (int n = 0; n < count; ++n)
+  {
+    const auto along = [&](int axis, int step) { return half(axis) * (2 * (step % across) + 1 - across) / across; };
+    offsets.push_back({ along(0, n), along(1, n / across), along(2, n / across / across) });
+  }
+  std::vector<Vector> points(count);
+  std::transform(offsets.begin(), offsets.end(), points.begin(), toWorld);
+  MapPoints(execution, chain, points);
+
+  // The lattice is symmetric, so each column is fitted by itself. An axis of one voxel keeps the linear part's.
+  AffineMap map = LinearPartOf(chain) * toWorld;
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    double product = 0;
+    double square = 0;
+    for (int n = 0; n < count; ++n)
+    {
+      const double offset = entry % 4 < 3 ? offsets[n][entry % 4] : 1;
+      product += offset * points[n][entry / 4];
+      square += offset * offset;
+    }
+    double & value = map.rows[entry / 4][entry % 4];
+    value = square > 0 ? product / square : value;
+  }
+  return map * toWorld.Inverse();
+}
+
+// ANTs keeps a field on the fixed grid, its inverse there too, and the linear map that follows. A given deformation may
+// shift the whole image, which would leave the inverse beyond that grid, so then the linear map takes all it can.
 std::string
-ExportForANTs(Context & context, Chain chain, const Image & grid, const fs::path & scratch)
+ExportForANTs(Context & context, Chain chain, bool isFromDeformation, const Image & grid, const fs::path & scratch)
 {
   Execution execution = context.execution;
   execution.caller = "CLImageRegistrationFilter";
-  const AffineMap linear = LinearPartOf(chain);
+  const AffineMap nearest = isFromDeformation ? NearestAffineMap(execution, chain, grid) : LinearPartOf(chain);
+  const AffineMap linear = nearest.IsInvertible() ? nearest : LinearPartOf(chain);
   WriteTransform({ grid.dimension, { linear } }, scratch / AffineName, execution.threads);
   if (KnotCountOf(chain) == 0)
   {
@@ -86,7 +126,8 @@ Export(Context & context, const PairRegistration & pair, const fs::path & scratc
 {
   if (pair.options.exportFormat == ExportFormat::ANTs)
   {
-    return ExportForANTs(context, pair.result.transform, pair.warped, scratch);
+    return ExportForANTs(context, pair.result.transform,
+                         KnotCountOf(pair.options.settings.initial.value_or(Chain())) > 0, pair.warped, scratch);
   }
   const Interpolation interpolation = pair.options.settings.interpolation;
   const int           order = UsesTaps(interpolation) ? 3 : interpolation == Interpolation::Linear ? 1 : 0;

@@ -183,6 +183,8 @@ StageOf(const Node & node)
   { return flag.Require(flag.json.is_boolean(), "must be true or false"), flag.json.get<bool>(); };
   node.Members({ { "model", Into(stage.model, Among(TransformKinds)) },
                  { "continues", Into(stage.continues, flagOf) },
+                 { "dropped", Into(stage.isDropped, flagOf) },
+                 { "flattens", Into(stage.flattens, flagOf) },
                  { "terms", Into(stage.terms, ListOf(TermOf)) },
                  { "optimizer", Into(stage.optimizer, OptimizerOf) },
                  { "levels", Into(stage.levels, ListOf(LevelOf)) } },
@@ -197,7 +199,10 @@ StartOf(const Node & node)
   std::vector<std::vector<double>> rows;
   const auto                       rowsOf = [](const Node & matrix)
   { return matrix.Items([](const Node & row) { return row.Items(&Node::Number, 4); }, 3); };
-  node.Members({ { "method", Into(start.method, Among(StartKinds())) }, { "matrix", Into(rows, rowsOf) } }, "method");
+  node.Members({ { "method", Into(start.method, Among(StartKinds())) },
+                 { "matrix", Into(rows, rowsOf) },
+                 { "from", Into(start.from, Among(StartKinds())) } },
+               "method");
   node.Require(rows.empty() != (start.method == StartKind::Matrix),
                "the key matrix goes with the method matrix, and with no other");
   for (std::size_t row = 0; row < rows.size(); ++row)
@@ -205,6 +210,14 @@ StartOf(const Node & node)
     std::copy_n(rows[row].begin(), 4, start.matrix.rows[row].begin());
   }
   return start;
+}
+
+Ignored
+IgnoredOf(const Node & node)
+{
+  Ignored ignored;
+  node.Members({ { "blank", Into(ignored.blank, &Node::Number) }, { "above", Into(ignored.above, &Node::Number) } });
+  return ignored;
 }
 
 // JSON has no number for NaN or the infinities.
@@ -273,6 +286,12 @@ PlanIn(const std::string & text)
   StoredPlan stored;
   root.Members({ { "format_version", checkVersion },
                  { "start", Into(stored.plan.start, StartOf) },
+                 { "ignore",
+                   [&](const Node & sides)
+                   {
+                     sides.Members({ { "fixed", Into(stored.plan.fixedIgnored, IgnoredOf) },
+                                     { "moving", Into(stored.plan.movingIgnored, IgnoredOf) } });
+                   } },
                  { "stages", Into(stored.plan.stages, ListOf(StageOf)) },
                  { "output", Into(stored.output, OutputOf) } },
                "stages");
@@ -284,6 +303,8 @@ Json
 JsonOf(const Stage & stage)
 {
   Json json{ { "model", NameOf(stage.model) }, { "continues", stage.continues } };
+  json.update(stage.isDropped ? Json{ { "dropped", true } } : Json::object());
+  json.update(stage.flattens ? Json{ { "flattens", true } } : Json::object());
   for (const Term & term : stage.terms)
   {
     json["terms"].emplace_back(Json{ { "name", term.name }, { "weight", term.weight } }).update(term.settings);
@@ -324,6 +345,18 @@ JsonOf(const StoredPlan & stored)
   if (plan.start.method == StartKind::Matrix)
   {
     json["start"]["matrix"] = plan.start.matrix.rows;
+    json["start"].update(plan.start.from != StartKind::Matrix ? Json{ { "from", NameOf(plan.start.from) } }
+                                                              : Json::object());
+  }
+  for (const auto & [side, ignored] : { std::pair("fixed", plan.fixedIgnored), { "moving", plan.movingIgnored } })
+  {
+    for (const auto & [key, value] : { std::pair("blank", ignored.blank), { "above", ignored.above } })
+    {
+      if (value)
+      {
+        json["ignore"][side][key] = *value;
+      }
+    }
   }
   for (const Stage & stage : plan.stages)
   {

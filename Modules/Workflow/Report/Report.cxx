@@ -1,4 +1,5 @@
 #include "Report/Report.h"
+#include "Compute/Text.h"
 #include "Pair/PlanFile.h"
 #include "Pair/Scores.h"
 
@@ -68,6 +69,29 @@ AddScores(Execution execution, const PairRegistration & pair, Json & report)
     }
   }
 }
+
+// What was scored and never fitted overrules any sign of success.
+void
+JudgeScores(Json & report)
+{
+  constexpr double rounding = 1e-4;
+  for (const auto & [key, figure, sign, what] :
+       { std::tuple("landmark_error", "/mean", 1, "the landmarks got worse: their mean error rose"),
+         { "dice", "", -1, "the labels got worse: their mean Dice fell" } })
+  {
+    const auto valueOf = [&, name = std::string("/") + key, end = figure](const char * when)
+    { return report.value(Json::json_pointer(name + when + end), std::nan("")); };
+    if (sign * (valueOf("/after") - valueOf("/before")) > rounding)
+    {
+      const std::string reason =
+        what + (" from " + Figure(valueOf("/before"), 3)) + " to " + Figure(valueOf("/after"), 3);
+      report["verdict"] =
+        report["verdict"] == NameOf(Verdict::Good) ? Json(NameOf(Verdict::Doubtful)) : report["verdict"];
+      report["verdict_reasons"].push_back(reason);
+      report["warnings"].push_back(reason);
+    }
+  }
+}
 } // namespace
 
 Json
@@ -87,7 +111,10 @@ ReportOf(const Execution & execution, const PairRegistration & pair)
                { "device", fit.backend.device },
                { "fallback_reason", fit.backend.fallbackReason },
                { "threads", execution.threads },
+               { "verdict", NameOf(fit.verdict) },
+               { "verdict_reasons", fit.reasons },
                { "warnings", warnings },
+               { "choices", fit.choices },
                { "start", fit.start },
                { "mutual_information", { { "before", fit.similarityBefore }, { "after", fit.similarityAfter } } },
                { "overlap", fit.overlap },
@@ -99,6 +126,7 @@ ReportOf(const Execution & execution, const PairRegistration & pair)
                { "settings", SettingsOf(options, settings) },
                { "plan", JsonOf({ fit.plan, options.warp }) } };
   AddScores(execution, pair, report);
+  JudgeScores(report);
   for (const auto & [file, keys] : pair.ignoredKeys)
   {
     report["ignored_keys"][file] = keys;

@@ -129,9 +129,14 @@ ReportPage(const Json &                         report,
            const std::vector<PlanePictures> &   planes,
            const std::filesystem::path &        scratch)
 {
+  const Json & reasons = report.at("verdict_reasons");
+  Json         remarks = report.at("choices");
+  std::copy_if(report.at("warnings").begin(), report.at("warnings").end(), std::back_inserter(remarks),
+               [&](const Json & warning)
+               { return std::find(reasons.begin(), reasons.end(), warning) == reasons.end(); });
   Json fields = report;
   fields.update({ { "heading", "Registration report" },
-                  { "isWarned", !report.at("warnings").empty() },
+                  { "remarks", remarks },
                   { "rows", PictureRows(planes, scratch) },
                   { "deepest", TextOf(DeepestVolumeChange) },
                   { "hasPlots", !history.empty() },

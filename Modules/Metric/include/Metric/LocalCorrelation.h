@@ -5,6 +5,13 @@
 
 namespace clreg
 {
+inline CorrelationRule
+CorrelationRuleFor(double varianceFloor, double bonus, double emphasis = 0, bool isNarrow = false)
+{
+  return { static_cast<float>(varianceFloor), static_cast<float>(bonus), static_cast<float>(emphasis),
+           static_cast<float>(emphasis > 0 ? -emphasis / std::log1p(-emphasis) : 1), isNarrow ? 0.0F : 1.0F };
+}
+
 /** The metric of CorrelationMath.h. Its large buffers are the caller's, who can share them between levels. */
 class LocalCorrelation : public VoxelMetric
 {

@@ -21,6 +21,19 @@ struct PackedChain
   Buffer                                             controlPoints;
 };
 
+/** The product of the affine steps. */
+inline AffineMap
+LinearPartOf(const PackedChain & chain)
+{
+  AffineMap product;
+  for (const auto & step : chain.steps)
+  {
+    const auto * map = std::get_if<AffineMap>(&step);
+    product = map != nullptr ? *map * product : product;
+  }
+  return product;
+}
+
 /** The steps without their control points, which is enough to compile them. */
 PackedChain
 LayOut(const Chain & chain);

@@ -1,0 +1,94 @@
+// A penalty on the whole deformation: total variation, which lets organs slide, and a barrier on the change of volume.
+// Both come from forward differences between the knots that lie in the image. Every array is laid out as a link's
+// control points are, and is 0 beyond those knots.
+#ifndef clregStrainMath_h
+#define clregStrainMath_h
+
+#include "ControlGridMath.h"
+
+CLREG_NAMESPACE_BEGIN
+
+// With q = J + 1 / J - 2 for a change of volume J, the barrier is q + CLREG_VOLUME_WALL q^2.
+#define CLREG_VOLUME_WALL 0.1F
+#define CLREG_LEAST_VOLUME 0.05F // The barrier's slope grows no further below this factor.
+
+CLREG_STRUCT(StrainRule)
+{
+  ControlGrid knots;   // Its free points are those in the image.
+  int         step[3]; // In floats, to the next knot; 0 along an axis that the images lack.
+  int         plane;   // From one column of the stress to the next.
+  float       spacing[3];
+  float       variation; // The weights, for one knot.
+  float       volume;
+  float       perSquaredKnee;
+};
+
+// `settled` is where the earlier links take each knot, less the knot's own place, in grid spacings.
+CLREG_INLINE void
+StoreStress(const StrainRule *         rule,
+            Extent                     at,
+            CLREG_GLOBAL const float * settled,
+            CLREG_GLOBAL const float * link,
+            CLREG_GLOBAL float *       stress)
+{
+  const float hasNext[3] = { at.x + 1 < rule->knots.free.x ? 1.0F : 0.0F, at.y + 1 < rule->knots.free.y ? 1.0F : 0.0F,
+                             at.z + 1 < rule->knots.free.z ? 1.0F : 0.0F };
+  float strain[3][3];
+  float jacobian[3][3];
+  float squares = 0;
+  CLREG_UNROLL
+  for (int entry = 0; entry < 9; ++entry)
+  {
+    const int row = entry / 3;
+    const int column = entry % 3;
+    const int next = rule->step[column] + row;
+    strain[row][column] = ((settled[next] - settled[row]) + (link[next] - link[row])) * hasNext[column] *
+                          (rule->spacing[row] / rule->spacing[column]);
+    jacobian[row][column] = strain[row][column] + (row == column ? 1.0F : 0.0F);
+    squares += strain[row][column] * strain[row][column];
+  }
+  float cofactors[3][3];
+  CLREG_UNROLL
+  for (int entry = 0; entry < 9; ++entry)
+  {
+    const int row = entry / 3;
+    const int column = entry % 3;
+    cofactors[row][column] = jacobian[(row + 1) % 3][(column + 1) % 3] * jacobian[(row + 2) % 3][(column + 2) % 3] -
+                             jacobian[(row + 1) % 3][(column + 2) % 3] * jacobian[(row + 2) % 3][(column + 1) % 3];
+  }
+  const float volume =
+    AtLeast(jacobian[0][0] * cofactors[0][0] + jacobian[0][1] * cofactors[0][1] + jacobian[0][2] * cofactors[0][2],
+            CLREG_LEAST_VOLUME);
+  const float inverse = 1 / volume;
+  const float byVolume = rule->volume * (1 + 2 * CLREG_VOLUME_WALL * (volume + inverse - 2)) * (1 - inverse * inverse);
+  const float byStrain = 2 * rule->variation / Sqrt(1 + squares * rule->perSquaredKnee);
+  CLREG_UNROLL
+  for (int entry = 0; entry < 9; ++entry)
+  {
+    const int row = entry / 3;
+    const int column = entry % 3;
+    stress[column * rule->plane + row] = (byStrain * strain[row][column] + byVolume * cofactors[row][column]) *
+                                         hasNext[column] * (rule->spacing[row] / rule->spacing[column]);
+  }
+  CLREG_UNROLL
+  for (int column = 0; column < 3; ++column)
+  {
+    stress[column * rule->plane + 3] = 0;
+  }
+}
+
+// Of minus the penalty, by the float that `stress` points to.
+CLREG_INLINE float
+StrainDerivative(const StrainRule * rule, CLREG_GLOBAL const float * stress)
+{
+  float sum = 0;
+  CLREG_UNROLL
+  for (int column = 0; column < 3; ++column)
+  {
+    sum += stress[column * rule->plane] - stress[column * rule->plane - rule->step[column]];
+  }
+  return sum;
+}
+
+CLREG_NAMESPACE_END
+#endif

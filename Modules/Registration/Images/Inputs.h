@@ -1,0 +1,27 @@
+#pragma once
+
+#include "Images/Pair.h"
+
+namespace clreg
+{
+/** The images as they were given, to be prepared for whatever is tried. */
+struct Inputs
+{
+  const RegistrationImage & fixed;
+  const RegistrationImage & moving;
+  Buffer                    movingPixels; ///< As Fetch returned them, or empty.
+
+  /** With nothing ignored. */
+  Pair
+  Whole(const Executor & executor, int dimension, Monitor & monitor) const;
+
+  /** `like` with these voxels ignored, and with the moving image's levels at the scale of `linear`. An image for which
+   * that changes nothing is not prepared again. */
+  Pair
+  Prepared(const Pair & like, const Ignored & ofFixed, const Ignored & ofMoving, const AffineMap & linear = {}) const;
+};
+
+/** The factor by which a map changes lengths, on average. */
+double
+MeanScaleOf(const AffineMap & map, int dimension);
+} // namespace clreg

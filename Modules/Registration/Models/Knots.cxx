@@ -1,0 +1,78 @@
+#include "Models/Knots.h"
+
+#include "KnotMath.h"
+#include "KnotsProgram.h"
+#include "Resample/Sampling.h"
+
+namespace clreg
+{
+namespace
+{
+void
+MoveBlockOfKnots(const KnotStep & step, const float * field, Extent first, int count, float * moves)
+{
+  PointBlock<float> points;
+  points.count = count;
+  for (int n = 0; n < count; ++n)
+  {
+    points.Set(n, KnotInField(&step, { first.x + n, first.y, first.z }, moves + std::ptrdiff_t{ 4 } * n));
+  }
+  const CellBlock<float> cells(WholeBox(step.padded), points);
+  const auto             plane = [&](int axis)
+  { return CornerBlock<float>(field + axis * CountOf(step.padded), step.padded, cells); };
+  const std::array corners{ plane(0), plane(1), plane(2) };
+  for (int n = 0; n < count; ++n)
+  {
+    const auto along = [&](int axis)
+    { return Trilinear(corners[axis].At(n), cells.fractions.x[n], cells.fractions.y[n], cells.fractions.z[n]); };
+    StoreKnotMove(&step, { first.x + n, first.y, first.z }, { points.x[n], points.y[n], points.z[n] },
+                  { along(0), along(1), along(2) }, moves + std::ptrdiff_t{ 4 } * n);
+  }
+}
+
+// `from` and `to` place the knots in the spaces that the field leads from and to. `moves` is empty at first.
+Buffer
+MoveKnots(const Executor &  executor,
+          ControlGrid       knots,
+          const Field &     field,
+          const AffineMap & from,
+          const AffineMap & to,
+          Buffer            moves)
+{
+  const KnotStep step{ knots, field.layout.padded, moves ? 0 : 1,
+                       RoundedMap<float>(field.paddedToWorld.Inverse() * from),
+                       RoundedMap<float>(to.Inverse() * field.targetToWorld) };
+  moves = moves ? moves : executor.Zeros(4 * CountOf(knots.padded));
+  if (executor.OnDevice())
+  {
+    executor.Launch({ KnotsProgram, "MoveKnots" }, OverItems(static_cast<int>(CountOf(knots.free))), step,
+                    field.positions, moves);
+    return moves;
+  }
+  ForEachFreeRow(executor, knots,
+                 [&](int, Extent row)
+                 {
+                   for (Extent first = row; first.x < knots.free.x; first.x += BlockSize)
+                   {
+                     MoveBlockOfKnots(step, HostData(field.positions), first,
+                                      std::min(BlockSize, knots.free.x - first.x),
+                                      HostData(moves) + PaddedOffset(knots, first));
+                   }
+                 });
+  return moves;
+}
+} // namespace
+
+Buffer
+DeformationAtKnots(const Executor & executor, const LinkGrid & grid, const Field & field)
+{
+  return MoveKnots(executor, grid.knots, field, grid.knotToWorld, field.linearPart * grid.knotToWorld, {});
+}
+
+Buffer
+RoundTripAtKnots(const Executor & executor, const LinkGrid & grid, const Field & field, const Field & reverse)
+{
+  return MoveKnots(executor, grid.knots, reverse, field.linearPart * grid.knotToWorld, grid.knotToWorld,
+                   DeformationAtKnots(executor, grid, field));
+}
+} // namespace clreg

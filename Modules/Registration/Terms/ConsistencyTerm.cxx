@@ -1,0 +1,55 @@
+#include "ConsistencyMath.h"
+#include "ConsistencyProgram.h"
+#include "Models/Knots.h"
+#include "Terms/Terms.h"
+
+namespace clreg
+{
+namespace
+{
+void
+AddConsistency(const LinkState & link, const ConsistencyRule & rule, const Buffer & roundTrip, const Buffer & gradient)
+{
+  const Executor & executor = link.pair.executor;
+  if (executor.OnDevice())
+  {
+    executor.Launch({ ConsistencyProgram, "AddConsistency" }, OverItems(static_cast<int>(4 * CountOf(rule.grid.free))),
+                    rule, roundTrip, link.controlPoints, gradient);
+    return;
+  }
+  ForEachFreeRow(executor, rule.grid,
+                 [&](int first, Extent at)
+                 {
+                   const float * trips = HostData(roundTrip) + PaddedOffset(rule.grid, at);
+                   const float * points = HostData(link.controlPoints) + PaddedOffset(rule.grid, at);
+                   float *       row = HostData(gradient) + first;
+                   for (int n = 0; n < 4 * rule.grid.free.x; n += 4)
+                   {
+                     for (int component = 0; component < 3; ++component)
+                     {
+                       row[n + component] += ConsistencyDerivative(&rule, trips + n, points + n, component);
+                     }
+                   }
+                 });
+}
+} // namespace
+
+TermKind
+ConsistencyTerm()
+{
+  const auto forLink = [](const Term & term, const LinkState & link) -> LinkTerm
+  {
+    ConsistencyRule rule{ {}, link.grid.points };
+    const double    weight =
+      term.weight * static_cast<double>(CountOf(link.grid.voxels)) / static_cast<double>(CountOf(link.grid.knots.free));
+    for (int axis = 0; axis < link.pair.dimension; ++axis)
+    {
+      const double voxels = link.grid.knotToWorld.Scales()[axis] / (link.shrink * link.pair.finestSpacing);
+      rule.ofComponent[axis] = static_cast<float>(weight * voxels * voxels);
+    }
+    return [rule, &link, roundTrip = RoundTripAtKnots(link.pair.executor, link.grid, link.field, *link.reverse)](
+             LinkGradient & gradient) { AddConsistency(link, rule, roundTrip, gradient.ByControlPoint()); };
+  };
+  return { "consistency", {}, {}, forLink };
+}
+} // namespace clreg

@@ -1,0 +1,59 @@
+#include "Diagnostics/Verdict.h"
+#include "BackendTest.h"
+#include "Compute/Text.h"
+#include "Shapes.h"
+
+namespace clreg::testing::CLREG_THIS_FILE
+{
+namespace
+{
+// Of weakly but soundly aligned images, but for the change.
+std::string
+Judged(const std::function<void(Findings &, RegistrationReport &)> & change)
+{
+  Findings           findings{ Rotation(40, { 1, 2, 3 }) * AffineMap::Scaling({ 1.3, 0.8, 1 }) };
+  RegistrationReport report;
+  report.overlap = 1;
+  report.edgeAlignment = 0.3;
+  report.edgeSharpness = 0.5;
+  change(findings, report);
+  Judge(findings, report);
+  EXPECT_EQ(report.reasons.empty(), report.verdict == Verdict::Good);
+  return NameOf(report.verdict) + (": " + Joined(report.warnings, "; "));
+}
+} // namespace
+
+TEST(Verdicts, NameEachSignOfFailure)
+{
+  using ::testing::IsSubstring;
+  EXPECT_EQ(Judged([](auto &, auto &) {}), "good: ");
+  EXPECT_EQ(Judged(
+              [](Findings & found, auto &) {
+                found.fitted = AffineMap::Scaling({ 1.7, 0.9, 1 });
+              }),
+            "doubtful: implausible scale: lengths change by factors from 0.90 to 1.70");
+  EXPECT_PRED_FORMAT2(IsSubstring, "doubtful: implausible volume change",
+                      Judged(
+                        [](auto &, RegistrationReport & report) {
+                          report.volumeChange = { 0.05, 2 };
+                        }));
+  EXPECT_PRED_FORMAT2(IsSubstring, "when shifted",
+                      Judged([](auto &, RegistrationReport & report) { report.edgeSharpness = 0.1; }));
+  EXPECT_PRED_FORMAT2(IsSubstring, "in another position",
+                      Judged([](Findings & found, auto &) { found.rivalry = 0.9; }));
+  EXPECT_PRED_FORMAT2(IsSubstring, "doubtful: the images say too little",
+                      Judged([](Findings & found, auto &) { found.isGuess = true; }));
+  EXPECT_PRED_FORMAT2(IsSubstring, "failed: the images look unrelated",
+                      Judged([](auto &, RegistrationReport & report) { report.edgeAlignment = 0.03; }));
+}
+
+TEST(Verdicts, ADeformationThatAlignsTheEdgesClearsAWeakLinearFit)
+{
+  const auto change = [](Findings & found, RegistrationReport & report)
+  {
+    report.edgeSharpness = 0.1;
+    found.deformedAlignment = 0.65;
+  };
+  EXPECT_EQ(Judged(change), "good: ");
+}
+} // namespace clreg::testing::CLREG_THIS_FILE

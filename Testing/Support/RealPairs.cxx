@@ -1,0 +1,170 @@
+#include "RealPairs.h"
+
+#include "IO/PointFile.h"
+#include "Painted.h"
+#include "Pair/Scores.h"
+#include "Resample/Pyramid.h"
+#include "clregFields.h"
+
+namespace clreg::testing
+{
+namespace
+{
+Extent
+SizeOfImage(const clreg::Image & image)
+{
+  return ExtentOf(image.view.region.size);
+}
+
+clreg::Image
+OnGridOf(const clreg::Image & image, const clreg::Image & grid, Interpolation interpolation)
+{
+  clreg::Image sampled = grid.Blank(PixelType::Float32);
+  Resample({ Backend::CPU, 2, {}, {} }, image.View(), {}, sampled.view, { interpolation, true, {} });
+  return sampled;
+}
+} // namespace
+
+Vector
+Side::Centre() const
+{
+  return (image.view.indexToWorld * Centred(SizeOfImage(image)).Inverse())({});
+}
+
+double
+Side::Spacing() const
+{
+  return std::pow(std::abs(image.view.indexToWorld.Determinant()), 1.0 / image.dimension);
+}
+
+Side
+ReadSide(const std::string & image, const std::string & labels)
+{
+  const clreg::Image read = ReadImage(image, Channels::ToLuminance);
+  return { OnGridOf(read, read, Interpolation::Nearest),
+           std::filesystem::exists(labels) ? std::optional(ReadImage(labels, Channels::ToLuminance)) : std::nullopt };
+}
+
+RealPair
+ReadRealPair(const std::filesystem::path & folder)
+{
+  const auto read = [&folder](const char * name)
+  {
+    const std::string stem = folder / name;
+    Side side = ReadSide(stem + (std::filesystem::exists(stem + ".jpg") ? ".jpg" : ".nii.gz"), stem + "_seg.nii.gz");
+    if (std::filesystem::exists(stem + "_points.txt"))
+    {
+      side.points = ReadPointFile(stem + "_points.txt", side.image.dimension, {});
+    }
+    return side;
+  };
+  return { read("fixed"), read("moving") };
+}
+
+Side
+Shrunk(const Side & side, double spacing)
+{
+  const Volume whole{ side.image.pixels, SizeOfImage(side.image), side.image.view.indexToWorld };
+  const Volume small = Shrink({ nullptr, 2 }, whole, CoarserGrid(whole, spacing));
+  Side         shrunk = side;
+  shrunk.image.view = { HostData(small.values), PixelType::Float32, { {}, IndexOf(small.size) }, small.indexToWorld };
+  shrunk.image.pixels = small.values;
+  shrunk.labels =
+    side.labels ? std::optional(OnGridOf(*side.labels, shrunk.image, Interpolation::Nearest)) : std::nullopt;
+  return shrunk;
+}
+
+Side
+Relocated(Side side, const AffineMap & move)
+{
+  side.image.view.indexToWorld = move * side.image.view.indexToWorld;
+  if (side.labels)
+  {
+    side.labels->view.indexToWorld = move * side.labels->view.indexToWorld;
+  }
+  std::transform(side.points.begin(), side.points.end(), side.points.begin(), move);
+  return side;
+}
+
+Side
+Repainted(Side side, const std::function<double(double, const Vector &)> & change)
+{
+  const float * value = HostData(side.image.pixels);
+  side.image = Painted(SizeOfImage(side.image), side.image.view.indexToWorld,
+                       [&](const Vector & p) { return change(*value++, p); });
+  return side;
+}
+
+Side
+Slab(Side side, int axis, int first, int count)
+{
+  clreg::Image grid = side.image;
+  Vector       offset{};
+  offset[axis] = first;
+  grid.view.region.size[axis] = count;
+  grid.view.indexToWorld = grid.view.indexToWorld * AffineMap::Translation(offset);
+  side.image = OnGridOf(side.image, grid, Interpolation::Nearest);
+  return side;
+}
+
+Side
+Shaded(const Side & side)
+{
+  const Vector centre = side.Centre();
+  const double width = side.image.view.indexToWorld.Scales()[0] * SizeOfImage(side.image).x;
+  return Repainted(side, [&](double value, const Vector & p)
+                   { return value * (1 + 0.5 * std::sin((4 * (p[1] - centre[1]) + 2 * (p[0] - centre[0])) / width)); });
+}
+
+Side
+WithHotSpot(const Side & side, const Vector & centre, double radius)
+{
+  // The mean of the values, each weighed by itself, so that the background does not count.
+  const std::vector<double> values = NumbersOf(side.image);
+  const double              lowest = *std::min_element(values.begin(), values.end());
+  double                    sum = 0;
+  double                    squares = 0;
+  for (const double value : values)
+  {
+    sum += value - lowest;
+    squares += (value - lowest) * (value - lowest);
+  }
+  return Repainted(side, [&](double value, const Vector & p)
+                   { return Distance(p, centre) < radius ? lowest + 100 * squares / sum : value; });
+}
+
+double
+ScoreOf(const Execution & execution, const RealPair & pair, const Chain & transform)
+{
+  if (pair.fixed.points.empty() && pair.fixed.labels && pair.moving.labels)
+  {
+    return MeanDiceUnder(execution, transform, *pair.fixed.labels, *pair.moving.labels).value_or(0);
+  }
+  double sum = 0;
+  for (std::size_t n = 0; n < pair.fixed.points.size(); ++n)
+  {
+    sum += Distance(Through(transform, pair.fixed.points[n]), pair.moving.points.at(n));
+  }
+  return sum / static_cast<double>(pair.fixed.points.size());
+}
+
+std::size_t
+FoldedVoxels(const Execution & execution, const clreg::Image & fixed, const Chain & transform)
+{
+  const clreg::Image field = fixed.Blank(PixelType::Float32, PixelKind::Vector, fixed.dimension);
+  const clreg::Image factors = fixed.Blank(PixelType::Float32);
+  ChainToField(execution, transform, field.view, {});
+  JacobianDeterminant(execution, field.View(), factors.view, PhysicalJacobian(fixed.view.indexToWorld));
+  const float * first = HostData(factors.pixels);
+  return std::count_if(first, first + fixed.view.region.Count(), [](float factor) { return !(factor > 0); });
+}
+
+RegistrationResult
+Registered(const Execution & execution, const RealPair & pair, RegistrationSettings settings)
+{
+  settings.dimension = pair.fixed.image.dimension;
+  return Register(execution, { pair.fixed.image.View(), {}, "fixed", {} },
+                  { pair.moving.image.View(), {}, "moving", {} }, settings,
+                  pair.fixed.image.Blank(PixelType::Float32).view);
+}
+} // namespace clreg::testing
