@@ -95,7 +95,7 @@ TEST_P(RegressionOnPairs, Lung)
 {
   const auto transform = Register<3>("lung", "bspline");
   const auto fixed = ReadFloats<3>(File("lung/fixed.nii.gz"));
-  EXPECT_LE(MeanLandmarkError("lung", *transform), 1.346 * Margin);
+  EXPECT_LE(MeanLandmarkError("lung", *transform), 1.304 * Margin);
   const auto sampled = AtVoxels(transform, fixed);
   EXPECT_EQ(CountFolds<3>(*sampled, *fixed), 0);
   EXPECT_EQ(report.at("default_value"), -1024);
@@ -110,7 +110,7 @@ TEST_P(RegressionOnPairs, Brain)
   const auto labels = ReadFloats<3>(File("brain/fixed_seg.nii.gz"));
   const auto transform = AtVoxels(Register<3>("brain", "bspline"), labels);
   const auto warped = StockResample<3>(ReadFloats<3>(File("brain/moving_seg.nii.gz")), labels, transform, 0, true);
-  EXPECT_GE(Measured("brain Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.805 / Margin);
+  EXPECT_GE(Measured("brain Dice", MeanDice(PixelsOf(labels), PixelsOf(warped))), 0.816 / Margin);
   EXPECT_EQ(CountFolds<3>(*transform, *labels), 0);
 }
 

@@ -20,7 +20,7 @@ constexpr double LargestScale = 1.5;
 constexpr double LargestVolumeChange = 8;
 
 // Any two outlines can be laid roughly along each other. So a weak alignment counts only if it peaks and has no rival,
-// or if a deformation makes more of it than it can of unrelated images.
+// or if a deformation makes more of it than it can of unrelated images. None redeems one that is next to chance.
 constexpr double WeakAlignment = 0.45;
 constexpr double LeastSharpness = 0.25;
 constexpr double MostRivalry = 0.7;
@@ -40,7 +40,7 @@ StretchesOf(const AffineMap & map, int dimension)
 bool
 IsWeak(const Findings & findings, const RegistrationReport & report)
 {
-  return report.edgeAlignment < WeakAlignment && findings.deformedAlignment < ConvincingAlignment;
+  return report.edgeAlignment < (findings.deformedAlignment < ConvincingAlignment ? WeakAlignment : LeastAlignment);
 }
 
 void
