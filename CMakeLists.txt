@@ -3,7 +3,7 @@ project(CLRegistration VERSION 0.1.0
   DESCRIPTION "Medical image registration on any GPU through OpenCL, or on the CPU"
   LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
-set(CLRegistration_CORE_PARTS Compute Transform Resample Intensity Detection Metric Registration)
+set(CLRegistration_CORE_PARTS Compute Transform Resample Intensity Detection Metric Dense Registration)
 set(CLRegistration_LIBRARIES CLRegistration)
 set(CLRegistration_INCLUDE_DIRS ${CLRegistration_CORE_PARTS} Plugin)
 list(TRANSFORM CLRegistration_INCLUDE_DIRS REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/Modules/\\1/include")
@@ -38,8 +38,9 @@ elseif(NOT SKBUILD)
     set(CLRegistration_PRIVATE_MODULES ${declared_PRIVATE_DEPENDS})
   endmacro()
   include(itk-module.cmake)
-  find_package(ITK 5.2 REQUIRED COMPONENTS ${CLRegistration_PUBLIC_MODULES} ${CLRegistration_PRIVATE_MODULES}
-    ITKRegistrationMethodsv4) # The last is for the tests.
+  find_package(ITK 5.2 REQUIRED COMPONENTS ${CLRegistration_PUBLIC_MODULES} ${CLRegistration_PRIVATE_MODULES})
+  # As a target it would have every user link FFTW, which demons do not need and Debian's ITK does not install.
+  set(ITKPDEDeformableRegistration_LIBRARIES $<TARGET_LINKER_FILE:ITKPDEDeformableRegistration>)
 
   include(GNUInstallDirs)
   set(CLRegistration_HEADER_DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/CLRegistration)

@@ -1,7 +1,7 @@
 # ITK honours TEST_DEPENDS only for a folder named test/, so what the tests need is a private dependency.
 set(_CLRegistration_test_depends "")
 if(ITK_SOURCE_DIR AND BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)
-  set(_CLRegistration_test_depends ITKGoogleTest ITKRegistrationMethodsv4)
+  set(_CLRegistration_test_depends ITKGoogleTest)
 endif()
 
 itk_module(CLRegistration
@@ -9,6 +9,7 @@ itk_module(CLRegistration
   DEPENDS
     ITKCommon ITKTransform ITKImageFunction ITKImageGrid ITKDisplacementField ITKSmoothing ITKRegistrationCommon
     ITKMetricsv4 ITKOptimizersv4 ITKSpatialObjects ITKStatistics ITKImageIntensity ITKMathematicalMorphology
+    ITKRegistrationMethodsv4 ITKPDEDeformableRegistration ITKBiasCorrection
   PRIVATE_DEPENDS
     ITKIOImageBase ITKIOBMP ITKIOGDCM ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
     ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab

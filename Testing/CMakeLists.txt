@@ -28,7 +28,7 @@ endforeach()
 # Optimised as a user's program would be, since the benchmarks time stock ITK through it.
 add_library(CLRegistrationTestV4 STATIC Support/V4/itkV4.cxx)
 target_include_directories(CLRegistrationTestV4 PUBLIC Support/V4)
-target_link_libraries(CLRegistrationTestV4 PUBLIC CLRegistrationTestSupport ${ITKRegistrationMethodsv4_LIBRARIES})
+target_link_libraries(CLRegistrationTestV4 PUBLIC CLRegistrationTestSupport)
 target_compile_options(CLRegistrationTestV4 PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-O2>")
 
 add_executable(CLRegistrationUnchangedProgram Plugin/UnchangedProgram.cxx)
@@ -43,7 +43,8 @@ set_target_properties(CLRegistrationTests PROPERTIES UNITY_BUILD_MODE GROUP UNIT
 file(GLOB plain_tests */*Test.cxx)
 file(GLOB filter_tests [CDGI]*/itk*Test.cxx)
 file(GLOB other_itk_tests [!CDGI]*/itk*Test.cxx)
-foreach(group plain_tests filter_tests other_itk_tests)
+file(GLOB dense_tests Dense/itk*Test.cxx Intensity/itkBiasFieldTest.cxx)
+foreach(group plain_tests filter_tests other_itk_tests dense_tests)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest
@@ -77,7 +78,8 @@ file(GENERATE OUTPUT Facts$<CONFIG>/BuildFacts.h CONTENT "${facts}")
 target_include_directories(CLRegistrationTests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Facts$<CONFIG>)
 
 # Checks/threads.sh builds this, since ThreadSanitizer needs a whole program.
-add_executable(CLRegistrationThreadTests EXCLUDE_FROM_ALL Guarantees/ThreadsTest.cxx Support/Jobs.cxx Support/Layer.cxx)
+add_executable(CLRegistrationThreadTests EXCLUDE_FROM_ALL Guarantees/ThreadsTest.cxx Support/Jobs.cxx
+  Support/IterativeJobs.cxx Support/Layer.cxx)
 target_link_libraries(CLRegistrationThreadTests
   PRIVATE CLRegistrationCore CLRegistrationInternals GTest::Main GTest::GTest OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)

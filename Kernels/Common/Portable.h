@@ -26,6 +26,7 @@
     struct Name
 #  define CLREG_GLOBAL __global
 #  define CLREG_LOCAL __local
+#  define CLREG_NO_BUFFER 0
 #  define CLREG_INLINE static inline __attribute__((always_inline))
 #  define CLREG_UNROLL _Pragma("unroll")
 
@@ -35,6 +36,7 @@
 #  define Sqrt sqrt
 #  define Log log
 #  define Erf erf
+#  define ExpMinusOne expm1
 #  define AtLeast fmax
 #  define AtMost fmin
 
@@ -61,6 +63,7 @@ typedef long  Offset;
 #  define CLREG_STRUCT(Name) struct Name
 #  define CLREG_GLOBAL
 #  define CLREG_LOCAL
+#  define CLREG_NO_BUFFER nullptr
 #  ifdef __GNUC__
 #    define CLREG_INLINE inline __attribute__((always_inline))
 #    define CLREG_UNROLL _Pragma("GCC unroll 12")
@@ -122,6 +125,13 @@ CLREG_INLINE Real
 Erf(Real x)
 {
   return std::erf(x);
+}
+
+CLREG_GENERIC
+CLREG_INLINE Real
+ExpMinusOne(Real x)
+{
+  return std::expm1(x);
 }
 
 // Like fmax and fmin, these two give the bound for NaN.

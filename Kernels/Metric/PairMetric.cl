@@ -1,6 +1,7 @@
 #include "Chain.h"
 #include "Indexing.h"
 #include "PairMetricMath.h"
+#include "WideCounts.h"
 
 #define MOST_ITEMS 256         // In a group.
 #define MOST_SHARED_CELLS 4096 // Of a joint histogram in local memory.
@@ -28,16 +29,6 @@ SeeMoving(__global const float4 * restrict samples,
     const Point  p = { sample.x, sample.y, sample.z };
     seen[n] = SeenAt(image, withGradients, mask, &layout, needsGradient,
                      ThroughChain(links, n < movedCount ? linkCount : 0, controlPoints, &last, p));
-  }
-}
-
-// A cell is a low and a high word, since 64-bit atomics are an extension.
-CLREG_INLINE void
-AddToCell(__global uint * cells, int cell, uint votes)
-{
-  if (votes > 0 && atomic_add(cells + 2 * cell, votes) > UINT_MAX - votes)
-  {
-    atomic_inc(cells + 2 * cell + 1);
   }
 }
 

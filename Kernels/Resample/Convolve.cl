@@ -144,6 +144,26 @@ ConvolveRows(__global const Real * restrict input,
   }
 }
 
+__kernel void
+ConvolveVectorRows(__global const Real4 * restrict input,
+                   __global Real4 * restrict output,
+                   Extent            size,
+                   __constant Real * taps,
+                   int               radius)
+{
+  const Extent at = ThisItem();
+  if (!IsBeyond(at, size))
+  {
+    const size_t row = OffsetOf(size, 0, at.y, at.z);
+    Real4        sum = 0;
+    for (int step = -radius; step <= radius; ++step)
+    {
+      sum = ADD_PRODUCT((Real4)taps[radius + step], input[row + IndexWithin(at.x + step, size.x, EDGES)], sum);
+    }
+    output[row + at.x] = sum;
+  }
+}
+
 CLREG_INLINE void
 ConvolveRun(int                   radius,
             __constant Real *     taps,

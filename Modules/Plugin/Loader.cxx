@@ -1,28 +1,45 @@
 // The library that ITK_AUTOLOAD_PATH finds. It links no ITK, because loading one ITK into a program that runs another
 // crashes it before any code could object. ITK's itkLoad has no way to decline either, so this works as it is loaded,
 // and ITK, finding no itkLoad, closes it again.
-#include <cstdio>
+#include <cstdlib>
 #include <dlfcn.h>
+#include <fstream>
+#include <iostream>
+#include <string>
 
 namespace
 {
-__attribute__((constructor)) void
+// Returns why not.
+std::string
 RegisterDropIns()
 {
   if (dlopen(CLREG_ITK_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) == nullptr)
   {
-    std::fputs("clreg: the plugin is not used: it was built for ITK " CLREG_ITK_VERSION
-               ", and this program has not loaded " CLREG_ITK_LIBRARY "\n",
-               stderr);
-    return;
+    return "it was built for ITK " CLREG_ITK_VERSION ", and this program has not loaded " CLREG_ITK_LIBRARY;
   }
   void * library = dlopen(CLREG_LIBRARY, RTLD_LAZY);
   void * entry = library != nullptr ? dlsym(library, "clregRegisterFactories") : nullptr;
   if (entry == nullptr)
   {
-    std::fprintf(stderr, "clreg: the plugin is not used: %s\n", dlerror());
-    return;
+    return dlerror();
   }
   reinterpret_cast<void (*)()>(entry)();
+  return {};
+}
+
+// `clreg run` offers a plugin for every ITK, so it is the one to say whether any was used.
+__attribute__((constructor)) void
+Load()
+{
+  const std::ios_base::Init streams;
+  const std::string         refusal = RegisterDropIns();
+  if (const char * record = std::getenv("CLREG_RECORD"))
+  {
+    std::ofstream(record, std::ios::app) << "plugin\t\t\t" << refusal << '\n';
+  }
+  else if (!refusal.empty())
+  {
+    std::cerr << "clreg: the plugin is not used: " << refusal << '\n';
+  }
 }
 } // namespace

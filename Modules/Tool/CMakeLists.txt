@@ -4,9 +4,11 @@ add_executable(clreg ${tool_sources})
 target_link_libraries(clreg
   PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration CLI11::CLI11)
 install(TARGETS clreg)
+include(GNUInstallDirs)
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(clreg PRIVATE CLREG_BIN_TO_LIB="${libraries}")
 
 if(UNIX AND NOT CMAKE_CROSSCOMPILING)
-  include(GNUInstallDirs)
   add_custom_command(TARGET clreg POST_BUILD
     COMMAND clreg manual > clreg.1
     COMMAND clreg completion > clreg.bash

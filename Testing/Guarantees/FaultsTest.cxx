@@ -184,6 +184,25 @@ TEST_P(Faults, InARegistrationDoNoHarm)
   EXPECT_GT(backend == Backend::Auto ? sweep.fallbacks : sweep.throws, 5);
 }
 
+TEST(Fault, InTheMiddleOfAnIterationLeavesTheCPUToFinish)
+{
+  for (const Job & job : IterativeJobs({ 20, 16, 10 }, 100000))
+  {
+    SCOPED_TRACE(job.name);
+    const Layer  layer;
+    const Values onCPU = job.run(On(Backend::CPU)).values;
+    job.run(On(Backend::Auto));
+    layer.Disarm();
+    EXPECT_EQ(job.run(On(Backend::Auto)).report.used, Backend::OpenCL);
+    layer.Arm(layer.Disarm().size() * 4 / 5, Fault::Lost);
+    const JobResult result = job.run(On(Backend::Auto));
+    layer.Disarm();
+    EXPECT_EQ(result.report.used, Backend::CPU);
+    // N4 goes on from the device's iterations, which round differently.
+    EXPECT_TRUE(AllNear(result.values, onCPU, job.name == "bias field" ? 0.01 : 0));
+  }
+}
+
 TEST(Fault, OfALaunchThatOnlyALaterWaitReportsDoesNoHarm)
 {
   for (const Job & job : { Resampling(), Registering() })

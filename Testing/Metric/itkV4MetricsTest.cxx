@@ -13,7 +13,8 @@ namespace
 using Image = itk::Image<float, 3>;
 using Metric = V4Metric<3>;
 
-constexpr std::array Kinds{ MetricKind::MeanSquares, MetricKind::Correlation, MetricKind::Mattes };
+constexpr std::array Kinds{ MetricKind::MeanSquares, MetricKind::Correlation, MetricKind::Mattes,
+                            MetricKind::NeighborhoodCorrelation };
 
 struct Evaluation
 {
@@ -217,6 +218,27 @@ TEST_P(V4Metrics, SampledPointsMatchStock)
   }
 }
 
+// Sums of raw squares in float would lose the texture, as the stock class's do.
+TEST_P(V4Metrics, NeighborhoodCorrelationIgnoresALargeOffsetAlsoInFlatWindows)
+{
+  const auto evaluate = [this](Backend backend, double offset)
+  {
+    const auto paint = [&](double shift)
+    {
+      return Paint<Image>(size, grid,
+                          [&](const Vector & p) {
+                            return offset + (p[0] < -3 ? 0 : std::round(60 * Texture({ p[0], p[1] + shift, p[2] })));
+                          });
+    };
+    fixed = paint(0);
+    moving = paint(1);
+    const auto configure = [](Metric & metric) { metric.UseMovingImageGradientFilterOff(); };
+    return Evaluate(
+      *Initialized(MetricKind::NeighborhoodCorrelation, backend, ToComposite<3>({ AffineMap() }), configure).object);
+  };
+  ExpectAgreement(evaluate(GetParam(), 3000), evaluate(Backend::ITK, 0));
+}
+
 TEST_P(V4Metrics, SlicesAndManyBinsMatchStock)
 {
   const Extent slice{ 120, 100, 1 };
@@ -350,7 +372,7 @@ TEST_P(V4Metrics, ARegistrationEndsAsAccuratelyAsStocks)
     return sum / 125;
   };
   const auto start = ToComposite<3>({ AffineMap::Translation({ 0.7, -0.4, 0.3 }) });
-  for (const MetricKind kind : Kinds)
+  for (const MetricKind kind : { MetricKind::MeanSquares, MetricKind::Correlation, MetricKind::Mattes })
   {
     std::vector<double> errors;
     for (const Backend backend : { GetParam(), Backend::ITK })

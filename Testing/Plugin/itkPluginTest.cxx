@@ -6,6 +6,7 @@
 #include "itkTestImages.h"
 #include "itkV4.h"
 
+#include <csignal>
 #include <iterator>
 
 namespace clreg::testing::CLREG_THIS_FILE
@@ -57,6 +58,36 @@ TEST_P(Plugin, AProgramWithoutThisITKGetsAMessage)
   const Outcome        outcome = RunProgram("true", {});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_NE(outcome.errors.find("the plugin is not used: it was built for ITK"), std::string::npos) << outcome.errors;
+}
+
+TEST_P(Plugin, RunSaysWhatWasAcceleratedAlsoInsideAScript)
+{
+  const ScopedVariable quiet("CLREG_LOG", "0");
+  const ScopedVariable other("CLREG_BACKEND", "auto");
+  const ScopedVariable path("ITK_AUTOLOAD_PATH", library == CLREG_BUILT_PLUGIN ? "" : library.parent_path());
+  const std::string    program = ProgramNamed("CLRegistrationUnchangedProgram");
+  const Outcome        outcome =
+    RunClreg({ "run", "--backend", NameOf(GetParam()), "sh", "-c", R"("$0" >/dev/null && "$0"; exit 7)", program });
+  EXPECT_EQ(outcome.status, 7);
+  EXPECT_EQ(outcome.errors, "clreg: CLResampleImageFilter: 2 runs on " +
+                              (executor.OnDevice() ? executor.Info().name : "the CPU") + "\n");
+  EXPECT_TRUE(AllNear(NumbersIn(outcome.output), NumbersIn(RunProgram(program, {}).output), 100 * FloatResampling));
+}
+
+TEST(RunCommand, LeavesTheProgramItsArgumentsAndItsStatus)
+{
+  const Outcome outcome = RunClreg({ "run", "--", "printf", "%s|", "--help", "", "[a,b]", "$HOME", "--quiet" });
+  EXPECT_EQ(outcome.output, "--help||[a,b]|$HOME|--quiet|");
+  EXPECT_EQ(outcome.errors.rfind("clreg: nothing was accelerated, since no plugin was loaded", 0), 0U)
+    << outcome.errors;
+  EXPECT_EQ(RunClreg({ "run", "--quiet", "true" }).errors, "");
+  EXPECT_EQ(RunClreg({ "run", "sh", "-c", "kill -KILL $$" }).status, 128 + SIGKILL);
+  EXPECT_EQ(RunClreg({ "run", "sh", "-c", "sleep 0.2; kill $PPID; exec sleep 20" }).status, 128 + SIGTERM);
+  for (const std::vector<std::string> & bad :
+       { std::vector<std::string>{ "run" }, { "run", "no such program" }, { "run", "--backend", "gpu", "true" } })
+  {
+    EXPECT_EQ(RunClreg(bad).status, 2);
+  }
 }
 
 TEST(Factories, SwapTheStockClassesUntilTheyAreUnregistered)

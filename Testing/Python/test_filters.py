@@ -25,6 +25,7 @@ def test_each_filter_gives_what_its_command_does(pair, command, backend):
         "equalize fixed.mha --mask mask.mha": clreg.equalize(image, mask=other > 50),
         "equalize fixed.mha --adaptive --tiles 2": clreg.equalize(image, adaptive=True, tiles=2),
         "match fixed.mha -r moving.mha --above-mean": clreg.match(image, other, above_mean=True),
+        "correct-bias fixed.mha --mask mask.mha --levels 2": clreg.correct_bias(image, mask=other > 50, levels=2),
         "math fixed.mha divide 3 --type float32": clreg.math(image, "divide", 3, type="float32"),
         f"crop-resize fixed.mha --size 9 8 7 --box {' '.join(map(str, box))}": clreg.crop_resize(
             image, size=[9, 8, 7], boxes=[box]

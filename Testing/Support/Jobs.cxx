@@ -286,9 +286,9 @@ std::vector<Job>
 Filters(Extent size)
 {
   std::vector<Job> jobs = LocalJobs(size);
-  for (const Job & job : GlobalJobs(size))
+  for (const std::vector<Job> & more : { GlobalJobs(size), IterativeJobs(size) })
   {
-    jobs.push_back(job);
+    jobs.insert(jobs.end(), more.begin(), more.end());
   }
   return jobs;
 }

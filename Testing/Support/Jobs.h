@@ -27,6 +27,10 @@ LocalJobs(Extent size);
 std::vector<Job>
 GlobalJobs(Extent size);
 
+/** Demons, SyN and N4. Auto takes them for `estimate` iterations long, but they stop after one or two. */
+std::vector<Job>
+IterativeJobs(Extent size, std::size_t estimate = 1);
+
 std::vector<Job>
 Filters(Extent size);
 

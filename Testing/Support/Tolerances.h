@@ -20,6 +20,11 @@ inline constexpr double FloatDeterminant = 1e-5;
 inline constexpr double MetricValue = 1e-5;
 inline constexpr double MetricDerivative = 1e-3;
 inline constexpr double ParameterScale = 1e-3;
+
+// After up to five iterations. Fields are in voxels; the rest are shares of the value.
+inline constexpr double IteratedField = 1e-3;
+inline constexpr double IteratedMeasure = 1e-3;
+inline constexpr double CorrectedImage = 1e-4;
 } // namespace clreg::testing
 
 #endif

@@ -1,6 +1,8 @@
 #include "Command.h"
 #include "IO/ImageFile.h"
 #include "IO/PointList.h"
+#include "Oracles.h"
+#include "Shapes.h"
 #include "Views.h"
 
 #include <fstream>
@@ -52,6 +54,43 @@ protected:
 } // namespace
 
 CLREG_TEST_ON_BOTH_BACKENDS(FilterCommands);
+
+TEST_P(FilterCommands, CorrectBiasTakesOutAKnownShadingAndKeepsTheScale)
+{
+  const Extent size{ 48, 40, 24 };
+  Values       shading(CountOf(size));
+  Values       values(shading.size());
+  for (std::ptrdiff_t n = 0; n < CountOf(size); ++n)
+  {
+    const Vector p = Centred(size)(IndexAt(size, n));
+    shading[n] = std::exp(0.012 * p[0] - 0.008 * p[1]);
+    values[n] = std::abs(p[0]) > 20 ? 0 : shading[n] * ((n / 3 + n / 97) % 2 == 0 ? 600 : 1000) * Uniform(0.99, 1.01);
+  }
+  const std::string image = Saved({ PixelType::Int16, size, values }, "shaded.mha");
+  Clreg({ "correct-bias", image, "-o", out, "--field", folder / "field.mha" });
+  const Values corrected = Read("out.mha", PixelType::Float32);
+  const Values field = Read("field.mha", PixelType::Float32);
+  double       error = 0;
+  for (std::size_t n = 0; n < values.size(); ++n)
+  {
+    ASSERT_NEAR(corrected[n] * field[n], std::trunc(values[n]), 1e-3);
+    error += values[n] > 0 ? std::abs(field[n] / shading[n] - 1) : 0;
+  }
+  EXPECT_LT(error / static_cast<double>(values.size()), 0.02);
+
+  const std::string dark = Saved({ PixelType::Int16, size }, "dark.mha");
+  for (const auto & [arguments, cause] :
+       std::map<Arguments, std::string>{ { { "correct-bias", dark, "-o", out }, "no positive voxel" },
+                                         { { "correct-bias", image, "-o", out, "--mask", dark }, "the mask is empty" },
+                                         { { "correct-bias", image, "-o", out, "--field", out }, "two outputs" },
+                                         { { "correct-bias", image, "-o", out, "--levels", "9" }, "--levels" } })
+  {
+    const Outcome outcome = RunClreg(arguments);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_NE(outcome.errors.find(cause), std::string::npos) << outcome.errors;
+  }
+  EXPECT_EQ(Read("out.mha", PixelType::Float32), corrected);
+}
 
 TEST_P(FilterCommands, HistogramPrintsItsBins)
 {

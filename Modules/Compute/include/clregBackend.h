@@ -64,7 +64,7 @@ struct BackendReport
 int
 LogLevel();
 
-/** Writes the operation's line to stderr if CLREG_LOG is set. */
+/** Writes the operation's line to stderr if CLREG_LOG is set, and tells `clreg run` of it. */
 void
 LogOperation(const std::string & caller, const BackendReport & report, const std::string & details);
 } // namespace clreg

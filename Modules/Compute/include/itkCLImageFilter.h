@@ -144,6 +144,16 @@ protected:
     return refusal;
   }
 
+  /** For `work` that cannot read a device input. It returns what TryToGenerateData does. */
+  template <typename TWork>
+  std::string
+  TryWithInputsOnHost(TWork && work)
+  {
+    std::string refusal;
+    this->WithInputsOnHost([&] { refusal = work(); });
+    return refusal;
+  }
+
   void
   GenerateData() override
   {

@@ -3,10 +3,25 @@
 #include "Compute/Text.h"
 #include "clregErrors.h"
 
+#include <fstream>
 #include <iostream>
 
 namespace clreg
 {
+namespace
+{
+// For `clreg run`. A line is one write, so those of several processes do not mix.
+void
+Record(const std::string & path, const std::string & caller, const BackendReport & report)
+{
+  std::string line =
+    Joined({ caller, NameOf(report.used), report.device, report.fallbackReason.substr(0, 1000) }, "\t");
+  std::replace(line.begin(), line.end(), '\n', ' ');
+  thread_local std::ofstream file(path, std::ios::app);
+  file << line << '\n' << std::flush;
+}
+} // namespace
+
 const char *
 NameOf(Backend backend)
 {
@@ -49,6 +64,10 @@ LogLevel()
 void
 LogOperation(const std::string & caller, const BackendReport & report, const std::string & details)
 {
+  if (const std::string path = Environment("CLREG_RECORD"); !path.empty())
+  {
+    Record(path, caller, report);
+  }
   if (LogLevel() < 1)
   {
     return;

@@ -14,7 +14,24 @@ enum class MetricKind
 {
   MeanSquares,
   Correlation,
-  Mattes
+  Mattes,
+  NeighborhoodCorrelation
+};
+
+/** For neighbourhood correlation. */
+struct WindowSettings
+{
+  Index  radius{};
+  double epsilon = 0; ///< A window whose sum of squares is no larger is flat.
+};
+
+/** A metric between two images on one grid. */
+struct GridMetric
+{
+  MetricKind     kind = MetricKind::MeanSquares;
+  int            bins = 0;
+  WindowSettings windows{};
+  bool           smoothsGradient = false;
 };
 
 struct FixedSample
@@ -32,7 +49,8 @@ struct MovingMask
 /** Settles whether the chain's B-spline moves a point that is within rounding of a face of its domain. */
 using SplineTest = std::function<bool(const Vector &)>;
 
-inline constexpr std::size_t MostMetricBins = 1024;
+inline constexpr std::size_t  MostMetricBins = 1024;
+inline constexpr std::int64_t MostWindowRadius = 32;
 
 struct MetricSetup
 {
@@ -54,6 +72,9 @@ struct MetricSetup
   int    bins = 0; ///< For Mattes, as are the moving image's lowest and highest values.
   double lowest = 0;
   double highest = 0;
+
+  WindowSettings     windows{}; ///< They need dense samples.
+  std::vector<float> repeats{}; ///< How often each voxel's window counts. Empty means once.
 };
 
 /** Why a PairMetric cannot be made of this. Empty if it can. */

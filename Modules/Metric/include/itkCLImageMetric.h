@@ -50,6 +50,13 @@ protected:
     return {};
   }
 
+  /** Likewise. A metric with windows samples every voxel. */
+  virtual std::string
+  DescribeWindows(clreg::MetricSetup & /*setup*/) const
+  {
+    return {};
+  }
+
   /** What a sample keeps of its fixed value. */
   virtual double
   FixedTermOf([[maybe_unused]] const typename TMetric::FixedImagePixelType & value) const
@@ -131,6 +138,12 @@ private:
     clreg::IsSupportedImage<typename TMetric::FixedImageType> && clreg::IsSupportedImage<MovingImage> &&
     TMetric::FixedImageDimension == Dimension && TMetric::MovingImageDimension == Dimension;
 
+  bool
+  HasWindows() const
+  {
+    return m_Kind == clreg::MetricKind::NeighborhoodCorrelation;
+  }
+
   // Readies the engine and the chain, or else the stock class.
   bool
   Accelerate() const
@@ -202,11 +215,12 @@ private:
     setup.domain = clreg::GridOf<Dimension>(*this->GetVirtualImage());
     setup.isDense = !this->m_UseSampledPointSet;
     setup.sampleCount = this->GetNumberOfDomainPoints();
-    setup.sampleAt = [this](std::size_t n) { return SampleAt(n); };
+    setup.sampleAt = [this, isSparse = !setup.isDense && !HasWindows()](std::size_t n)
+    { return SampleAt(n, isSparse); };
     setup.newSplineTest = [this] { return clreg::SplineTestOf(*clreg::FirstOptimized(*this->GetMovingTransform())); };
     for (const std::string & refusal :
          { DescribeGradient(setup), clreg::DescribeMask(this->m_MovingImageMask.GetPointer(), setup),
-           DescribeBins(setup), clreg::RefusalOf(setup) })
+           DescribeBins(setup), DescribeWindows(setup), clreg::RefusalOf(setup) })
     {
       if (!refusal.empty())
       {
@@ -219,40 +233,19 @@ private:
   std::string
   DescribeGradient(clreg::MetricSetup & setup) const
   {
-    const auto & calculator = this->m_DefaultMovingImageGradientCalculator;
-    if (!clreg::IsStockLinear(this->m_MovingInterpolator.GetPointer()) ||
-        this->m_MovingInterpolator->GetInputImage() != this->m_MovingImage)
-    {
-      return "the moving interpolator is not the stock linear one";
-    }
-    if (!this->GetGradientSourceIncludesMoving() || this->GetUseFloatingPointCorrection())
-    {
-      return "the gradient source leaves out the moving image, or floating-point correction is on";
-    }
-    if (this->m_UseMovingImageGradientFilter)
-    {
-      setup.gradientSigma = this->m_DefaultMovingImageGradientFilter->GetSigma();
-      const bool isDefault = this->m_MovingImageGradientFilter == this->m_DefaultMovingImageGradientFilter;
-      return isDefault && HasStockTraits ? "" : "the moving gradient filter is not the default one";
-    }
-    const bool isDefault = this->m_MovingImageGradientCalculator == calculator && calculator->GetUseImageDirection() &&
-                           clreg::IsStockLinear(calculator->GetInterpolator());
-    return isDefault && HasStockTraits ? "" : "the moving gradient calculator is not the default one";
+    setup.gradientSigma =
+      this->m_UseMovingImageGradientFilter ? this->m_DefaultMovingImageGradientFilter->GetSigma() : 0;
+    return this->m_MovingInterpolator->GetInputImage() != this->m_MovingImage
+             ? "the moving interpolator reads another image"
+             : clreg::MetricReader<Base>::RefusalOfMovingSide(*this);
   }
-
-  static constexpr bool HasStockTraits =
-    std::is_same_v<typename TMetric::MetricTraits,
-                   DefaultImageToImageMetricTraitsv4<typename TMetric::FixedImageType,
-                                                     MovingImage,
-                                                     typename TMetric::VirtualImageType,
-                                                     typename TMetric::MeasureType>>;
 
   // The fixed side is the stock class's own, so any transform, interpolator and mask work there.
   std::optional<clreg::FixedSample>
-  SampleAt(std::size_t n) const
+  SampleAt(std::size_t n, bool isSparse) const
   {
     typename TMetric::VirtualPointType point;
-    if (this->m_UseSampledPointSet)
+    if (isSparse)
     {
       point.CastFrom(this->m_VirtualSampledPointSet->GetPoint(n));
     }

@@ -4,6 +4,7 @@
 #include "clregPairMetric.h"
 #include "itkCLImageViews.h"
 #include "itkImageMaskSpatialObject.h"
+#include "itkImageToImageMetricv4.h"
 #include "itkLinearInterpolateImageFunction.h"
 
 // Translates between a v4 metric's objects and PairMetric's terms.
@@ -15,6 +16,54 @@ IsStockLinear(const itk::InterpolateImageFunction<TImage, TCoordinate> * interpo
 {
   return interpolator != nullptr &&
          typeid(*interpolator) == typeid(itk::LinearInterpolateImageFunction<TImage, TCoordinate>);
+}
+
+/** Reads what an ImageToImageMetricv4 keeps protected. It is never made. */
+template <typename TMetric>
+struct MetricReader : TMetric
+{
+  /** Why the core cannot stand in for how the metric samples its moving image. Empty if it can. */
+  static std::string
+  RefusalOfMovingSide(const TMetric & metric)
+  {
+    constexpr bool hasStockTraits = std::is_same_v<
+      typename TMetric::MetricTraits,
+      itk::DefaultImageToImageMetricTraitsv4<typename TMetric::FixedImageType, typename TMetric::MovingImageType,
+                                             typename TMetric::VirtualImageType, typename TMetric::MeasureType>>;
+    if (!IsStockLinear(metric.GetMovingInterpolator()))
+    {
+      return "the moving interpolator is not the stock linear one";
+    }
+    if (!metric.GetGradientSourceIncludesMoving() || metric.GetUseFloatingPointCorrection())
+    {
+      return "the gradient source leaves out the moving image, or floating-point correction is on";
+    }
+    if (metric.GetUseMovingImageGradientFilter())
+    {
+      const bool isDefault =
+        metric.GetMovingImageGradientFilter() == metric.*&MetricReader::m_DefaultMovingImageGradientFilter;
+      return isDefault && hasStockTraits ? "" : "the moving gradient filter is not the default one";
+    }
+    const auto & calculator = metric.*&MetricReader::m_DefaultMovingImageGradientCalculator;
+    const bool   isDefault = metric.GetMovingImageGradientCalculator() == calculator &&
+                           calculator->GetUseImageDirection() && IsStockLinear(calculator->GetInterpolator());
+    return isDefault && hasStockTraits ? "" : "the moving gradient calculator is not the default one";
+  }
+};
+
+/** Of a neighbourhood correlation metric. Returns why not, if it cannot. */
+template <typename TMetric>
+std::string
+DescribeRadius(const TMetric & metric, WindowSettings & windows)
+{
+  const auto radius = metric.GetRadius();
+  if (*std::max_element(radius.begin(), radius.end()) > static_cast<itk::SizeValueType>(MostWindowRadius))
+  {
+    return "a window's radius is over " + std::to_string(MostWindowRadius);
+  }
+  std::copy_n(radius.begin(), std::min<std::size_t>(radius.size(), 3), windows.radius.begin());
+  windows.epsilon = std::numeric_limits<typename TMetric::MeasureType>::epsilon();
+  return {};
 }
 
 /** Returns why not, if it cannot. */

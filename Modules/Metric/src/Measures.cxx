@@ -1,9 +1,12 @@
 #include "Measures.h"
 
+#include "Compute/Voxels.h"
+#include "Compute/WideCounts.h"
+#include "NeighborhoodMath.h"
+#include "NeighborhoodProgram.h"
 #include "PairMetricProgram.h"
 
 #include <algorithm>
-#include <mutex>
 #include <numeric>
 
 namespace clreg
@@ -89,30 +92,20 @@ Pull(const Quad *       samples,
 std::vector<std::uint64_t>
 CountParzenVotes(const Executor & executor, const SampleList & list, const Buffer & seen, const ParzenBins & bins)
 {
-  std::vector<std::uint64_t> cells(bins.count * bins.count);
+  const std::size_t cellCount = bins.count * bins.count;
   if (executor.OnDevice())
   {
-    const int    span = std::clamp<int>(list.count / (8 * executor.Info().computeUnits), 256, SamplesPerGroup);
-    const Buffer words = executor.Zeros<Unsigned>(2 * cells.size());
-    executor.Launch({ PairMetricProgram, "CountParzenVotes" }, OverGroups(DivideUp(list.count, span)), list.samples,
-                    seen, list.count, span, bins, words);
-    const std::vector<Unsigned> halves = executor.Download<Unsigned>(words, 2 * cells.size());
-    for (std::size_t n = 0; n < cells.size(); ++n)
+    const int  span = std::clamp<int>(list.count / (8 * executor.Info().computeUnits), 256, SamplesPerGroup);
+    const auto launch = [&](const Buffer & cells)
     {
-      cells[n] = halves[2 * n] + (std::uint64_t{ halves[2 * n + 1] } << 32U);
-    }
-    return cells;
+      executor.Launch({ PairMetricProgram, "CountParzenVotes" }, OverGroups(DivideUp(list.count, span)), list.samples,
+                      seen, list.count, span, bins, cells);
+    };
+    return CountOnDevice(executor, cellCount, launch);
   }
-  std::mutex mutex;
-  const auto voteRange = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-  {
-    std::vector<std::uint64_t> own(cells.size());
-    Vote(HostData<Quad>(list.samples) + begin, HostData<Quad>(seen) + begin, end - begin, bins, own.data());
-    const std::scoped_lock lock(mutex);
-    std::transform(own.begin(), own.end(), cells.begin(), cells.begin(), std::plus());
-  };
-  executor.ParallelFor(list.count, 2 * static_cast<std::ptrdiff_t>(cells.size()), voteRange);
-  return cells;
+  const auto vote = [&](std::ptrdiff_t begin, std::ptrdiff_t end, Wide * cells)
+  { Vote(HostData<Quad>(list.samples) + begin, HostData<Quad>(seen) + begin, end - begin, bins, cells); };
+  return CountOnHost(executor, cellCount, list.count, vote);
 }
 
 // `sums` are about `pivot`, which is near the means.
@@ -131,17 +124,6 @@ Correlation(const ProductSums & sums, Point<float> pivot, MetricResult & result)
   }
   result.value = -shared * shared / (fixed * moving);
   return { 2 * shared / (fixed * moving), { pivot.x, pivot.y, 1, static_cast<float>(-shared / moving) } };
-}
-
-ParzenBins
-BinsOf(const MetricSetup & setup)
-{
-  // Only a mask leaves values outside the range. Without one, rounding must not push any out.
-  const float unbounded = -0.9F * CLREG_UNSEEN;
-  const auto  lowest = static_cast<float>(setup.lowest);
-  return { lowest, static_cast<float>((setup.bins - 4) / (setup.highest - setup.lowest)),
-           setup.movingMask ? lowest : -unbounded, setup.movingMask ? static_cast<float>(setup.highest) : unbounded,
-           setup.bins };
 }
 
 Weighing
@@ -181,7 +163,43 @@ Mattes(const std::vector<std::uint64_t> & cells, const ParzenBins & bins, Metric
   result.value = -information;
   return weighing;
 }
+
+// Returns the sum of the samples' correlations, and their count.
+VoxelTotals
+PullByWindows(const Executor & executor, const MetricSetup & setup, const SampleList & list, const Buffer & seen)
+{
+  const Extent size = ExtentOf(setup.domain.region.size);
+  const Extent radius = ExtentOf(setup.windows.radius);
+  const Extent samples{ list.count, 1, 1 };
+  Buffer       means = executor.Zeros<Quad>(CountOf(size));
+  Buffer       sums;
+  ForEachVoxel<SpreadSample>(executor, { NeighborhoodProgram, "SpreadSamples" }, samples, size, list.samples, seen,
+                             means);
+  for (const int axis : { 0, 1 })
+  {
+    const Buffer pooledMeans = executor.Allocate<Quad>(CountOf(size));
+    const Buffer pooledSums = executor.Allocate<Quad>(CountOf(size));
+    ForEachVoxel<PoolWindow>(executor, { NeighborhoodProgram, "PoolWindows" }, size, axis, AlongAxis(radius, axis),
+                             means, sums, pooledMeans, pooledSums);
+    means = pooledMeans;
+    sums = pooledSums;
+  }
+  return SumOverVoxels<PullByWindow>(executor, { NeighborhoodProgram, "PullByWindows" }, samples, size, radius.z,
+                                     static_cast<float>(setup.windows.epsilon), means, sums, list.repeats, list.samples,
+                                     seen);
+}
 } // namespace
+
+ParzenBins
+BinsOf(const MetricSetup & setup)
+{
+  // Only a mask leaves values outside the range. Without one, rounding must not push any out.
+  const float unbounded = -0.9F * CLREG_UNSEEN;
+  const auto  lowest = static_cast<float>(setup.lowest);
+  return { lowest, static_cast<float>((setup.bins - 4) / (setup.highest - setup.lowest)),
+           setup.movingMask ? lowest : -unbounded, setup.movingMask ? static_cast<float>(setup.highest) : unbounded,
+           setup.bins };
+}
 
 ProductSums
 SumProducts(
@@ -228,6 +246,17 @@ Measure(const Executor &    executor,
     const ParzenBins bins = BinsOf(setup);
     return Mattes(CountParzenVotes(executor, list, seen, bins), bins, result);
   }
+  if (setup.kind == MetricKind::NeighborhoodCorrelation)
+  {
+    const VoxelTotals totals = PullByWindows(executor, setup, list, seen);
+    result.validCount = static_cast<std::size_t>(totals.second);
+    if (result.validCount == 0)
+    {
+      return {};
+    }
+    result.value = -totals.first / totals.second;
+    return { isLocal ? 1 : 1 / totals.second, {}, {}, {}, true };
+  }
   const ProductSums sums = SumProducts(executor, list, seen, {}, false);
   const double      count = sums[One][One];
   result.validCount = static_cast<std::size_t>(count);
@@ -248,6 +277,10 @@ Measure(const Executor &    executor,
 void
 WeighGradients(const Executor & executor, const SampleList & list, const Buffer & seen, const Weighing & weighing)
 {
+  if (weighing.isDone)
+  {
+    return;
+  }
   const Buffer ratios = weighing.ratios.empty() ? Buffer() : executor.Upload(weighing.ratios);
   if (executor.OnDevice())
   {

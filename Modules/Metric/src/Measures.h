@@ -21,10 +21,14 @@ struct Weighing
   LinearWeight       linear{};
   ParzenBins         bins{};
   std::vector<float> ratios{};
+  bool               isDone = false; ///< What the samples saw has become their pulls already.
 };
 
-/** Fills the result's count, value and joint histogram. `isLocal` is for a field, where stock mean squares does not
- * divide by the count. */
+ParzenBins
+BinsOf(const MetricSetup & setup);
+
+/** Fills the result's count, value and joint histogram. `isLocal` is for a field, where stock mean squares and
+ * neighbourhood correlation do not divide by the count. */
 Weighing
 Measure(const Executor &    executor,
         const MetricSetup & setup,

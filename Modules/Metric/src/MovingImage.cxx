@@ -1,6 +1,6 @@
 #include "MovingImage.h"
 
-#include "Intensity/Pointwise.h"
+#include "Metric/GridMetric.h"
 #include "PairMetricProgram.h"
 #include "Resample/Recursion.h"
 #include "Transform/PointBlock.h"
@@ -54,9 +54,16 @@ SeeBlock(const float *             image,
 }
 } // namespace
 
-MovingImage::MovingImage(const Executor & executor, const MetricSetup & setup)
+PointMap<float>
+HalfStepsOn(const AffineMap & indexToWorld)
 {
-  const Volume image = ToFloat(executor, setup.moving);
+  const Vector spacing = indexToWorld.Scales();
+  return ToPointMap<float>(
+    (indexToWorld.Inverse() * AffineMap::Scaling({ spacing[0] / 2, spacing[1] / 2, spacing[2] / 2 })).Transposed());
+}
+
+MovingImage::MovingImage(const Executor & executor, const MetricSetup & setup, const Volume & image)
+{
   const Vector spacing = image.indexToWorld.Scales();
   m_Values = image.values;
   m_Layout.size = image.size;
@@ -70,14 +77,12 @@ MovingImage::MovingImage(const Executor & executor, const MetricSetup & setup)
   if (const double sigma = setup.gradientSigma; sigma > 0)
   {
     const Vector sigmas = perSpacing({ sigma, sigma, sigma });
-    m_WithGradients =
-      WithSmoothedDerivatives(executor, { m_Values, PixelType::Float32, setup.moving.region }, setup.dimension, sigmas);
+    m_WithGradients = WithSmoothedDerivatives(executor, { m_Values, PixelType::Float32, { {}, IndexOf(image.size) } },
+                                              setup.dimension, sigmas);
     m_GradientToWorld = image.indexToWorld.WithoutOffset() * perSpacing * AffineMap::Scaling(sigmas);
     return;
   }
-  m_Layout.halfSteps = ToPointMap<float>(
-    (image.indexToWorld.Inverse() * AffineMap::Scaling({ spacing[0] / 2, spacing[1] / 2, spacing[2] / 2 }))
-      .Transposed());
+  m_Layout.halfSteps = HalfStepsOn(image.indexToWorld);
   m_GradientToWorld = perSpacing;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Compute/Volume.h"
 #include "PairMetricMath.h"
 #include "SampleList.h"
 #include "Transform/CompiledChain.h"
@@ -10,7 +11,8 @@ namespace clreg
 class MovingImage
 {
 public:
-  MovingImage(const Executor & executor, const MetricSetup & setup);
+  /** `image` stands for the setup's. */
+  MovingImage(const Executor & executor, const MetricSetup & setup, const Volume & image);
 
   /** What each sample sees where the chain, from the domain's buffer to this image's, takes it. */
   Buffer

@@ -1,6 +1,7 @@
 #include "Compute/BackendChoice.h"
 #include "Compute/HostMemory.h"
 #include "Compute/Volume.h"
+#include "Intensity/Pointwise.h"
 #include "Measures.h"
 #include "MovingImage.h"
 
@@ -28,7 +29,8 @@ double
 CoreSecondsOfRegistration(const MetricSetup & setup, bool isLinear)
 {
   constexpr double iterations = 50;
-  return iterations * (isLinear ? 3e-8 : 7e-8) * static_cast<double>(setup.sampleCount) +
+  const double     windows = setup.kind == MetricKind::NeighborhoodCorrelation ? 5e-8 : 0;
+  return iterations * (windows + (isLinear ? 3e-8 : 7e-8)) * static_cast<double>(setup.sampleCount) +
          3e-8 * static_cast<double>(setup.moving.region.Count());
 }
 
@@ -154,7 +156,8 @@ PairMetric::Run(Execution execution, const Chain & chain, TJob && job)
       m_State.reset();
       SampleList     list(executor, m_Setup, first);
       const Resident home = executor.Keep(list.samples);
-      m_State = std::make_unique<State>(State{ first, { executor, m_Setup }, std::move(list), home });
+      m_State = std::make_unique<State>(
+        State{ first, { executor, m_Setup, ToFloat(executor, m_Setup.moving) }, std::move(list), home });
     }
     job(executor, *m_State);
   };

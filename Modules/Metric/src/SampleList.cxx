@@ -157,5 +157,6 @@ SampleList::SampleList(const Executor & executor, const MetricSetup & setup, con
                    [size](const Quad & sample) { return NearestVoxel(sample, size); });
   }
   samples = OnBackend(executor, drawn, count);
+  repeats = setup.repeats.empty() ? Buffer() : executor.Upload(setup.repeats);
 }
 } // namespace clreg

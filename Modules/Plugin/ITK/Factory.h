@@ -39,5 +39,7 @@ OverrideResamplers(DropInFactory & factory);
 void
 OverrideFilters(DropInFactory & factory);
 void
+OverrideFieldFilters(DropInFactory & factory);
+void
 OverrideMetrics(DropInFactory & factory);
 } // namespace clreg

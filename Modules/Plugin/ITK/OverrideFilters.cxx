@@ -4,6 +4,7 @@
 #include "itkCLHistogramMatchingImageFilter.h"
 #include "itkCLImageToHistogramFilter.h"
 #include "itkCLMultiResolutionPyramidImageFilter.h"
+#include "itkCLN4BiasFieldCorrectionImageFilter.h"
 #include "itkCLSmoothingRecursiveGaussianImageFilter.h"
 #include "itkCLTransformToDisplacementFieldFilter.h"
 
@@ -17,11 +18,15 @@ OverrideFor(DropInFactory & factory)
 {
   using Image = itk::Image<Real, VDimension>;
   using Field = itk::Image<itk::Vector<Real, VDimension>, VDimension>;
-  factory
-    .Override<itk::CLDiscreteGaussianImageFilter<Image>, itk::CLSmoothingRecursiveGaussianImageFilter<Image>,
-              itk::CLMultiResolutionPyramidImageFilter<Image, Image>, itk::CLTransformToDisplacementFieldFilter<Field>,
-              itk::CLDisplacementFieldJacobianDeterminantFilter<Field, Real>,
-              itk::CLHistogramMatchingImageFilter<Image, Image>, itk::Statistics::CLImageToHistogramFilter<Image>>();
+  factory.Override<
+    itk::CLDiscreteGaussianImageFilter<Image>, itk::CLSmoothingRecursiveGaussianImageFilter<Image>,
+    itk::CLMultiResolutionPyramidImageFilter<Image, Image>, itk::CLTransformToDisplacementFieldFilter<Field>,
+    itk::CLDisplacementFieldJacobianDeterminantFilter<Field, Real>, itk::CLHistogramMatchingImageFilter<Image, Image>,
+    itk::Statistics::CLImageToHistogramFilter<Image>, itk::CLN4BiasFieldCorrectionImageFilter<Image>>();
+  if constexpr (std::is_same_v<Real, float>)
+  {
+    factory.Override<itk::CLN4BiasFieldCorrectionImageFilter<Image, Image>>(); // ANTs reads masks as floats.
+  }
 }
 } // namespace
 

@@ -1,8 +1,7 @@
 #include "ITK/Factory.h"
 #include "itkCLCorrelationImageToImageMetricv4.h"
-#include "itkCLMattesMutualInformationImageToImageMetricv4.h"
-#include "itkCLMeanSquaresImageToImageMetricv4.h"
 #include "itkCLRegistrationParameterScalesFromPhysicalShift.h"
+#include "itkCLSyNImageRegistrationMethod.h"
 
 namespace clreg
 {
@@ -16,22 +15,34 @@ OverrideWithScales(DropInFactory & factory)
     .Override<TMetrics..., itk::CLRegistrationParameterScalesFromPhysicalShift<typename TMetrics::Superclass>...>();
 }
 
-template <typename TImage>
+template <typename TPixel, unsigned int VDimension, typename Real>
 void
-OverrideFor(DropInFactory & factory)
+OverrideMetricsOf(DropInFactory & factory)
 {
-  OverrideWithScales<itk::CLMattesMutualInformationImageToImageMetricv4<TImage, TImage>,
-                     itk::CLMeanSquaresImageToImageMetricv4<TImage, TImage>,
-                     itk::CLCorrelationImageToImageMetricv4<TImage, TImage>>(factory);
-  factory.Override<itk::CLRegistrationParameterScalesFromPhysicalShift<itk::ImageToImageMetricv4<TImage, TImage>>>();
+  using Image = itk::Image<TPixel, VDimension>;
+  OverrideWithScales<itk::CLMattesMutualInformationImageToImageMetricv4<Image, Image, Image, Real>,
+                     itk::CLMeanSquaresImageToImageMetricv4<Image, Image, Image, Real>,
+                     itk::CLCorrelationImageToImageMetricv4<Image, Image, Image, Real>,
+                     itk::CLANTSNeighborhoodCorrelationImageToImageMetricv4<Image, Image, Image, Real>>(factory);
+  factory
+    .Override<itk::CLRegistrationParameterScalesFromPhysicalShift<itk::ImageToImageMetricv4<Image, Image, Image, Real>>,
+              itk::CLSyNImageRegistrationMethod<Image, Image, itk::DisplacementFieldTransform<Real, VDimension>>>();
+}
+
+template <unsigned int VDimension>
+void
+OverrideMetricsIn(DropInFactory & factory)
+{
+  OverrideMetricsOf<float, VDimension, double>(factory);
+  OverrideMetricsOf<double, VDimension, double>(factory);
+  OverrideMetricsOf<float, VDimension, float>(factory); // antsRegistration --float
 }
 } // namespace
 
 void
 OverrideMetrics(DropInFactory & factory)
 {
-  OverrideFor<itk::Image<float, 2>>(factory);
-  OverrideFor<itk::Image<float, 3>>(factory);
-  OverrideFor<itk::Image<double, 3>>(factory); // antsRegistration
+  OverrideMetricsIn<2>(factory);
+  OverrideMetricsIn<3>(factory);
 }
 } // namespace clreg

@@ -27,6 +27,7 @@ CLRegisterFactories()
     const auto factory = clreg::DropInFactory::New();
     OverrideResamplers(*factory);
     OverrideFilters(*factory);
+    OverrideFieldFilters(*factory);
     OverrideMetrics(*factory);
     ObjectFactoryBase::RegisterFactory(factory);
   }

@@ -9,7 +9,7 @@ import os as _os
 from . import _core
 from ._batch import batch
 from ._call import devices
-from ._commands import crop_resize, detect, equalize, gicov, histogram, match, math
+from ._commands import correct_bias, crop_resize, detect, equalize, gicov, histogram, match, math
 from ._core import DeviceError, InputError
 from ._filters import dilate, erode, pyramid, smooth
 from ._register import Result, register
@@ -23,6 +23,7 @@ __all__ = [
     "Result",
     "apply",
     "batch",
+    "correct_bias",
     "crop_resize",
     "detect",
     "devices",

@@ -85,6 +85,25 @@ def math(
     return from_core(done.images[0], kind_of(image))
 
 
+def correct_bias(
+    image: AnyImage,
+    *,
+    mask: AnyImage = None,
+    field: bool = False,
+    shrink: int = 4,
+    levels: int = 4,
+    iterations: int = 50,
+    type: DTypeLike = "float32",
+    **where: Unpack[Where],
+) -> AnyImage:
+    """Divides an MR image by its smooth shading, with N4. With `field`, also returns that shading."""
+    call = Call(where, image, mask)
+    options = {"shrink": shrink, "levels": levels, "iterations": iterations, "type": np.dtype(type)}
+    corrected, bias = call.run("correct-bias", **_with_mask(call, image, mask), **options).images
+    kind = kind_of(image)
+    return (from_core(corrected, kind), from_core(bias, kind)) if field else from_core(corrected, kind)
+
+
 def crop_resize(
     image: AnyImage,
     *,

@@ -4,6 +4,7 @@
 #include "clregResample.h"
 #include "itkBSplineInterpolateImageFunction.h"
 #include "itkConstantBoundaryCondition.h"
+#include "itkDefaultConvertPixelTraits.h"
 #include "itkLabelImageGaussianInterpolateImageFunction.h"
 #include "itkLinearInterpolateImageFunction.h"
 #include "itkNearestNeighborInterpolateImageFunction.h"
@@ -125,6 +126,25 @@ std::optional<ResampleSettings>
 SettingsOf(const itk::InterpolateImageFunction<TImage, TCoordinate> & interpolator, const TImage & image)
 {
   return InterpolatorReader<TImage, TCoordinate>(interpolator, image).Read();
+}
+
+inline std::string
+RefusalOfUnknown(const itk::Object & interpolator)
+{
+  return std::string("this ") + interpolator.GetNameOfClass() + " is not among the accelerated stock interpolators";
+}
+
+template <typename TPixel>
+std::vector<PixelValue>
+ComponentsOfPixel(const TPixel & pixel)
+{
+  using Traits = itk::DefaultConvertPixelTraits<TPixel>;
+  std::vector<PixelValue> components(Traits::GetNumberOfComponents(pixel));
+  for (std::size_t n = 0; n < components.size(); ++n)
+  {
+    components[n] = PixelValue::Of(Traits::GetNthComponent(static_cast<int>(n), pixel));
+  }
+  return components;
 }
 } // namespace clreg
 

@@ -135,8 +135,7 @@ private:
     }
     if (!settings)
     {
-      return std::string("this ") + this->GetInterpolator()->GetNameOfClass() +
-             " is not among the accelerated stock interpolators";
+      return clreg::RefusalOfUnknown(*this->GetInterpolator());
     }
     if (extrapolator != nullptr && typeid(*extrapolator) != typeid(Extrapolator))
     {
@@ -184,18 +183,13 @@ private:
   std::vector<clreg::PixelValue>
   DefaultComponents(int count) const
   {
-    using Traits = DefaultConvertPixelTraits<typename TOutputImage::PixelType>;
-    const auto &                   pixel = this->GetDefaultPixelValue();
-    const auto                     length = static_cast<int>(Traits::GetNumberOfComponents(pixel));
-    std::vector<clreg::PixelValue> components(count);
-    if (length != 0 && length != count)
+    std::vector<clreg::PixelValue> components = clreg::ComponentsOfPixel(this->GetDefaultPixelValue());
+    if (!components.empty() && static_cast<int>(components.size()) != count)
     {
-      itkExceptionMacro(<< "the default pixel has " << length << " components, and the input's pixels " << count);
+      itkExceptionMacro(<< "the default pixel has " << components.size() << " components, and the input's pixels "
+                        << count);
     }
-    for (int n = 0; n < length; ++n)
-    {
-      components[n] = clreg::PixelValue::Of(Traits::GetNthComponent(n, pixel));
-    }
+    components.resize(count);
     return components;
   }
 

@@ -1,9 +1,7 @@
-#include "Convolve.h"
+#include "Resample/Convolve.h"
 
 #include "Compute/Volume.h"
 #include "ConvolveProgram.h"
-
-#include <numeric>
 
 namespace clreg
 {
@@ -68,9 +66,18 @@ template <typename Real>
 PixelBuffer
 ConvolveAs(const Executor & executor, const PixelBuffer & input, int axis, const std::vector<Real> & taps, int edges)
 {
-  PixelBuffer  output = AllocatePixels(executor, input.type, input.region);
-  const Extent size = ExtentOf(input.region.size);
+  PixelBuffer  output = AllocatePixels(executor, input.type, input.region, input.components);
+  const int    components = input.components;
+  const Extent voxels = ExtentOf(input.region.size);
+  const Extent size{ components * voxels.x, voxels.y, voxels.z };
   const int    radius = static_cast<int>(taps.size() / 2);
+  if (executor.OnDevice() && axis == 0 && components > 1)
+  {
+    executor.Launch({ ConvolveProgram, "ConvolveVectorRows", OptionsFor(input, axis, radius, edges) },
+                    OverItems(voxels).EachReading(4 * taps.size()), input.pixels, output.pixels, voxels,
+                    executor.Upload(taps), radius);
+    return output;
+  }
   if (executor.OnDevice())
   {
     const Extent      shape = axis == 2 ? Extent{ size.x * size.y, size.z, 1 } : size;
@@ -84,20 +91,26 @@ ConvolveAs(const Executor & executor, const PixelBuffer & input, int axis, const
   }
   const auto convolveRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
   {
-    std::vector<Real>         padded(axis == 0 ? size.x + 2 * radius : 0);
+    std::vector<Real>         padded(axis == 0 ? size.x + 2 * radius * components : 0);
     std::vector<const Real *> rows(taps.size());
     for (std::ptrdiff_t row = begin; row < end; ++row)
     {
       const Real * own = HostData<Real>(input.pixels) + row * size.x;
       if (axis == 0)
       {
-        std::copy_n(own, size.x, padded.begin() + radius);
+        std::copy_n(own, size.x, padded.begin() + radius * components);
         for (int n = 0; n < radius; ++n)
         {
-          padded[n] = own[IndexWithin(n - radius, size.x, edges)];
-          padded[radius + size.x + n] = own[IndexWithin(size.x + n, size.x, edges)];
+          for (const int x : { n - radius, voxels.x + n })
+          {
+            std::copy_n(own + IndexWithin(x, voxels.x, edges) * components, components,
+                        &padded[(x + radius) * components]);
+          }
         }
-        std::iota(rows.begin(), rows.end(), padded.data());
+        for (int tap = 0; tap <= 2 * radius; ++tap)
+        {
+          rows[tap] = &padded[tap * components];
+        }
       }
       else
       {

@@ -5,7 +5,7 @@
 #include "Compute/ImageJob.h"
 #include "Compute/Pieces.h"
 #include "Compute/Text.h"
-#include "Convolve.h"
+#include "Resample/Convolve.h"
 #include "Resample/Recursion.h"
 #include "Resample/Warp.h"
 

@@ -1,6 +1,6 @@
 #include "Resample/Smooth.h"
 
-#include "Convolve.h"
+#include "Resample/Convolve.h"
 
 #include <numeric>
 

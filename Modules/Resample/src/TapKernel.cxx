@@ -1,6 +1,6 @@
 #include "Resample/TapKernel.h"
 
-#include "Convolve.h"
+#include "Resample/Convolve.h"
 
 #include <Eigen/LU>
 #include <numeric>

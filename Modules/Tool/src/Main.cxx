@@ -1,5 +1,6 @@
 #include "Compute/Text.h"
 #include "Manual.h"
+#include "RunProgram.h"
 #include "Signals.h"
 #include "Terminal.h"
 
@@ -70,14 +71,45 @@ RunInTerminal(const Command & command, const Execution & execution, bool isQuiet
   command.run(context);
 }
 
-void
+// How many of the words are clreg's own, in `clreg run [OPTION...] [--] PROGRAM [ARGUMENT...]`.
+int
+OwnWordsOfRun(int argc, char ** argv, const std::vector<Option> & common)
+{
+  int own = 2;
+  for (; own < argc && argv[own][0] == '-' && std::string(argv[own]) != "--"; ++own)
+  {
+    const auto takesNext = [word = argv[own]](const Option & option)
+    { return option.Flag() == word && !std::holds_alternative<Setter<bool>>(option.set); };
+    own += std::any_of(common.begin(), common.end(), takesNext) ? 1 : 0;
+  }
+  return std::min(own, argc);
+}
+
+int
 ParseAndRun(int argc, char ** argv)
 {
   ExecutionOptions    where;
   bool                isQuiet = false;
   std::vector<Option> common = where.Options();
   common.push_back(Value<bool>("-q,--quiet", isQuiet, "Print only warnings and errors"));
+  std::vector<std::string> program;
+  int                      status = 0;
+  if (argc > 1 && std::string(argv[1]) == "run")
+  {
+    const int own = OwnWordsOfRun(argc, argv, common);
+    program.assign(argv + own + (own < argc && std::string(argv[own]) == "--" ? 1 : 0), argv + argc);
+    argc = own;
+  }
+  else
+  {
+    HandleSignals();
+  }
   std::vector<Command> commands = Commands();
+  commands.push_back(
+    { "run",
+      "Run another program with ITK's classes replaced by the drop-ins, and say what they did",
+      { Value<std::vector<std::string>>("PROGRAM", program, "The program, and then its own arguments") },
+      [&](Context & context) { status = RunUnderPlugins(context, where, program); } });
   commands.push_back({ "manual", "Print the manual page, for man", {}, [&](Context & context) {
                         context.onOutput(ManualPage(commands, common));
                       } });
@@ -108,8 +140,7 @@ ParseAndRun(int argc, char ** argv)
   }
   catch (const CLI::Success & request)
   {
-    app.exit(request);
-    return;
+    return app.exit(request);
   }
   catch (const CLI::ParseError & error)
   {
@@ -121,6 +152,7 @@ ParseAndRun(int argc, char ** argv)
   }
   CheckTogether(chosen->options, given, &Option::Flag);
   RunInTerminal(*chosen, where.Resolved(), isQuiet);
+  return status;
 }
 
 int
@@ -128,8 +160,8 @@ Run(int argc, char ** argv)
 {
   try
   {
-    ParseAndRun(argc, argv);
-    return std::cout.flush() ? 0 : throw std::runtime_error("cannot write to standard output");
+    const int status = ParseAndRun(argc, argv);
+    return std::cout.flush() ? status : throw std::runtime_error("cannot write to standard output");
   }
   catch (const std::exception & error)
   {
@@ -143,7 +175,6 @@ Run(int argc, char ** argv)
 int
 main(int argc, char ** argv)
 {
-  clreg::HandleSignals();
   // Every output is closed by now, and a GPU driver's orderly teardown can take longer than the registration.
   std::_Exit(clreg::Run(argc, argv));
 }

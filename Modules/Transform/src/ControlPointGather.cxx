@@ -8,7 +8,6 @@ namespace clreg
 {
 namespace
 {
-using Quad = Real4<float>;
 
 constexpr int MostBatchPoints = 256;
 

@@ -19,6 +19,7 @@ struct FilterFiles
   std::string              image;
   std::string              mask;
   std::string              output;
+  std::string              secondOutput;
   std::optional<PixelType> type;
 
   /** The image, the output unless it has no help, and then the others. */
@@ -31,6 +32,10 @@ struct FilterFiles
     return others;
   }
 };
+
+/** Throws an InputError unless both `first` and the second output can be written, and are two files. */
+void
+CheckOutputs(Context & context, const FilterFiles & files, const std::string & first);
 
 /** `things` names what an inverse was asked for. Empty if it reached all. */
 std::string
@@ -45,6 +50,9 @@ TransformCommands();
 
 std::vector<Command>
 IntensityCommands();
+
+std::vector<Command>
+BiasCommands();
 
 std::vector<Command>
 CropCommands();

@@ -1,6 +1,7 @@
 #include "Commands/CommandList.h"
 #include "Report/Json.h"
 #include "clregDevices.h"
+#include "clregErrors.h"
 
 namespace clreg
 {
@@ -29,6 +30,19 @@ PrintDevices(Context & context, const DeviceValues & values)
 }
 } // namespace
 
+void
+CheckOutputs(Context & context, const FilterFiles & files, const std::string & first)
+{
+  const auto resolved = [](const std::string & path)
+  { return std::filesystem::weakly_canonical(std::filesystem::absolute(path)); };
+  context.CheckOutput(first, { files.image, files.mask });
+  context.CheckOutput(files.secondOutput);
+  if (!first.empty() && !files.secondOutput.empty() && resolved(first) == resolved(files.secondOutput))
+  {
+    throw InputError(files.secondOutput + ": is named for two outputs");
+  }
+}
+
 std::string
 DeviceReport()
 {
@@ -51,7 +65,8 @@ std::vector<Command>
 Commands()
 {
   std::vector<Command> all;
-  for (const auto group : { RegisterCommands, TransformCommands, IntensityCommands, CropCommands, DetectionCommands })
+  for (const auto group :
+       { RegisterCommands, TransformCommands, IntensityCommands, BiasCommands, CropCommands, DetectionCommands })
   {
     const std::vector<Command> some = group();
     all.insert(all.end(), some.begin(), some.end());

@@ -8,7 +8,6 @@ namespace
 {
 struct DetectionValues : FilterFiles
 {
-  std::string       secondOutput;
   bool              hasFrames = false;
   DetectionSettings settings;
 
@@ -32,19 +31,6 @@ FrameOf(const Image & stack, std::int64_t frame)
   view.region.size[2] = 1;
   view.pixels = static_cast<const char *>(view.pixels) + frame * view.Bytes();
   return view;
-}
-
-void
-CheckOutputs(Context & context, const DetectionValues & values, const std::string & first)
-{
-  const auto resolved = [](const std::string & path)
-  { return std::filesystem::weakly_canonical(std::filesystem::absolute(path)); };
-  context.CheckOutput(first, { values.image });
-  context.CheckOutput(values.secondOutput);
-  if (!first.empty() && !values.secondOutput.empty() && resolved(first) == resolved(values.secondOutput))
-  {
-    throw InputError(values.secondOutput + ": is named for two outputs");
-  }
 }
 
 void

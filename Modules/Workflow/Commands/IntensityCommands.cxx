@@ -1,4 +1,4 @@
-#include "Commands/CommandList.h"
+#include "Commands/MaskedImage.h"
 #include "clregArithmetic.h"
 #include "clregEqualize.h"
 #include "clregErrors.h"
@@ -37,38 +37,6 @@ struct MatchValues : FilterFiles
 struct MathValues : FilterFiles
 {
   ArithmeticSettings settings;
-};
-
-struct MaskedImage
-{
-  MaskedImage(Context & context, const FilterFiles & files, Channels channels = Channels::ToLuminance)
-  {
-    context.CheckOutput(files.output, { files.image, files.mask });
-    image = context.ReadImage(files.image, channels);
-    if (!files.mask.empty())
-    {
-      maskImage = context.ReadImage(files.mask);
-      CheckSameGrid(image.View(), mask.emplace(maskImage.View()), files.mask + ": the mask");
-    }
-  }
-
-  void
-  CheckMarksAnything(const std::string & name) const
-  {
-    const auto marksAnything = [this](auto pixel)
-    {
-      const auto * values = HostData<decltype(pixel)>(maskImage.pixels);
-      return std::any_of(values, values + maskImage.view.region.Count(), [](auto value) { return value != 0; });
-    };
-    if (mask && !VisitPixelType(mask->type, marksAnything))
-    {
-      throw InputError(name + ": the mask is empty");
-    }
-  }
-
-  Image image;
-  Image maskImage;
-  Mask  mask;
 };
 
 void
@@ -200,12 +168,6 @@ Math(Context & context, const MathValues & values)
   context.execution.caller = "CLScalarArithmeticImageFilter";
   Calculate(context.execution, image.View(), input.mask, output.view, values.settings);
   context.Save();
-}
-
-Option
-MaskOption(FilterFiles & files, const std::string & effect)
-{
-  return Value<std::string>("--mask", files.mask, "An image on the same grid; only its voxels other than 0 " + effect);
 }
 
 template <typename TTarget>

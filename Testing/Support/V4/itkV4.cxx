@@ -1,6 +1,7 @@
 #include "itkV4.h"
 
 #include "itkBSplineTransform.h"
+#include "itkCLANTSNeighborhoodCorrelationImageToImageMetricv4.h"
 #include "itkCLCorrelationImageToImageMetricv4.h"
 #include "itkCLMattesMutualInformationImageToImageMetricv4.h"
 #include "itkCLMeanSquaresImageToImageMetricv4.h"
@@ -46,6 +47,12 @@ NewMetric(MetricKind kind, Backend backend, int bins)
       return New<Base, itk::CLMeanSquaresImageToImageMetricv4<Image, Image>>(backend, [](auto &) {});
     case MetricKind::Correlation:
       return New<Base, itk::CLCorrelationImageToImageMetricv4<Image, Image>>(backend, [](auto &) {});
+    case MetricKind::NeighborhoodCorrelation:
+      return New<Base, itk::CLANTSNeighborhoodCorrelationImageToImageMetricv4<Image, Image>>(
+        backend,
+        [](auto & metric) {
+          metric.SetRadius(itk::Size<VDimension>{ { 2, 1 } } + itk::Size<VDimension>::Filled(VDimension - 2));
+        });
     default:
       return New<Base, itk::CLMattesMutualInformationImageToImageMetricv4<Image, Image>>(
         backend, [bins](auto & metric) { metric.SetNumberOfHistogramBins(bins); });

@@ -7,6 +7,9 @@
 
 namespace clreg
 {
+/** The kernels' float4. */
+using Quad = Real4<float>;
+
 /** A file of Kernels/, embedded by the build. */
 struct Program
 {

@@ -1,0 +1,31 @@
+#ifndef itkCLDemonsRegistrationFilter_h
+#define itkCLDemonsRegistrationFilter_h
+
+#include "itkCLDemonsFilter.h"
+#include "itkDemonsRegistrationFilter.h"
+
+namespace itk
+{
+/** \class CLDemonsRegistrationFilter
+ * \brief DemonsRegistrationFilter on a GPU, or on vectorised CPU code.
+ *
+ * CLDemonsFilter says what it handles.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TFixedImage, typename TMovingImage, typename TDisplacementField>
+class ITK_TEMPLATE_EXPORT CLDemonsRegistrationFilter
+  : public CLDemonsFilter<DemonsRegistrationFilter<TFixedImage, TMovingImage, TDisplacementField>,
+                          clreg::DemonsKind::Thirion>
+{
+public:
+  itkCLClassMacro(CLDemonsRegistrationFilter);
+  using Superclass = DemonsRegistrationFilter<TFixedImage, TMovingImage, TDisplacementField>;
+
+protected:
+  CLDemonsRegistrationFilter() = default;
+  ~CLDemonsRegistrationFilter() override = default;
+};
+} // namespace itk
+
+#endif
