@@ -92,7 +92,9 @@ def compare_n4(pair: Path, arguments: argparse.Namespace) -> list[list[object]]:
     images = []
     for backend in [None, *arguments.backends]:
         folder = arguments.work / f"{pair.name}-N4-{backend or 'stock'}"
-        seconds = run(folder, ["N4BiasFieldCorrection", "-v", "1", "-i", f"{pair}/fixed.nii.gz", "-o", "n4.nii"], backend)
+        seconds = run(
+            folder, ["N4BiasFieldCorrection", "-v", "1", "-i", f"{pair}/fixed.nii.gz", "-o", "n4.nii"], backend
+        )
         images.append(np.fromfile(folder / "n4.nii", np.float32, offset=NIFTI_HEADER_BYTES))
         shares = np.abs(images[-1] - images[0])[images[0] != 0] / np.abs(images[0][images[0] != 0])
         rows.append([pair.name, backend or "stock", *(f"{x:.3g}" for x in (*seconds, 100 * shares.max()))])
@@ -104,7 +106,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("pairs", nargs="+", type=lambda text: Path(text).resolve())
     parser.add_argument("--commands", nargs="+", choices=[*SCRIPTS, "N4"], default=[*SCRIPTS, "N4"])
-    parser.add_argument("--backends", nargs="*", default=["opencl", "cpu"])
+    parser.add_argument("--backends", nargs="*", default=["auto", "cpu"])
     parser.add_argument("--seeds", type=int, default=2, help="how many stock runs")
     parser.add_argument("--last-iterations", type=int, help="the most on each stage's finest level")
     arguments = parser.parse_args()

@@ -23,7 +23,7 @@ BACKENDS = ("opencl", "cpu", "auto")
 WARPS = ("affine", "bspline")
 FILTERS = (
     *("cubic", "sinc", "label", "discrete", "recursive", "pyramid", "field", "jacobian"),
-    *("histogram", "matching", "dilate-ball", "dilate-box"),
+    *("histogram", "matching", "dilate-ball", "dilate-box", "demons", "diffeomorphic"),
 )
 OPERATIONS = ("arithmetic", "histogram", "histogram-constant", "equalize", "crops", "rodinia", "dilate")
 COLD_RUNS = 5

@@ -1,5 +1,7 @@
 // The drop-ins beside their stock classes, from itk::Image to itk::Image, with a new filter each time.
 #include "Benchmarks.h"
+#include "itkCLDemonsRegistrationFilter.h"
+#include "itkCLDiffeomorphicDemonsRegistrationFilter.h"
 #include "itkCLDiscreteGaussianImageFilter.h"
 #include "itkCLDisplacementFieldJacobianDeterminantFilter.h"
 #include "itkCLGrayscaleDilateImageFilter.h"
@@ -27,6 +29,25 @@ NoiseCube(int side)
   image->Allocate();
   const OutputView view = ViewOf(*image);
   FillWithNoise(static_cast<float *>(view.pixels), view.Bytes() / sizeof(float));
+  return image;
+}
+
+// A sum of waves, which unlike Texture is quick to paint.
+Image::Pointer
+TextureCube(int side, double shift)
+{
+  auto               image = NoiseCube<Image>(side);
+  std::vector<float> wave(3 * side);
+  for (int n = 0; n < 3 * side; ++n)
+  {
+    wave[n] = static_cast<float>(20 * std::sin(0.2 * (n + shift)));
+  }
+  for (int n = 0; n < side * side * side; ++n)
+  {
+    const int x = n % side;
+    const int y = n / side % side;
+    image->GetBufferPointer()[n] += wave[x + y / 3] + wave[y + n / side / side] + wave[2 * (n / side / side)];
+  }
   return image;
 }
 
@@ -119,6 +140,14 @@ RegisterFilterBenchmarks()
                                                                  filter.SetReferenceImage(NoiseCube<Image>(side));
                                                                  filter.SetNumberOfMatchPoints(7);
                                                                });
+  const auto demons = [](auto & filter, int side)
+  {
+    filter.SetFixedImage(TextureCube(side, 0));
+    filter.SetMovingImage(TextureCube(side, 2));
+    filter.SetNumberOfIterations(50);
+  };
+  AddFilter<itk::CLDemonsRegistrationFilter<Image, Image, Field>>("demons", demons);
+  AddFilter<itk::CLDiffeomorphicDemonsRegistrationFilter<Image, Image, Field>>("diffeomorphic", demons);
   using Element = itk::FlatStructuringElement<3>;
   for (const auto & [job, element] : { std::pair("dilate-ball", Element::Ball(Element::RadiusType::Filled(3))),
                                        { "dilate-box", Element::Box(Element::RadiusType::Filled(10)) } })

@@ -1,5 +1,6 @@
 #include "Measures.h"
 
+#include "Compute/Volume.h"
 #include "Compute/Voxels.h"
 #include "Compute/WideCounts.h"
 #include "NeighborhoodMath.h"
