@@ -20,10 +20,11 @@ set(OpenCL_FIND_REQUIRED TRUE)
 include(${CMAKE_ROOT}/Modules/FindOpenCL.cmake) # ITK's tree has its own, which makes no target.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 
 if(ITK_SOURCE_DIR)
   set(CLRegistration_EXPORT_CODE_BUILD
-    "include(\${CMAKE_ROOT}/Modules/FindOpenCL.cmake)\nfind_package(OpenMP REQUIRED COMPONENTS CXX)")
+    "include(\${CMAKE_ROOT}/Modules/FindOpenCL.cmake)\nfind_package(OpenMP REQUIRED COMPONENTS CXX)\nfind_package(ZLIB)")
   set(CLRegistration_EXPORT_CODE_INSTALL "${CLRegistration_EXPORT_CODE_BUILD}")
   itk_module_impl()
   set(CLRegistration_HEADER_DESTINATION ${ITK_INSTALL_INCLUDE_DIR})

@@ -6,6 +6,7 @@ target_link_libraries(CLRegistration PUBLIC CLRegistrationCore)
 foreach(module IN LISTS CLRegistration_PUBLIC_MODULES)
   target_link_libraries(CLRegistration PUBLIC ${${module}_LIBRARIES})
 endforeach()
+target_link_libraries(CLRegistration PRIVATE ${ITKIONIFTI_LIBRARIES})
 # The overrides are mostly stock classes, which take half as long again at -O3, and in which GCC sees false overruns.
 # A quick build, at -O1, does not optimise them at all.
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O([13])")

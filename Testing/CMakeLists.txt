@@ -7,7 +7,7 @@ endif()
 
 # Tests see inside every part.
 add_library(CLRegistrationInternals INTERFACE)
-foreach(part IN LISTS CLRegistration_CORE_PARTS ITEMS IO Workflow)
+foreach(part IN LISTS CLRegistration_CORE_PARTS ITEMS Deflate IO Workflow)
   set(folder ${PROJECT_SOURCE_DIR}/Modules/${part})
   target_include_directories(CLRegistrationInternals
     INTERFACE ${folder} ${folder}/src ${folder}/include ${PROJECT_SOURCE_DIR}/Kernels/${part})

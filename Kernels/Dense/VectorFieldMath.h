@@ -58,21 +58,19 @@ LowerAfterMove(int at, float move, int length, float * t, int * isInside)
 CLREG_INLINE CLREG_QUAD
 VectorAfterMove(CLREG_GLOBAL const CLREG_QUAD * field, Voxel voxel, CLREG_QUAD move, int extends)
 {
-  const Extent     size = voxel.size;
-  float            t[3];
-  int              isInside = 1;
-  const int        x = LowerAfterMove(voxel.at.x, move.x, size.x, t, &isInside);
-  const int        y = LowerAfterMove(voxel.at.y, move.y, size.y, t + 1, &isInside);
-  const int        z = LowerAfterMove(voxel.at.z, move.z, size.z, t + 2, &isInside);
-  const VoxelCell  cell = { (z * size.y + y) * size.x + x,
+  const Extent    size = voxel.size;
+  float           t[3];
+  int             isInside = 1;
+  const int       x = LowerAfterMove(voxel.at.x, move.x, size.x, t, &isInside);
+  const int       y = LowerAfterMove(voxel.at.y, move.y, size.y, t + 1, &isInside);
+  const int       z = LowerAfterMove(voxel.at.z, move.z, size.z, t + 2, &isInside);
+  const VoxelCell cell = { (z * size.y + y) * size.x + x,
                            x + 1 < size.x ? 1 : 0,
                            y + 1 < size.y ? size.x : 0,
                            z + 1 < size.z ? size.x * size.y : 0,
-                            { t[0], t[1], t[2] } };
-  const CLREG_QUAD none = { 0, 0, 0, 0 };
-  return isInside || extends ? LerpQuads(QuadInPlane(field + cell.offset, cell),
-                                         QuadInPlane(field + cell.offset + cell.stepZ, cell), t[2])
-                             : none;
+                           { t[0], t[1], t[2] } };
+  return KeptIf(isInside || extends, LerpQuads(QuadInPlane(field + cell.offset, cell),
+                                               QuadInPlane(field + cell.offset + cell.stepZ, cell), t[2]));
 }
 
 CLREG_INLINE void
@@ -99,10 +97,9 @@ MixVector(Voxel                           voxel,
           CLREG_GLOBAL CLREG_QUAD *       mixed)
 {
   const CLREG_QUAD own = first[voxel.offset];
-  const CLREG_QUAD none = { 0, 0, 0, 0 };
-  const CLREG_QUAD sum =
-    Mixed(1, MappedVector(&ofFirst, own.x, own.y, own.z), ofSecond, second ? second[voxel.offset] : none);
-  mixed[voxel.offset] = IsOnRim(voxel.at, rim) ? none : sum;
+  const CLREG_QUAD sum = Mixed(1, MappedVector(&ofFirst, own.x, own.y, own.z), ofSecond,
+                               KeptIf(second != CLREG_NO_BUFFER, (second ? second : first)[voxel.offset]));
+  mixed[voxel.offset] = KeptIf(!IsOnRim(voxel.at, rim), sum);
 }
 
 CLREG_INLINE Summands
@@ -131,9 +128,8 @@ CorrectInverseVector(Voxel                           voxel,
   if (correction.share > 0)
   {
     const CLREG_QUAD error = errors[voxel.offset];
-    const CLREG_QUAD none = { 0, 0, 0, 0 };
     const float      share = correction.share * (error.w > correction.longest ? correction.longest / error.w : 1);
-    inverse[voxel.offset] = IsOnRim(voxel.at, correction.rim) ? none : Mixed(1, inverse[voxel.offset], -share, error);
+    inverse[voxel.offset] = KeptIf(!IsOnRim(voxel.at, correction.rim), Mixed(1, inverse[voxel.offset], -share, error));
   }
 }
 

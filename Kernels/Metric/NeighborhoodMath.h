@@ -50,8 +50,7 @@ PooledAlong(
   {
     const int        offset = voxel.offset + step * StrideAlong(voxel.size, axis);
     const CLREG_QUAD part = means[offset];
-    const CLREG_QUAD none = { 0, 0, 0, 0 };
-    const CLREG_QUAD within = sums ? sums[offset] : none;
+    const CLREG_QUAD within = KeptIf(sums != CLREG_NO_BUFFER, (sums ? sums : means)[offset]);
     pivot[0] = count > 0 ? pivot[0] : part.x;
     pivot[1] = count > 0 ? pivot[1] : part.y;
     const float a = part.x - pivot[0];
@@ -111,7 +110,7 @@ PullByWindow(Voxel                           sample,
   const float        residual = samples[sample.offset].w - window.means.x - gain * (own.w - window.means.y);
   const float        weight = count * 2 * gain / window.sums.x * residual;
   const CLREG_QUAD   pull = { weight * own.x, weight * own.y, weight * own.z, 0 };
-  seen[sample.offset] = window.sums.x > epsilon && window.sums.y > epsilon ? pull : none;
+  seen[sample.offset] = KeptIf(window.sums.x > epsilon && window.sums.y > epsilon, pull);
   const float correlation = Abs(window.sums.x * window.sums.y) > epsilon ? gain * (window.sums.z / window.sums.x) : 1;
   return SummandsOf(count * correlation, count, 0);
 }

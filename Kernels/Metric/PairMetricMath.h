@@ -72,6 +72,14 @@ LerpQuads(CLREG_QUAD a, CLREG_QUAD b, float t)
   return between;
 }
 
+// The vector, or else zeros. A choice between whole structs goes through memory on the host, which stalls.
+CLREG_INLINE CLREG_QUAD
+KeptIf(int condition, CLREG_QUAD vector)
+{
+  const CLREG_QUAD kept = { condition ? vector.x : 0, condition ? vector.y : 0, condition ? vector.z : 0, 0 };
+  return kept;
+}
+
 CLREG_INLINE CLREG_QUAD
 QuadInPlane(CLREG_GLOBAL const CLREG_QUAD * corner, VoxelCell cell)
 {
@@ -166,9 +174,8 @@ PullOf(float fixed, CLREG_QUAD seen, LinearWeight linear, ParzenBins bins, CLREG
              0.5F * t * t * (ratio[3] - ratio[2]);
     counts = cell >= 0;
   }
-  const CLREG_QUAD pull = { counts ? weight * seen.x : 0, counts ? weight * seen.y : 0, counts ? weight * seen.z : 0,
-                            0 };
-  return pull;
+  const CLREG_QUAD pull = { weight * seen.x, weight * seen.y, weight * seen.z, 0 };
+  return KeptIf(counts, pull);
 }
 
 // Two vectors whose outer product is summed over the samples. For moments they are a pull and (position - pivot, 1).

@@ -8,6 +8,7 @@ target_link_libraries(CLRegistrationPlugin PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(CLRegistrationPlugin PRIVATE
   CLREG_ITK_VERSION="${itk_version}"
   CLREG_ITK_LIBRARY="$<TARGET_SONAME_FILE_NAME:ITKCommon>"
+  CLREG_CORE_LIBRARY="$<TARGET_SONAME_FILE_NAME:CLRegistrationCore>"
   CLREG_LIBRARY="$<TARGET_SONAME_FILE_NAME:CLRegistration>")
 set_target_properties(CLRegistrationPlugin PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${folder}

@@ -9,6 +9,14 @@
 
 namespace
 {
+// The one installed with this plugin, since LD_LIBRARY_PATH may lead to a build for another ITK.
+void *
+OpenOwn(const std::string & name)
+{
+  void * library = dlopen(("$ORIGIN/../../" + name).c_str(), RTLD_LAZY);
+  return library != nullptr ? library : dlopen(name.c_str(), RTLD_LAZY);
+}
+
 // Returns why not.
 std::string
 RegisterDropIns()
@@ -17,7 +25,7 @@ RegisterDropIns()
   {
     return "it was built for ITK " CLREG_ITK_VERSION ", and this program has not loaded " CLREG_ITK_LIBRARY;
   }
-  void * library = dlopen(CLREG_LIBRARY, RTLD_LAZY);
+  void * library = OpenOwn(CLREG_CORE_LIBRARY) != nullptr ? OpenOwn(CLREG_LIBRARY) : nullptr;
   void * entry = library != nullptr ? dlsym(library, "clregRegisterFactories") : nullptr;
   if (entry == nullptr)
   {

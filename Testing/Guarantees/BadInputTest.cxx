@@ -1,6 +1,6 @@
 #include "Command.h"
+#include "Deflate/GzipFile.h"
 #include "IO/ImageFile.h"
-#include "Images/Gzip.h"
 #include "Jobs.h"
 
 #include <fstream>

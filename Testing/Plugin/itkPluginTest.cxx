@@ -111,4 +111,21 @@ TEST(Factories, SwapTheStockClassesUntilTheyAreUnregistered)
   }
   EXPECT_EQ(names(), stock);
 }
+
+TEST(Factories, WriteTheSameNiftiFileAndLeaveNothingBesideIt)
+{
+  const ScratchFolder folder;
+  const auto          image = Paint<itk::Image<float, 3>>({ 70, 60, 20 }, Rotation(20, { 1, 2, 3 }), Texture);
+  WriteFloats<3>(image, folder / "stock.nii.gz");
+  const ScopedVariable log("CLREG_LOG", "1");
+  itk::CLRegisterFactories();
+  ::testing::internal::CaptureStderr();
+  WriteFloats<3>(image, folder / "ours.nii.gz");
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(), "clreg: CLNiftiImageIO cpu ours.nii.gz\n");
+  itk::CLUnRegisterFactories();
+  const auto inflated = [&](const char * name) { return RunProgram("gzip", { "-dc", folder / name }).output; };
+  EXPECT_GT(inflated("stock.nii.gz").size(), 70U * 60 * 20 * sizeof(float));
+  EXPECT_TRUE(inflated("ours.nii.gz") == inflated("stock.nii.gz"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path), {}), 2);
+}
 } // namespace clreg::testing::CLREG_THIS_FILE

@@ -1,7 +1,7 @@
+#include "Deflate/GzipFile.h"
 #include "IO/Codec.h"
 #include "IO/Outputs.h"
 #include "IO/Paths.h"
-#include "Images/Gzip.h"
 #include "clregErrors.h"
 
 #include <cmath>

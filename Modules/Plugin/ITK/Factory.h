@@ -41,5 +41,7 @@ OverrideFilters(DropInFactory & factory);
 void
 OverrideFieldFilters(DropInFactory & factory);
 void
+OverrideWriters(DropInFactory & factory);
+void
 OverrideMetrics(DropInFactory & factory);
 } // namespace clreg

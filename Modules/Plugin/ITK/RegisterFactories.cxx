@@ -29,6 +29,7 @@ CLRegisterFactories()
     OverrideFilters(*factory);
     OverrideFieldFilters(*factory);
     OverrideMetrics(*factory);
+    OverrideWriters(*factory);
     ObjectFactoryBase::RegisterFactory(factory);
   }
 }

@@ -216,7 +216,7 @@ FieldReport
 ChainToField(const Execution & execution, const Chain & chain, const OutputView & field, const FieldSettings & settings)
 {
   Workload workload = WorkloadOf(chain, field.indexToWorld, field.region, settings.inverts);
-  workload.transferBytes = TransferBytesOf(field);
+  workload.transferBytes = TransferBytesOf(field) + static_cast<double>(4 * BytesOf(field.type) * KnotCountOf(chain));
   workload.needsDoubles = field.type == PixelType::Float64 ||
                           std::max(FarthestIndex(field.region), settings.longestWholeAxis) > LongestFloatAxis;
   FieldReport report;
