@@ -98,7 +98,7 @@ def correct_bias(
 ) -> AnyImage:
     """Divides an MR image by its smooth shading, with N4. With `field`, also returns that shading."""
     call = Call(where, image, mask)
-    options = {"shrink": shrink, "levels": levels, "iterations": iterations, "type": np.dtype(type)}
+    options: dict[str, Any] = {"shrink": shrink, "levels": levels, "iterations": iterations, "type": np.dtype(type)}
     corrected, bias = call.run("correct-bias", **_with_mask(call, image, mask), **options).images
     kind = kind_of(image)
     return (from_core(corrected, kind), from_core(bias, kind)) if field else from_core(corrected, kind)
