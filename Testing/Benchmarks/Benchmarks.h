@@ -26,6 +26,8 @@ void
 RegisterFilterBenchmarks();
 void
 RegisterOperationBenchmarks();
+void
+RegisterSeriesBenchmarks();
 
 /** `run` makes its inputs, then returns the seconds of its work. Unless the name says "cold" or "itk" it is called
  * twice beforehand, so that the context, programs and pools exist. */

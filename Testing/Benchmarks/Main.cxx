@@ -112,6 +112,7 @@ try
   clreg::testing::RegisterFilterBenchmarks();
   clreg::testing::RegisterKernelBenchmarks();
   clreg::testing::RegisterOperationBenchmarks();
+  clreg::testing::RegisterSeriesBenchmarks();
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }
 catch (const std::exception & error)

@@ -1,12 +1,32 @@
 #include "BuildFacts.h"
+#include "Group/Fusion.h"
 #include "Jobs.h"
 #include "Layer.h"
+#include "Series/StackFit.h"
 #include "Terms/Terms.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
 
 namespace clreg::testing::CLREG_THIS_FILE
 {
+namespace
+{
+void
+RunGroupKernels()
+{
+  const std::shared_ptr<Device> device = OpenDevice({ Backend::OpenCL, 1, {}, {} });
+  const Executor                executor(device.get(), 1);
+  const AnyImage                volume = Textured(PixelType::Float32, { 9, 7, 5 });
+  const Values                  values = volume.Values();
+  FloatImage                    image{ volume.In().region, volume.grid, { values.begin(), values.end() } };
+  const ImageGroup              volumes{ 3, { "a", "b" }, [&](std::size_t) { return HeldImage{ volume.In() }; } };
+  std::vector<VolumeFit>        fits{ { 0 }, { 1, AffineMap::Translation({ 0.4, -3, 0.2 }) } };
+  FuseLabels(executor, image, { { image.pixels, std::vector<std::uint16_t>(values.size(), 1) } }, true);
+  FitStack(executor, volumes, image, TransformKind::Rigid, true, fits);
+  AverageStack(executor, volumes, fits, image);
+}
+} // namespace
+
 // Testing/Checks/memory.sh runs this under a simulator, which is too slow for the hundreds of launches of a fit.
 TEST(Kernels, AllRunOnSmallInputs)
 {
@@ -22,6 +42,8 @@ TEST(Kernels, AllRunOnSmallInputs)
       EXPECT_EQ(job.run({ Backend::OpenCL, 1, {}, {} }).report.used, Backend::OpenCL) << job.name;
     }
   }
+  layer.RunEachKernelOnly(4 * runs);
+  RunGroupKernels();
   layer.RunEachKernelOnly(runs, { "ToFloat", "Summarize", "ChangeValues", "CountFewBins", "CountManyBins" });
   for (const TermKind & kind : TermKinds())
   {
@@ -29,6 +51,10 @@ TEST(Kernels, AllRunOnSmallInputs)
     RegistrationSettings    settings;
     const std::vector<Term> terms =
       kind.metric ? std::vector<Term>{ { kind.name, 2 } } : std::vector<Term>{ { "ncc" }, { kind.name } };
+    if (kind.name == "labels" || kind.name == "landmarks")
+    {
+      continue; // They have no kernel of their own.
+    }
     settings.plan.stages = { { TransformKind::BSpline, terms, { { 1, 0, 0, 0, 0, { 6, 6, 6 } } } } };
     if (kind.forSamples != nullptr)
     {

@@ -14,6 +14,7 @@ struct Slice
   int       series = 1;
   double    slope = 1;
   int       rows = 10;
+  int       time = 0; ///< From 1, which adds a hundred times as much to each value.
 };
 
 // Linear, so that interpolation keeps it.
@@ -62,7 +63,7 @@ FileOf(const Slice & slice, const std::string & instance)
     for (int column = 0; column < 12; ++column)
     {
       const Vector point = (AffineMap::Translation(slice.corner) * slice.rotation)({ 0.5 * column, 0.8 * row, 0 });
-      pixels += LittleEndian(std::lround((Ramp(point) - intercept) / slice.slope), 2);
+      pixels += LittleEndian(std::lround((Ramp(point) + 100 * slice.time - intercept) / slice.slope), 2);
     }
   }
   const std::string kind = "1.2.840.10008.5.1.4.1.1.2";
@@ -72,8 +73,9 @@ FileOf(const Slice & slice, const std::string & instance)
   const auto word = [](std::uint32_t tag, int value) { return Element(tag, "US", LittleEndian(value, 2)); };
   return std::string(128, 0) + "DICM" + Element(0x00020000, "UL", LittleEndian(meta.size(), 4)) + meta +
          Element(0x00080016, "UI", kind) + Element(0x00080018, "UI", instance) + Element(0x00080060, "CS", "CT") +
-         Element(0x0008103e, "LO", slice.series == 1 ? "Chest" : "Scout") +
+         Element(0x0008103e, "LO", slice.series == 1 ? "Chest" : "Scout") + Element(0x00180080, "DS", "1500") +
          Element(0x0020000e, "UI", "2.25." + series) + Element(0x00200011, "IS", series) +
+         (slice.time > 0 ? Element(0x00200013, "IS", std::to_string(4 * slice.time)) : "") +
          Element(0x00200032, "DS", Decimals(slice.corner)) +
          Element(0x00200037, "DS",
                  Decimals(slice.rotation({ 1, 0, 0 })) + "\\" + Decimals(slice.rotation({ 0, 1, 0 }))) +
@@ -140,6 +142,31 @@ Read(const std::string & path)
   return ReadImage(path, Channels::ToLuminance);
 }
 } // namespace
+
+TEST_F(DicomFolders, SlicesThatRepeatInOrderAreATimeSeries)
+{
+  std::vector<Slice> slices;
+  for (const int time : { 1, 2, 3 })
+  {
+    for (const Slice & slice : Stack({ 0, 2, 4, 6 }))
+    {
+      slices.emplace_back(slice).time = time;
+    }
+  }
+  const Image               series = ReadSeries(Saved(slices), Channels::ToLuminance);
+  const std::vector<double> values = NumbersOf(series);
+  ASSERT_EQ(series.volumes, 3);
+  EXPECT_EQ(series.volumeSpacing, 1.5);
+  for (std::ptrdiff_t n = 0; n < 1440; ++n)
+  {
+    const std::ptrdiff_t time = 1 + n / 480;
+    ASSERT_NEAR(values[n],
+                Ramp(series.view.indexToWorld(IndexAt({ 12, 10, 4 }, n % 480))) + 100.0 * static_cast<double>(time),
+                1.01);
+  }
+  slices.pop_back();
+  EXPECT_TRUE(ThrowsWith<InputError>("same position", [&] { ReadSeries(Saved(slices), Channels::ToLuminance); }));
+}
 
 TEST_F(DicomFolders, SlicesAreOrderedByPositionAndEachRescaled)
 {

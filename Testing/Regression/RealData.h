@@ -46,6 +46,13 @@ protected:
   {
     return executor.OnDevice() && executor.Info().type != "cpu";
   }
+
+  /** For many registrations of large images, which take minutes where OpenCL runs on the CPU. */
+  bool
+  IsTooSlow() const
+  {
+    return executor.OnDevice() && !IsOnGPU() && !WantsLongTests();
+  }
 };
 } // namespace clreg::testing
 

@@ -36,7 +36,8 @@ IterativeJobs(Extent size, std::size_t estimate)
     std::size_t iterations = 0;
     const auto  next = [&](const DemonsProgress & progress) -> std::optional<DemonsStep>
     {
-      if ((iterations = progress.iterations) < 2)
+      iterations = progress.iterations;
+      if (iterations < 2)
       {
         return DemonsStep{
           iterations == 0 ? DemonsGradient::Symmetric : DemonsGradient::MappedMoving, 0.001, 0, false, {}, taps
@@ -63,7 +64,8 @@ IterativeJobs(Extent size, std::size_t estimate)
     }
     const auto next = [&](const SyNProgress & progress) -> std::optional<SyNStep>
     {
-      if ((iterations = progress.iterations) < 1)
+      iterations = progress.iterations;
+      if (iterations < 1)
       {
         return SyNStep{ 0.25, { 1, 1, 1 }, { taps } };
       }

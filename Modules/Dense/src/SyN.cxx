@@ -97,10 +97,11 @@ public:
   void
   Take(const SyNStep & step)
   {
-    const std::array      middle{ m_Sides[0].InMiddle(), m_Sides[1].InMiddle() };
-    std::array<Update, 2> updates{ UpdateOf(middle[0], middle[1], step), UpdateOf(middle[1], middle[0], step) };
-    m_Progress.value =
-      updates[0].value && updates[1].value ? std::optional((*updates[0].value + *updates[1].value) / 2) : std::nullopt;
+    const std::array            middle{ m_Sides[0].InMiddle(), m_Sides[1].InMiddle() };
+    std::array<Update, 2>       updates{ UpdateOf(middle[0], middle[1], step), UpdateOf(middle[1], middle[0], step) };
+    const std::optional<double> forward = updates[0].value;
+    const std::optional<double> backward = updates[1].value;
+    m_Progress.value = forward && backward ? std::optional((*forward + *backward) / 2) : std::nullopt;
     if (step.opposesUpdates)
     {
       const Buffer both =

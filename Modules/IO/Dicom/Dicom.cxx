@@ -1,8 +1,10 @@
 #include "Dicom/Dicom.h"
 
+#include "Compute/Pixels.h"
 #include "Compute/Text.h"
 #include "Dicom/DicomFile.h"
 #include "Dicom/SliceStack.h"
+#include "Dicom/TimePoints.h"
 #include "IO/Codec.h"
 #include "clregErrors.h"
 
@@ -147,6 +149,37 @@ VolumeOf(const std::vector<DicomFile> & files, std::optional<Channels> channels)
            ? stack.Assemble(DefaultThreads(), [&](std::size_t n) { return files[n].Read(Channels::ToLuminance); })
            : stack.Header();
 }
+
+Image
+SeriesOf(const TimePoints & times, std::optional<Channels> channels)
+{
+  Image series = VolumeOf(times.volumes[0], times.volumes.size() > 1 ? std::nullopt : channels);
+  if (times.volumes.size() == 1 || !channels)
+  {
+    return series;
+  }
+  std::vector<Image> volumes;
+  for (const std::vector<DicomFile> & files : times.volumes)
+  {
+    const OutputView & view = volumes.emplace_back(VolumeOf(files, Channels::ToLuminance)).view;
+    if (view.region.size != series.view.region.size || view.indexToWorld.rows != series.view.indexToWorld.rows)
+    {
+      throw InputError("is no series: its volumes lie on different grids");
+    }
+    series.view.type =
+      view.type == series.view.type ? view.type : PixelType::Float64; // Each may have its own rescaling.
+  }
+  series.volumes = static_cast<std::int64_t>(volumes.size());
+  series.volumeSpacing = times.step;
+  series = series.Blank(series.view.type);
+  for (std::int64_t n = 0; n < series.volumes; ++n)
+  {
+    CopyComponent(Executor(nullptr, 1), { volumes[n].pixels, volumes[n].view.type, series.view.region }, 0,
+                  { Buffer(series.pixels, series.ViewOf(n).pixels), series.view.type, series.view.region }, 0);
+    volumes[n] = {};
+  }
+  return series;
+}
 } // namespace
 
 bool
@@ -168,7 +201,7 @@ ReadDicom(const std::string & argument, std::optional<Channels> channels)
   try
   {
     const Survey survey = SurveyOf(folder);
-    Image        image = VolumeOf(Choose(survey.series, folder, choice).files, channels);
+    Image        image = SeriesOf(TimePointsOf(Choose(survey.series, folder, choice).files), channels);
     if (!survey.unreadable.empty())
     {
       image.warning += (image.warning.empty() ? "" : "; ") + std::to_string(survey.unreadable.size()) +

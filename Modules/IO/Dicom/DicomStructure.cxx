@@ -17,11 +17,18 @@ namespace
 enum Tag : std::uint32_t
 {
   TransferSyntax = 0x00020010,
+  ImageType = 0x00080008,
   InstanceUID = 0x00080018,
+  AcquisitionTime = 0x00080032,
   SeriesDescription = 0x0008103E,
+  RepetitionTime = 0x00180080,
+  EchoNumber = 0x00180086,
   SeriesUID = 0x0020000E,
   SeriesNumber = 0x00200011,
+  AcquisitionNumber = 0x00200012,
+  InstanceNumber = 0x00200013,
   Position = 0x00200032,
+  TemporalPosition = 0x00200100,
   PlanePositions = 0x00209113,
   SamplesPerPixel = 0x00280002,
   Frames = 0x00280008,
@@ -81,6 +88,12 @@ public:
     m_Facts.description = Unpadded(m_Values[SeriesDescription]);
     m_Facts.instanceUID = Unpadded(m_Values[InstanceUID]);
     m_Facts.position = Unpadded(m_Values[Position]);
+    m_Facts.imageType = Unpadded(m_Values[ImageType]);
+    m_Facts.echo = Unpadded(m_Values[EchoNumber]);
+    m_Facts.repetitionTime = Unpadded(m_Values[RepetitionTime]);
+    m_Facts.acquisitionTime = Unpadded(m_Values[AcquisitionTime]);
+    m_Facts.ranks = { Unpadded(m_Values[TemporalPosition]), Unpadded(m_Values[AcquisitionNumber]),
+                      Unpadded(m_Values[InstanceNumber]) };
     m_Facts.framesShareRescale = m_FrameRescales[Slope].size() < 2 && m_FrameRescales[Intercept].size() < 2;
     return m_Facts;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -14,11 +15,16 @@ struct DicomFacts
   bool isDamaged = false;
   bool hasPixels = false;
 
-  std::string seriesUID;
-  std::string seriesNumber;
-  std::string description;
-  std::string instanceUID;
-  std::string position;
+  std::string                seriesUID;
+  std::string                seriesNumber;
+  std::string                description;
+  std::string                instanceUID;
+  std::string                position;
+  std::string                imageType;
+  std::string                echo;
+  std::string                repetitionTime;
+  std::string                acquisitionTime;
+  std::array<std::string, 3> ranks; ///< In time: its temporal position, acquisition and instance.
 
   std::vector<std::string> framePositions;
   bool                     framesShareRescale = true;

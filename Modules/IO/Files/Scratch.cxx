@@ -37,12 +37,16 @@ Scratch::Publish(const fs::path & folder) const
 {
   const std::scoped_lock lock(Mutex);
   fs::create_directories(folder);
-  std::vector<fs::path> files(fs::directory_iterator(path), {});
+  std::vector<fs::path> files(fs::recursive_directory_iterator(path), {});
+  files.erase(std::remove_if(files.begin(), files.end(), [](const fs::path & file) { return fs::is_directory(file); }),
+              files.end());
   // A report vouches for the other files, so it goes last.
   std::partition(files.begin(), files.end(), [](const fs::path & file) { return file.extension() != ".json"; });
   for (const fs::path & file : files)
   {
-    fs::rename(file, folder / file.filename());
+    const fs::path target = folder / file.lexically_relative(path);
+    fs::create_directories(target.parent_path());
+    fs::rename(file, target);
   }
 }
 

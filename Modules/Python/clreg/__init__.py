@@ -12,6 +12,7 @@ from ._call import devices
 from ._commands import correct_bias, crop_resize, detect, equalize, gicov, histogram, match, math
 from ._core import DeviceError, InputError
 from ._filters import dilate, erode, pyramid, smooth
+from ._groups import GroupResult, SeriesResult, segment, series, template
 from ._register import Result, register
 from ._warp import apply, field, invert, jacobian, points
 
@@ -19,8 +20,10 @@ __version__ = _core.version
 
 __all__ = [
     "DeviceError",
+    "GroupResult",
     "InputError",
     "Result",
+    "SeriesResult",
     "apply",
     "batch",
     "correct_bias",
@@ -40,7 +43,10 @@ __all__ = [
     "points",
     "pyramid",
     "register",
+    "segment",
+    "series",
     "smooth",
+    "template",
 ]
 
 if hasattr(_os, "register_at_fork"):

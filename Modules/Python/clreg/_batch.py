@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _core
 from ._call import Call, devices, given, warn
-from ._register import AnyPath, Options, split_options
+from ._register import AnyPath, Options, name_guidance, split_options
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -80,9 +80,11 @@ def batch(
     """
     where, rest = split_options(options)
     where = given(where)
+    call = Call(where)
+    name_guidance(call, rest)
     paths = {key: os.fspath(value) for key, value in rest.items() if isinstance(value, os.PathLike)}
     shared = given({**rest, **paths, "output": os.fspath(output), "no_html": not html})
-    context = Call(where).context
+    context = call.context
     pairs = _core.read_cohort(context, os.fspath(manifest), shared)
     warn(context.warnings)
     with _local_client(where) if client is None else nullcontext(client) as chosen:

@@ -37,6 +37,13 @@ class Options(Where, total=False):
     moving_points: Any
     fixed_labels: AnyImage
     moving_labels: AnyImage
+    channel: Sequence[Sequence[Any]] | None
+    """Each is (fixed, moving) or (fixed, moving, weight)."""
+    guide_points: Sequence[Any] | None
+    """(fixed, moving), as is guide_labels."""
+    guide_labels: Sequence[AnyImage] | None
+    rigid_mask: AnyImage
+    axis: str | None
     interpolation: str | None
     default: float | None
     type: DTypeLike | None
@@ -113,6 +120,27 @@ def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str,
     return {key: options.get(key) for key in Where.__annotations__}, rest
 
 
+def name_guidance(call: Call, named: dict[str, Any]) -> None:
+    """Replaces the groups among the options by their names, as the command has them."""
+
+    def words(key: str, group: Sequence[Any], role: str) -> list[str | None]:
+        if is_path(group) or not isinstance(group, Sequence):
+            raise TypeError(f"{key}: needs {'a list of pairs' if key == 'channel' else 'a pair'}, fixed and moving")
+        names = [
+            call.rows(one, f"{side}_{role}")
+            if key == "guide_points"
+            else call.image(one, f"{side}_{role}", like=named.get(side, ""))
+            for side, one in zip(("fixed", "moving"), group, strict=False)
+        ]
+        return [*names, *(repr(float(weight)) for weight in group[2:])]
+
+    for key in ("guide_points", "guide_labels"):
+        if key in named:
+            named[key] = [words(key, named[key], key)]
+    if "channel" in named:
+        named["channel"] = [words("channel", group, f"channel_{n + 1}") for n, group in enumerate(named["channel"])]
+
+
 def register(
     fixed: AnyImage, moving: AnyImage, *, progress: Callable[[float], object] | None = None, **options: Unpack[Options]
 ) -> Result:
@@ -128,6 +156,8 @@ def register(
         for key in (f"{side}_mask", f"{side}_labels"):
             named[key] = call.image(named.get(key), key, like=named[side])
         named[f"{side}_points"] = call.rows(named.get(f"{side}_points"), f"{side}_points")
+    named["rigid_mask"] = call.image(named.get("rigid_mask"), "rigid_mask", like=named["fixed"])
+    name_guidance(call, named)
     if "initial" in named:
         names = call.transforms(named["initial"], "initial")
         named["initial"] = names[0] if len(names) == 1 else "initial"

@@ -16,6 +16,7 @@ ContextFor(const nb::dict & where)
   SetOptions(options.Options(), where);
   Context context;
   context.execution = options.Resolved();
+  context.keepsResults = true;
   return context;
 }
 
@@ -51,8 +52,23 @@ FilesOf(const CohortPair & pair)
   nb::dict files;
   for (const FileOption & file : FileOptions)
   {
-    files[file.key] = pair.options.*file.member;
+    if (file.help != nullptr)
+    {
+      files[file.key] = pair.options.*file.member;
+    }
   }
+  const RegisterOptions & options = pair.options;
+  const auto              both = [](const std::string & fixed, const std::string & moving) {
+    return WordGroups((fixed + moving).empty() ? 0 : 1, { fixed, moving });
+  };
+  files["guide_points"] = both(options.fixedGuidePoints, options.movingGuidePoints);
+  files["guide_labels"] = both(options.fixedGuideLabels, options.movingGuideLabels);
+  WordGroups channels;
+  for (const auto & [fixed, moving, weight] : options.channels)
+  {
+    channels.push_back({ fixed, moving, nb::cast<std::string>(nb::repr(nb::cast(weight))) });
+  }
+  files["channel"] = channels;
   files["parameters"] = pair.options.parameters;
   files["plan"] = pair.options.plan;
   files["output"] = pair.options.folder;
@@ -96,6 +112,7 @@ BindContext(nb::module_ & module)
     .def_ro("warnings", &Context::warnings)
     .def_ro("images", &Context::madeImages, nb::rv_policy::copy)
     .def_ro("rows", &Context::madeRows)
+    .def_ro("transforms", &Context::madeTransforms, nb::rv_policy::copy)
     .def_ro("registration", &Context::madeRegistration)
     .def_ro("report", &Context::madeReport);
 }

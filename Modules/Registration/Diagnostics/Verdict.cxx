@@ -12,12 +12,12 @@ namespace
 {
 constexpr double LeastOverlap = 0.3;
 constexpr double AlignmentByChance = 0.08;
-constexpr double LeastAlignment = 0.12;
 constexpr double AlignmentThatBacksHeaders = 0.15;
 constexpr double LargestUnevenness = 1.15; // Between the stretches of a wrong spacing.
 constexpr double MentionedScale = 1.27;
 constexpr double LargestScale = 1.5;
 constexpr double LargestVolumeChange = 8;
+constexpr double LargestBend = 0.01;
 
 // Any two outlines can be laid roughly along each other. So a weak alignment counts only if it peaks and has no rival,
 // or if a deformation makes more of it than it can of unrelated images. None redeems one that is next to chance.
@@ -48,11 +48,18 @@ JudgeEdges(const Findings & findings, RegistrationReport & report)
 {
   const std::string unrelated = "the images look unrelated or misaligned: their edges agree to " +
                                 Figure(report.edgeAlignment, 2) + ", where chance gives 0 and a copy 1";
-  if (!IsWeak(findings, report))
+  if (!IsWeak(findings, report) || findings.isConstant)
   {
     return;
   }
-  if (report.edgeAlignment < LeastAlignment)
+  if (findings.isGuided)
+  {
+    if (report.edgeAlignment < LeastAlignment)
+    {
+      report.Doubt("the images say too little to confirm the result, which rests on the guides");
+    }
+  }
+  else if (report.edgeAlignment < LeastAlignment)
   {
     report.Doubt(unrelated, report.edgeAlignment < AlignmentByChance ? Verdict::Failed : Verdict::Doubtful);
   }
@@ -106,12 +113,21 @@ Judge(const Findings & findings, RegistrationReport & report)
                  "% of the smaller image lies in the other");
   }
   JudgeEdges(findings, report);
-  if (findings.overlappedBefore && report.similarityAfter < LeastKeptSimilarity * report.similarityBefore)
+  if (findings.overlappedBefore && !findings.isConstant &&
+      report.similarityAfter < LeastKeptSimilarity * report.similarityBefore)
   {
     report.Doubt("the similarity got worse: mutual information fell from " + Figure(report.similarityBefore, 2) +
                  " to " + Figure(report.similarityAfter, 2));
   }
   JudgeScale(findings, report);
+  for (const auto & [label, bend] : findings.bends)
+  {
+    if (bend > LargestBend)
+    {
+      report.Doubt("rigid region " + Figure(label, 0) + " is bent by " + Figure(100 * bend, 1) +
+                   "% of its width; regions that move apart need a few voxels between them");
+    }
+  }
   if (report.volumeChange[0] < 1 / LargestVolumeChange || report.volumeChange[1] > LargestVolumeChange)
   {
     report.Doubt("implausible volume change: the deformation's factors range from " +

@@ -20,8 +20,8 @@ MeanScaleOf(const AffineMap & map, int dimension)
 Pair
 Inputs::Whole(const Executor & executor, int dimension, Monitor & monitor) const
 {
-  const PreparedImage first(executor, fixed);
-  return { executor, first, { executor, moving, &first, movingPixels }, dimension, monitor };
+  const PreparedImage first(executor, fixed, nullptr, {}, {}, 1, mayBeConstant);
+  return { executor, first, { executor, moving, &first, movingPixels, {}, 1, mayBeConstant }, dimension, monitor };
 }
 
 Pair
@@ -33,7 +33,8 @@ Inputs::Prepared(const Pair & like, const Ignored & ofFixed, const Ignored & ofM
     AreEqual(ofFixed, like.fixed.ignored) ? like.fixed : PreparedImage(like.executor, fixed, nullptr, {}, ofFixed);
   const bool isKept = AreEqual(ofMoving, like.moving.ignored) && like.moving.spacing == scale * first.spacing;
   return { like.executor, first,
-           isKept ? like.moving : PreparedImage(like.executor, moving, &first, movingPixels, ofMoving, scale),
+           isKept ? like.moving
+                  : PreparedImage(like.executor, moving, &first, movingPixels, ofMoving, scale, mayBeConstant),
            like.dimension, like.monitor };
 }
 } // namespace clreg

@@ -9,7 +9,8 @@ struct Inputs
 {
   const RegistrationImage & fixed;
   const RegistrationImage & moving;
-  Buffer                    movingPixels; ///< As Fetch returned them, or empty.
+  Buffer                    movingPixels;          ///< As Fetch returned them, or empty.
+  bool                      mayBeConstant = false; ///< Since guides say what they do not.
 
   /** With nothing ignored. */
   Pair

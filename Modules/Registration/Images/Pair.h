@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Diagnostics/Monitor.h"
-#include "Images/PreparedImage.h"
+#include "Guides/Guides.h"
 #include "Metric/Samples.h"
 #include "MomentMath.h"
 
@@ -13,18 +13,34 @@ inline constexpr int RoughSamples = 32768;
 /** What every stage works on. */
 struct Pair
 {
-  const Executor & executor;
-  PreparedImage    fixed;
-  PreparedImage    moving;
-  int              dimension;
-  Monitor &        monitor;
-  double           finestSpacing = fixed.spacing;
-  int              coarsestShrink = std::min(fixed.coarsestShrink, moving.coarsestShrink);
+  const Executor &              executor;
+  PreparedImage                 fixed;
+  PreparedImage                 moving;
+  int                           dimension;
+  Monitor &                     monitor;
+  double                        finestSpacing = fixed.spacing;
+  int                           coarsestShrink = std::min(fixed.coarsestShrink, moving.coarsestShrink);
+  std::shared_ptr<const Guides> guides = std::make_shared<Guides>();
 
   Pair
   Swapped() const
   {
-    return { executor, moving, fixed, dimension, monitor };
+    Pair swapped{ executor, moving, fixed, dimension, monitor };
+    swapped.guides = std::make_shared<Guides>(guides->Swapped());
+    return swapped;
+  }
+
+  /** With other images on the same levels. */
+  Pair
+  Showing(const Sides<PreparedImage> & images) const
+  {
+    return { executor, images[0], images[1], dimension, monitor, finestSpacing, coarsestShrink, guides };
+  }
+
+  bool
+  IsConstant() const
+  {
+    return fixed.isConstant || moving.isConstant;
   }
 
   /** The room of the smaller image, in cubic millimetres of the fixed one. */

@@ -93,7 +93,8 @@ PreparedImage::PreparedImage(const Executor &          executor,
                              const PreparedImage *     fixed,
                              const Buffer &            pixels,
                              const Ignored &           ignored,
-                             double                    scale)
+                             double                    scale,
+                             bool                      mayBeConstant)
   : ignored(ignored)
 {
   const Volume  image = ToFloat(executor, input.image, pixels);
@@ -108,14 +109,18 @@ PreparedImage::PreparedImage(const Executor &          executor,
   {
     throw InputError(input.maskName + " is empty or does not overlap " + input.name);
   }
-  if (summary.minimum == summary.maximum)
+  isConstant = summary.minimum == summary.maximum;
+  if (isConstant && !mayBeConstant)
   {
     throw InputError(input.name + " is constant" + (mask ? " inside its mask" : "") +
                      ", so nothing in it can be aligned");
   }
 
-  ValueRange       values = ValueRangeOf(executor, image, mask, summary);
-  const ValueRange ofWhole = mask ? ValueRangeOf(executor, image, {}, whole) : values;
+  ValueRange values;
+  values.range = { summary.minimum, summary.minimum + std::max(std::abs(summary.minimum), 1.0F) };
+  values.darkGround = summary.minimum;
+  values = isConstant ? values : ValueRangeOf(executor, image, mask, summary);
+  const ValueRange ofWhole = mask && !isConstant ? ValueRangeOf(executor, image, {}, whole) : values;
   hotAbove = values.hotAbove;
   Buffer heeded;
   if (ignored.above)

@@ -28,13 +28,14 @@ struct PreparedImage
 {
   /** A moving image's levels follow those of its `fixed` image, and serve any other of that spacing and depth.
    * `pixels`, if given, is the image as Fetch returned it. Its anatomy is `scale` times as large as the fixed image's,
-   * and so are its levels' voxels. */
+   * and so are its levels' voxels. An image of one value is refused, unless it `mayBeConstant`. */
   PreparedImage(const Executor &          executor,
                 const RegistrationImage & input,
                 const PreparedImage *     fixed = nullptr,
                 const Buffer &            pixels = {},
                 const Ignored &           ignored = {},
-                double                    scale = 1);
+                double                    scale = 1,
+                bool                      mayBeConstant = false);
 
   const ImageLevel &
   At(int shrink) const
@@ -52,6 +53,7 @@ struct PreparedImage
   Interval  range;       ///< The values that 0 and 1 stand for.
   double    background = 0; ///< The value of empty space, in the image's own units.
   bool      isOnBrightGround = false;
+  bool      isConstant = false;
   std::optional<double> hotAbove; ///< As in ValueRange.
   Ignored               ignored;
 

@@ -75,16 +75,28 @@ Exact(const AffineMap & pose, TransformKind kind, const AffineMap & start, int d
 class Objective
 {
 public:
-  Objective(std::vector<Term> terms, const SampleState & state)
-    : m_Executor(state.pair.executor)
-    , m_Terms(std::move(terms))
-    , m_Floats(12 * state.maps * state.samples.Blocks())
+  Objective(const Pair &        pair,
+            const Stage &       stage,
+            const Level &       level,
+            const PackedChain & before,
+            const AffineMap &   worldToFrame,
+            int                 maps)
+    : m_Executor(pair.executor)
   {
-    for (const Term & term : m_Terms)
+    for (const auto & [images, terms] : ByImages(pair, TermsOn(stage, level)))
     {
-      m_Metrics.push_back(KindOf(term).forSamples(term, state));
+      samples = images.SamplesOn(level.shrink, level.samples, before, worldToFrame);
+      for (const Term & term : terms)
+      {
+        m_Terms.push_back(term);
+        m_Metrics.push_back(KindOf(term).forSamples(
+          term, { images, samples, images.moving.At(level.shrink), maps, &before, worldToFrame }));
+      }
     }
+    m_Floats = 12 * maps * samples.Blocks();
   }
+
+  Samples samples; ///< All images' lie in the same places.
 
   // Adam ignores the gradient's scale, so a term alone needs no weight.
   const Buffer &
@@ -123,7 +135,7 @@ public:
 private:
   const Executor &                            m_Executor;
   std::vector<Term>                           m_Terms;
-  int                                         m_Floats;
+  int                                         m_Floats = 0;
   std::vector<std::unique_ptr<SampledMetric>> m_Metrics;
   std::vector<double>                         m_Weights; // As of the first iteration, so that the host waits only once.
 };
@@ -139,9 +151,9 @@ FitMaps(const Pair &             pair,
   const auto         count = static_cast<int>(maps.size());
   const Frames       frames = FramesOf(pair, before);
   const ImageLevel & moving = pair.moving.At(level.shrink);
-  const Samples      samples = pair.SamplesOn(level.shrink, level.samples, before, frames.sourceToWorld.Inverse());
   const Metric       metric = MetricOf(TermsOn(stage, level));
-  Objective          objective(TermsOn(stage, level), { pair, samples, moving, count });
+  Objective          objective(pair, stage, level, before, frames.sourceToWorld.Inverse(), count);
+  const Samples &    samples = objective.samples;
   PoseStep           step{ {},
                  ToPointMap<float>(moving.image.indexToWorld.Inverse() * frames.targetToWorld),
                  static_cast<float>(frames.radius),

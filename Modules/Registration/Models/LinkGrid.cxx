@@ -51,12 +51,13 @@ LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacin
 }
 
 ControlPointStep
-LinkGrid::Step() const
+LinkGrid::Step(std::optional<int> onlyAxis) const
 {
   ControlPointStep step{ {}, {}, LargestCoefficient, points };
   for (int axis = 0; axis < 3; ++axis)
   {
-    step.lengthScale[axis] = static_cast<float>(IndexOf(voxels)[axis] > 1 ? 1 / layout.knotToWorld.Scales()[axis] : 0);
+    const bool moves = IndexOf(voxels)[axis] > 1 && onlyAxis.value_or(axis) == axis;
+    step.lengthScale[axis] = static_cast<float>(moves ? 1 / layout.knotToWorld.Scales()[axis] : 0);
   }
   return step;
 }

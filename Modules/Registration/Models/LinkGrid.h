@@ -4,6 +4,8 @@
 #include "OptimizerMath.h"
 #include "Transform/PackedChain.h"
 
+#include <optional>
+
 namespace clreg
 {
 /** The control points of a link over a voxel grid. Three rows of zeros surround the free ones, so the link fades to the
@@ -21,7 +23,7 @@ struct LinkGrid
 
   /** For the optimiser, which fills in `adam`. */
   ControlPointStep
-  Step() const;
+  Step(std::optional<int> onlyAxis = {}) const;
 };
 
 /** On the CPU's threads. `visit` gets a row's first float in a gradient, and that control point. */

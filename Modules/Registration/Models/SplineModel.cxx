@@ -6,6 +6,7 @@
 #include "clregErrors.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace clreg
 {
@@ -37,11 +38,63 @@ WorkspaceFor(const Executor & executor, const std::vector<LinkGrid> & grids)
            executor.Allocate(3 * voxels),  executor.Allocate(voxels),      executor.Allocate(3 * voxels) };
 }
 
+/** The terms on one pair of images, while a link is fitted. They refer to its state, so it must not move. */
+class Comparison
+{
+public:
+  Comparison(const std::vector<Term> & terms, LinkState state)
+    : m_State(std::move(state))
+  {
+    const Pair & pair = m_State.pair;
+    SelectCovered(pair.executor, pair.fixed.At(m_State.shrink), m_State.field, pair.moving.At(m_State.shrink),
+                  m_State.fixed);
+    for (const Term & term : terms)
+    {
+      m_Terms.push_back(KindOf(term).forLink(term, m_State));
+    }
+  }
+
+  static Buffer
+  StatisticsFor(const TermGroup & group, std::size_t voxels)
+  {
+    const auto needsThem = [](const Term & term) { return KindOf(term).metric == Metric::LocalCorrelation; };
+    return std::any_of(group.terms.begin(), group.terms.end(), needsThem) ? group.pair.executor.Allocate(3 * voxels)
+                                                                          : Buffer();
+  }
+
+  LinkGradient
+  GradientAt(const CompiledChain<float> & link,
+             const SplineTranspose &      transpose,
+             const LinkGradient::Warp &   warp,
+             bool                         keepsValue) const
+  {
+    const Pair & pair = m_State.pair;
+    WarpThroughLink(pair.executor, m_State.field, link, m_State.fixed, pair.moving.At(m_State.shrink).image,
+                    warp.warped, warp.gradients);
+    LinkGradient gradient(pair.executor, transpose, warp, keepsValue);
+    for (const LinkTerm & addTo : m_Terms)
+    {
+      addTo(gradient);
+    }
+    return gradient;
+  }
+
+private:
+  LinkState             m_State;
+  std::vector<LinkTerm> m_Terms;
+};
+
 class LevelFit
 {
 public:
-  LevelFit(const Pair & pair, const Level & level, const LinkGrid & grid, Workspace workspace, PackedChain & chain)
+  LevelFit(const Pair &     pair,
+           const Level &    level,
+           const LinkGrid & grid,
+           Workspace        workspace,
+           PackedChain &    chain,
+           bool             isFine)
     : m_Pair(pair)
+    , m_IsFine(isFine)
     , m_Level(level)
     , m_Grid(grid)
     , m_Chain(chain)
@@ -78,31 +131,43 @@ private:
   Buffer
   FitLink(const std::vector<Term> & planned, const Optimizer & optimizer, const Field * reverse)
   {
-    const Executor & executor = m_Pair.executor;
-    SelectCovered(executor, m_Fixed, m_Field, m_Moving, m_Work.selected);
+    const Executor &           executor = m_Pair.executor;
     const CompiledChain<float> link =
       LinkFrom(m_Fixed.image.indexToWorld, executor.Zeros(4 * CountOf(m_Grid.points.padded)));
-    const LinkState       state{ m_Pair,          m_Chain,           m_Field,        m_Grid,         link.controlPoints,
-                           m_Work.selected, m_Work.statistics, m_Work.scratch, m_Level.shrink, reverse };
-    std::vector<LinkTerm> terms(planned.size());
-    std::transform(planned.begin(), planned.end(), terms.begin(),
-                   [&](const Term & term) { return KindOf(term).forLink(term, state); });
-
-    const LinkGradient::Warp warp{ m_Work.warped, m_Work.gradients, m_Work.scratch,
+    const LinkGradient::Warp     warp{ m_Work.warped, m_Work.gradients, m_Work.scratch,
                                    static_cast<int>(CountOf(m_Grid.voxels)) };
-    const Buffer             moments = executor.Zeros(8 * CountOf(m_Grid.points.free));
-    ControlPointStep         step = m_Grid.Step();
+    const std::vector<TermGroup> groups = ByImages(m_Pair, planned);
+    std::deque<Comparison>       comparisons;
+    for (const TermGroup & group : groups)
+    {
+      const bool isFirst = comparisons.empty();
+      comparisons.emplace_back(group.terms,
+                               LinkState{ group.pair, m_Chain, m_Field, m_Grid, link.controlPoints,
+                                          isFirst ? m_Work.selected : executor.Allocate(warp.voxels),
+                                          isFirst ? m_Work.statistics : Comparison::StatisticsFor(group, warp.voxels),
+                                          m_Work.scratch, m_Level.shrink, reverse });
+    }
+    const RigidProjection projection(executor, m_Pair.guides->rigidRegions, m_Grid, m_Chain, m_IsFine);
+    const Buffer          moments = executor.Zeros(8 * CountOf(m_Grid.points.free));
+    const auto            floats = static_cast<int>(4 * CountOf(m_Grid.points.free));
+    ControlPointStep      step = m_Grid.Step(m_Pair.guides->axis);
     for (int n = 0; n < m_Level.iterations; ++n)
     {
-      WarpThroughLink(executor, m_Field, link, m_Work.selected, m_Moving.image, warp.warped, warp.gradients);
-      LinkGradient gradient(executor, m_Transpose, warp, m_Pair.monitor.WantsMetric());
-      for (const LinkTerm & addTo : terms)
+      // The first pair comes last, since the monitor may ask for its value.
+      const Buffer others = groups.size() > 1 ? executor.Zeros(floats) : Buffer();
+      for (auto other = comparisons.begin() + 1; other != comparisons.end(); ++other)
       {
-        addTo(gradient);
+        AddWeighted(executor, others, 1, other->GradientAt(link, m_Transpose, warp, false).ByControlPoint(), 1, floats);
+      }
+      LinkGradient gradient = comparisons.front().GradientAt(link, m_Transpose, warp, m_Pair.monitor.WantsMetric());
+      if (others)
+      {
+        AddWeighted(executor, gradient.ByControlPoint(), 1, others, 1, floats);
       }
       const double slowing = std::min(1.0, 2.0 * (m_Level.iterations - n) / m_Level.iterations);
       step.adam = AdamStepAt(optimizer, n, m_Level.step * m_Level.shrink * m_Pair.finestSpacing * slowing);
       StepControlPoints(executor, gradient.ByControlPoint(), step, moments, link.controlPoints);
+      projection.Apply(step, link.controlPoints);
       m_Pair.monitor.EndIteration(TransformKind::BSpline, m_Level.shrink, MetricOf(planned), warp.voxels,
                                   [&] { return gradient.Value(); });
     }
@@ -119,6 +184,7 @@ private:
   }
 
   const Pair &       m_Pair;
+  bool               m_IsFine;
   const Level &      m_Level;
   const LinkGrid &   m_Grid;
   PackedChain &      m_Chain;
@@ -159,11 +225,11 @@ FitSplines(const Pair & pair, const Stage & stage, PackedChain & chain)
   {
     const Level &             level = stage.levels[n];
     const std::vector<Term>   terms = TermsOn(stage, level);
-    LevelFit                  fit(pair, level, grids[n], workspace, chain);
+    LevelFit                  fit(pair, level, grids[n], workspace, chain, n + 2 >= grids.size());
     std::unique_ptr<LevelFit> reverse;
     if (n < reverseGrids.size())
     {
-      reverse = std::make_unique<LevelFit>(swapped, level, reverseGrids[n], reverseWorkspace, reverseChain);
+      reverse = std::make_unique<LevelFit>(swapped, level, reverseGrids[n], reverseWorkspace, reverseChain, false);
     }
     for (int link = 0; link < level.links; ++link)
     {

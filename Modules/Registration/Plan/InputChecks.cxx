@@ -10,6 +10,9 @@ namespace clreg
 {
 namespace
 {
+constexpr std::size_t MostChannels = 64;
+constexpr std::size_t MostLandmarks = 100000;
+
 void
 CheckView(const ImageView & view, const std::string & name)
 {
@@ -81,6 +84,59 @@ Check(const RegistrationSettings & settings)
     Check(plan);
   }
 }
+
+void
+Check(const Guidance & guidance, int dimension)
+{
+  if (guidance.channels.size() > MostChannels || guidance.fixedPoints.size() > MostLandmarks)
+  {
+    throw InputError("there are more than 64 channels, or more than 100,000 guiding landmarks");
+  }
+  for (const auto & [fixed, moving, weight, metric] : guidance.channels)
+  {
+    Check(fixed);
+    Check(moving);
+    const int values = fixed.image.components;
+    if (values == 2 || values > 4 || std::min(values, 3) != std::min(moving.image.components, 3))
+    {
+      throw InputError(fixed.name + " and " + moving.name + " must both be scalar, or both be colour");
+    }
+    if (!(weight >= 0 && weight <= 1e6))
+    {
+      throw InputError("the weight of " + fixed.name + " must be from 0 to a million");
+    }
+  }
+  if (guidance.fixedPoints.size() != guidance.movingPoints.size())
+  {
+    throw InputError("there are " + std::to_string(guidance.fixedPoints.size()) +
+                     " guiding landmarks in the fixed image, but " + std::to_string(guidance.movingPoints.size()) +
+                     " in the moving one");
+  }
+  for (const auto * points : { &guidance.fixedPoints, &guidance.movingPoints })
+  {
+    if (std::any_of(points->begin(), points->end(),
+                    [](const Vector & p) { return !std::isfinite(p[0] + p[1] + p[2]); }))
+    {
+      throw InputError("a guiding landmark is not finite");
+    }
+  }
+  if (guidance.fixedLabels.has_value() != guidance.movingLabels.has_value())
+  {
+    throw InputError("guiding labels need a map in each image");
+  }
+  for (const std::optional<RegistrationImage> & labels :
+       { guidance.fixedLabels, guidance.movingLabels, guidance.rigidMask })
+  {
+    if (labels)
+    {
+      Check(*labels);
+    }
+  }
+  if (guidance.axis && (*guidance.axis < 0 || *guidance.axis >= dimension))
+  {
+    throw InputError("the axis to deform along is not one of the fixed image's " + std::to_string(dimension));
+  }
+}
 } // namespace
 
 void
@@ -89,6 +145,7 @@ CheckInputs(const RegistrationImage & fixed, const RegistrationImage & moving, c
   Check(fixed);
   Check(moving);
   Check(settings);
+  Check(settings.guidance, settings.dimension);
   CheckPlan(settings.plan);
 }
 } // namespace clreg

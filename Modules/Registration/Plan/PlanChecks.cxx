@@ -35,6 +35,8 @@ Check(const Term & term, bool isLinear, const std::string & key)
   const TermKind & kind = Naming(key + ".name", [&] { return std::cref(KindOf(term)); });
   Require(!isLinear || kind.forSamples != nullptr, key + ".name", term.name + " needs a bspline stage");
   RequireWithin(term.weight, 0, MostWeight, key + ".weight");
+  Require(term.channel == 0 || (term.channel > 0 && kind.metric && term.name != "labels"), key + ".channel",
+          "must be a pair's number, and needs a similarity of intensities");
   for (const auto & given : term.settings)
   {
     const std::string own = key + "." + given.first;
@@ -90,12 +92,14 @@ Check(const Stage & stage, const Stage * previous, const std::string & key)
   Require(stage.optimizer.name == "adam", key + ".optimizer.name", "must be adam");
   RequireWithin(stage.optimizer.meanDecay.value_or(0), 0, 0.9999, key + ".optimizer.mean_decay");
   RequireWithin(stage.optimizer.squareDecay.value_or(0), 0, 0.9999, key + ".optimizer.square_decay");
-  std::set<std::string> names;
+  std::set<std::string>                 names;
+  std::set<std::pair<std::string, int>> uses;
   for (const Term & term : stage.terms)
   {
-    const std::string own = key + ".terms[" + std::to_string(names.size()) + "]";
+    const std::string own = key + ".terms[" + std::to_string(uses.size()) + "]";
     Check(term, isLinear, own);
-    Require(names.insert(term.name).second, own + ".name", term.name + " is there twice");
+    names.insert(term.name);
+    Require(uses.emplace(term.name, term.channel).second, own + ".name", term.name + " is there twice");
   }
   Require(names.empty() || MetricOf(stage.levels.empty() ? TermsOn(stage, {}) : stage.terms) != Metric::Auto,
           key + ".terms", "needs a similarity with a weight above 0");

@@ -15,6 +15,7 @@ constexpr int    FineSamples = 262144;
 constexpr double LinearStep = 0.1;
 constexpr double SplineStep = 0.25;
 constexpr double FreeSplineStep = 0.35;
+constexpr double RigidRegionsCell = 3; // In voxels. A rigid region holds the control points within reach of it.
 
 Vector
 Cube(double side)
@@ -46,6 +47,7 @@ Planner::Draft() const
 {
   Plan                           plan = m_Settings.plan;
   const std::vector<StagePlan> & given = m_Settings.stages;
+  const Guidance &               guidance = m_Settings.guidance;
   if (plan.stages.empty() && !given.empty())
   {
     std::transform(given.begin(), given.end(), std::back_inserter(plan.stages),
@@ -54,10 +56,13 @@ Planner::Draft() const
   }
   else if (plan.stages.empty())
   {
-    const bool  deforms = m_Settings.transform == TransformKind::BSpline;
-    const Stage linear{ deforms ? TransformKind::Affine : m_Settings.transform };
+    const bool deforms = m_Settings.transform == TransformKind::BSpline;
+    // An affine map would deform along every axis.
+    const Stage linear{ !deforms        ? m_Settings.transform
+                        : guidance.axis ? TransformKind::Rigid
+                                        : TransformKind::Affine };
     plan.stages = { linear };
-    if (m_Settings.initial || plan.start.method != StartKind::Best)
+    if (m_Settings.initial || guidance.HasGuides() || plan.start.method != StartKind::Best)
     {
       // As the starts would, so that a free fit does not make up for a turn with a shear.
       plan.stages = {
@@ -76,6 +81,15 @@ Planner::Draft() const
   {
     throw InputError("the plan's start.method is initial, but no initial transform is given");
   }
+  if (start == StartKind::Guides && !guidance.HasGuides())
+  {
+    throw InputError("the plan's start.method is guides, but no guides are given");
+  }
+  if ((guidance.axis || guidance.rigidMask) && std::all_of(plan.stages.begin(), plan.stages.end(), IsLinear))
+  {
+    throw InputError("a rigid mask or an axis constrains a deformation, but there is no bspline stage");
+  }
+  start = guidance.HasGuides() && (start == StartKind::Best || !given.empty()) ? StartKind::Guides : start;
   const auto & rows = plan.start.matrix.rows;
   if (m_Pair.dimension == 2 &&
       std::hypot(rows[2][0], rows[2][1], rows[2][3]) + std::hypot(rows[0][2], rows[1][2]) > 1e-6)
@@ -148,10 +162,7 @@ Planner::Completed(Stage stage, Metric metric, const Likeness & likeness) const
   }
   for (Term & term : stage.terms)
   {
-    for (const TermSetting & setting : KindOf(term).settings)
-    {
-      term.settings.emplace(setting.name, setting.usual);
-    }
+    FillSettings(term);
   }
   // A link has as few as six iterations, so its momentum must fade sooner.
   stage.optimizer.meanDecay = stage.optimizer.meanDecay.value_or(IsLinear(stage) ? 0.9 : 0.6);
@@ -210,8 +221,9 @@ Planner::SplineLevels(Metric metric, const Likeness & likeness) const
   for (int shrink = m_Pair.coarsestShrink; shrink >= 1; shrink /= 2)
   {
     const auto [links, iterations] = EffortOf(metric, m_Settings.quality, shrink, shrink == m_Pair.coarsestShrink);
+    const double cell = VoxelsPerCell(metric, shrink, shrink == m_Pair.coarsestShrink, likeness);
     const double usual =
-      VoxelsPerCell(metric, shrink, shrink == m_Pair.coarsestShrink, likeness) * shrink * m_Pair.finestSpacing;
+      (m_Settings.guidance.rigidMask ? std::min(cell, RigidRegionsCell) : cell) * shrink * m_Pair.finestSpacing;
     levels.push_back({ shrink, iterations, metric == Metric::LocalCorrelation ? FreeSplineStep : SplineStep, 0, links,
                        Cube(asked ? std::clamp(usual, *asked, *asked * shrink) : usual) });
   }

@@ -11,10 +11,9 @@ namespace
 constexpr double WeightPerPrecision = 0.05;
 constexpr double LeastResidual = 0.004;
 
-// They would shift edges where the values relate by a curve, or are shaded, or where blur has mixed them.
+// They would shift edges where the values relate by a curve, or are shaded.
 constexpr double HarmlessBend = 0.001;
 constexpr double HarmlessShadingShare = 0.2;
-constexpr int    CoarsestShrinkWithSquares = 2;
 
 // The reverse fit doubles a level's time and memory.
 constexpr std::ptrdiff_t MostSymmetricVoxels = 1000000;
@@ -45,6 +44,7 @@ WeightOfSquares(const IntensityLine & line)
                         : fading(line.bend, HarmlessBend) * fading(line.shading, HarmlessShadingShare * residual) *
                             WeightPerPrecision / residual;
 }
+} // namespace
 
 std::vector<Term>
 SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line)
@@ -68,7 +68,6 @@ SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line)
   return metric == Metric::MutualInformation && isOurChoice ? std::vector<Term>{ { "mi" }, correlation(2e-3, 0, 1) }
                                                             : std::vector<Term>{ { NameOf(metric) } };
 }
-} // namespace
 
 // Local correlation pins down each window, so it can carry a dense grid: less so where blur has left it little to see,
 // or where a linear map has left little but noise. A metric of the whole image, or one between contrasts, says less

@@ -5,6 +5,9 @@
 // What suits a deformation that one metric drives.
 namespace clreg
 {
+/** Beyond it blur has mixed the values, and squared differences would shift edges. */
+inline constexpr int CoarsestShrinkWithSquares = 2;
+
 /** What was seen of the images before it. */
 struct Likeness
 {
@@ -22,6 +25,10 @@ DiffusionOnGivenGrid(Metric metric);
 /** For a linear model. */
 Term
 LinearTermFor(Metric metric);
+
+/** Of a deformation that the metric drives. `isOurChoice` allows a sum of two. */
+std::vector<Term>
+SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line);
 
 /** Gives a deformable stage, which has its levels, the terms that go with the metric. */
 void

@@ -38,7 +38,9 @@ Tried(const Pair & pair, Stage stage, PackedChain chain)
     level.links = std::min(level.links, TrialLinks);
     level.iterations = TrialIterations;
   }
-  FitSplines(pair, WithoutConsistency(stage), chain);
+  Pair unguided = pair;
+  unguided.guides = std::make_shared<Guides>();
+  FitSplines(unguided, WithoutConsistency(stage), chain);
   return EvidenceUnder(pair, chain, judging);
 }
 

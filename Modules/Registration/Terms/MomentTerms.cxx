@@ -62,4 +62,11 @@ SquaredDifferencesTerm()
     "ssd", Metric::MeanSquares, { { "gain", 1, -1e6, 1e6 }, { "offset", 0, -1e6, 1e6 } }, forLink, MomentsForSamples
   };
 }
+
+// ByImages turns it into `ssd` on each plane of the labels.
+TermKind
+LabelsTerm()
+{
+  return { "labels", Metric::MeanSquares, {}, MomentsForLink, MomentsForSamples };
+}
 } // namespace clreg

@@ -29,6 +29,15 @@ KindOf(const Term & term)
   throw InputError("'" + term.name.substr(0, 40) + "' is not one of " + names);
 }
 
+void
+FillSettings(Term & term)
+{
+  for (const TermSetting & setting : KindOf(term).settings)
+  {
+    term.settings.emplace(setting.name, setting.usual);
+  }
+}
+
 std::vector<Term>
 TermsOn(const Stage & stage, const Level & level)
 {
@@ -43,6 +52,40 @@ TermsOn(const Stage & stage, const Level & level)
   }
   std::stable_partition(terms.begin(), terms.end(), [](const Term & term) { return KindOf(term).metric.has_value(); });
   return terms;
+}
+
+std::vector<TermGroup>
+ByImages(const Pair & pair, const std::vector<Term> & terms)
+{
+  const Guides &             guides = *pair.guides;
+  std::vector<TermGroup>     groups;
+  std::map<int, std::size_t> ofChannel;
+  for (const Term & term : terms)
+  {
+    if (term.channel > static_cast<int>(guides.channels.size()))
+    {
+      throw InputError("the plan has a term for channel " + std::to_string(term.channel) + ", which is not given");
+    }
+    if (term.name == "labels" ? guides.labelPlanes.empty() : term.name == "landmarks" && guides.landmarks[0].empty())
+    {
+      throw InputError("the plan has the term " + term.name + ", but none are given as guides");
+    }
+    if (term.name == "labels")
+    {
+      for (const Sides<PreparedImage> & plane : guides.labelPlanes)
+      {
+        groups.push_back({ pair.Showing(plane), { { "ssd", term.weight, { { "gain", 1 }, { "offset", 0 } } } } });
+      }
+      continue;
+    }
+    const bool isSimilarity = KindOf(term).metric.has_value();
+    if (isSimilarity && ofChannel.emplace(term.channel, groups.size()).second)
+    {
+      groups.push_back({ term.channel > 0 ? pair.Showing(guides.channels[term.channel - 1]) : pair, {} });
+    }
+    groups.at(isSimilarity ? ofChannel.at(term.channel) : 0).terms.push_back(term);
+  }
+  return groups;
 }
 
 bool
@@ -61,7 +104,8 @@ Reversed(std::vector<Term> terms)
     {
       term = { term.name,
                term.weight * gain * gain,
-               { { "gain", 1 / gain }, { "offset", -term.settings.at("offset") / gain } } };
+               { { "gain", 1 / gain }, { "offset", -term.settings.at("offset") / gain } },
+               term.channel };
     }
   }
   return terms;

@@ -28,10 +28,12 @@ using LinkTerm = std::function<void(LinkGradient &)>;
 /** What a term sees while linear maps are fitted. */
 struct SampleState
 {
-  const Pair &       pair;
-  const Samples &    samples;
-  const ImageLevel & moving;
-  int                maps; ///< Only mutual information gets several.
+  const Pair &        pair;
+  const Samples &     samples;
+  const ImageLevel &  moving;
+  int                 maps;             ///< Only mutual information gets several.
+  const PackedChain * before = nullptr; ///< What the samples went through, and then
+  AffineMap           worldToFrame{};   ///< this.
 };
 
 struct TermSetting
@@ -59,9 +61,24 @@ TermKinds();
 const TermKind &
 KindOf(const Term & term);
 
+/** Adds those that it lacks. */
+void
+FillSettings(Term & term);
+
 /** Those with a weight on this level, similarities first. */
 std::vector<Term>
 TermsOn(const Stage & stage, const Level & level);
+
+/** The terms that look at one pair of images. */
+struct TermGroup
+{
+  Pair              pair;
+  std::vector<Term> terms;
+};
+
+/** The first has the first similarity, and all that is none. Throws an InputError for a term that lacks its input. */
+std::vector<TermGroup>
+ByImages(const Pair & pair, const std::vector<Term> & terms);
 
 /** Whether the level is fitted in both directions, for the sake of `consistency`. */
 bool
@@ -89,6 +106,8 @@ Similarity(const Term & term, const std::shared_ptr<VoxelMetric> & metric)
   TERM(CorrelationTerm)        \
   TERM(MeanSquaresTerm)        \
   TERM(SquaredDifferencesTerm) \
+  TERM(LabelsTerm)             \
+  TERM(LandmarksTerm)          \
   TERM(BendingEnergyTerm)      \
   TERM(StrainTerm)             \
   TERM(ConsistencyTerm)        \

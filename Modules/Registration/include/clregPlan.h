@@ -16,6 +16,7 @@ struct Term
   std::string                   name;
   double                        weight = 1;
   std::map<std::string, double> settings{};
+  int                           channel = 0; ///< Of a similarity: 0 is the first pair, and further ones count from 1.
 };
 
 /** Adam, with the decay rates of the gradient's mean and square. */

@@ -31,6 +31,34 @@ struct RegistrationImage
   std::string              maskName;
 };
 
+/** One more pair, in the same two spaces, on any grids. The first pair's masks hold for it too. Each of a colour's
+ * values is a channel of its own, with a share of the weight. */
+struct Channel
+{
+  RegistrationImage fixed;
+  RegistrationImage moving;
+  double            weight = 1; ///< Where the first pair has 1.
+  Metric            metric = Metric::Auto;
+};
+
+/** What a fit heeds beside its two images. All of it lies in host memory; see docs/guidance.md. */
+struct Guidance
+{
+  std::vector<Channel>             channels{};
+  std::vector<Vector>              fixedPoints{};
+  std::vector<Vector>              movingPoints{};
+  std::optional<RegistrationImage> fixedLabels{};
+  std::optional<RegistrationImage> movingLabels{};
+  std::optional<RegistrationImage> rigidMask{}; ///< Each label is a region of the fixed image that stays rigid.
+  std::optional<int>               axis{};      ///< The only voxel axis of the fixed image to deform along.
+
+  bool
+  HasGuides() const
+  {
+    return !fixedPoints.empty() || fixedLabels;
+  }
+};
+
 struct IterationReport
 {
   std::string stage;                               ///< The name of a TransformKind.
@@ -62,6 +90,7 @@ struct RegistrationSettings
   std::vector<StagePlan> stages{};       ///< If any, in place of `transform`, `metric`, `quality` and `gridSpacing`.
   bool                   keepsHistory = false; ///< Waits for the device at every fifth iteration.
   Plan                   plan{};               ///< Its stages, if any, run in place of `stages` and `transform`.
+  Guidance               guidance{};
 };
 
 /** Of one level of a stage, or of the work before or after the stages. */
@@ -93,7 +122,7 @@ operator<<(std::ostream & stream, Verdict verdict)
 struct RegistrationReport
 {
   BackendReport backend;
-  std::string   start;                ///< "headers", "centres", "centroids", "axes", "origins", "search" or "initial".
+  std::string   start;                ///< The name of a StartKind, or "search".
   double        similarityBefore = 0; ///< Mutual information in nats, under the initial transform or the identity.
   double        similarityAfter = 0;
   double        outside = 0; ///< What the warped image has beyond the moving one, before rounding.

@@ -60,15 +60,16 @@ enum class StartKind
   Centres,
   Centroids,
   Origins,
-  Axes,   ///< The principal axes of the intensities.
-  Matrix, ///< A given map, such as one that the search found.
-  Initial ///< The caller's initial transform.
+  Axes,    ///< The principal axes of the intensities.
+  Matrix,  ///< A given map, such as one that the search found.
+  Initial, ///< The caller's initial transform.
+  Guides   ///< The map between the guiding landmarks, or the centroids of the guiding labels.
 };
 
 inline const char *
 NameOf(StartKind kind)
 {
-  return std::array{ "best", "headers", "centres", "centroids", "origins", "axes", "matrix", "initial" }.at(
+  return std::array{ "best", "headers", "centres", "centroids", "origins", "axes", "matrix", "initial", "guides" }.at(
     static_cast<std::size_t>(kind));
 }
 

@@ -1,6 +1,7 @@
 #ifndef itkCLImageRegistrationFilter_h
 #define itkCLImageRegistrationFilter_h
 
+#include "clregErrors.h"
 #include "clregRegistration.h"
 #include "itkCLMask.h"
 #include "itkCLTransformChain.h"
@@ -41,6 +42,7 @@ public:
   using FixedImageType = TFixedImage;
   using MovingImageType = TMovingImage;
   using MaskType = ImageBase<ImageDimension>;
+  using PointType = Point<double, ImageDimension>;
   using InitialTransformType = Transform<double, ImageDimension, ImageDimension>;
   using TransformType = CompositeTransform<double, ImageDimension>;
   using TransformOutputType = DataObjectDecorator<InitialTransformType>;
@@ -65,6 +67,39 @@ public:
 
   /** Optional, from fixed to moving points. It replaces the choice among starts, and a copy is part of the result. */
   itkSetGetDecoratedObjectInputMacro(InitialTransform, InitialTransformType);
+
+  /** One more pair, in the same two spaces: scalar images of any type, on any grids. For colours, add each channel. */
+  void
+  AddChannel(const MaskType * fixed, const MaskType * moving, double weight = 1, CLMetric metric = CLMetric::Auto)
+  {
+    const std::string number = std::to_string(m_Channels.size());
+    this->ProcessObject::SetInput("FixedChannel" + number, const_cast<MaskType *>(fixed));
+    this->ProcessObject::SetInput("MovingChannel" + number, const_cast<MaskType *>(moving));
+    m_Channels.emplace_back(weight, metric);
+    this->Modified();
+  }
+
+  /** Corresponding landmarks, which give the start and are fitted. */
+  void
+  SetGuidePoints(const std::vector<PointType> & fixed, const std::vector<PointType> & moving)
+  {
+    m_GuidePoints = { fixed, moving };
+    this->Modified();
+  }
+
+  /** Likewise label maps, of any scalar type and on any grids. */
+  itkSetInputMacro(FixedGuideLabels, MaskType);
+  itkGetInputMacro(FixedGuideLabels, MaskType);
+  itkSetInputMacro(MovingGuideLabels, MaskType);
+  itkGetInputMacro(MovingGuideLabels, MaskType);
+
+  /** Optional. Each of its labels is a region of the fixed image that stays rigid. */
+  itkSetInputMacro(RigidMask, MaskType);
+  itkGetInputMacro(RigidMask, MaskType);
+
+  /** The only voxel axis of the fixed image to deform along, after a rigid stage. The default, -1, allows all. */
+  itkSetMacro(Axis, int);
+  itkGetConstMacro(Axis, int);
 
   /** BSpline by default, which includes the linear stages. */
   itkSetMacro(TransformKind, CLTransformKind);
@@ -223,6 +258,43 @@ private:
     static_cast<TransformOutputType *>(this->ProcessObject::GetOutput(1))->Set(transform);
   }
 
+  clreg::Guidance
+  Guidance() const
+  {
+    const auto named = [this](const std::string & input,
+                              const std::string & name) -> std::optional<clreg::RegistrationImage>
+    {
+      const auto * image = static_cast<const MaskType *>(this->ProcessObject::GetInput(input));
+      const auto   view = clreg::ViewOfAnyScalar(image);
+      if (image != nullptr && !view)
+      {
+        throw clreg::InputError(name + " must be an itk::Image of scalars");
+      }
+      return view ? std::optional(clreg::RegistrationImage{ *view, {}, name, {} }) : std::nullopt;
+    };
+    clreg::Guidance guidance;
+    for (const auto & [weight, metric] : m_Channels)
+    {
+      const std::size_t n = guidance.channels.size();
+      const std::string name = " image of channel " + std::to_string(n + 1);
+      const auto        fixed = named("FixedChannel" + std::to_string(n), "the fixed" + name);
+      const auto        moving = named("MovingChannel" + std::to_string(n), "the moving" + name);
+      guidance.channels.push_back(fixed && moving ? clreg::Channel{ *fixed, *moving, weight, metric }
+                                                  : throw clreg::InputError("an" + name + " is null"));
+    }
+    for (const int side : { 0, 1 })
+    {
+      std::transform(m_GuidePoints[side].begin(), m_GuidePoints[side].end(),
+                     std::back_inserter(side == 0 ? guidance.fixedPoints : guidance.movingPoints),
+                     clreg::VectorOf<PointType>);
+    }
+    guidance.fixedLabels = named("FixedGuideLabels", "the fixed guiding labels");
+    guidance.movingLabels = named("MovingGuideLabels", "the moving guiding labels");
+    guidance.rigidMask = named("RigidMask", "the rigid mask");
+    guidance.axis = m_Axis != -1 ? std::optional(m_Axis) : std::nullopt;
+    return guidance;
+  }
+
   clreg::RegistrationSettings
   Settings()
   {
@@ -230,6 +302,7 @@ private:
     settings.dimension = ImageDimension;
     settings.transform = m_TransformKind;
     settings.plan = m_Plan;
+    settings.guidance = Guidance();
     settings.metric = m_Metric;
     settings.quality = m_Quality;
     settings.smoothness = m_Smoothness;
@@ -262,17 +335,20 @@ private:
     return settings;
   }
 
-  CLTransformKind                 m_TransformKind = CLTransformKind::BSpline;
-  CLMetric                        m_Metric = CLMetric::Auto;
-  CLQuality                       m_Quality = CLQuality::Default;
-  double                          m_Smoothness = 1;
-  double                          m_GridSpacing = 0;
-  CLPlan                          m_Plan;
-  CLInterpolation                 m_Interpolation = CLInterpolation::Linear;
-  std::optional<double>           m_DefaultPixelValue;
-  typename TransformType::Pointer m_Transform = TransformType::New();
-  clreg::RegistrationReport       m_Report;
-  clreg::IterationReport          m_Iteration;
+  CLTransformKind                          m_TransformKind = CLTransformKind::BSpline;
+  CLMetric                                 m_Metric = CLMetric::Auto;
+  CLQuality                                m_Quality = CLQuality::Default;
+  double                                   m_Smoothness = 1;
+  double                                   m_GridSpacing = 0;
+  CLPlan                                   m_Plan;
+  std::vector<std::pair<double, CLMetric>> m_Channels;
+  std::array<std::vector<PointType>, 2>    m_GuidePoints;
+  int                                      m_Axis = -1;
+  CLInterpolation                          m_Interpolation = CLInterpolation::Linear;
+  std::optional<double>                    m_DefaultPixelValue;
+  typename TransformType::Pointer          m_Transform = TransformType::New();
+  clreg::RegistrationReport                m_Report;
+  clreg::IterationReport                   m_Iteration;
 };
 } // namespace itk
 

@@ -3,6 +3,7 @@
 #include "Compute/Text.h"
 #include "Diagnostics/Verdict.h"
 #include "Diagnostics/VolumeChange.h"
+#include "Guides/GuidedPlan.h"
 #include "Initialization/Initialize.h"
 #include "Initialization/Starts.h"
 #include "Models/LinearModel.h"
@@ -74,6 +75,7 @@ public:
     , m_Plan(report.plan = Planner(whole, settings).Draft())
     , m_Draft(m_Plan)
     , m_IsDefault(settings.plan.stages.empty() && settings.stages.empty())
+    , m_Source(settings.guidance, report.warnings)
     , m_Initial(std::move(initial))
     , m_Pair(std::make_unique<Pair>(std::move(whole)))
   {
@@ -86,6 +88,7 @@ public:
   Whole()
   {
     Begin();
+    PrepareGuides();
     for (std::size_t n = 0; n < m_Plan.stages.size(); ++n)
     {
       if (!IsLinear(m_Plan.stages[n]))
@@ -116,20 +119,51 @@ private:
   }
 
   void
+  PrepareGuides()
+  {
+    m_Pair->guides = std::make_shared<Guides>(m_Source.On(m_Pair->executor, m_Pair->fixed, m_Pair->moving));
+  }
+
+  // Unless the caller's plan has chosen its terms.
+  void
+  Guide(std::size_t n)
+  {
+    if (m_Settings.plan.stages.empty() || m_Settings.plan.stages[n].terms.empty())
+    {
+      AddGuideTerms(m_Plan.stages[n], *m_Pair, m_Source, m_Settings.metric, m_Total.Whole());
+    }
+  }
+
+  // The first pair alone is no judge of a stage that more has fitted or constrained.
+  bool
+  MayDropStages() const
+  {
+    return m_IsDefault && !m_Settings.guidance.HasGuides() && m_Source.channels.empty() &&
+           m_Source.rigidRegions.empty();
+  }
+
+  void
   Begin()
   {
+    if (m_Plan.start.method == StartKind::Guides)
+    {
+      const auto last = std::find_if(m_Plan.stages.rbegin(), m_Plan.stages.rend(), IsLinear);
+      m_Plan.start =
+        GuidedStart(m_Inputs, *m_Pair, m_Source, last != m_Plan.stages.rend() ? last->model : TransformKind::Rigid);
+    }
     StartFrom(m_Plan.start);
     const bool searches = m_Plan.start.method == StartKind::Best;
-    if (searches || (m_IsDefault && m_Plan.start.method == StartKind::Initial))
+    if (searches || (m_IsDefault && !m_Pair->IsConstant() && (m_Settings.initial || m_Settings.guidance.HasGuides())))
     {
-      auto [found, pair] = Initialize(m_Inputs, *m_Pair, m_Plan.stages[0].model, searches ? nullptr : &m_Initial);
+      const PackedChain given = m_Total.Whole();
+      auto [found, pair] = Initialize(m_Inputs, *m_Pair, m_Plan.stages[0].model, searches ? nullptr : &given);
       m_Pair = std::make_unique<Pair>(std::move(pair));
       m_Plan.fixedIgnored = m_Pair->fixed.ignored;
       m_Plan.movingIgnored = m_Pair->moving.ignored;
       m_Findings.isMirrored = found.isMirrored;
       m_Findings.rivalry = found.rivalry;
       m_IsShaded = found.isShaded;
-      StartFrom(found.start);
+      StartFrom(searches ? found.start : m_Plan.start);
     }
   }
 
@@ -139,6 +173,7 @@ private:
     Stage & stage = m_Plan.stages[n] = Planner(*m_Pair, m_Settings).Completed(m_Draft, n);
     stage.flattens =
       stage.flattens || (m_IsShaded && m_IsDefault && MetricOf(stage.terms) == Metric::MutualInformation);
+    Guide(n);
     if (n > 0 && !stage.continues)
     {
       m_Total.Settle();
@@ -154,6 +189,7 @@ private:
     m_Report.choices.push_back(std::string("dropped the ") + NameOf(m_Plan.stages[0].model) + " stage for the " +
                                NameOf(start) + ", since " + reason);
     StartFrom({ start });
+    PrepareGuides();
   }
 
   void
@@ -161,7 +197,7 @@ private:
   {
     const int shrink = JudgingShrink(*m_Pair);
     Evidence  evidence = EvidenceUnder(*m_Pair, m_Total.Whole(), shrink, true);
-    if (m_IsDefault && m_Draft.start.method == StartKind::Best)
+    if (MayDropStages() && m_Draft.start.method == StartKind::Best)
     {
       const PlausibleStart plausible = PlausibleStartOf(*m_Pair);
       const double         moved = m_Pair->VoxelsBetween(plausible.start.matrix, m_Total.linear, shrink);
@@ -206,8 +242,8 @@ private:
     PackedChain spare = chain;
     FitSplines(*m_Pair, stage, chain);
     const Evidence after = FineEvidence(chain);
-    if (constexpr int fineLevels = 2;
-        after.information < LeastKeptSimilarity * before.information && choseLevels && stage.levels.size() > fineLevels)
+    if (constexpr int fineLevels = 2; after.information < LeastKeptSimilarity * before.information && choseLevels &&
+                                      !m_Settings.guidance.HasGuides() && stage.levels.size() > fineLevels)
     {
       Stage fine = stage;
       fine.levels.erase(fine.levels.begin(), fine.levels.end() - fineLevels);
@@ -231,8 +267,15 @@ private:
     const Evidence before = FineEvidence(m_Total.settled);
     if (open.terms.empty())
     {
+      // Between guides, a free fit would follow whatever such images happen to show.
+      RegistrationSettings settings = m_Settings;
+      if (settings.guidance.HasGuides() && settings.metric == Metric::Auto && !m_Pair->IsConstant() &&
+          before.relation.alignment < LeastAlignment)
+      {
+        settings.metric = Metric::MutualInformation;
+      }
       const DeformationChoice choice =
-        ChooseDeformation(*m_Pair, m_Settings, open, m_Total.settled, before, m_MaySkipLinear);
+        ChooseDeformation(*m_Pair, settings, open, m_Total.settled, before, m_MaySkipLinear);
       m_Pair->monitor.EndPhase("trials");
       stage = choice.stage;
       if (choice.skipsLinear)
@@ -244,6 +287,7 @@ private:
     {
       stage = Planner(*m_Pair, m_Settings).Completed(m_Draft, n);
     }
+    Guide(n);
     if (Planner(*m_Pair, m_Settings).Widens(stage))
     {
       m_Report.warnings.push_back(stage.name +
@@ -252,7 +296,7 @@ private:
 
     PackedChain    chain = m_Total.settled;
     const Evidence after = stage.isDropped ? before : FitOrRetry(stage, open.levels.empty(), before, chain);
-    if (m_IsDefault && m_Settings.metric == Metric::Auto && !DeformationHelps(before, after, m_Findings.isGuess))
+    if (MayDropStages() && m_Settings.metric == Metric::Auto && !DeformationHelps(before, after, m_Findings.isGuess))
     {
       stage.isDropped = true;
       m_Report.choices.emplace_back("dropped the bspline stage, since it did not clearly align the images better");
@@ -264,7 +308,7 @@ private:
     }
     m_Total.settled = chain;
     m_Findings.deformedAlignment = after.relation.alignment;
-    if (after.information < LeastKeptSimilarity * before.information)
+    if (after.information < LeastKeptSimilarity * before.information && !m_Pair->IsConstant())
     {
       m_Report.Doubt("the deformation did harm: it lowered mutual information from " + Figure(before.information, 2) +
                      " to " + Figure(after.information, 2) + ", so an affine transform may be better");
@@ -299,6 +343,14 @@ private:
     NoteIgnored("moving", m_Plan.movingIgnored, m_Report.choices);
     m_Findings.fitted = std::get<AffineMap>(chain.steps.back());
     m_Findings.dimension = m_Pair->dimension;
+    m_Findings.isGuided = m_Settings.guidance.HasGuides();
+    m_Findings.isConstant = m_Pair->IsConstant();
+    for (const RigidRegion & region : m_Source.rigidRegions)
+    {
+      m_Findings.bends.emplace_back(region.label, BendOf(m_Pair->executor, chain, region, m_Pair->dimension));
+    }
+    const std::vector<std::string> unused = UnusedGuides(m_Plan, m_Source);
+    m_Report.warnings.insert(m_Report.warnings.end(), unused.begin(), unused.end());
     Judge(m_Findings, m_Report);
     return after.samples > 0 ? std::optional(chain) : std::nullopt;
   }
@@ -309,6 +361,7 @@ private:
   Plan &                       m_Plan;
   Plan                         m_Draft;
   bool                         m_IsDefault;
+  GuideSource                  m_Source;
   PackedChain                  m_Initial;
   std::unique_ptr<Pair>        m_Pair;
   Deformation                  m_Total;

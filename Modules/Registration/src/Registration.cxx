@@ -75,7 +75,7 @@ RegisterOn(const Executor &             executor,
 {
   Monitor      monitor(executor, settings);
   const Buffer movingPixels = Fetch(executor, movingInput.image).pixels;
-  const Inputs inputs{ fixedInput, movingInput, movingPixels };
+  const Inputs inputs{ fixedInput, movingInput, movingPixels, settings.guidance.HasGuides() };
   const Chain  initial = settings.initial.value_or(Chain());
 
   RegistrationResult               result;

@@ -38,7 +38,11 @@ Add(CLI::App & command, const Option & option, const Setter<TValue> & set, std::
     {
       added->type_name("{" + Joined(option.choices, ",") + "}");
     }
-    if (std::is_same_v<TValue, std::vector<std::string>>)
+    if (!option.words.empty())
+    {
+      added->type_name(Joined(option.words, " "));
+    }
+    if (std::is_same_v<TValue, std::vector<std::string>> && option.flags[0] == '-')
     {
       added->allow_extra_args(false); // Or else "[FILE,1]" would be split into a list.
     }

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <vector>
 
 namespace clreg
 {
@@ -18,6 +19,13 @@ public:
   Count() const
   {
     return m_Count;
+  }
+
+  /** While none is running a job. */
+  std::vector<Execution>
+  All() const
+  {
+    return { m_Free.begin(), m_Free.end() };
   }
 
   /** Waits for a free one. */

@@ -182,6 +182,10 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
   {
     parameters = fs::absolute(parameters).string();
   }
+  for (ChannelFiles & channel : options.channels)
+  {
+    channel = { fs::absolute(channel.fixed).string(), fs::absolute(channel.moving).string(), channel.weight };
+  }
   options.plan = Absolute(fs::current_path(), options.plan);
   const auto read = [&]
   {

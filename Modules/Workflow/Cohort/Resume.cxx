@@ -12,23 +12,6 @@ namespace
 {
 namespace fs = std::filesystem;
 
-Json
-StampOf(const std::string & argument)
-{
-  std::uintmax_t bytes = 0;
-  std::uint64_t  times = 0;
-  for (const fs::path & file : FilesBehind(argument))
-  {
-    if (std::error_code ignored; fs::is_regular_file(file, ignored))
-    {
-      bytes += fs::file_size(file);
-      times +=
-        std::chrono::duration_cast<std::chrono::microseconds>(fs::last_write_time(file).time_since_epoch()).count();
-    }
-  }
-  return { { "path", argument }, { "bytes", bytes }, { "time", std::to_string(times) } };
-}
-
 template <typename TValue>
 int
 NumberOf(const std::optional<TValue> & choice)
@@ -58,6 +41,14 @@ InputsOf(const RegisterOptions & options)
   if (!options.plan.empty())
   {
     inputs["plan"] = StampOf(options.plan);
+  }
+  if (settings.guidance.axis)
+  {
+    inputs["axis"] = *settings.guidance.axis;
+  }
+  for (const auto & [fixed, moving, weight] : options.channels)
+  {
+    inputs["channels"].push_back({ StampOf(fixed), StampOf(moving), weight });
   }
   for (const std::string & file : options.parameters)
   {

@@ -46,6 +46,15 @@ std::vector<Command>
 RegisterCommands();
 
 std::vector<Command>
+SeriesCommands();
+
+std::vector<Command>
+TemplateCommands();
+
+std::vector<Command>
+SegmentCommands();
+
+std::vector<Command>
 TransformCommands();
 
 std::vector<Command>

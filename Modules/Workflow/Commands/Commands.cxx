@@ -65,8 +65,8 @@ std::vector<Command>
 Commands()
 {
   std::vector<Command> all;
-  for (const auto group :
-       { RegisterCommands, TransformCommands, IntensityCommands, BiasCommands, CropCommands, DetectionCommands })
+  for (const auto group : { RegisterCommands, SeriesCommands, TemplateCommands, SegmentCommands, TransformCommands,
+                            IntensityCommands, BiasCommands, CropCommands, DetectionCommands })
   {
     const std::vector<Command> some = group();
     all.insert(all.end(), some.begin(), some.end());

@@ -54,6 +54,30 @@ CheckTogether(const std::vector<Option> &      options,
 }
 
 Option
+Group(const std::string &                      flags,
+      const std::vector<std::string> &         words,
+      bool                                     repeats,
+      const Setter<std::vector<std::string>> & set,
+      const std::string &                      help)
+{
+  const auto check = [=](const WordGroups & groups)
+  {
+    for (const std::vector<std::string> & group : groups)
+    {
+      if (group.size() > words.size() || group.size() < words.size() - (words.back()[0] == '[' ? 1 : 0) ||
+          (!repeats && groups.size() > 1))
+      {
+        throw InputError("takes " + Joined(words, " ") + (repeats ? "" : ", once"));
+      }
+      set(group);
+    }
+  };
+  Option option{ flags, help, Setter<WordGroups>(check) };
+  option.words = words;
+  return option;
+}
+
+Option
 Count(const std::string & flags, int lowest, int highest, const Setter<int> & set, const std::string & help)
 {
   const auto check = [=](std::int64_t count)

@@ -25,7 +25,9 @@ SummaryOf(const Json & report, const RegisterOptions & options, const std::strin
   for (const auto & [title, key, figure, unit] :
        { std::array{ "Similarity  ", "mutual_information", "", "mutual information, nats" },
          { "Landmarks   ", "landmark_error", "/mean", "mean error, mm" },
-         { "Labels      ", "dice", "", "mean Dice" } })
+         { "Labels      ", "dice", "", "mean Dice" },
+         { "Guides      ", "guide_landmark_error", "/mean", "mean error, mm" },
+         { "Guides      ", "guide_dice", "", "mean Dice" } })
   {
     if (report.contains(key))
     {

@@ -71,6 +71,23 @@ FilesBehind(const std::string & argument)
   return files;
 }
 
+Json
+StampOf(const std::string & argument)
+{
+  std::uintmax_t bytes = 0;
+  std::uint64_t  times = 0;
+  for (const fs::path & file : FilesBehind(argument))
+  {
+    if (std::error_code ignored; fs::is_regular_file(file, ignored))
+    {
+      bytes += fs::file_size(file);
+      times +=
+        std::chrono::duration_cast<std::chrono::microseconds>(fs::last_write_time(file).time_since_epoch()).count();
+    }
+  }
+  return { { "path", argument }, { "bytes", bytes }, { "time", std::to_string(times) } };
+}
+
 bool
 IsResultName(const std::string & name)
 {

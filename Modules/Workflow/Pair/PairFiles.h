@@ -1,5 +1,7 @@
 #pragma once
 
+#include "Report/Json.h"
+
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -14,6 +16,10 @@ PathIn(const std::string & argument);
 /** That file with its data files or its chain of elastix files, or else that folder's files. */
 std::vector<std::filesystem::path>
 FilesBehind(const std::string & argument);
+
+/** The sizes and times of those files, which change when they do. */
+Json
+StampOf(const std::string & argument);
 
 /** Whether a registration may write a file of this name. */
 bool

@@ -1,4 +1,5 @@
 #include "Workflow/PairRegistration.h"
+#include "Compute/Text.h"
 #include "IO/ElastixParameters.h"
 #include "IO/Outputs.h"
 #include "Pair/Export.h"
@@ -45,6 +46,11 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
   {
     throw InputError("points and labels are scored in pairs, so each needs its partner in the other image");
   }
+  if (options.fixedGuidePoints.empty() != options.movingGuidePoints.empty() ||
+      options.fixedGuideLabels.empty() != options.movingGuideLabels.empty())
+  {
+    throw InputError("guiding points and labels each need their partner in the other image");
+  }
   std::vector<std::string> named = options.ImagePaths();
   named.push_back(options.initial);
   for (const char * name : { TransformName, WarpedName })
@@ -63,7 +69,8 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
   }
   context.AroundFiles([&] { ReadImages(context); });
   ReadMethod(context);
-  ReadPoints(context);
+  std::tie(fixedPoints, movingPoints) = ReadPoints(context, options.fixedPoints, options.movingPoints);
+  ReadGuidance(context);
   m_Inputs = context.protectedFiles;
   if (!options.folder.empty())
   {
@@ -130,21 +137,54 @@ PairRegistration::ReadMethod(Context & context)
   settings.keepsHistory = !options.skipsPage;
 }
 
-void
-PairRegistration::ReadPoints(Context & context)
+std::pair<std::vector<Vector>, std::vector<Vector>>
+PairRegistration::ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving) const
 {
-  if (options.fixedPoints.empty())
+  if (inFixed.empty())
   {
-    return;
+    return {};
   }
-  fixedPoints =
-    context.ReadPoints(options.fixedPoints, options.settings.dimension, images.at(options.fixed).view.indexToWorld);
-  movingPoints =
-    context.ReadPoints(options.movingPoints, options.settings.dimension, images.at(options.moving).view.indexToWorld);
-  if (fixedPoints.size() != movingPoints.size())
+  const auto read = [&](const std::string & name, const std::string & image)
+  { return context.ReadPoints(name, options.settings.dimension, images.at(image).view.indexToWorld); };
+  const std::vector<Vector> fixed = read(inFixed, options.fixed);
+  const std::vector<Vector> moving = read(inMoving, options.moving);
+  if (fixed.size() != moving.size())
   {
-    throw InputError(options.movingPoints + ": has " + std::to_string(movingPoints.size()) + " points, but " +
-                     options.fixedPoints + " has " + std::to_string(fixedPoints.size()));
+    throw InputError(inMoving + ": has " + std::to_string(moving.size()) + " points, but " + inFixed + " has " +
+                     std::to_string(fixed.size()));
+  }
+  return { fixed, moving };
+}
+
+void
+PairRegistration::ReadGuidance(Context & context)
+{
+  Guidance & guidance = options.settings.guidance;
+  std::tie(guidance.fixedPoints, guidance.movingPoints) =
+    ReadPoints(context, options.fixedGuidePoints, options.movingGuidePoints);
+  const auto labels = [this](const std::string & name) {
+    return name.empty() ? std::nullopt : std::optional(RegistrationImage{ images.at(name).View(), {}, name, {} });
+  };
+  guidance.fixedLabels = labels(options.fixedGuideLabels);
+  guidance.movingLabels = labels(options.movingGuideLabels);
+  guidance.rigidMask = labels(options.rigidMask);
+  for (const ChannelFiles & files : options.channels)
+  {
+    Context inColour = context;
+    inColour.readShared = {};
+    inColour.onWarning = [this](const std::string & warning) { warnings.push_back(warning); };
+    std::array pair{ inColour.ReadImage(files.fixed, Channels::Keep),
+                     inColour.ReadImage(files.moving, Channels::Keep) };
+    const auto side = [&](int n, const std::string & name)
+    {
+      context.Protect(name);
+      CheckDimension(name, pair[n], options.fixed, images.at(options.fixed));
+      const bool areColours = pair[0].kind == PixelKind::Colour && pair[1].kind == PixelKind::Colour;
+      m_Channels.push_back(areColours ? pair[n]
+                                      : Naming(name, [&] { return WithChannels(pair[n], Channels::ToLuminance); }));
+      return RegistrationImage{ m_Channels.back().View(), {}, name, {} };
+    };
+    guidance.channels.push_back({ side(0, files.fixed), side(1, files.moving), files.weight });
   }
 }
 

@@ -18,7 +18,7 @@ Names<StartKind>
 StartKinds()
 {
   Names<StartKind> names;
-  for (int kind = 0; kind <= static_cast<int>(StartKind::Initial); ++kind)
+  for (int kind = 0; kind <= static_cast<int>(StartKind::Guides); ++kind)
   {
     names.emplace_back(NameOf(static_cast<StartKind>(kind)), static_cast<StartKind>(kind));
   }
@@ -137,8 +137,10 @@ Term
 TermOf(const Node & node)
 {
   Term term;
-  node.Members({ { "name", Into(term.name, &Node::Word) }, { "weight", Into(term.weight, &Node::Number) } }, "name",
-               &term.settings);
+  node.Members({ { "name", Into(term.name, &Node::Word) },
+                 { "weight", Into(term.weight, &Node::Number) },
+                 { "channel", [&](const Node & channel) { term.channel = channel.json == 0 ? 0 : channel.Whole(); } } },
+               "name", &term.settings);
   return term;
 }
 
@@ -308,6 +310,7 @@ JsonOf(const Stage & stage)
   for (const Term & term : stage.terms)
   {
     json["terms"].emplace_back(Json{ { "name", term.name }, { "weight", term.weight } }).update(term.settings);
+    json["terms"].back().update(term.channel > 0 ? Json{ { "channel", term.channel } } : Json::object());
   }
   json["optimizer"] = { { "name", stage.optimizer.name },
                         { "mean_decay", stage.optimizer.meanDecay.value() },

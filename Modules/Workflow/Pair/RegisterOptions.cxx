@@ -1,8 +1,10 @@
 #include "Workflow/RegisterOptions.h"
+#include "IO/NumberTable.h"
+#include "clregErrors.h"
 
 namespace clreg
 {
-const std::array<FileOption, 9> FileOptions{
+const std::array<FileOption, 14> FileOptions{
   { { "fixed", &RegisterOptions::fixed, "The image that stays in place: a file, a DICOM folder, or FOLDER@SERIES" },
     { "moving", &RegisterOptions::moving, "The image to align" },
     { "fixed_mask", &RegisterOptions::fixedMask, "An image whose voxels other than 0 mark what counts in FIXED" },
@@ -11,7 +13,12 @@ const std::array<FileOption, 9> FileOptions{
     { "moving_labels", &RegisterOptions::movingLabels, "The same in MOVING" },
     { "fixed_points", &RegisterOptions::fixedPoints, "Landmarks in FIXED; scored, never fitted" },
     { "moving_points", &RegisterOptions::movingPoints, "The same in MOVING" },
-    { "initial", &RegisterOptions::initial, "A transform file to start from, from fixed to moving points" } }
+    { "initial", &RegisterOptions::initial, "A transform file to start from, from fixed to moving points" },
+    { "rigid_mask", &RegisterOptions::rigidMask, "A label map in FIXED; each of its regions stays rigid" },
+    { "fixed_guide_labels", &RegisterOptions::fixedGuideLabels, nullptr },
+    { "moving_guide_labels", &RegisterOptions::movingGuideLabels, nullptr },
+    { "fixed_guide_points", &RegisterOptions::fixedGuidePoints, nullptr },
+    { "moving_guide_points", &RegisterOptions::movingGuidePoints, nullptr } }
 };
 
 std::vector<Option>
@@ -35,13 +42,39 @@ RegisterOptions::Options()
     ofElastix,
     ofPlan
   };
-  std::for_each(FileOptions.begin() + 2, FileOptions.end(),
-                [&](const FileOption & file)
-                {
-                  std::string flag = std::string("--") + file.key;
-                  std::replace(flag.begin(), flag.end(), '_', '-');
-                  options.push_back(Value<std::string>(flag, this->*file.member, file.help));
-                });
+  std::for_each(
+    FileOptions.begin() + 2,
+    std::find_if(FileOptions.begin(), FileOptions.end(), [](const FileOption & file) { return file.help == nullptr; }),
+    [&](const FileOption & file)
+    {
+      std::string flag = std::string("--") + file.key;
+      std::replace(flag.begin(), flag.end(), '_', '-');
+      options.push_back(Value<std::string>(flag, this->*file.member, file.help));
+    });
+  const auto addChannel = [this](const std::vector<std::string> & words)
+  {
+    const std::optional<double> weight = words.size() > 2 ? NumberIn(words[2]) : 1;
+    channels.push_back(
+      { words[0], words[1],
+        weight ? *weight : throw InputError("the weight '" + words[2].substr(0, 40) + "' is no number") });
+  };
+  const auto both = [](const char * flag, std::string & inFixed, std::string & inMoving, const char * help)
+  {
+    const auto set = [&inFixed, &inMoving](const std::vector<std::string> & words)
+    {
+      inFixed = words[0];
+      inMoving = words[1];
+    };
+    return Group(flag, { "FIXED", "MOVING" }, false, set, help);
+  };
+  options.insert(
+    options.end(),
+    { Group("--channel", { "FIXED", "MOVING", "[WEIGHT]" }, true, addChannel,
+            "One more pair of images, scalar or colour; may be repeated"),
+      both("--guide-points", fixedGuidePoints, movingGuidePoints, "Corresponding landmarks that are fitted"),
+      both("--guide-labels", fixedGuideLabels, movingGuideLabels, "Label maps that are fitted"),
+      Choice("--axis", Names<int>{ { "i", 0 }, { "j", 1 }, { "k", 2 } }, settings.guidance.axis,
+             "Deform along this voxel axis of FIXED only, after a rigid stage") });
   warp.AddTo(options, "its background, which is air for CT");
   options.push_back(Choice("--export",
                            Names<ExportFormat>{ { "elastix", ExportFormat::Elastix }, { "ants", ExportFormat::ANTs } },

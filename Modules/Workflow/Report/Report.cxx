@@ -28,14 +28,25 @@ SettingsOf(const RegisterOptions & options, const RegistrationSettings & setting
     given.erase("quality");
     given["parameters"] = options.parameters;
   }
-  for (const auto & [key, path] : { std::pair("fixed_mask", options.fixedMask),
-                                    { "moving_mask", options.movingMask },
-                                    { "initial", options.initial } })
+  for (const auto & [key, path] :
+       { std::pair("fixed_mask", options.fixedMask),
+         { "moving_mask", options.movingMask },
+         { "initial", options.initial },
+         { "fixed_guide_points", options.fixedGuidePoints },
+         { "moving_guide_points", options.movingGuidePoints },
+         { "fixed_guide_labels", options.fixedGuideLabels },
+         { "moving_guide_labels", options.movingGuideLabels },
+         { "rigid_mask", options.rigidMask },
+         { "axis", settings.guidance.axis ? std::string(1, "ijk"[*settings.guidance.axis]) : "" } })
   {
     if (!path.empty())
     {
       given[key] = path;
     }
+  }
+  for (const auto & [fixed, moving, weight] : options.channels)
+  {
+    given["channels"].push_back({ fixed, moving, weight });
   }
   return given;
 }
@@ -47,37 +58,46 @@ AddScores(Execution execution, const PairRegistration & pair, Json & report)
   for (const auto & [when, chain] :
        { std::pair("before", options.settings.initial.value_or(Chain())), { "after", pair.result.transform } })
   {
-    if (!pair.fixedPoints.empty())
+    const Guidance & guidance = options.settings.guidance;
+    for (const auto & [key, fixed, moving] :
+         { std::tuple("landmark_error", &pair.fixedPoints, &pair.movingPoints),
+           { "guide_landmark_error", &guidance.fixedPoints, &guidance.movingPoints } })
     {
-      execution.caller = "MapPoints";
-      const LandmarkErrors errors = ErrorsUnder(execution, chain, pair.fixedPoints, pair.movingPoints);
-      report["landmark_error"][when] = { { "mean", errors.mean },
-                                         { "median", errors.median },
-                                         { "max", errors.largest } };
+      if (!fixed->empty())
+      {
+        execution.caller = "MapPoints";
+        const LandmarkErrors errors = ErrorsUnder(execution, chain, *fixed, *moving);
+        report[key][when] = { { "mean", errors.mean }, { "median", errors.median }, { "max", errors.largest } };
+      }
     }
-    if (!options.fixedLabels.empty())
+    for (const auto & [key, fixed, moving] : { std::tuple("dice", options.fixedLabels, options.movingLabels),
+                                               { "guide_dice", options.fixedGuideLabels, options.movingGuideLabels } })
     {
       execution.caller = "CLResampleImageFilter";
-      const std::optional<double> dice =
-        MeanDiceUnder(execution, chain, pair.images.at(options.fixedLabels), pair.images.at(options.movingLabels));
-      if (!dice)
+      if (const std::optional<double> dice =
+            fixed.empty() ? std::nullopt
+                          : MeanDiceUnder(execution, chain, pair.images.at(fixed), pair.images.at(moving)))
       {
-        report["warnings"].push_back(options.fixedLabels + " and " + options.movingLabels + " have no label in common");
-        return;
+        report[key][when] = *dice;
       }
-      report["dice"][when] = *dice;
     }
+  }
+  if (!options.fixedLabels.empty() && !report.contains("dice"))
+  {
+    report["warnings"].push_back(options.fixedLabels + " and " + options.movingLabels + " have no label in common");
   }
 }
 
-// What was scored and never fitted overrules any sign of success.
+// A score that got worse overrules any sign of success.
 void
 JudgeScores(Json & report)
 {
   constexpr double rounding = 1e-4;
   for (const auto & [key, figure, sign, what] :
        { std::tuple("landmark_error", "/mean", 1, "the landmarks got worse: their mean error rose"),
-         { "dice", "", -1, "the labels got worse: their mean Dice fell" } })
+         { "dice", "", -1, "the labels got worse: their mean Dice fell" },
+         { "guide_landmark_error", "/mean", 1, "the guiding landmarks got worse: their mean error rose" },
+         { "guide_dice", "", -1, "the guiding labels got worse: their mean Dice fell" } })
   {
     const auto valueOf = [&, name = std::string("/") + key, end = figure](const char * when)
     { return report.value(Json::json_pointer(name + when + end), std::nan("")); };

@@ -9,6 +9,10 @@ namespace clreg
 Json
 ReportOf(const Execution & execution, const PairRegistration & pair);
 
+/** As a PNG file in Base64, by way of a file in `scratch`. */
+std::string
+EncodedPicture(Image picture, const std::filesystem::path & scratch);
+
 /** report.html. The pictures are encoded by way of a file in `scratch`. */
 std::string
 ReportPage(const Json &                         report,

@@ -55,18 +55,6 @@ TablesOf(const Json & report)
   return { TableOf("Run", run), TableOf("Settings", report.at("settings")), seconds };
 }
 
-std::string
-Encoded(Image picture, const std::filesystem::path & scratch)
-{
-  const std::filesystem::path file = scratch / "picture.png";
-  picture.view.indexToWorld = {};
-  WriteImage(picture, file, 1);
-  std::ostringstream bytes;
-  bytes << std::ifstream(file, std::ios::binary).rdbuf();
-  std::filesystem::remove(file);
-  return EncodeBase64(bytes.str());
-}
-
 // Before, after, and the Jacobian.
 Json
 PictureRows(const std::vector<PlanePictures> & planes, const std::filesystem::path & scratch)
@@ -74,7 +62,7 @@ PictureRows(const std::vector<PlanePictures> & planes, const std::filesystem::pa
   Json rows{ Json::object(), Json::object(), { { "isJacobian", true } } };
   for (const PlanePictures & plane : planes)
   {
-    const std::string fixed = Encoded(plane.fixed, scratch);
+    const std::string fixed = EncodedPicture(plane.fixed, scratch);
     const auto        add = [&](int row, const char * when, const std::string & under, const Json & over)
     {
       rows[row]["planes"].push_back({ { "caption", plane.name + when },
@@ -83,9 +71,9 @@ PictureRows(const std::vector<PlanePictures> & planes, const std::filesystem::pa
                                       { "under", under },
                                       { "over", over } });
     };
-    add(0, ", before", fixed, Encoded(plane.before, scratch));
-    add(1, ", after", fixed, Encoded(plane.after, scratch));
-    add(2, "", Encoded(plane.jacobian, scratch), false);
+    add(0, ", before", fixed, EncodedPicture(plane.before, scratch));
+    add(1, ", after", fixed, EncodedPicture(plane.after, scratch));
+    add(2, "", EncodedPicture(plane.jacobian, scratch), false);
   }
   return rows;
 }
@@ -122,6 +110,18 @@ PlotsOf(const std::vector<IterationReport> & history)
   return plots;
 }
 } // namespace
+
+std::string
+EncodedPicture(Image picture, const std::filesystem::path & scratch)
+{
+  const std::filesystem::path file = scratch / "picture.png";
+  picture.view.indexToWorld = {};
+  WriteImage(picture, file, 1);
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  std::filesystem::remove(file);
+  return EncodeBase64(bytes.str());
+}
 
 std::string
 ReportPage(const Json &                         report,

@@ -41,7 +41,7 @@ public:
   Fits() const = 0;
 
   /** Of the last evaluation, times GradientScale(), by each map's twelve entries, as a partial sum for each block. */
-  const Buffer &
+  virtual const Buffer &
   Gradient() const;
 
   /** May wait for the device. */

@@ -30,9 +30,12 @@ public:
   Setter<std::function<void()>>             aroundFiles; ///< Runs what may make a format's library print.
   std::function<Image(const std::string &)> readShared;  ///< In place of reading an image that is to be registered.
 
+  bool keepsResults = false; ///< The caller wants all of a result in memory, even if it is saved.
+
   // What the command made, whether or not it was saved.
   std::vector<Image>                madeImages;
   Rows                              madeRows;
+  std::vector<StoredTransform>      madeTransforms;
   std::shared_ptr<PairRegistration> madeRegistration;
   std::string                       madeReport;
 

@@ -13,6 +13,9 @@ namespace clreg
 template <typename TValue>
 using Setter = std::function<void(const TValue &)>;
 
+/** The words after each use of an option that takes several. */
+using WordGroups = std::vector<std::vector<std::string>>;
+
 /** Declared once, for the command line, its manual and Python. */
 struct Option
 {
@@ -26,12 +29,14 @@ struct Option
                Setter<std::array<double, 2>>,
                Setter<std::vector<std::string>>,
                Setter<std::vector<double>>,
-               Setter<std::vector<std::int64_t>>>
+               Setter<std::vector<std::int64_t>>,
+               Setter<WordGroups>>
                            set;
   std::vector<std::string> choices{};
   bool                     isRequired = false; ///< On the command line.
   std::string              partner{};          ///< The key of an option that it needs.
   std::vector<std::string> excluded{};
+  std::vector<std::string> words{}; ///< The names of a group's words. One in brackets may be left out.
 
   /** As Python spells it: "fixed_mask". */
   std::string
@@ -69,6 +74,14 @@ Needing(const std::string & partner, Option option)
   option.partner = partner;
   return option;
 }
+
+/** `set` gets each group, which has been counted. */
+Option
+Group(const std::string &                      flags,
+      const std::vector<std::string> &         words,
+      bool                                     repeats,
+      const Setter<std::vector<std::string>> & set,
+      const std::string &                      help);
 
 Option
 Count(const std::string & flags, int lowest, int highest, const Setter<int> & set, const std::string & help);

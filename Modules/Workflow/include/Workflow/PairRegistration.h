@@ -46,14 +46,18 @@ private:
   void
   ReadMethod(Context & context);
 
+  std::pair<std::vector<Vector>, std::vector<Vector>>
+  ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving) const;
+
   void
-  ReadPoints(Context & context);
+  ReadGuidance(Context & context);
 
   /** Returns the files there that the results outdate. */
   std::vector<std::string>
   CheckFolder(const std::string & folder) const;
 
   std::vector<std::string> m_Inputs;
+  std::vector<Image>       m_Channels; // Which the guidance views.
   std::future<void>        m_Opening;
   double                   m_ReadSeconds = 0;
   double                   m_FitSeconds = 0;

@@ -10,6 +10,13 @@ enum class ExportFormat
   ANTs
 };
 
+struct ChannelFiles
+{
+  std::string fixed;
+  std::string moving;
+  double      weight = 1;
+};
+
 struct RegisterOptions
 {
   std::string                 fixed;
@@ -20,6 +27,12 @@ struct RegisterOptions
   std::string                 movingLabels;
   std::string                 fixedPoints;
   std::string                 movingPoints;
+  std::string                 fixedGuideLabels;
+  std::string                 movingGuideLabels;
+  std::string                 fixedGuidePoints;
+  std::string                 movingGuidePoints;
+  std::string                 rigidMask;
+  std::vector<ChannelFiles>   channels;
   std::string                 initial;
   std::vector<std::string>    parameters;
   std::string                 plan;
@@ -37,7 +50,8 @@ struct RegisterOptions
   std::vector<std::string>
   ImagePaths() const
   {
-    return { fixed, moving, fixedMask, movingMask, fixedLabels, movingLabels };
+    return { fixed,        moving,           fixedMask,         movingMask, fixedLabels,
+             movingLabels, fixedGuideLabels, movingGuideLabels, rigidMask };
   }
 };
 
@@ -50,10 +64,10 @@ struct FileOption
 {
   const char * key;
   std::string RegisterOptions::*member;
-  const char *                  help;
+  const char *                  help; ///< Null if it is given as one of an option's words.
 };
 
-extern const std::array<FileOption, 9> FileOptions;
+extern const std::array<FileOption, 14> FileOptions;
 
 inline constexpr const char * TransformName = "transform.h5";
 inline constexpr const char * WarpedName = "warped.nii.gz";

@@ -1,0 +1,334 @@
+#include "clregSeries.h"
+
+#include "Compute/BackendChoice.h"
+#include "Compute/Text.h"
+#include "Members.h"
+#include "Resample/Warp.h"
+#include "Series/StackFit.h"
+
+#include <numeric>
+
+namespace clreg
+{
+namespace
+{
+using Fits = std::vector<VolumeFit>;
+
+constexpr double LikeCorrelation = 0.85;
+constexpr double LikeCorrelationInShell = 0.6; // Each direction of diffusion shades the tissue in its own way.
+constexpr double ShellWidth = 100;             // In s/mm^2. Scanners vary a shell's b-values by less.
+constexpr int    MostContrasts = 8;            // Each takes a pass over the volumes that are left.
+
+bool
+HasContent(const ImageView & volume)
+{
+  return VisitPixelType(
+    volume.type,
+    [&](auto pixel)
+    {
+      const auto * values = static_cast<const decltype(pixel) *>(volume.pixels);
+      const auto * end = values + volume.region.Count();
+      const auto * first = std::find_if(values, end, [](auto value) { return std::isfinite(value); });
+      return std::any_of(first, end, [first](auto value) { return std::isfinite(value) && value != *first; });
+    });
+}
+
+/** Volumes of one contrast are fitted to each other directly. A mean of each other contrast, and any volume that moved
+ * too far, goes to the reference through a whole registration. */
+class SeriesFit
+{
+public:
+  SeriesFit(const Execution & execution, const ImageGroup & volumes, const SeriesSettings & settings)
+    : m_Execution(execution)
+    , m_Host(nullptr, execution.threads, execution.checkpoint)
+    , m_Volumes(volumes)
+    , m_Settings(settings)
+    , m_Model(settings.transform == TransformKind::BSpline ? TransformKind::Rigid : settings.transform)
+  {
+    const ImageView grid = volumes.read(0).view;
+    CheckGrid(grid.region, grid.indexToWorld, "the series");
+    if (static_cast<double>(grid.region.Count()) > MostRegisteredVoxels || grid.components != 1)
+    {
+      throw InputError("a series' volumes must be scalar, with at most a thousand million voxels");
+    }
+    m_Workload.coreSeconds = 1e-7 * static_cast<double>(grid.region.Count() * volumes.names.size());
+    m_Workload.ignoresHistory = true;
+    m_Workload.details = std::to_string(volumes.names.size()) + " volumes of " + SizeText(grid.region.size);
+    report.members.resize(volumes.names.size());
+    report.motions.resize(volumes.names.size());
+    for (std::size_t n = 0; n < volumes.names.size(); ++n)
+    {
+      if (HasContent(volumes.read(n).view))
+      {
+        m_Pending.push_back({ n });
+        continue;
+      }
+      report.members[n] = FailedMember("it is constant, so it was left where it is");
+      if (n == settings.referenceVolume)
+      {
+        throw InputError("the reference, " + volumes.names[n] + ", is constant");
+      }
+    }
+    if (m_Pending.empty())
+    {
+      throw InputError("every volume is constant, so nothing can be aligned");
+    }
+  }
+
+  void
+  FitLinear()
+  {
+    const std::optional<std::size_t> seed = m_Settings.referenceImage
+                                              ? std::nullopt
+                                              : std::optional(m_Settings.referenceVolume.value_or(m_Pending[0].volume));
+    m_Reference =
+      FloatsOf(m_Host, m_Settings.referenceImage ? *m_Settings.referenceImage : m_Volumes.read(seed.value_or(0)).view);
+    if (!HasContent(m_Reference.View()))
+    {
+      throw InputError("the reference is constant");
+    }
+    Fits first = TakeLike(m_Reference, seed);
+    if (IsToMean())
+    {
+      FitToMean(first, m_Reference);
+    }
+    Settle(first, { { AffineMap() } });
+    for (int contrast = 1; !m_Pending.empty(); ++contrast)
+    {
+      FloatImage own = FloatsOf(m_Host, m_Volumes.read(m_Pending[0].volume).view);
+      Fits       like{ { m_Pending[0].volume } };
+      if (contrast < MostContrasts)
+      {
+        like = TakeLike(own, like[0].volume);
+        FitToMean(like, own);
+      }
+      else
+      {
+        m_Pending.erase(m_Pending.begin());
+      }
+      RegistrationSettings linear;
+      linear.transform = m_Model;
+      Settle(like, Registered({ own.View(), {}, m_Volumes.names[like[0].volume], {} }, linear));
+    }
+    if (IsToMean())
+    {
+      MoveToMeanPosition();
+    }
+  }
+
+  void
+  Deform()
+  {
+    if (IsToMean())
+    {
+      DeformToMeanShape();
+      return;
+    }
+    for (std::size_t n = 0; n < report.members.size(); ++n)
+    {
+      GroupMember & member = report.members[n];
+      if (member.IsUsable() && n != m_Settings.referenceVolume)
+      {
+        RegistrationSettings settings;
+        settings.initial = member.transform;
+        settings.plan.stages = { { TransformKind::BSpline } };
+        const HeldImage volume = m_Volumes.read(n);
+        const double    correlation = member.correlation;
+        member = Registered({ volume.view, {}, m_Volumes.names[n], {} }, settings);
+        member.correlation = correlation;
+      }
+      Progress(0.1 + 0.8 * static_cast<double>(n) / static_cast<double>(report.members.size()));
+    }
+  }
+
+  // If the device fails, the CPU goes on from that volume.
+  void
+  Resample(const std::function<OutputView(std::size_t)> & placeOf)
+  {
+    std::size_t n = 0;
+    OutputView  output = placeOf(0);
+    m_Workload.needsDoubles = WarpNeedsDoubles(m_Volumes.read(0).view, output, { m_Settings.interpolation, true, {} });
+    Run(
+      [&](const Executor & executor)
+      {
+        for (; n < report.members.size(); ++n)
+        {
+          ResampleOn(executor, m_Volumes.read(n).view, report.members[n].transform, output,
+                     { m_Settings.interpolation, true, PixelValue::Nearest(m_Settings.outside, output.type) });
+          output = n + 1 < report.members.size() ? placeOf(n + 1) : output;
+        }
+      });
+    Progress(1);
+  }
+
+  SeriesReport report;
+
+private:
+  bool
+  IsToMean() const
+  {
+    return !m_Settings.referenceImage && !m_Settings.referenceVolume;
+  }
+
+  void
+  Progress(double share) const
+  {
+    if (m_Settings.onProgress)
+    {
+      m_Settings.onProgress(share);
+    }
+  }
+
+  void
+  Run(const std::function<void(const Executor &)> & job)
+  {
+    NoteBackend(report.backend, RunOnBackend(m_Execution, m_Workload, job));
+  }
+
+  GroupMember
+  Registered(const RegistrationImage & moving, RegistrationSettings settings) const
+  {
+    BackendReport ignored; // Under Auto, one small volume may rightly be left to the CPU.
+    settings.dimension = m_Volumes.dimension;
+    return RegisteredMember(m_Execution, { m_Reference.View(), {}, "the reference", {} }, moving, settings, nullptr,
+                            ignored);
+  }
+
+  // Takes from the pending volumes those that fit the image, which may be the volume `seed`.
+  Fits
+  TakeLike(const FloatImage & image, std::optional<std::size_t> seed)
+  {
+    const std::vector<double> & b = m_Settings.bValues;
+    const bool                  knowsShell = seed && !b.empty();
+    const auto                  isApart = [&](const VolumeFit & fit)
+    { return knowsShell && std::abs(b[fit.volume] - b[seed.value_or(0)]) > ShellWidth; };
+    Fits tried;
+    std::remove_copy_if(m_Pending.begin(), m_Pending.end(), std::back_inserter(tried), isApart);
+    Run([&](const Executor & executor) { FitStack(executor, m_Volumes, image, m_Model, false, tried); });
+
+    // A fit that is much worse than most has found a wrong minimum.
+    std::vector<double> correlations(tried.size());
+    std::transform(tried.begin(), tried.end(), correlations.begin(), std::mem_fn(&VolumeFit::correlation));
+    std::sort(correlations.begin(), correlations.end());
+    const double least = std::max(knowsShell ? LikeCorrelationInShell : LikeCorrelation,
+                                  0.97 - 4 * (1 - correlations[(tried.size() - 1) / 2]));
+    Fits like;
+    for (const VolumeFit & fit : tried)
+    {
+      if (fit.volume == seed || fit.correlation >= least)
+      {
+        like.push_back(fit.volume == seed ? VolumeFit{ fit.volume, {}, 1 } : fit);
+        m_Pending.erase(std::find_if(m_Pending.begin(), m_Pending.end(),
+                                     [&](const VolumeFit & one) { return one.volume == fit.volume; }));
+      }
+    }
+    return like;
+  }
+
+  // A mean has less noise than any one volume. It replaces `image`.
+  void
+  FitToMean(Fits & fits, FloatImage & image)
+  {
+    if (fits.size() > 2)
+    {
+      Run(
+        [&](const Executor & executor)
+        {
+          AverageStack(executor, m_Volumes, fits, image);
+          FitStack(executor, m_Volumes, image, m_Model, true, fits);
+        });
+    }
+  }
+
+  // `link` leads from the reference to what they were fitted to.
+  void
+  Settle(const Fits & fits, const GroupMember & link)
+  {
+    for (const VolumeFit & fit : fits)
+    {
+      GroupMember & member = report.members[fit.volume] = link;
+      member.correlation = fit.correlation;
+      member.transform.clear();
+      if (member.IsUsable())
+      {
+        member.transform = { report.motions[fit.volume] = fit.map * LinearPartOf(link.transform) };
+      }
+    }
+    Progress((m_Settings.transform == TransformKind::BSpline ? 0.1 : 0.8) *
+             (1 - static_cast<double>(m_Pending.size()) / static_cast<double>(report.members.size())));
+  }
+
+  void
+  MoveToMeanPosition()
+  {
+    std::vector<AffineMap> motions;
+    for (const GroupMember & member : report.members)
+    {
+      motions.insert(motions.end(), member.IsUsable() ? 1 : 0, LinearPartOf(member.transform));
+    }
+    // A mean of turns shrinks a little, which a rigid map must not.
+    AffineMap mean = MeanMap(motions);
+    if (m_Model != TransformKind::Affine || mean.Determinant() < 0.5)
+    {
+      const Vector middle = MiddleOf(m_Reference.region, m_Reference.indexToWorld);
+      mean =
+        AffineMap::Translation(middle) * mean.Orientation() * AffineMap::Translation(mean.Inverse()(middle)).Inverse();
+    }
+    for (std::size_t n = 0; n < report.members.size(); ++n)
+    {
+      if (report.members[n].IsUsable())
+      {
+        report.members[n].transform = { report.motions[n] = report.motions[n] * mean.Inverse() };
+      }
+    }
+    m_Reference.indexToWorld = mean * m_Reference.indexToWorld;
+  }
+
+  void
+  DeformToMeanShape()
+  {
+    TemplateState state{ 1, std::move(m_Reference), { report.motions.begin(), report.motions.end() } };
+    report.members =
+      BuildTemplate({ m_Execution }, m_Volumes,
+                    { TransformKind::BSpline, 3, [this](double share) { Progress(0.1 + 0.8 * share); } }, state)
+        .members;
+  }
+
+  const Execution &      m_Execution;
+  Executor               m_Host;
+  const ImageGroup &     m_Volumes;
+  const SeriesSettings & m_Settings;
+  TransformKind          m_Model;
+  Workload               m_Workload;
+  Fits                   m_Pending;
+  FloatImage             m_Reference;
+};
+} // namespace
+
+SeriesReport
+CorrectSeries(const Execution &                              execution,
+              const ImageGroup &                             volumes,
+              const SeriesSettings &                         settings,
+              const std::function<OutputView(std::size_t)> & placeOf)
+{
+  CheckGroup(volumes, 2, "volumes");
+  const std::size_t count = volumes.names.size();
+  if (settings.referenceVolume.value_or(0) >= count)
+  {
+    throw InputError("the reference must be one of the volumes, from 0 to " + std::to_string(count - 1));
+  }
+  if (!settings.bValues.empty() && settings.bValues.size() != count)
+  {
+    throw InputError("there are " + std::to_string(settings.bValues.size()) + " b-values for " + std::to_string(count) +
+                     " volumes");
+  }
+  SeriesFit fit(execution, volumes, settings);
+  fit.FitLinear();
+  if (settings.transform == TransformKind::BSpline)
+  {
+    fit.Deform();
+  }
+  fit.Resample(placeOf);
+  return fit.report;
+}
+} // namespace clreg

@@ -1,0 +1,138 @@
+#include "Members.h"
+
+#include "Compute/Pixels.h"
+#include "clregErrors.h"
+
+#include <cmath>
+#include <future>
+
+namespace clreg
+{
+FloatImage
+FloatsOf(const Executor & host, const ImageView & image)
+{
+  const PixelBuffer floats = ComponentOf(host, Fetch(host, image), 0, PixelType::Float32, image.region);
+  return { { {}, image.region.size }, image.BufferToWorld(), host.Download(floats.pixels, image.region.Count()) };
+}
+
+PairMoments::PairMoments(const Executor & host, const std::vector<float> & a, const std::vector<float> & b)
+{
+  constexpr std::size_t              span = 1U << 16U;
+  std::vector<std::array<double, 6>> parts(a.size() / span + 1);
+  const auto                         sumSpan = [&](std::ptrdiff_t part)
+  {
+    std::array<double, 6> sums{};
+    for (std::size_t n = part * span; n < std::min(a.size(), (part + 1) * span); ++n)
+    {
+      if (const double u = a[n], v = b[n]; std::isfinite(u + v))
+      {
+        sums = { sums[0] + 1, sums[1] + u, sums[2] + v, sums[3] + u * u, sums[4] + v * v, sums[5] + u * v };
+      }
+    }
+    parts[part] = sums;
+  };
+  host.ParallelFor(static_cast<std::ptrdiff_t>(parts.size()), 1, OneByOne(sumSpan));
+  std::array<double, 6> sums{};
+  for (const auto & part : parts)
+  {
+    std::transform(part.begin(), part.end(), sums.begin(), sums.begin(), std::plus());
+  }
+  const double count = std::max(sums[0], 1.0);
+  for (const int side : { 0, 1 })
+  {
+    means[side] = sums[1 + side] / count;
+    deviations[side] = std::sqrt(std::max(sums[3 + side] / count - means[side] * means[side], 0.0));
+  }
+  const double scale = deviations[0] * deviations[1];
+  correlation = scale > 0 ? (sums[5] / count - means[0] * means[1]) / scale : 0;
+}
+
+Vector
+MiddleOf(const Region & region, const AffineMap & indexToWorld)
+{
+  const auto along = [&](int axis) { return static_cast<double>(region.start[axis] + region.End(axis) - 1) / 2; };
+  return indexToWorld({ along(0), along(1), along(2) });
+}
+
+AffineMap
+MeanMap(const std::vector<AffineMap> & maps)
+{
+  AffineMap mean;
+  for (int entry = 0; entry < 12; ++entry)
+  {
+    double sum = 0;
+    for (const AffineMap & map : maps)
+    {
+      sum += map.rows[entry / 4][entry % 4];
+    }
+    mean.rows[entry / 4][entry % 4] = sum / static_cast<double>(maps.size());
+  }
+  return mean;
+}
+
+GroupMember
+FailedMember(const std::string & cause)
+{
+  return { {}, Verdict::Failed, { cause } };
+}
+
+GroupMember
+RegisteredMember(const Execution &         execution,
+                 const RegistrationImage & fixed,
+                 const RegistrationImage & moving,
+                 RegistrationSettings      settings,
+                 FloatImage *              warped,
+                 BackendReport &           backend)
+try
+{
+  FloatImage unwanted;
+  settings.outside = std::nan("");
+  const RegistrationResult result =
+    Register(execution, fixed, moving, settings, (warped != nullptr ? *warped : unwanted).Output());
+  backend = result.report.backend;
+  return { result.transform, result.report.verdict, result.report.reasons };
+}
+catch (const InputError & error)
+{
+  return FailedMember(error.what());
+}
+
+void
+ShareOut(const std::vector<Execution> &                 devices,
+         const std::vector<std::size_t> &               order,
+         const std::function<MemberWork(std::size_t)> & prepare)
+{
+  for (std::size_t first = 0; first < order.size(); first += devices.size())
+  {
+    std::vector<std::future<std::function<void()>>> running;
+    for (std::size_t n = 0; n < std::min(devices.size(), order.size() - first); ++n)
+    {
+      running.push_back(
+        std::async(n > 0 ? std::launch::async : std::launch::deferred, prepare(order[first + n]), devices[n]));
+    }
+    for (auto & one : running)
+    {
+      one.get()();
+    }
+  }
+}
+
+void
+NoteBackend(BackendReport & sofar, const BackendReport & next)
+{
+  if (sofar.used == Backend::Auto || (sofar.used == Backend::OpenCL && next.used == Backend::CPU))
+  {
+    sofar = next;
+  }
+}
+
+void
+CheckGroup(const ImageGroup & group, std::size_t fewest, const std::string & what)
+{
+  if (group.names.size() < fewest || group.names.size() > MostGroupMembers)
+  {
+    throw InputError("there must be " + std::to_string(fewest) + " to " + std::to_string(MostGroupMembers) + ' ' +
+                     what + ", not " + std::to_string(group.names.size()));
+  }
+}
+} // namespace clreg

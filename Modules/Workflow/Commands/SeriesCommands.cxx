@@ -1,0 +1,327 @@
+#include "Commands/CommandList.h"
+#include "Compute/Text.h"
+#include "Group/GroupFolder.h"
+#include "IO/GradientTable.h"
+#include "IO/Outputs.h"
+#include "IO/Paths.h"
+#include "IO/SeriesFile.h"
+#include "clregSeries.h"
+
+namespace clreg
+{
+namespace
+{
+constexpr const char * CorrectedName = "corrected.nii.gz";
+constexpr const char * MotionName = "motion.tsv";
+constexpr const char * DirectionsName = "rotated.bvec";
+constexpr double       HeadRadius = 50; // In millimetres, as Power et al. (2012) turn radians into a displacement.
+
+struct SeriesValues : GroupValues
+{
+  std::string   series;
+  std::string   reference = "mean";
+  std::string   bvec;
+  std::string   bval;
+  bool          takesSlices = false;
+  TransformKind transform = TransformKind::Rigid;
+  WarpOptions   warp;
+};
+
+// The slices of a stack as a series of 2-D images, in the same memory.
+Image
+AsFrames(Image stack)
+{
+  stack.volumes = stack.view.region.size[2];
+  stack.dimension = 2;
+  stack.view.region.size[2] = 1;
+  stack.view.indexToWorld = FrameGridOf(stack.view.indexToWorld);
+  return stack;
+}
+
+std::string
+TableText(const Rows & rows, char separator)
+{
+  std::ostringstream text;
+  text << std::setprecision(8);
+  for (const std::vector<double> & row : rows)
+  {
+    for (const double & value : row)
+    {
+      (std::isnan(value) ? text << "n/a" : text << value + 0.0) << (&value == &row.back() ? '\n' : separator);
+    }
+  }
+  return text.str();
+}
+
+// Six parameters and the framewise displacement. A volume that failed has none.
+Rows
+MotionRows(const SeriesReport & report, const OutputView & grid)
+{
+  const Index & size = grid.region.size;
+  const auto    half = [&](int axis) { return static_cast<double>(size[axis] - 1) / 2; };
+  Rows          rows(report.motions.size(), std::vector<double>(7, NAN));
+  for (std::size_t n = 0; n < rows.size(); ++n)
+  {
+    if (report.members[n].IsUsable())
+    {
+      std::copy_n(MotionParameters(report.motions[n], grid.indexToWorld({ half(0), half(1), half(2) })).begin(), 6,
+                  rows[n].begin());
+      rows[n][6] = n > 0 ? 0 : NAN;
+    }
+    for (int parameter = 0; parameter < 6 && n > 0; ++parameter)
+    {
+      rows[n][6] += std::abs(rows[n][parameter] - rows[n - 1][parameter]) * (parameter < 3 ? 1 : HeadRadius);
+    }
+  }
+  return rows;
+}
+
+class SeriesRun
+{
+public:
+  SeriesRun(Context & context, const SeriesValues & values)
+    : m_Context(context)
+    , m_Values(values)
+    , m_Parent(values.folder.empty() ? std::filesystem::temp_directory_path()
+                                     : NearestExisting(std::filesystem::absolute(values.folder)))
+  {
+    context.CheckOutput(values.folder.empty() ? "" : values.folder + '/' + CorrectedName, { values.series });
+    context.Protect(values.series);
+    Open();
+    const auto count = static_cast<std::size_t>(m_Reader->header.volumes);
+    m_Group = { m_Reader->header.dimension, {}, [this](std::size_t n) {
+                 return Held(m_Reader->Volume(static_cast<std::int64_t>(n)));
+               } };
+    for (std::size_t n = 0; n < count; ++n)
+    {
+      m_Group.names.push_back((values.takesSlices ? "slice " : "volume ") + std::to_string(n));
+    }
+    m_Settings = { values.transform,
+                   {},
+                   {},
+                   {},
+                   values.warp.interpolation.value_or(Interpolation::Linear),
+                   values.warp.outside.value_or(0),
+                   context.onProgress };
+    m_Settings.bValues =
+      values.bval.empty() ? std::vector<double>() : BValuesIn(Table(values.bval), count, values.bval);
+    m_Directions = values.bvec.empty() ? std::vector<Vector>() : BVectorsIn(Table(values.bvec), count, values.bvec);
+    ChooseReference();
+    m_Corrected.view.type = values.warp.type.value_or(m_Reader->header.view.type);
+    CheckOutside(m_Settings.outside, m_Corrected.view.type);
+  }
+
+  void
+  Correct()
+  {
+    const std::int64_t count = m_Reader->header.volumes;
+    GroupFolder        folder(m_Context, m_Values, { CorrectedName, MotionName, DirectionsName }, count);
+    const Scratch      scratch(m_Parent);
+    SeriesWriter       writer(scratch.path / CorrectedName, count, m_Values.series, m_Context.execution.threads);
+    const bool         isKept = m_Values.folder.empty() || m_Values.takesSlices || m_Context.keepsResults;
+    const auto         fitting = static_cast<std::int64_t>(HostMemoryForImages() / 3 / m_Corrected.view.Bytes());
+    const std::int64_t inPiece = isKept ? count : std::clamp<std::int64_t>(fitting, 1, count);
+    const auto         placeOf = [&](std::size_t volume)
+    {
+      const auto n = static_cast<std::int64_t>(volume);
+      if (n % inPiece == 0)
+      {
+        if (n > 0)
+        {
+          m_Context.AroundFiles([&] { writer.Append(m_Corrected); });
+        }
+        m_Corrected.volumes = std::min(inPiece, count - n);
+        m_Corrected.pixels = {};
+        m_Corrected = m_Corrected.Blank(m_Corrected.view.type);
+      }
+      return m_Corrected.ViewOf(n % inPiece);
+    };
+    m_Context.execution.caller = "CLSeriesRegistrationFilter";
+    const SeriesReport outcome = CorrectSeries(m_Context.execution, m_Group, m_Settings, placeOf);
+
+    folder.Describe("series", m_Group, outcome);
+    folder.report.update({ { "series", m_Values.series },
+                           { "transform", NameOf(m_Values.transform) },
+                           { "reference", m_Values.reference } });
+    m_Context.madeRows = MotionRows(outcome, m_Corrected.view);
+    const Rows directions = RotatedDirections(outcome);
+    if (!m_Directions.empty())
+    {
+      folder.report["rotated_bvec"] = directions;
+    }
+    if (folder.WantsPage())
+    {
+      ShowWorst(outcome, folder);
+    }
+    m_Context.madeImages = { m_Values.takesSlices ? AsStack() : m_Corrected };
+    folder.Save("Motion correction report",
+                { { "Shift, mm", { "x", "y", "z" }, 0 },
+                  { "Turn, radians", { "x", "y", "z" }, 3 },
+                  { "Framewise displacement, mm", { "" }, 6 } },
+                [&](const std::filesystem::path & results)
+                {
+                  if (m_Values.takesSlices)
+                  {
+                    WriteImage(AsStack(), scratch.path / CorrectedName, m_Context.execution.threads);
+                  }
+                  else
+                  {
+                    writer.Append(m_Corrected);
+                    writer.Finish();
+                  }
+                  std::filesystem::rename(scratch.path / CorrectedName, results / CorrectedName);
+                  WriteText(results / MotionName,
+                            "trans_x\ttrans_y\ttrans_z\trot_x\trot_y\trot_z\tframewise_displacement\n" +
+                              TableText(m_Context.madeRows, '\t'));
+                  if (!m_Directions.empty())
+                  {
+                    WriteText(results / DirectionsName, TableText(directions, ' '));
+                  }
+                });
+  }
+
+private:
+  void
+  Open()
+  {
+    const std::string & name = m_Values.series;
+    if (m_Values.takesSlices || m_Context.images.count(name) > 0)
+    {
+      m_Stack = m_Context.ReadImage(name, Channels::ToLuminance, !m_Values.takesSlices);
+      m_Reader = std::make_unique<SeriesReader>(m_Values.takesSlices ? AsFrames(m_Stack) : m_Stack);
+    }
+    else
+    {
+      m_Context.AroundFiles([&] { m_Reader = std::make_unique<SeriesReader>(name, m_Parent); });
+      m_Context.Warn(m_Reader->header.warning);
+    }
+    if (m_Reader->header.volumes < 2)
+    {
+      throw InputError(name + (m_Values.takesSlices
+                                 ? ": has one slice, so it is no series"
+                                 : ": is one image, not a 4-D series; for a stack of 2-D frames, use --slices"));
+    }
+  }
+
+  NumberRows
+  Table(const std::string & name)
+  {
+    m_Context.Protect(name);
+    return m_Context.points.count(name) > 0 ? m_Context.points.at(name) : ReadNumberRows(name);
+  }
+
+  void
+  ChooseReference()
+  {
+    const std::string & word = m_Values.reference;
+    m_Corrected = m_Reader->header;
+    if (word.size() < 10 && word.find_first_not_of("0123456789", word[0] == '-' ? 1 : 0) == std::string::npos &&
+        word != "-")
+    {
+      m_Settings.referenceVolume = static_cast<std::size_t>(std::stol(word));
+    }
+    else if (Lowercase(word) != "mean")
+    {
+      m_Reference = m_Context.ReadImage(word);
+      CheckDimension(word, m_Reference, m_Values.takesSlices ? "a slice" : m_Values.series, m_Corrected);
+      m_Settings.referenceImage = m_Reference.View();
+      m_Corrected.view = m_Reference.view;
+    }
+  }
+
+  Rows
+  RotatedDirections(const SeriesReport & outcome) const
+  {
+    Rows rows(3);
+    for (std::size_t n = 0; n < m_Directions.size(); ++n)
+    {
+      const Vector rotated = RotatedDirection(m_Directions[n], outcome.motions[n], m_Reader->header.view.indexToWorld,
+                                              m_Corrected.view.indexToWorld);
+      for (int axis = 0; axis < 3; ++axis)
+      {
+        rows[axis].push_back(rotated[axis]);
+      }
+    }
+    return rows;
+  }
+
+  Image
+  AsStack() const
+  {
+    Image stack = m_Corrected;
+    stack.dimension = 3;
+    stack.view.region.size[2] = std::exchange(stack.volumes, 1);
+    stack.view.indexToWorld =
+      m_Stack.view.indexToWorld * m_Reader->header.view.indexToWorld.Inverse() * m_Corrected.view.indexToWorld;
+    return stack;
+  }
+
+  // The volume that moved most, beside the one that moved least.
+  void
+  ShowWorst(const SeriesReport & outcome, GroupFolder & folder) const
+  {
+    std::vector<double> moves;
+    for (const std::vector<double> & row : m_Context.madeRows)
+    {
+      moves.push_back(std::hypot(row[0], row[1], row[2]) + HeadRadius * std::hypot(row[3], row[4], row[5]));
+    }
+    const auto worst =
+      std::max_element(moves.begin(), moves.end(), [](double a, double b) { return a < b || std::isnan(a); }) -
+      moves.begin();
+    const auto best =
+      std::min_element(moves.begin(), moves.end(), [](double a, double b) { return a < b || std::isnan(b); }) -
+      moves.begin();
+    const auto corrected = [&](std::int64_t n)
+    {
+      Image grid = m_Corrected;
+      grid.volumes = 1;
+      grid = grid.Blank(PixelType::Float32);
+      Resample({ Backend::CPU, m_Context.execution.threads, {}, "CLResampleImageFilter" }, m_Reader->Volume(n).View(),
+               outcome.members[n].transform, grid.view, {});
+      return grid;
+    };
+    const std::vector<PlanePictures> planes =
+      DrawPlanes(m_Context.execution.threads, corrected(best), m_Reader->Volume(worst), corrected(worst), {}, {});
+    folder.Show("The least moved: " + m_Group.names[best], planes, &PlanePictures::fixed);
+    folder.Show("The most moved: " + m_Group.names[worst], planes, &PlanePictures::before);
+    folder.Show("The same, corrected", planes, &PlanePictures::after);
+  }
+
+  Context &                     m_Context;
+  const SeriesValues &          m_Values;
+  std::filesystem::path         m_Parent; // Of scratch folders.
+  std::unique_ptr<SeriesReader> m_Reader;
+  ImageGroup                    m_Group;
+  SeriesSettings                m_Settings;
+  std::vector<Vector>           m_Directions;
+  Image                         m_Stack;
+  Image                         m_Reference;
+  Image                         m_Corrected; // The piece that is being filled.
+};
+
+void
+CorrectMotion(Context & context, const SeriesValues & values)
+{
+  SeriesRun(context, values).Correct();
+}
+} // namespace
+
+std::vector<Command>
+SeriesCommands()
+{
+  const auto options = [](SeriesValues & values)
+  {
+    std::vector list{ Required(Value<std::string>("SERIES", values.series, "A 4-D file, or a DICOM folder of one")),
+                      Choice("--transform", TransformKinds, values.transform, "Default: rigid"),
+                      Value<std::string>("--reference", values.reference,
+                                         "A volume's number from 0, an image, or mean, which is the default"),
+                      Value<bool>("--slices", values.takesSlices, "Take a 3-D image's slices as 2-D frames"),
+                      Value<std::string>("--bvec", values.bvec, "Diffusion directions as FSL has them, to be rotated"),
+                      Value<std::string>("--bval", values.bval, "Their b-values") };
+    list[3].excluded = { "bvec" };
+    values.warp.AddTo(list, "0");
+    return values.After(list, "corrected.nii.gz, motion.tsv, the transforms");
+  };
+  return { Declare("series", "Correct the motion in a time series", options, CorrectMotion) };
+}
+} // namespace clreg

@@ -1,0 +1,254 @@
+#include "Group/GroupFolder.h"
+
+#include "Compute/Text.h"
+#include "GroupHtml.h"
+#include "IO/Outputs.h"
+#include "IO/SeriesFile.h"
+#include "Report/Report.h"
+
+namespace clreg
+{
+namespace
+{
+constexpr std::size_t MostNamedMembers = 20;
+
+std::filesystem::path
+TransformFileOf(std::size_t member)
+{
+  const std::string number = std::to_string(member);
+  return "transforms/" + std::string(4 - std::min<std::size_t>(number.size(), 4), '0') + number + ".h5";
+}
+
+Json
+JsonOf(const Plot & plot, const Rows & rows)
+{
+  double low = 0;
+  double high = 1e-9;
+  for (const std::vector<double> & row : rows)
+  {
+    for (std::size_t n = 0; n < plot.names.size(); ++n)
+    {
+      low = std::fmin(low, row[plot.firstColumn + n]);
+      high = std::fmax(high, row[plot.firstColumn + n]);
+    }
+  }
+  Json json{ { "title", plot.title }, { "low", low }, { "high", high } };
+  for (std::size_t n = 0; n < plot.names.size(); ++n)
+  {
+    std::string points;
+    for (std::size_t row = 0; row < rows.size(); ++row)
+    {
+      if (const double value = rows[row][plot.firstColumn + n]; std::isfinite(value))
+      {
+        points += Figure(1000.0 * static_cast<double>(row) / static_cast<double>(rows.size() - 1), 1) + ',';
+        points += Figure(95 - 90 * (value - low) / (high - low), 1) + ' ';
+      }
+    }
+    json["lines"].push_back({ { "name", plot.names[n] }, { "colour", n }, { "points", points } });
+  }
+  return json;
+}
+} // namespace
+
+std::vector<Option>
+GroupValues::After(std::vector<Option> options, const std::string & results)
+{
+  options.push_back(
+    Required(Value<std::string>("-o,--output", folder, "The folder for " + results + " and the reports")));
+  options.push_back(Value<bool>("--no-html", skipsPage, "Leave out report.html"));
+  return options;
+}
+
+HeldImage
+Held(const Image & image)
+{
+  return { image.View(), image.pixels };
+}
+
+ImageGroup
+GroupOf(Context & context, const std::vector<std::string> & names, int dimension)
+{
+  std::string first = "the image";
+  for (const std::string & name : names)
+  {
+    int own = dimension;
+    try
+    {
+      Context quiet = context; // Reading the pixels will warn.
+      quiet.onWarning = {};
+      own = quiet.ReadGrid(name).dimension;
+    }
+    catch (const InputError &) // NOLINT(bugprone-empty-catch): it fails again as a member.
+    {
+    }
+    context.Protect(name);
+    first = dimension == 0 ? name : first;
+    dimension = dimension == 0 ? own : dimension;
+    if (own != dimension)
+    {
+      throw InputError(Joined(
+        { name + ":", "is", std::to_string(own) + "-D, but", first, "is", std::to_string(dimension) + "-D" }, " "));
+    }
+  }
+  const auto kept = std::make_shared<std::map<std::size_t, Image>>();
+  const auto read = [&context, names, kept, room = HostMemoryForImages() / 2](std::size_t n) mutable
+  {
+    if (kept->count(n) > 0)
+    {
+      return Held(kept->at(n));
+    }
+    const Image image = context.ReadImage(names[n]);
+    if (image.view.Bytes() <= room)
+    {
+      room -= image.view.Bytes();
+      kept->emplace(n, image);
+    }
+    return Held(image);
+  };
+  return { dimension > 0 ? dimension : 3, names, read };
+}
+
+GroupFolder::GroupFolder(Context &                context,
+                         GroupValues              values,
+                         std::vector<std::string> results,
+                         std::size_t              transforms)
+  : m_Context(context)
+  , m_Values(std::move(values))
+  , m_Results(std::move(results))
+  , m_Transforms(transforms)
+{
+  std::vector<std::filesystem::path> files(m_Results.begin(), m_Results.end());
+  files.insert(files.end(), { ReportName, PageName });
+  files.insert(files.end(), transforms > 0 ? 1 : 0, TransformFileOf(0));
+  for (const std::filesystem::path & file : files)
+  {
+    context.CheckOutput(m_Values.folder.empty() ? "" : (m_Values.folder / file).string());
+  }
+}
+
+void
+GroupFolder::Describe(const std::string & command, const ImageGroup & group, const GroupReport & outcome)
+{
+  Json                     members = Json::array();
+  std::vector<std::string> reasons;
+  for (std::size_t n = 0; n < outcome.members.size(); ++n)
+  {
+    const GroupMember & member = outcome.members[n];
+    m_Context.madeTransforms.push_back({ group.dimension, member.transform });
+    members.push_back({ { "name", group.names[n] },
+                        { "verdict", NameOf(member.verdict) },
+                        { "verdict_reasons", member.reasons },
+                        { "correlation", member.correlation } });
+    if (member.verdict != Verdict::Good)
+    {
+      reasons.push_back(group.names[n] + (member.IsUsable() ? " is doubtful: " : " failed: ") +
+                        Joined(member.reasons, "; "));
+    }
+  }
+  if (const std::size_t count = reasons.size(); count > MostNamedMembers)
+  {
+    reasons.resize(MostNamedMembers);
+    reasons.push_back(std::to_string(count - MostNamedMembers) + " more are not good; report.json names them");
+  }
+  std::for_each(reasons.begin(), reasons.end(), [this](const std::string & reason) { m_Context.Warn(reason); });
+  const auto usable =
+    std::count_if(outcome.members.begin(), outcome.members.end(), std::mem_fn(&GroupMember::IsUsable));
+  const Verdict verdict = reasons.empty()                                         ? Verdict::Good
+                          : 2 * static_cast<std::size_t>(usable) < members.size() ? Verdict::Failed
+                                                                                  : Verdict::Doubtful;
+  report = { { "format_version", 1 },
+             { "command", command },
+             { "dimension", group.dimension },
+             { "backend", NameOf(outcome.backend.used) },
+             { "device", outcome.backend.device },
+             { "fallback_reason", outcome.backend.fallbackReason },
+             { "threads", m_Context.execution.threads },
+             { "verdict", NameOf(verdict) },
+             { "verdict_reasons", reasons },
+             { "warnings", m_Context.warnings },
+             { "members", members },
+             { "seconds", { { "fit", std::chrono::duration<double>(Clock::now() - m_Start).count() } } } };
+}
+
+void
+GroupFolder::Show(const std::string & title, const std::vector<PlanePictures> & planes, Image PlanePictures::*picture)
+{
+  m_Rows.push_back({ title, planes, picture });
+}
+
+std::string
+GroupFolder::Page(const std::string &           heading,
+                  const std::vector<Plot> &     plots,
+                  const std::filesystem::path & scratch) const
+{
+  Json fields = report;
+  fields.update({ { "heading", heading }, { "hasLabels", report.contains("labels") } });
+  for (const Plot & plot : plots)
+  {
+    fields["plots"].push_back(JsonOf(plot, m_Context.madeRows));
+  }
+  for (const Row & row : m_Rows)
+  {
+    Json & entry = fields["rows"].emplace_back(Json{ { "title", row.title } });
+    for (const PlanePictures & plane : row.planes)
+    {
+      entry["planes"].push_back({ { "caption", plane.name },
+                                  { "width", 100 * std::min(plane.aspect, 1.0) },
+                                  { "aspect", Figure(plane.aspect, 5) },
+                                  { "picture", EncodedPicture(plane.*row.picture, scratch) } });
+    }
+  }
+  return RenderPage(GroupSource, fields);
+}
+
+void
+GroupFolder::Save(const std::string &                                        heading,
+                  const std::vector<Plot> &                                  plots,
+                  const std::function<void(const std::filesystem::path &)> & write)
+{
+  m_Context.madeReport = JsonText(report);
+  const std::filesystem::path folder = m_Values.folder;
+  if (folder.empty())
+  {
+    return;
+  }
+  const std::vector<StoredTransform> & transforms = m_Context.madeTransforms;
+  std::vector<std::filesystem::path>   outdated(m_Values.skipsPage ? 1 : 0, PageName);
+  const auto                           writeAll = [&](const std::filesystem::path & scratch)
+  {
+    write(scratch);
+    std::copy_if(m_Results.begin(), m_Results.end(), std::back_inserter(outdated),
+                 [&](const std::string & name) { return !std::filesystem::exists(scratch / name); });
+    std::filesystem::create_directory(scratch / TransformFileOf(0).parent_path());
+    for (std::size_t n = 0; n < m_Transforms; ++n)
+    {
+      transforms[n].chain.empty()
+        ? outdated.push_back(TransformFileOf(n))
+        : WriteTransform(transforms[n], scratch / TransformFileOf(n), m_Context.execution.threads);
+    }
+    WriteText(scratch / ReportName, m_Context.madeReport);
+    if (WantsPage())
+    {
+      WriteText(scratch / PageName, Page(heading, plots, scratch));
+    }
+  };
+  WriteTogether(folder,
+                [&](const std::filesystem::path & scratch) { m_Context.AroundFiles([&] { writeAll(scratch); }); });
+
+  // What an earlier run left would pass for this one's.
+  for (std::size_t n = m_Transforms; m_Transforms > 0 && n < MostGroupMembers; ++n)
+  {
+    outdated.push_back(TransformFileOf(n));
+  }
+  for (const std::filesystem::path & file : outdated)
+  {
+    std::filesystem::remove(folder / file);
+  }
+  const std::string device = report["device"];
+  Tell(m_Context.onSummary, "Verdict     " + report["verdict"].get<std::string>() + "\nTime        " +
+                              Figure(report["seconds"]["fit"], 3) + " s to fit\nBackend     " +
+                              report["backend"].get<std::string>() + (device.empty() ? "" : " on " + device) +
+                              "\nResults     " + m_Results.front() + " and " + (WantsPage() ? PageName : ReportName) +
+                              " in " + folder.string() + '\n');
+}
+} // namespace clreg

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "Report/Json.h"
+#include "Workflow/Context.h"
+#include "Workflow/ReportPictures.h"
+#include "clregGroup.h"
+
+#include <chrono>
+
+// What `series`, `template` and `segment` share: their inputs as a group, and their folder of results.
+namespace clreg
+{
+struct GroupValues
+{
+  std::string folder;
+  bool        skipsPage = false;
+
+  /** `options`, and then these two. */
+  std::vector<Option>
+  After(std::vector<Option> options, const std::string & results);
+};
+
+HeldImage
+Held(const Image & image);
+
+/** Keeps the images that it has read while they fit in memory. Throws an InputError if they differ in dimension, from
+ * each other or from `dimension` unless that is 0. A file that cannot be read fails when it is asked for. */
+ImageGroup
+GroupOf(Context & context, const std::vector<std::string> & names, int dimension);
+
+struct Plot
+{
+  std::string              title;
+  std::vector<std::string> names;
+  std::size_t              firstColumn; ///< Of the context's rows.
+};
+
+class GroupFolder
+{
+public:
+  /** Throws an InputError unless these results, the reports and `transforms` numbered files can be written. */
+  GroupFolder(Context & context, GroupValues values, std::vector<std::string> results, std::size_t transforms);
+
+  /** Starts the report, and warns of each member that is not good. */
+  void
+  Describe(const std::string & command, const ImageGroup & group, const GroupReport & outcome);
+
+  /** A row of the page. */
+  void
+  Show(const std::string & title, const std::vector<PlanePictures> & planes, Image PlanePictures::*picture);
+
+  bool
+  WantsPage() const
+  {
+    return !m_Values.folder.empty() && !m_Values.skipsPage;
+  }
+
+  /** Whole or not at all, unless there is no folder. `write` adds the results. */
+  void
+  Save(const std::string &                                        heading,
+       const std::vector<Plot> &                                  plots,
+       const std::function<void(const std::filesystem::path &)> & write);
+
+  Json report;
+
+private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string
+  Page(const std::string & heading, const std::vector<Plot> & plots, const std::filesystem::path & scratch) const;
+
+  struct Row
+  {
+    std::string                title;
+    std::vector<PlanePictures> planes;
+    Image PlanePictures::*picture;
+  };
+
+  Context &                m_Context;
+  GroupValues              m_Values;
+  std::vector<std::string> m_Results;
+  std::size_t              m_Transforms;
+  std::vector<Row>         m_Rows;
+  Clock::time_point        m_Start = Clock::now();
+};
+} // namespace clreg
