@@ -69,7 +69,7 @@ MoveToMeanShape(const Execution &                  execution,
       Chain chain = members[n]->transform;
       chain.emplace_back(mean.Inverse() * uprights[n]);
       ChainToField(execution, chain, one, {});
-      std::transform(sums, sums + sum.Bytes() / sizeof(float), static_cast<const float *>(one.pixels), sums,
+      std::transform(sums, sums + sum.region.Count() * dimension, static_cast<const float *>(one.pixels), sums,
                      [share](float a, float b) { return a + share * b; });
     }
     ChainToField(execution, { ofSum }, one, { true });

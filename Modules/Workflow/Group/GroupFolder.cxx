@@ -19,6 +19,55 @@ TransformFileOf(std::size_t member)
   return "transforms/" + std::string(4 - std::min<std::size_t>(number.size(), 4), '0') + number + ".h5";
 }
 
+/** Files are first read several at a time, since inflating one takes longer than a GPU takes to register it. */
+struct KeptImages
+{
+  Context &                    context;
+  std::vector<std::string>     names;
+  std::map<std::size_t, Image> kept{};
+  std::size_t                  room = HostMemoryForImages() / 2;
+  std::size_t                  unread = 0;
+
+  Image
+  Read(std::size_t n)
+  {
+    if (n == unread)
+    {
+      context.AroundFiles([this] { ReadAhead(); });
+    }
+    if (kept.count(n) == 0)
+    {
+      return context.ReadImage(names[n]);
+    }
+    context.Warn(std::exchange(kept.at(n).warning, {}));
+    return kept.at(n);
+  }
+
+  void
+  ReadAhead()
+  {
+    std::map<std::size_t, std::future<Image>> reads;
+    for (; unread < names.size() && room > 0 && static_cast<int>(reads.size()) < std::min(context.execution.threads, 8);
+         ++unread)
+    {
+      reads[unread] =
+        std::async(std::launch::async, &Context::Load, &context, names[unread], Channels::ToLuminance, false);
+    }
+    for (auto & [n, read] : reads)
+    {
+      try
+      {
+        const Image image = read.get();
+        room -= std::min(room, image.view.Bytes());
+        kept.emplace(n, image);
+      }
+      catch (const InputError &) // NOLINT(bugprone-empty-catch): it fails again when it is asked for.
+      {
+      }
+    }
+  }
+};
+
 Json
 JsonOf(const Plot & plot, const Rows & rows)
 {
@@ -90,22 +139,8 @@ GroupOf(Context & context, const std::vector<std::string> & names, int dimension
         { name + ":", "is", std::to_string(own) + "-D, but", first, "is", std::to_string(dimension) + "-D" }, " "));
     }
   }
-  const auto kept = std::make_shared<std::map<std::size_t, Image>>();
-  const auto read = [&context, names, kept, room = HostMemoryForImages() / 2](std::size_t n) mutable
-  {
-    if (kept->count(n) > 0)
-    {
-      return Held(kept->at(n));
-    }
-    const Image image = context.ReadImage(names[n]);
-    if (image.view.Bytes() <= room)
-    {
-      room -= image.view.Bytes();
-      kept->emplace(n, image);
-    }
-    return Held(image);
-  };
-  return { dimension > 0 ? dimension : 3, names, read };
+  const auto images = std::make_shared<KeptImages>(KeptImages{ context, names });
+  return { dimension > 0 ? dimension : 3, names, [images](std::size_t n) { return Held(images->Read(n)); } };
 }
 
 GroupFolder::GroupFolder(Context &                context,
