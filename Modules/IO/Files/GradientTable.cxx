@@ -66,15 +66,17 @@ ReadNumberRows(const std::string & path)
   {
     std::istringstream             stream(line.substr(0, line.find('#')));
     const std::vector<std::string> words{ std::istream_iterator<std::string>(stream), {} };
-    if (words.empty() || (rows.empty() && !NumberIn(words[0]) && Lowercase(words[0]) != "nan"))
+    const auto                     numberIn = [](const std::string & word)
+    { return Lowercase(word) == "nan" ? 0 : NumberIn(word); }; // Some give b = 0 no direction.
+    const auto numbers = static_cast<std::size_t>(std::count_if(words.begin(), words.end(), numberIn));
+    if (words.empty() || (rows.empty() && !numberIn(words[0]) && 2 * numbers <= words.size()))
     {
       continue;
     }
     rows.emplace_back();
     for (const std::string & word : words)
     {
-      const std::optional<double> number =
-        Lowercase(word) == "nan" ? 0 : NumberIn(word); // Some give b = 0 no direction.
+      const std::optional<double> number = numberIn(word);
       rows.back().push_back(number ? *number : throw InputError((path + ": '").append(word, 0, 40) + "' is no number"));
     }
   }
