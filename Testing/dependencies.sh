@@ -4,9 +4,10 @@ set -euo pipefail
 
 declare -A groups=(
   [build]="g++ make cmake libinsighttoolkit5-dev ocl-icd-opencl-dev libeigen3-dev
-           libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev libcsv-dev"
+           libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev libcsv-dev
+           libpugixml-dev libtomlplusplus-dev"
   [examples]="insighttoolkit5-examples mricron-data"
-  [test]="ninja-build libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix"
+  [test]="ninja-build libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium"
   [python]="python3-dev python3-venv"
   [sanitizers]="clang libclang-rt-dev libomp-dev"
   [lint]="clang-format clang-tidy-22 shellcheck doxygen git"

@@ -24,7 +24,9 @@ if(SKBUILD)
     # With its own loader, the package runs where there is no OpenCL, and finds any driver that there is.
     set(CLREG_LOADER_LICENSE /usr/share/doc/ocl-icd-libopencl1/copyright CACHE FILEPATH "The OpenCL loader's licence.")
     set(CLREG_CSV_LICENSE /usr/share/doc/libcsv3/copyright CACHE FILEPATH "libcsv's licence.")
-    foreach(carried "libOpenCL;1;${OpenCL_LIBRARY};${CLREG_LOADER_LICENSE}" "libcsv;3;${CLREG_CSV_LIBRARY};${CLREG_CSV_LICENSE}")
+    set(CLREG_XML_LICENSE /usr/share/doc/libpugixml1v5/copyright CACHE FILEPATH "pugixml's licence.")
+    foreach(carried "libOpenCL;1;${OpenCL_LIBRARY};${CLREG_LOADER_LICENSE}" "libcsv;3;${CLREG_CSV_LIBRARY};${CLREG_CSV_LICENSE}"
+        "libpugixml;1;${CLREG_XML_LIBRARY};${CLREG_XML_LICENSE}")
       list(POP_FRONT carried name version library license)
       file(REAL_PATH ${library} library)
       install(FILES ${library} DESTINATION clreg RENAME ${name}.so.${version})

@@ -1,34 +1,25 @@
 #!/bin/bash
-# Fuzzes one of the module's own parsers with libFuzzer, under AddressSanitizer and UndefinedBehaviorSanitizer.
-# Needs the build folder that Testing/run.sh makes. The corpus and any failing input stay in build/fuzz.
+# Fuzzes the module's own readers with libFuzzer, under AddressSanitizer and UndefinedBehaviorSanitizer, from the tests'
+# files. Needs the build folder that Testing/run.sh makes. Any failing input stays in build/fuzz.
 set -euo pipefail
-declare -A sources=(
-  [Points]="Files/NumberTable Points/PointFormats Points/PointList"
-  [Elastix]="Elastix/ElastixFile Elastix/ElastixKeys Elastix/ElastixParameters Elastix/ElastixTransformReader
-             Files/NumberTable"
-  [Dicom]="Dicom/DicomStructure"
-)
-if (($# < 2)) || [[ ! -v sources[$1] ]]; then
-  echo "Usage: $0 Points|Elastix|Dicom SECONDS [FOLDER_OF_MORE_SEEDS...]" >&2
-  exit 2
-fi
-root=$(realpath "$(dirname "$0")/../..")
-"$root/Testing/dependencies.sh" sanitizers
+seconds=${1:?Usage: $0 SECONDS [SEED]}
+cd "$(dirname "$0")/../.."
+Testing/dependencies.sh sanitizers
 
-arguments=("$root/Testing/Fuzzers/$1Fuzzer.cxx")
-for source in ${sources[$1]} Files/Paths; do
-  arguments+=("$root/Modules/IO/$source.cxx")
+includes=()
+for folder in Kernels/*/ Modules/{IO,*/include} /usr/include/{eigen3,ITK-*}; do
+  includes+=("-I$folder")
 done
-for folder in "$root"/Kernels/*/ "$root"/Modules/{IO,*/include}; do
-  arguments+=("-I$folder")
-done
-seeds=("$root/Testing/Fuzzers/Seeds/$1")
-for folder in "${@:3}"; do
-  seeds+=("$(realpath "$folder")")
-done
+mkdir -p build/fuzz/corpus
+for source in Modules/IO/[!I]*/*.cxx Modules/IO/Images/*.cxx Modules/IO/ITK/Base64.cxx Testing/Fuzzers/*.cxx; do
+  echo "#include \"$PWD/$source\""
+done >build/fuzz/all.cxx
+clang++ -std=c++17 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined,float-cast-overflow -fopenmp \
+  -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -DCL_TARGET_OPENCL_VERSION=120 "${includes[@]}" build/fuzz/all.cxx \
+  -Lbuild/lib -Wl,-rpath,"$PWD/build/lib" -lCLRegistrationCore /usr/lib/libitksys-*.so -lz -ljpeg -lcsv -lpugixml \
+  -o build/fuzz/fuzzer
 
-mkdir -p "$root/build/fuzz/$1/corpus"
-cd "$root/build/fuzz/$1"
-clang++ -std=c++17 -O1 -g -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all \
-  "${arguments[@]}" -L"$root/build/lib" -Wl,-rpath,"$root/build/lib" -lCLRegistrationCore -o fuzzer
-./fuzzer -max_total_time="$2" -max_len=4096 -timeout=3 -print_final_stats=1 corpus "${seeds[@]}"
+fuzz=$PWD/build/fuzz
+CLREG_TEST_FUZZER="$fuzz/fuzzer -seed=${2:-1} -max_total_time=$seconds -timeout=20 -rss_limit_mb=8000 \
+  -print_final_stats=1 -artifact_prefix=$fuzz/ $fuzz/corpus" \
+  PYTHONPATH=build/python build/venv/bin/python -B -m pytest -s -k under_the_sanitizers Testing/Python/test_damage.py

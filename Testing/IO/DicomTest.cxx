@@ -222,32 +222,6 @@ TEST_F(DicomFolders, WhatIsNoVolumeIsRefusedWithItsCause)
   }
 }
 
-TEST_F(DicomFolders, FramesThatAreNoEvenStackOrDifferInRescaleAreRefused)
-{
-  const auto sequence = [](std::uint32_t tag, const std::vector<std::string> & items)
-  {
-    std::string all;
-    for (const std::string & item : items)
-    {
-      all += LittleEndian(0xE000FFFE, 4) + LittleEndian(item.size(), 4) + item;
-    }
-    return Element(tag, "SQ", all);
-  };
-  const auto frame = [&](const Vector & corner, const std::string & slope)
-  {
-    return sequence(0x00209113, { Element(0x00200032, "DS", Decimals(corner)) }) +
-           sequence(0x00289145, { Element(0x00281053, "DS", slope) });
-  };
-  for (const auto & [second, words] :
-       { std::pair(frame({}, "1"), "not one even stack"), { frame({ 0, 0, 1 }, "2"), "own rescale" } })
-  {
-    std::string file = FileOf({ {}, {} }, "2.25.8");
-    file.insert(file.rfind(LittleEndian(0x00107FE0, 4) + "OW"), sequence(0x52009230, { frame({}, "1"), second }));
-    WriteText(folder / "frames", file);
-    EXPECT_TRUE(ThrowsWith<InputError>(words, [&] { Read(folder / "frames"); })) << words;
-  }
-}
-
 TEST_F(DicomFolders, AFileThatIsCutShortIsNamed)
 {
   for (const int lost : { 1, 100, 250, 500, 600 })

@@ -42,8 +42,9 @@ protected:
     const Outcome outcome =
       RunProgram("transformix", { "-def", folder / "points.txt", "-tp", file, "-out", folder.path });
     EXPECT_EQ(outcome.status, 0) << outcome.output;
-    const auto mapped = ReadElastixPoints(ContentsOf(folder / "outputpoints.txt"), dimension, {}, "output").value();
-    double     largest = 0;
+    const auto mapped =
+      ReadElastixPoints(ContentsOf(folder / "outputpoints.txt"), dimension, {}, "output").value().Places();
+    double largest = 0;
     for (std::size_t n = 0; n < points.size(); ++n)
     {
       largest =
@@ -113,8 +114,8 @@ TEST_F(ElastixTransforms, AWrittenChainOnAnObliqueGridReadsBackHereAndInTransfor
     const AffineMap   grid = rotation * Centred(size, { 1, 1.5, dimension - 1.0 });
     const Chain       chain{ RandomSpline(random, size, grid, 6, 2), rotation, RandomSpline(random, size, grid, 9, 3),
                        AffineMap::Translation({ 1, 2, 0 }) };
-    const std::string file =
-      folder / WriteElastixTransform(chain, Painted(size, grid, Texture), 1, 0, folder.path, folder.path);
+    const std::string file = folder / "TransformParameters.txt";
+    WriteElastixTransform(chain, Painted(size, grid, Texture), 1, 0, folder.path, file);
     const Vector point{ 2, -3, dimension - 2.0 };
     EXPECT_LT(Distance(Through(ReadTransforms({ file }, dimension).chain, point), Through(chain, point)), 1e-7);
     if (!HasTransformix())

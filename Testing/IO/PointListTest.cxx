@@ -1,5 +1,6 @@
 #include "IO/PointList.h"
 #include "BackendTest.h"
+#include "IO/NumberTable.h"
 #include "clregErrors.h"
 
 #include <sstream>
@@ -12,7 +13,7 @@ std::vector<Vector>
 Read(const std::string & text, int dimension = 3)
 {
   std::istringstream stream(text);
-  return ReadPoints(stream, dimension, "points.txt");
+  return ReadPoints(WithPlainLineEnds(stream), dimension, "points.txt").Places();
 }
 } // namespace
 
@@ -64,9 +65,10 @@ TEST(PointLists, WhatIsWrittenReadsBack)
                   [&] {
                     return Vector{ number(), number(), dimension == 3 ? number() : 0 };
                   });
-    std::ostringstream text;
-    WritePoints(text, points, dimension);
-    EXPECT_EQ(Read(text.str(), dimension), points);
+    PointSet set;
+    std::for_each(points.begin(), points.end(), [&](const Vector & point) { set.points.push_back({ point }); });
+    EXPECT_EQ(Read(EncodePoints(set, dimension, "a.txt"), dimension), points);
+    EXPECT_EQ(Read(EncodePoints(set, dimension, "a.csv"), dimension), points);
   }
 }
 } // namespace clreg::testing::CLREG_THIS_FILE

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import warnings
 
 import numpy as np
 import pytest
@@ -62,3 +63,27 @@ def assert_same(actual, expected, tolerance=0):
         np.testing.assert_allclose(getattr(actual, part)(), getattr(expected, part)(), atol=1e-5)
     assert actual.GetPixelID() == expected.GetPixelID()
     np.testing.assert_allclose(sitk.GetArrayFromImage(actual), sitk.GetArrayFromImage(expected), 0, tolerance)
+
+
+@pytest.fixture
+def said(tmp_path, monkeypatch):
+    """Runs the command, and returns its warnings or its error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        program = os.environ.get("CLREG_TEST_COMMAND", "clreg")
+        done = subprocess.run([program, *line.split(), "--backend", "cpu"], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done.stderr
+
+    return run
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """For tests of files, which run on the CPU in an empty folder, and take no warning that they do not expect."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CLREG_BACKEND", "cpu")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", category=UserWarning, module="test_", append=True)
+        yield tmp_path

@@ -55,7 +55,7 @@ def test_a_worker_that_is_killed_midway_loses_nothing(command):
         assert_same(sitk.ReadImage(ours / "warped.nii.gz"), sitk.ReadImage(theirs / "warped.nii.gz"))
         transforms = [sitk.ReadTransform(str(folder / "transform.h5")) for folder in (ours, theirs)]
         assert transforms[0].GetParameters() == transforms[1].GetParameters()
-        assert "data:image/png" in (ours / "report.html").read_text()
+        assert 'data-volume="after">H4sI' in (ours / "report.html").read_text()
 
 
 def test_with_no_client_it_resumes_what_the_command_began_and_reports_a_bad_pair(command):

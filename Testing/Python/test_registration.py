@@ -201,5 +201,20 @@ def test_a_file_named_like_a_role_is_not_taken_for_an_object(pair, command):
 
 
 def test_every_option_of_the_command_has_its_type():
-    annotated = set(clreg._register.Options.__annotations__) - {"backend", "device", "threads"}
+    annotated = set(clreg._register.Options.__annotations__) - {"backend", "device", "threads", "spacing"}
     assert annotated == set(clreg._core.pair_options()) - {"no_html"}
+
+
+@pytest.mark.parametrize("shape", [(32, 32), (24, 24, 24)])
+def test_a_linear_fit_comes_back_when_the_deformation_that_replaced_it_is_dropped(shape):
+    def blobs(shift):
+        random, places = np.random.default_rng(1), np.stack(np.indices(shape), -1) - shift
+        draws = [(random.uniform(0.25, 0.75, len(shape)), *random.uniform([50, 6], [100, 14])) for _ in range(12)]
+        return sum(top * np.exp(-((places - at * (shape[0] - 1)) ** 2).sum(-1) / width) for at, top, width in draws).T
+
+    fixed, moving = (blobs(shift).astype(np.float32) for shift in (0, 1))
+    result = clreg.register(fixed, moving, fixed_mask=fixed > 5, spacing=2, backend="cpu")
+    middle = np.array(shape, float)
+    np.testing.assert_allclose(clreg.points(middle, result), [middle + 2], atol=0.3)
+    again = clreg.register(fixed, moving, fixed_mask=fixed > 5, spacing=2, backend="cpu", plan=result.report)
+    np.testing.assert_array_equal(again.warped, result.warped)

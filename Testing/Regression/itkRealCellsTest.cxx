@@ -46,9 +46,8 @@ protected:
   static std::vector<Vector>
   Centres(const std::string & path)
   {
-    const std::string  text = ContentsOf(path);
-    std::istringstream stream(text);
-    return std::count(text.begin(), text.end(), '\n') > 1 ? ReadPoints(stream, 2, path) : std::vector<Vector>();
+    const std::string text = ContentsOf(path);
+    return std::count(text.begin(), text.end(), '\n') > 1 ? ReadPoints(text, 2, path).Places() : std::vector<Vector>();
   }
 
   // A detection counts if it is the first inside a labelled nucleus.

@@ -94,8 +94,9 @@ TEST_P(RegressionOnFiles, ObliqueBigEndianAndFourDimensionalFilesPassThroughAppl
     reader->Update();
     ExpectSame(ReadSeries(folder / "copy.nii", Channels::Keep), *reader->GetOutput());
   }
-  EXPECT_NE(RunClreg({ "histogram", File("orientation/example_nifti2.nii.gz") }).errors.find("NIfTI-2"),
-            std::string::npos);
+  const Image second = ReadSeries(File("orientation/example_nifti2.nii.gz"), Channels::Keep);
+  EXPECT_EQ(second.volumes, 2);
+  EXPECT_LT(Distance(second.view.indexToWorld.Scales(), { 2, 2, 2.2 }), 1e-5);
 }
 
 TEST_P(RegressionOnFiles, AnElastixResultMapsPointsAsTransformixDid)

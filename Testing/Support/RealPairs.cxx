@@ -54,7 +54,7 @@ ReadRealPair(const std::filesystem::path & folder)
     Side side = ReadSide(stem + (std::filesystem::exists(stem + ".jpg") ? ".jpg" : ".nii.gz"), stem + "_seg.nii.gz");
     if (std::filesystem::exists(stem + "_points.txt"))
     {
-      side.points = ReadPointFile(stem + "_points.txt", side.image.dimension, {});
+      side.points = ReadPointFile(stem + "_points.txt", side.image.dimension, {}).Places();
     }
     return side;
   };
@@ -138,7 +138,7 @@ ScoreOf(const Execution & execution, const RealPair & pair, const Chain & transf
 {
   if (pair.fixed.points.empty() && pair.fixed.labels && pair.moving.labels)
   {
-    return MeanDiceUnder(execution, transform, *pair.fixed.labels, *pair.moving.labels).value_or(0);
+    return MeanOver(DiceUnder(execution, transform, *pair.fixed.labels, *pair.moving.labels));
   }
   double sum = 0;
   for (std::size_t n = 0; n < pair.fixed.points.size(); ++n)

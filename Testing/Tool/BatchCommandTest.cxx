@@ -1,6 +1,6 @@
 #include "BackendTest.h"
-#include "Cohort/Csv.h"
 #include "Command.h"
+#include "IO/Csv.h"
 #include "IO/Outputs.h"
 #include "Painted.h"
 #include "Report/Json.h"

@@ -146,8 +146,8 @@ TEST_P(FilterCommands, DetectListsAndDrawsTheCellOfEachFrame)
   }
   const std::string stack = Saved({ PixelType::UInt16, size, values }, "stack.mha");
   Clreg({ "detect", stack, "--frames", "-o", folder / "cells.csv", "--overlay", folder / "cells.png" });
-  std::ifstream table(folder / "cells.csv");
-  EXPECT_EQ(ReadPoints(table, 3, ""), (std::vector<Vector>{ { 25, 30, 0 }, { 55, 30, 1 } }));
+  EXPECT_EQ(ReadPoints(ContentsOf(folder / "cells.csv"), 3, "").Places(),
+            (std::vector<Vector>{ { 25, 30, 0 }, { 55, 30, 1 } }));
   const Values picture = Read("cells.png", PixelType::UInt8);
   EXPECT_EQ(picture.at(3 * (30 * 80 + 25 + 12)) - picture.at(3 * (30 * 80 + 25 + 12) + 2), 255);
 

@@ -104,10 +104,11 @@ TEST_P(RealCaseCommands, TheReportsHaveScoresAndPicturesAndKeepNamesAsText)
   EXPECT_GT(report["dice"]["after"], 0.88);
 
   const std::string page = ContentsOf(folder / "result/report.html");
-  EXPECT_EQ(CountIn(page, "<img"), 15);
-  EXPECT_EQ(CountIn(page, "src='data:image/png;base64,iVBOR"), 15);
+  EXPECT_EQ(CountIn(page, "<img"), 0);
+  EXPECT_EQ(CountIn(page, "\">H4sI"),
+            8); // Gzipped volumes: three of greys, three of labels, and two of the deformation.
   EXPECT_EQ(CountIn(page, "&lt;img src=x&gt;&amp;&apos;.mha"), 1);
-  EXPECT_EQ(CountIn(page, "http"), 0);
+  EXPECT_EQ(CountIn(page, "://"), 0);
   EXPECT_GE(CountIn(page, "<polyline"), 3);
   EXPECT_EQ(CountIn(page, "Mean Dice"), 1);
 

@@ -1,6 +1,6 @@
 #include "Workflow/Manifest.h"
 #include "BackendTest.h"
-#include "Cohort/Csv.h"
+#include "IO/Csv.h"
 #include "IO/Outputs.h"
 #include "clregErrors.h"
 

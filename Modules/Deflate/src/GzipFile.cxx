@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <fstream>
+#include <functional>
+#include <sstream>
 #include <vector>
 
 namespace clreg
@@ -42,31 +44,25 @@ Deflate(std::string plain, bool isLast, bool isNoise)
   deflateEnd(&stream);
   return piece;
 }
-} // namespace
 
+// `read` gets an offset and a count, on any thread.
 void
-GzipFile(const std::filesystem::path & source, const std::filesystem::path & target, int threads, bool isNoise)
+WriteGzip(std::size_t                                                  bytes,
+          const std::function<std::string(std::size_t, std::size_t)> & read,
+          std::ostream &                                               output,
+          int                                                          threads,
+          bool                                                         isNoise)
 {
-  const std::size_t  bytes = std::filesystem::file_size(source);
   std::vector<Piece> pieces(bytes / PieceBytes + 1);
   const auto         count = static_cast<std::ptrdiff_t>(pieces.size());
   ParallelFor(threads, count, 1,
-              [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-              {
-                std::ifstream input(source, std::ios::binary);
-                input.exceptions(std::ios::failbit | std::ios::badbit);
-                input.seekg(begin * static_cast<std::streamoff>(PieceBytes));
-                for (std::ptrdiff_t n = begin; n < end; ++n)
-                {
-                  std::string plain(std::min(PieceBytes, bytes - n * PieceBytes), 0);
-                  input.read(plain.data(), static_cast<std::streamsize>(plain.size()));
-                  pieces[n] = Deflate(std::move(plain), n + 1 == count, isNoise);
-                }
-              });
+              OneByOne(
+                [&](std::ptrdiff_t n) {
+                  pieces[n] = Deflate(read(n * PieceBytes, std::min(PieceBytes, bytes - n * PieceBytes)),
+                                      n + 1 == count, isNoise);
+                }));
 
   // RFC 1952: the header, with no name or time, then the stream, its checksum and its length.
-  std::ofstream output(target, std::ios::binary);
-  output.exceptions(std::ios::failbit | std::ios::badbit);
   output.write("\x1f\x8b\x08\0\0\0\0\0\x04\xff", 10);
   uLong checksum = 0;
   for (const Piece & piece : pieces)
@@ -81,6 +77,33 @@ GzipFile(const std::filesystem::path & source, const std::filesystem::path & tar
       output.put(static_cast<char>(word >> shift));
     }
   }
+}
+} // namespace
+
+void
+GzipFile(const std::filesystem::path & source, const std::filesystem::path & target, int threads, bool isNoise)
+{
+  const auto read = [&](std::size_t offset, std::size_t count)
+  {
+    std::ifstream input(source, std::ios::binary);
+    std::string   plain(count, 0);
+    input.exceptions(std::ios::failbit | std::ios::badbit);
+    input.seekg(static_cast<std::streamoff>(offset)).read(plain.data(), static_cast<std::streamsize>(count));
+    return plain;
+  };
+  std::ofstream output(target, std::ios::binary);
+  output.exceptions(std::ios::failbit | std::ios::badbit);
+  WriteGzip(std::filesystem::file_size(source), read, output, threads, isNoise);
   output.close();
+}
+
+std::string
+Gzipped(std::string_view bytes, int threads, bool isNoise)
+{
+  std::ostringstream output;
+  WriteGzip(
+    bytes.size(), [bytes](std::size_t offset, std::size_t count) { return std::string(bytes.substr(offset, count)); },
+    output, threads, isNoise);
+  return output.str();
 }
 } // namespace clreg

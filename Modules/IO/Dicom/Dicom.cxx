@@ -1,168 +1,74 @@
-#include "Dicom/Dicom.h"
-
 #include "Compute/Pixels.h"
 #include "Compute/Text.h"
-#include "Dicom/DicomFile.h"
 #include "Dicom/SliceStack.h"
+#include "Dicom/StructureSet.h"
+#include "Dicom/Survey.h"
 #include "Dicom/TimePoints.h"
+#include "IO/Axes.h"
 #include "IO/Codec.h"
-#include "clregErrors.h"
-
-#include <set>
+#include "IO/DicomSeries.h"
 
 namespace clreg
 {
 namespace
 {
-namespace fs = std::filesystem;
-
-struct Series
+// Keeps the last file of many slices, which the next volume may need too.
+class VolumeReader
 {
-  std::string            uid;
-  std::string            number;
-  std::string            description;
-  std::vector<DicomFile> files;
-  std::set<std::string>  instances;
-};
-
-struct Survey
-{
-  std::vector<Series>      series;
-  std::vector<std::string> unreadable;
-};
-
-std::pair<std::string, std::string>
-FolderAndChoice(const std::string & argument)
-{
-  std::error_code   ignored;
-  const std::size_t mark = fs::exists(argument, ignored) ? std::string::npos : argument.rfind('@');
-  return { argument.substr(0, mark), mark == std::string::npos ? "" : argument.substr(mark + 1) };
-}
-
-std::set<std::string>
-FilesIn(const std::string & folder)
-{
-  std::set<std::string> files;
-  for (const auto & entry : fs::recursive_directory_iterator(folder))
+public:
+  Image
+  Read(const std::vector<DicomSlice> & slices, bool needsPixels)
   {
-    if (entry.is_regular_file() && files.insert(entry.path().string()).second && files.size() > MostDicomFiles)
+    std::vector<Image> headers;
+    for (const DicomSlice & slice : slices)
     {
-      throw InputError("has more than " + std::to_string(MostDicomFiles) + " files");
-    }
-  }
-  return files;
-}
-
-bool
-ShouldBeAnImage(const DicomFile & file)
-{
-  const fs::path name = Lowercase(fs::path(file.path).filename().string());
-  const bool     isHidden = name.string().front() == '.';
-  return name != "dicomdir" && !isHidden &&
-         (file.facts.isMarked || name.extension() == ".dcm" || name.extension() == ".ima" || fs::is_empty(file.path));
-}
-
-Survey
-SurveyOf(const std::string & folder)
-{
-  Survey survey;
-  for (const std::string & path : FilesIn(folder))
-  {
-    const DicomFile    file(path);
-    const DicomFacts & facts = file.facts;
-    if (!facts.hasPixels && (!facts.isDamaged || facts.seriesUID.empty()))
-    {
-      if (ShouldBeAnImage(file))
+      if (headers.emplace_back(slice.header).view.region.size[2] == 1 && !slice.isPlaced)
       {
-        survey.unreadable.push_back(path);
+        throw InputError("is no volume: " + slice.file->path + " has no position");
       }
-      continue;
     }
-    auto series = std::find_if(survey.series.begin(), survey.series.end(),
-                               [&](const Series & one) { return one.uid == facts.seriesUID; });
-    if (series == survey.series.end())
+    const SliceStack stack(headers);
+    const auto       isOfFirst = [&](const DicomSlice & slice) { return slice.file == slices[0].file; };
+    const auto       isAlone = [](const DicomSlice & slice)
+    { return slice.part != DicomSlice::Part::Tile && slice.file->facts.data.Decimal(tag::Frames) <= 1; };
+    const bool isOneFile = std::all_of(slices.begin(), slices.end(), isOfFirst);
+    if (!isOneFile && !std::all_of(slices.begin(), slices.end(), isAlone))
     {
-      series = survey.series.insert(series, { facts.seriesUID, facts.seriesNumber, facts.description, {}, {} });
+      throw InputError("is no volume: it has several files of many slices, which are not one stack repeated in time");
     }
-    // A copy of a file is the same slice.
-    if (series->instances.insert(facts.instanceUID + facts.position).second || facts.instanceUID.empty())
+    if (!needsPixels)
     {
-      series->files.push_back(file);
+      return stack.Header();
     }
+    if (isOneFile && m_File != slices[0].file)
+    {
+      m_Pixels = slices[0].ReadFile();
+      m_File = slices[0].file;
+    }
+    return stack.Assemble(DefaultThreads(), [&](std::size_t n)
+                          { return slices[n].CutFrom(isOneFile ? m_Pixels : slices[n].ReadFile()); });
   }
-  return survey;
-}
 
-const Series &
-Choose(const std::vector<Series> & all, const std::string & folder, const std::string & choice)
-{
-  if (all.empty())
-  {
-    throw InputError("is a folder with no DICOM image in it");
-  }
-  std::vector<const Series *> named;
-  std::vector<const Series *> described;
-  std::string                 list;
-  for (const Series & series : all)
-  {
-    if (!choice.empty() && (series.uid == choice || series.number == choice))
-    {
-      named.push_back(&series);
-    }
-    if (Lowercase(series.description).find(Lowercase(choice)) != std::string::npos)
-    {
-      described.push_back(&series);
-    }
-    const auto hasNumber = [&](const Series & other) { return other.number == series.number; };
-    const bool isUnique = !series.number.empty() && std::count_if(all.begin(), all.end(), hasNumber) == 1;
-    list += (list.empty() ? "@" : "; @") + (isUnique ? series.number : series.uid) + " \"" + series.description +
-            "\", " + std::to_string(series.files.size()) + " files";
-  }
-  const auto & matches = named.empty() ? described : named;
-  if (matches.size() != 1)
-  {
-    throw InputError((choice.empty() ? "holds " + std::to_string(all.size()) + " series"
-                                     : "matches " + std::to_string(matches.size()) + " series") +
-                     "; choose one as " + folder + "@SERIES from: " + list);
-  }
-  return *matches.front();
-}
+private:
+  const DicomFile * m_File = nullptr;
+  Image             m_Pixels;
+};
 
 Image
-VolumeOf(const std::vector<DicomFile> & files, std::optional<Channels> channels)
+SeriesOf(const TimePoints & times, bool needsPixels)
 {
-  if (files.size() == 1)
-  {
-    return files.front().Read(channels);
-  }
-  std::vector<Image> headers;
-  for (const DicomFile & file : files)
-  {
-    if (headers.emplace_back(file.Read({})).view.region.size[2] == 1 && file.facts.position.empty() &&
-        file.facts.framePositions.empty())
-    {
-      throw InputError("is no volume: " + file.path + " has no position");
-    }
-  }
-  const SliceStack stack(headers);
-  return channels
-           ? stack.Assemble(DefaultThreads(), [&](std::size_t n) { return files[n].Read(Channels::ToLuminance); })
-           : stack.Header();
-}
-
-Image
-SeriesOf(const TimePoints & times, std::optional<Channels> channels)
-{
-  Image series = VolumeOf(times.volumes[0], times.volumes.size() > 1 ? std::nullopt : channels);
-  if (times.volumes.size() == 1 || !channels)
+  VolumeReader reader;
+  Image        series = reader.Read(times.volumes[0], needsPixels && times.volumes.size() == 1);
+  if (times.volumes.size() == 1 || !needsPixels)
   {
     return series;
   }
   std::vector<Image> volumes;
-  for (const std::vector<DicomFile> & files : times.volumes)
+  for (const std::vector<DicomSlice> & slices : times.volumes)
   {
-    const OutputView & view = volumes.emplace_back(VolumeOf(files, Channels::ToLuminance)).view;
-    if (view.region.size != series.view.region.size || view.indexToWorld.rows != series.view.indexToWorld.rows)
+    const OutputView & view = volumes.emplace_back(reader.Read(slices, true)).view;
+    if (view.region.size != series.view.region.size ||
+        FarthestApart(series.view.indexToWorld, view.indexToWorld, view.region.size) > 0.05)
     {
       throw InputError("is no series: its volumes lie on different grids");
     }
@@ -171,6 +77,7 @@ SeriesOf(const TimePoints & times, std::optional<Channels> channels)
   }
   series.volumes = static_cast<std::int64_t>(volumes.size());
   series.volumeSpacing = times.step;
+  series.AddWarning(times.warning);
   series = series.Blank(series.view.type);
   for (std::int64_t n = 0; n < series.volumes; ++n)
   {
@@ -180,44 +87,60 @@ SeriesOf(const TimePoints & times, std::optional<Channels> channels)
   }
   return series;
 }
-} // namespace
-
-bool
-NamesDicom(const std::string & argument)
-{
-  std::error_code ignored;
-  return fs::is_directory(FolderAndChoice(argument).first, ignored) ||
-         (fs::is_regular_file(argument, ignored) && InspectDicom(argument).isMarked);
-}
 
 Image
-ReadDicom(const std::string & argument, std::optional<Channels> channels)
+ImageOf(const ChosenFiles & chosen, std::optional<Channels> channels, const Image * grid)
 {
-  if (std::error_code ignored; fs::is_regular_file(argument, ignored))
+  const std::vector<DicomFile> & files = chosen.files;
+  if (files[0].IsStructureSet())
   {
-    return DicomFile(argument).Read(channels);
+    return files.size() == 1 ? LabelsOf(files[0], chosen.region, grid)
+                             : throw InputError("holds several structure sets; name one file");
   }
-  const auto [folder, choice] = FolderAndChoice(argument);
+  std::vector<DicomSlice> slices;
+  for (const DicomFile & file : files)
+  {
+    const std::vector<DicomSlice> some = SlicesOf(file);
+    slices.insert(slices.end(), some.begin(), some.end());
+  }
+  if (slices.size() > 1 || slices[0].part != DicomSlice::Part::Whole)
+  {
+    const DataSet & data = files[0].facts.data;
+    Image           series = SeriesOf(TimePointsOf(slices), channels.has_value());
+    const auto      isOfFirst = [&](const DicomSlice & slice) { return slice.contrast == slices[0].contrast; };
+    if (data.Text(tag::Modality) == "SEG" &&
+        (!series.warning.empty() || !std::all_of(slices.begin(), slices.end(), isOfFirst)))
+    {
+      throw InputError("is a segmentation with several segments or with frames left out, which cannot be read; export "
+                       "it as a label map");
+    }
+    series.AddWarning(data.Unsigned(tag::SamplesPerPixel) > 1 &&
+                          channels.value_or(Channels::ToLuminance) != Channels::ToLuminance
+                        ? "its colours were read as luminance"
+                        : "");
+    return series;
+  }
+  Image image = channels ? WithChannels(files[0].Read(true), *channels) : slices[0].header;
+  image.warning = slices[0].header.warning;
+  return image;
+}
+} // namespace
+
+Image
+ReadDicom(const std::string & argument, std::optional<Channels> channels, const Image * grid)
+{
   try
   {
-    const Survey survey = SurveyOf(folder);
-    Image        image = SeriesOf(TimePointsOf(Choose(survey.series, folder, choice).files), channels);
-    if (!survey.unreadable.empty())
-    {
-      image.warning += (image.warning.empty() ? "" : "; ") + std::to_string(survey.unreadable.size()) +
-                       " DICOM files are damaged or hold no image, and were left out, such as " +
-                       survey.unreadable.front();
-    }
+    const ChosenFiles chosen(argument);
+    Image             image = ImageOf(chosen, channels, grid);
+    image.AddWarning(chosen.warning);
     image.warning.insert(0, image.warning.empty() ? "" : argument + ": ");
     return image;
   }
   catch (const InputError & error)
   {
-    throw InputError(argument + ": " + error.what());
-  }
-  catch (const fs::filesystem_error & error)
-  {
-    throw InputError(argument + ": cannot be searched: " + error.code().message());
+    const std::string cause = error.what();
+    throw InputError(cause.rfind(argument + ": ", 0) == 0 ? cause : argument + ": " + cause);
   }
 }
 } // namespace clreg

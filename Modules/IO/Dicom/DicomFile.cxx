@@ -1,76 +1,55 @@
 #include "Dicom/DicomFile.h"
+
 #include "Compute/Text.h"
+#include "IO/Axes.h"
+#include "IO/Outputs.h"
 #include "IO/Reading.h"
 #include "Images/Decode.h"
 
 #include <cmath>
-#include <iterator>
 
 namespace clreg
 {
 namespace
 {
-std::string
-Tag(const ImageSource & source, const std::string & tag)
+template <typename TRead>
+Image
+ReadingDicom(const DicomFile & file, TRead && read)
 {
-  std::string value = source.tags.count(tag) > 0 ? source.tags.at(tag) : "";
-  value.resize(value.find_last_not_of(std::string(" \0", 2)) + 1);
-  return value;
-}
-
-std::vector<double>
-DecimalsIn(std::string text)
-{
-  std::replace(text.begin(), text.end(), '\\', ' ');
-  std::istringstream stream(text);
-  return { std::istream_iterator<double>(stream), {} };
-}
-
-// GDCM passes over the geometry of some kinds of image, such as secondary captures.
-void
-PlaceSlice(ImageSource & source)
-{
-  const std::vector<double> position = DecimalsIn(Tag(source, "0020|0032"));
-  const std::vector<double> axes = DecimalsIn(Tag(source, "0020|0037"));
-  const std::vector<double> spacing = DecimalsIn(Tag(source, "0028|0030"));
-  if (position.size() != 3 || axes.size() != 6 || spacing.size() != 2)
+  const FileBeingRead reading(file.path);
+  file.CheckIsWhole();
+  try
   {
-    return;
+    return Naming(file.path, read);
   }
-  for (const std::size_t axis : { 0, 1 })
+  catch (const CodecError & error)
   {
-    const double * along = &axes[3 * axis];
-    const double   squared = along[0] * along[0] + along[1] * along[1] + along[2] * along[2];
-    const double   scale = squared > 0 ? 1 / std::sqrt(squared) : 1;
-    source.directions[axis] = { along[0] * scale, along[1] * scale, along[2] * scale };
-  }
-  const std::vector<double> & u = source.directions[0];
-  const std::vector<double> & v = source.directions[1];
-  source.directions[2] = { u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0] };
-  source.origin = position;
-  source.spacing = { spacing[1], spacing[0], source.spacing[2] > 0 ? source.spacing[2] : 1 };
-}
-
-void
-CheckFrames(const DicomFacts & facts, const Image & header)
-{
-  if (!facts.framesShareRescale)
-  {
-    throw InputError("its frames each have their own rescale slope or intercept; convert it to single frames or NIfTI");
-  }
-  const AffineMap toIndex = header.view.indexToWorld.Inverse();
-  for (std::size_t frame = 0; frame < facts.framePositions.size(); ++frame)
-  {
-    std::vector<double> position = DecimalsIn(facts.framePositions[frame]);
-    position.resize(3);
-    const Vector at = toIndex({ position[0], position[1], position[2] });
-    if (std::hypot(at[0], at[1], at[2] - static_cast<double>(frame)) > 0.1)
-    {
-      throw InputError("its frames are not one even stack in order; convert it to single frames or NIfTI");
-    }
+    throw InputError(file.path + ": cannot be read: " + error.what());
   }
 }
 } // namespace
+
+double
+SliceStepOf(const DataSet & data)
+{
+  return std::abs(data.Decimal(tag::SpacingBetweenSlices, data.Decimal(tag::SliceThickness)));
+}
+
+std::optional<AffineMap>
+PlaneOf(const std::vector<double> & position,
+        const std::vector<double> & axes,
+        const std::vector<double> & spacing,
+        double                      thickness)
+{
+  if (position.size() != 3 || axes.size() != 6 || spacing.size() != 2)
+  {
+    return {};
+  }
+  const Vector row = UnitVector({ axes[0], axes[1], axes[2] });
+  const Vector column = UnitVector({ axes[3], axes[4], axes[5] });
+  return MapOfColumns(row, column, CrossProduct(row, column), { position[0], position[1], position[2] }) *
+         AffineMap::Scaling({ spacing[1], spacing[0], thickness > 0 ? thickness : 1 });
+}
 
 DicomFile::DicomFile(std::string file)
   : path(std::move(file))
@@ -81,13 +60,14 @@ DicomFile::DicomFile(std::string file)
   {
     if (!facts.isWalked && CanDecodeImage(path, true))
     {
-      const ImageSource source = DecodeImage(path, true);
+      for (const auto & [key, value] : DecodeImage(path, true).tags)
+      {
+        if (key.size() == 9 && key[4] == '|')
+        {
+          facts.data.values[std::strtoul((key.substr(0, 4) + key.substr(5)).c_str(), nullptr, 16)] = value;
+        }
+      }
       facts.hasPixels = true;
-      facts.seriesUID = Tag(source, "0020|000e");
-      facts.seriesNumber = Tag(source, "0020|0011");
-      facts.description = Tag(source, "0008|103e");
-      facts.instanceUID = Tag(source, "0008|0018");
-      facts.position = Tag(source, "0020|0032");
     }
   }
   catch (const CodecError &)
@@ -96,31 +76,62 @@ DicomFile::DicomFile(std::string file)
   }
 }
 
-Image
-DicomFile::Read(std::optional<Channels> channels) const
+void
+DicomFile::CheckIsWhole() const
 {
-  const FileBeingRead reading(path);
-  try
+  if (facts.isDamaged || !facts.hasPixels)
   {
-    if (facts.isDamaged || !facts.hasPixels)
-    {
-      throw InputError(facts.isDamaged ? "is cut short or damaged" : "holds no image");
-    }
+    throw InputError(path + (facts.isDamaged ? ": is cut short or damaged" : ": holds no image"));
+  }
+}
+
+Image
+DicomFile::Read(bool needsPixels) const
+{
+  const auto read = [&]
+  {
     ImageSource source = DecodeImage(path, true);
-    if (source.size.size() == 3 && source.size[2] == 1)
+    // GDCM passes over the geometry of some kinds of image, such as secondary captures.
+    const DataSet &           data = facts.data;
+    const std::vector<double> spacing = data.Decimals(tag::PixelSpacing);
+    std::optional<AffineMap>  plane;
+    if (source.size.size() == 3 && source.size[2] == 1 && spacing.size() == 2 && std::min(spacing[0], spacing[1]) > 0)
     {
-      PlaceSlice(source);
+      source.spacing = { spacing[1], spacing[0], SliceStepOf(data) > 0 ? SliceStepOf(data) : 1 };
+      plane = PlaneOf(data.Decimals(tag::Position), data.Decimals(tag::Orientation), spacing, source.spacing[2]);
     }
-    CheckFrames(facts, HeaderOf(source));
-    return channels ? ReadPixels(source, *channels) : HeaderOf(source);
-  }
-  catch (const InputError & error)
+    Image image = needsPixels ? ReadPixels(source) : HeaderOf(source);
+    image.view.indexToWorld = plane.value_or(image.view.indexToWorld);
+    image.CheckGrid();
+    return image;
+  };
+  return ReadingDicom(*this, read);
+}
+
+// Which of a file's rescalings GDCM applies depends on its version, so it gets a copy that has none.
+Image
+DicomFile::ReadStoredValues() const
+{
+  const auto read = [&]
   {
-    throw InputError(path + ": " + error.what());
-  }
-  catch (const CodecError & error)
-  {
-    throw InputError(path + ": cannot be read: " + error.what());
-  }
+    DicomWriter bare{ facts.isImplicit };
+    InspectDicom(path, &bare.elements);
+    for (auto element = bare.elements.begin(); element != bare.elements.end();)
+    {
+      const std::uint32_t key = element->first;
+      const bool isKept = key == tag::PixelData || (key >= tag::SamplesPerPixel && key <= tag::PixelRepresentation &&
+                                                    key != tag::FrameIncrement && key != tag::PixelSpacing);
+      element = isKept ? std::next(element) : bare.elements.erase(element);
+    }
+    const std::string syntax = facts.data.Text(tag::TransferSyntax);
+    const Scratch     folder(std::filesystem::temp_directory_path());
+    const std::string copy = (folder.path / "frames.dcm").string();
+    WriteText(copy, bare.File("1.2.840.10008.5.1.4.1.1.7", "2.25.1",
+                              !syntax.empty()    ? syntax
+                              : facts.isImplicit ? ImplicitSyntax
+                                                 : ExplicitSyntax));
+    return ReadPixels(DecodeImage(copy, true));
+  };
+  return ReadingDicom(*this, read);
 }
 } // namespace clreg

@@ -1,12 +1,9 @@
 #include "Dicom/DicomStructure.h"
 
-#include "Compute/Text.h"
+#include "Images/BinaryHeader.h"
 
-#include <cstdint>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <map>
 #include <set>
 
 // DICOM PS3.5, section 7, and PS3.10, section 7.1.
@@ -14,176 +11,162 @@ namespace clreg
 {
 namespace
 {
-enum Tag : std::uint32_t
-{
-  TransferSyntax = 0x00020010,
-  ImageType = 0x00080008,
-  InstanceUID = 0x00080018,
-  AcquisitionTime = 0x00080032,
-  SeriesDescription = 0x0008103E,
-  RepetitionTime = 0x00180080,
-  EchoNumber = 0x00180086,
-  SeriesUID = 0x0020000E,
-  SeriesNumber = 0x00200011,
-  AcquisitionNumber = 0x00200012,
-  InstanceNumber = 0x00200013,
-  Position = 0x00200032,
-  TemporalPosition = 0x00200100,
-  PlanePositions = 0x00209113,
-  SamplesPerPixel = 0x00280002,
-  Frames = 0x00280008,
-  Rows = 0x00280010,
-  Columns = 0x00280011,
-  BitsAllocated = 0x00280100,
-  Intercept = 0x00281052,
-  Slope = 0x00281053,
-  Rescales = 0x00289145,
-  FrameGroups = 0x52009230,
-  PixelData = 0x7FE00010,
-  Item = 0xFFFEE000,
-  ItemEnd = 0xFFFEE00D,
-  SequenceEnd = 0xFFFEE0DD
-};
-
+constexpr std::uint32_t ItemStart = 0xFFFEE000;
+constexpr std::uint32_t ItemEnd = 0xFFFEE00D;
+constexpr std::uint32_t SequenceEnd = 0xFFFEE0DD;
 constexpr std::uint32_t UndefinedLength = 0xFFFFFFFF;
 constexpr std::uint32_t LongestKeptValue = 256;
+constexpr int           DeepestNesting = 64;
 
-std::uint32_t
-NumberOf(const std::string & littleEndian)
+bool
+IsKeptSequence(std::uint32_t key)
 {
-  std::uint32_t number = 0;
-  for (auto byte = littleEndian.rbegin(); byte != littleEndian.rend(); ++byte)
-  {
-    number = number << 8U | static_cast<unsigned char>(*byte);
-  }
-  return number;
+  using namespace tag;
+  static const std::set<std::uint32_t> kept{
+    Timings,  Echoes,   FrameTypes, FrameContents,  PlanePositions, PlaneOrientations, PixelMeasures,
+    Rescales, Segments, Regions,    RegionContours, Contours,       SharedGroups,      FrameGroups
+  };
+  return kept.count(key) > 0;
 }
 
-std::string
-Unpadded(const std::string & value)
+bool
+IsKeptValue(std::uint32_t key, std::uint32_t length, const DataSet & before)
 {
-  return Trimmed(value.substr(0, value.find('\0')), " ");
+  if (key == tag::MosaicTiles || key == tag::SiemensImageHeader)
+  {
+    return before.Bytes(tag::ImageType).find("MOSAIC") != std::string::npos;
+  }
+  const bool isPrivate = (key >> 16U) % 2 == 1;
+  return key == tag::FrameOffsets || key == tag::ContourData ||
+         (length <= LongestKeptValue && !isPrivate && key != tag::PixelData);
+}
+
+// Colour may be stored with its chroma halved.
+double
+LeastPixelBytes(const DataSet & data)
+{
+  const double samples = data.Unsigned(tag::SamplesPerPixel) > 1 ? 2 : 1;
+  return samples * data.Unsigned(tag::Rows) * data.Unsigned(tag::Columns) * data.Unsigned(tag::BitsAllocated) / 8 *
+         std::max(data.Decimal(tag::Frames), 1.0);
 }
 
 class Walk
 {
 public:
-  explicit Walk(const std::string & path)
+  Walk(const std::string & path, std::map<std::uint32_t, std::string> * elements)
     : m_File(path, std::ios::binary)
-    , m_Left(std::filesystem::file_size(path))
+    , m_Size(std::filesystem::file_size(path))
   {
-    m_Facts.isWalked = m_Facts.isMarked = Bytes(132).substr(128) == "DICM";
-    while (m_Facts.isWalked && !m_Facts.isDamaged && (m_Depth > 0 || (!m_Facts.hasPixels && m_Left > 0)))
+    const std::string start = Bytes(std::min<std::uintmax_t>(m_Size, 132));
+    facts.isMarked = start.size() == 132 && start.substr(128) == "DICM";
+    facts.isWalked =
+      facts.isMarked || start.rfind(std::string("\b\0", 2), 0) == 0 || start.rfind(std::string("\2\0", 2), 0) == 0;
+    Seek(facts.isMarked ? 132 : 0);
+    while (facts.isWalked && !facts.isDamaged && !facts.hasPixels && m_At < m_Size)
     {
-      Step();
+      const std::uintmax_t first = m_At;
+      const std::uint32_t  key = ReadElement(&facts.data, 0);
+      if (const std::uintmax_t end = m_At; elements != nullptr && !facts.isDamaged)
+      {
+        Seek(first);
+        (*elements)[key] = Bytes(end - first);
+      }
+    }
+    facts.isMarked = facts.isMarked || facts.data.Text(tag::ClassUID).rfind("1.2.840.10008.", 0) == 0;
+    if (!facts.isMarked)
+    {
+      facts = {};
     }
   }
 
-  DicomFacts
-  Facts()
-  {
-    m_Facts.isDamaged = m_Facts.isDamaged && m_Facts.isMarked;
-    m_Facts.seriesUID = Unpadded(m_Values[SeriesUID]);
-    m_Facts.seriesNumber = Unpadded(m_Values[SeriesNumber]);
-    m_Facts.description = Unpadded(m_Values[SeriesDescription]);
-    m_Facts.instanceUID = Unpadded(m_Values[InstanceUID]);
-    m_Facts.position = Unpadded(m_Values[Position]);
-    m_Facts.imageType = Unpadded(m_Values[ImageType]);
-    m_Facts.echo = Unpadded(m_Values[EchoNumber]);
-    m_Facts.repetitionTime = Unpadded(m_Values[RepetitionTime]);
-    m_Facts.acquisitionTime = Unpadded(m_Values[AcquisitionTime]);
-    m_Facts.ranks = { Unpadded(m_Values[TemporalPosition]), Unpadded(m_Values[AcquisitionNumber]),
-                      Unpadded(m_Values[InstanceNumber]) };
-    m_Facts.framesShareRescale = m_FrameRescales[Slope].size() < 2 && m_FrameRescales[Intercept].size() < 2;
-    return m_Facts;
-  }
+  DicomFacts facts;
 
 private:
-  void
-  Step()
+  // `data` is null inside a sequence that is not kept. Returns the tag.
+  std::uint32_t
+  ReadElement(DataSet * data, int depth)
   {
-    const std::uint32_t group = NumberOf(Bytes(2));
-    const std::uint32_t tag = group << 16U | NumberOf(Bytes(2));
-    const std::string   syntax = Unpadded(m_Values[TransferSyntax]);
-    if (group != 2 && (syntax == "1.2.840.10008.1.2.2" || syntax == "1.2.840.10008.1.2.1.99"))
+    const std::uint32_t key = ReadTag();
+    const bool          isMeta = key >> 16U == 2;
+    if (depth == 0 && !isMeta && !m_KnowsSyntax)
     {
-      m_Facts.isWalked = false;
-      return;
+      LearnSyntax();
     }
-    const std::uint32_t length = Length(group == 0xFFFE || (group != 2 && syntax == "1.2.840.10008.1.2"));
-    if (tag == PixelData && m_Depth == 0)
+    if (!facts.isWalked)
     {
-      m_Facts.hasPixels = true;
-      m_Facts.isDamaged = m_Facts.isDamaged || (length != UndefinedLength && length < LeastPixelBytes());
+      return key;
     }
-    m_InFrames = m_InFrames || tag == FrameGroups;
-    m_InFragments = tag == PixelData || (m_InFragments && tag == Item);
-    m_Depth += length == UndefinedLength ? 1 : tag == ItemEnd || tag == SequenceEnd ? -1 : 0;
-    if (length == UndefinedLength || tag == FrameGroups || tag == PlanePositions || tag == Rescales ||
-        (tag == Item && !m_InFragments))
+    const std::uint32_t length = ReadLength(key >> 16U == 0xFFFE || (!isMeta && facts.isImplicit));
+    if (key == tag::PixelData && depth == 0)
     {
-      return; // Its elements follow.
+      facts.hasPixels = true;
+      facts.isDamaged = facts.isDamaged || (length != UndefinedLength && length < LeastPixelBytes(*data));
     }
-    if (length <= LongestKeptValue)
+    if (length == UndefinedLength || IsKeptSequence(key))
     {
-      Keep(tag, Bytes(length));
+      ReadItems(data != nullptr && IsKeptSequence(key) ? &data->sequences[key] : nullptr, length, depth + 1);
     }
-    else if (Spend(length))
+    else if (data != nullptr && IsKeptValue(key, length, *data))
     {
-      m_File.seekg(length, std::ios::cur);
+      data->values[key] = Bytes(length);
     }
+    else
+    {
+      Skip(length);
+    }
+    return key;
   }
 
   void
-  Keep(std::uint32_t tag, const std::string & value)
+  ReadItems(std::vector<DataSet> * items, std::uint32_t length, int depth)
   {
-    if (m_InFrames && tag == Position)
+    facts.isDamaged = facts.isDamaged || depth > DeepestNesting;
+    for (const std::uintmax_t end = EndOf(length); !facts.isDamaged && m_At < end;)
     {
-      m_Facts.framePositions.push_back(Unpadded(value));
-    }
-    else if (m_InFrames && (tag == Slope || tag == Intercept))
-    {
-      m_FrameRescales[tag].insert(std::strtod(value.c_str(), nullptr));
-    }
-    else if (!m_InFrames && m_Depth == 0)
-    {
-      m_Values[tag] = value;
+      const std::uint32_t key = ReadTag();
+      const std::uint32_t itemLength = ReadLength(true);
+      if (key != ItemStart)
+      {
+        facts.isDamaged = facts.isDamaged || key != SequenceEnd;
+        return;
+      }
+      if (items == nullptr && itemLength != UndefinedLength)
+      {
+        Skip(itemLength); // Fragments of pixels too.
+        continue;
+      }
+      DataSet * item = items != nullptr ? &items->emplace_back() : nullptr;
+      for (const std::uintmax_t itemEnd = EndOf(itemLength);
+           !facts.isDamaged && m_At < itemEnd && ReadElement(item, depth) != ItemEnd;)
+      {
+      }
     }
   }
 
-  // Colour may be stored with its chroma halved.
-  double
-  LeastPixelBytes()
+  // A file without a header shows by its first element whether it names value representations.
+  void
+  LearnSyntax()
   {
-    const double samples = NumberOf(m_Values[SamplesPerPixel]) > 1 ? 2 : 1;
-    return samples * NumberOf(m_Values[Rows]) * NumberOf(m_Values[Columns]) * NumberOf(m_Values[BitsAllocated]) / 8 *
-           std::max(std::strtod(m_Values[Frames].c_str(), nullptr), 1.0);
+    m_KnowsSyntax = true;
+    const std::string syntax = facts.data.Text(tag::TransferSyntax);
+    facts.isWalked = syntax != "1.2.840.10008.1.2.2" && syntax != "1.2.840.10008.1.2.1.99";
+    facts.isImplicit = syntax == ImplicitSyntax || (syntax.empty() && (m_File.peek() < 'A' || m_File.peek() > 'Z'));
   }
 
-  bool
-  Spend(std::uintmax_t bytes)
+  std::uint32_t
+  ReadTag()
   {
-    m_Facts.isDamaged = m_Facts.isDamaged || bytes > m_Left;
-    m_Left -= std::min(bytes, m_Left);
-    return !m_Facts.isDamaged;
-  }
-
-  // Zeros, past the end.
-  std::string
-  Bytes(std::size_t count)
-  {
-    std::string bytes(count, 0);
-    m_File.read(bytes.data(), static_cast<std::streamsize>(Spend(count) ? count : 0));
-    return bytes;
+    const std::uint32_t words = NumberOf(Bytes(4));
+    return words << 16U | words >> 16U;
   }
 
   // Explicit files have implicit elements too, inside private sequences of unknown type.
   std::uint32_t
-  Length(bool isImplicit)
+  ReadLength(bool isImplicit)
   {
     const std::string field = Bytes(4);
     const std::string kind = field.substr(0, 2);
-    if (isImplicit || kind.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos)
+    if (isImplicit || field.empty() || kind.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos)
     {
       return NumberOf(field);
     }
@@ -191,20 +174,57 @@ private:
     return NumberOf(isLong ? Bytes(4) : field.substr(2));
   }
 
-  std::ifstream                             m_File;
-  std::uintmax_t                            m_Left;
-  DicomFacts                                m_Facts;
-  std::map<std::uint32_t, std::string>      m_Values;
-  std::map<std::uint32_t, std::set<double>> m_FrameRescales;
-  int                                       m_Depth = 0;
-  bool                                      m_InFrames = false;
-  bool                                      m_InFragments = false;
+  static std::uint32_t
+  NumberOf(const std::string & bytes)
+  {
+    return static_cast<std::uint32_t>(BinaryHeader{ bytes }.Unsigned(0, bytes.size()));
+  }
+
+  std::uintmax_t
+  EndOf(std::uint32_t length) const
+  {
+    return length == UndefinedLength ? std::numeric_limits<std::uintmax_t>::max() : m_At + length;
+  }
+
+  bool
+  Has(std::uintmax_t bytes)
+  {
+    facts.isDamaged = facts.isDamaged || bytes > m_Size - m_At;
+    return !facts.isDamaged;
+  }
+
+  void
+  Seek(std::uintmax_t place)
+  {
+    m_File.seekg(static_cast<std::streamoff>(m_At = place));
+  }
+
+  void
+  Skip(std::uintmax_t bytes)
+  {
+    Seek(Has(bytes) ? m_At + bytes : m_At);
+  }
+
+  // None, past the end.
+  std::string
+  Bytes(std::uintmax_t count)
+  {
+    std::string bytes(Has(count) ? count : 0, 0);
+    m_File.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+    m_At += bytes.size();
+    return bytes;
+  }
+
+  std::ifstream  m_File;
+  std::uintmax_t m_Size;
+  std::uintmax_t m_At = 0;
+  bool           m_KnowsSyntax = false;
 };
 } // namespace
 
 DicomFacts
-InspectDicom(const std::string & path)
+InspectDicom(const std::string & path, std::map<std::uint32_t, std::string> * elements)
 {
-  return Walk(path).Facts();
+  return Walk(path, elements).facts;
 }
 } // namespace clreg

@@ -13,9 +13,8 @@ namespace clreg
 {
 namespace
 {
-constexpr double AxisTolerance = 1e-3;    // Of a direction cosine or a relative spacing.
-constexpr double PlaceTolerance = 0.05;   // In voxels. Scanners round positions to as few as two decimals.
-constexpr double CoincidentWithin = 1e-3; // In millimetres.
+constexpr double AxisTolerance = 1e-3;  // Of a direction cosine or a relative spacing.
+constexpr double PlaceTolerance = 0.05; // In voxels. Scanners round positions to as few as two decimals.
 constexpr double MostGrowth = 16;
 
 // A type that holds both.
@@ -145,10 +144,10 @@ SliceStack::ChooseGrid()
   m_IsRegular = isEven && !isTilted;
   if (!m_IsRegular)
   {
-    m_Header.warning = std::string("has ") + (isTilted ? "gantry tilt" : "") + (isTilted && !isEven ? " and " : "") +
-                       (isEven ? "" : "uneven steps or missing slices") +
-                       ", so it was interpolated linearly onto a regular grid of " +
-                       SizeText(m_Header.view.region.size);
+    m_Header.AddWarning(std::string("has ") + (isTilted ? "gantry tilt" : "") + (isTilted && !isEven ? " and " : "") +
+                        (isEven ? "" : "uneven steps or missing slices") +
+                        ", so it was interpolated linearly onto a regular grid of " +
+                        SizeText(m_Header.view.region.size));
   }
 }
 

@@ -7,6 +7,8 @@
 
 namespace clreg
 {
+inline constexpr double CoincidentWithin = 1e-3; ///< In millimetres.
+
 /** Parallel slices of one size, wherever each lies, as a volume. */
 class SliceStack
 {

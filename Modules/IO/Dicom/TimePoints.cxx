@@ -1,62 +1,73 @@
 #include "Dicom/TimePoints.h"
 
-#include "IO/NumberTable.h"
+#include "Dicom/SliceStack.h"
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 namespace clreg
 {
 namespace
 {
-std::array<double, 3>
-RankOf(const DicomFile & file)
+// By the first clock that advances. Without one, the repetition time stays the step.
+void
+MeasureSteps(TimePoints & times)
 {
-  const auto rank = [&](int n) { return NumberIn(file.facts.ranks[n]).value_or(0); };
-  return { rank(0), rank(1), rank(2) };
-}
-
-// From HHMMSS.FFFFFF.
-double
-SecondsOf(const DicomFile & file)
-{
-  const double time = NumberIn(file.facts.acquisitionTime).value_or(0);
-  return 3600 * std::floor(time / 1e4) + 60 * std::fmod(std::floor(time / 100), 100) + std::fmod(time, 100);
+  for (const int clock : { 0, 1 })
+  {
+    const auto at = [&](std::size_t n)
+    { return times.volumes[n][0].seconds[clock] - times.volumes[0][0].seconds[clock]; };
+    const double step = at(times.volumes.size() - 1) / static_cast<double>(times.volumes.size() - 1);
+    if (step > 0)
+    {
+      times.step = step;
+      for (std::size_t n = 0; n < times.volumes.size(); ++n)
+      {
+        if (std::abs(at(n) - step * static_cast<double>(n)) > step / 2)
+        {
+          times.warning = "its volumes are not evenly spaced in time, and only their mean step is kept";
+        }
+      }
+      return;
+    }
+  }
 }
 } // namespace
 
 TimePoints
-TimePointsOf(const std::vector<DicomFile> & files)
+TimePointsOf(const std::vector<DicomSlice> & slices)
 {
-  std::map<std::string, std::vector<DicomFile>> byPosition;
-  for (const DicomFile & file : files)
+  std::map<Vector, std::vector<DicomSlice>> byPosition;
+  for (const DicomSlice & slice : slices)
   {
-    if (file.facts.position.empty() || file.facts.echo != files[0].facts.echo ||
-        file.facts.imageType != files[0].facts.imageType || file.facts.imageType.find("MOSAIC") != std::string::npos)
+    if (!slice.isPlaced || slice.contrast != slices[0].contrast)
     {
-      return { { files } };
+      return { { slices } };
     }
-    byPosition[file.facts.position].push_back(file);
+    const Vector at = slice.header.view.indexToWorld({});
+    const auto   same = std::find_if(
+        byPosition.begin(), byPosition.end(),
+        [&](const auto & one)
+        { return std::hypot(one.first[0] - at[0], one.first[1] - at[1], one.first[2] - at[2]) < CoincidentWithin; });
+    byPosition[same != byPosition.end() ? same->first : at].push_back(slice);
   }
-  TimePoints times{ std::vector<std::vector<DicomFile>>(byPosition.begin()->second.size()) };
-  for (auto & [position, slices] : byPosition)
+  TimePoints times{ std::vector<std::vector<DicomSlice>>(byPosition.begin()->second.size()) };
+  for (auto & [position, repeats] : byPosition)
   {
-    std::sort(slices.begin(), slices.end(), [](const auto & a, const auto & b) { return RankOf(a) < RankOf(b); });
-    const auto isTie = [](const auto & a, const auto & b) { return RankOf(a) == RankOf(b); };
-    if (slices.size() != times.volumes.size() ||
-        std::adjacent_find(slices.begin(), slices.end(), isTie) != slices.end())
+    std::sort(repeats.begin(), repeats.end(), [](const auto & a, const auto & b) { return a.rank < b.rank; });
+    const auto isTie = [](const auto & a, const auto & b) { return a.rank == b.rank; };
+    if (repeats.size() != times.volumes.size() ||
+        std::adjacent_find(repeats.begin(), repeats.end(), isTie) != repeats.end())
     {
-      return { { files } };
+      return { { slices } };
     }
-    for (std::size_t n = 0; n < slices.size(); ++n)
+    for (std::size_t n = 0; n < repeats.size(); ++n)
     {
-      times.volumes[n].push_back(slices[n]);
+      times.volumes[n].push_back(repeats[n]);
     }
   }
-  const double span = SecondsOf(times.volumes.back()[0]) - SecondsOf(times.volumes[0][0]);
-  const double repetition = NumberIn(files[0].facts.repetitionTime).value_or(0) / 1000;
-  times.step = span > 0 ? span / static_cast<double>(times.volumes.size() - 1) : repetition > 0 ? repetition : 1;
+  times.step = slices[0].repetitionTime > 0 ? slices[0].repetitionTime / 1000 : 1;
+  MeasureSteps(times);
   return times;
 }
 } // namespace clreg

@@ -1,17 +1,18 @@
 #pragma once
 
-#include "Dicom/DicomFile.h"
+#include "Dicom/Slices.h"
 
 namespace clreg
 {
 struct TimePoints
 {
-  std::vector<std::vector<DicomFile>> volumes;
-  double                              step = 1; ///< In seconds.
+  std::vector<std::vector<DicomSlice>> volumes;
+  double                               step = 1; ///< In seconds.
+  std::string                          warning{};
 };
 
 /** Several volumes if each position has equally many slices, of one echo, whose numbers tell their order. Otherwise one
- * with all the files. */
+ * with them all. */
 TimePoints
-TimePointsOf(const std::vector<DicomFile> & files);
+TimePointsOf(const std::vector<DicomSlice> & slices);
 } // namespace clreg

@@ -9,6 +9,11 @@
 #include <fstream>
 #include <sstream>
 
+// The library would assert, or assume, what damaged text makes false. Its parser then finds the error.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
 namespace clreg
 {
 namespace
@@ -81,9 +86,8 @@ EntriesOf(const std::string & line)
 ElastixFile::ElastixFile(const std::string & path)
   : m_Name(path)
 {
-  CheckReadable(path);
-  std::ifstream text(path, std::ios::binary);
-  Parse(text);
+  std::istringstream text(ContentsWithin(path, 4096, "a file of elastix's"));
+  ExtensionOf(path) == ".toml" ? ParseToml(text) : Parse(text);
 }
 
 ElastixFile::ElastixFile(std::istream & text, std::string name)
@@ -95,6 +99,10 @@ ElastixFile::ElastixFile(std::istream & text, std::string name)
 bool
 ElastixFile::Recognizes(const std::string & path)
 {
+  if (ExtensionOf(path) == ".toml")
+  {
+    return true;
+  }
   std::string start(std::size_t{ 1 } << 16U, 0);
   start.resize(
     std::ifstream(path, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size())).gcount());
@@ -108,6 +116,51 @@ ElastixFile::Recognizes(const std::string & path)
     }
   }
   return false;
+}
+
+void
+ElastixFile::ParseToml(std::istream & text)
+{
+  const auto wordOf = [this](const toml::node & value) -> std::string
+  {
+    if (!value.is_string() && !value.is_boolean() && !value.is_number())
+    {
+      Refuse("line " + std::to_string(value.source().begin.line) + " has a value that is no word, number or flag");
+    }
+    return value.is_number()       ? ShortestText(value.value_or(HUGE_VAL))
+           : value.is_string()     ? value.value_or("")
+           : value.value_or(false) ? "true"
+                                   : "false";
+  };
+  toml::table table;
+  try
+  {
+    table = toml::parse(WithPlainLineEnds(text));
+  }
+  catch (const toml::parse_error & error)
+  {
+    Refuse("line " + std::to_string(error.source().begin.line) + " is not TOML: " + std::string(error.description()));
+  }
+  for (const auto & [key, value] : table)
+  {
+    Entry entry{ std::string(key.str()), {} };
+    if (const toml::array * values = value.as_array())
+    {
+      std::transform(values->begin(), values->end(), std::back_inserter(entry.words), wordOf);
+    }
+    else
+    {
+      entry.words = { wordOf(value) };
+    }
+    if (!m_Entries.emplace(Folded(entry.key), entry).second)
+    {
+      Refuse("gives " + entry.key.substr(0, 60) + " twice");
+    }
+  }
+  if (m_Entries.empty())
+  {
+    Refuse("has no entry of the form Key = value");
+  }
 }
 
 void

@@ -38,6 +38,7 @@ constexpr const char * IgnoredKeys =
   "ExactMetricSampleGridSpacing FinalGridSpacing UpsampleGridOption WriteResultImage ResultImageFormat "
   "CompressResultImage WriteIterationInfo WriteResultImageAfterEachResolution WriteResultImageAfterEachIteration "
   "WritePyramidImagesAfterEachResolution WriteTransformParametersEachIteration WriteTransformParametersEachResolution "
+  "OutputTransformParameterFileFormat ITKTransformOutputFileNameExtension WriteITKCompositeTransform "
   "WriteFinalTransformParameters UseBinaryFormatForTransformationParameters";
 
 // Metric0Weight stands for the weight of any metric.

@@ -43,7 +43,7 @@ CheckSpelling(const ElastixFile & file)
   }
   for (const std::string & key : keys)
   {
-    if (Lowercase(key) == "transformparameters")
+    if (Lowercase(key) == "transformparameters" || Lowercase(key) == "itktransformparameters")
     {
       file.Refuse("is a fitted transform, not a parameter file; it goes to --initial or -t");
     }
@@ -249,7 +249,12 @@ ReadOutput(const ElastixFile & file, ElastixParameters & parameters)
   std::map<std::string, std::optional<PixelType>> types;
   for (std::size_t type = 0; type < ElastixPixelTypes.size(); ++type)
   {
-    types[ElastixPixelTypes[type]] = static_cast<PixelType>(type);
+    const auto        pixel = static_cast<PixelType>(type);
+    const std::string sized = (!IsInteger(pixel) ? "float"
+                               : type % 2 == 0   ? "uint"
+                                                 : "int") +
+                              std::to_string(8 * BytesOf(pixel));
+    types[ElastixPixelTypes[type]] = types[sized] = pixel;
   }
   parameters.type =
     file.Words("ResultImagePixelType").empty() ? std::nullopt : Chosen(file, "ResultImagePixelType", {}, types);
@@ -271,6 +276,7 @@ ReadElastixParameters(
                                             { "SimilarityTransform", TransformKind::Similarity },
                                             { "AffineTransform", TransformKind::Affine },
                                             { "AffineDTITransform", TransformKind::Affine },
+                                            { "AffineLogTransform", TransformKind::Affine },
                                             { "BSplineTransform", TransformKind::BSpline },
                                             { "RecursiveBSplineTransform", TransformKind::BSpline } });
   ReadMetrics(file, parameters);
@@ -284,7 +290,8 @@ ReadElastixParameters(
     stage.start = Chosen<StartKind>(file, "AutomaticTransformInitializationMethod", "GeometricalCenter",
                                     { { "GeometricalCenter", StartKind::Centres },
                                       { "CenterOfGravity", StartKind::Centroids },
-                                      { "Origins", StartKind::Origins } });
+                                      { "Origins", StartKind::Origins },
+                                      { "GeometryTop", StartKind::Tops } });
   }
   ReadOutput(file, parameters);
   parameters.ignoredKeys = file.UnreadKeys();

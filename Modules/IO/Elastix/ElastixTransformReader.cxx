@@ -1,4 +1,5 @@
 #include "Compute/Text.h"
+#include "IO/Axes.h"
 #include "IO/ElastixFile.h"
 #include "IO/ElastixTransform.h"
 
@@ -81,23 +82,38 @@ RotationAbout(int axis, double angle)
   return rotation;
 }
 
-// From the vector part of a unit quaternion.
+// Angles, shears, scales and the shift. It turns the other way than an Euler transform.
 AffineMap
-RotationOfVersor(const Vector & part)
+DiffusionAffineOf(const std::vector<double> & p, int dimension)
 {
-  const double length = std::hypot(part[0], part[1], part[2]);
-  const Vector v = length > 1 ? AffineMap::Scaling({ 1 / length, 1 / length, 1 / length })(part) : part;
-  const double w = std::sqrt(std::max(1 - length * length, 0.0));
-  AffineMap    rotation;
-  for (int axis = 0; axis < 3; ++axis)
+  const auto shear = [](int row, int column, double amount)
   {
-    const int first = (axis + 1) % 3;
-    const int second = (axis + 2) % 3;
-    rotation.rows[axis][axis] = 1 - 2 * (v[first] * v[first] + v[second] * v[second]);
-    rotation.rows[second][first] = 2 * (v[first] * v[second] + w * v[axis]);
-    rotation.rows[first][second] = 2 * (v[first] * v[second] - w * v[axis]);
+    AffineMap map;
+    map.rows[row][column] = amount;
+    return map;
+  };
+  return AffineMap::Translation(VectorOf(p, p.size() - dimension, dimension)) *
+         (dimension == 2 ? RotationAbout(2, -p[0]) * shear(0, 1, p[1]) * shear(1, 0, p[2])
+                         : RotationAbout(0, -p[0]) * RotationAbout(1, -p[1]) * RotationAbout(2, -p[2]) *
+                             shear(0, 2, p[3]) * shear(1, 0, p[4]) * shear(2, 1, p[5])) *
+         AffineMap::Scaling(VectorOf(p, p.size() - 2 * dimension, dimension, 1));
+}
+
+// By scaling and squaring.
+AffineMap
+ExponentialOf(const AffineMap & logarithm)
+{
+  constexpr int squarings = 28;
+  AffineMap     power;
+  for (int entry = 0; entry < 9; ++entry)
+  {
+    power.rows[entry / 3][entry % 3] += std::ldexp(logarithm.rows[entry / 3][entry % 3], -squarings);
   }
-  return rotation;
+  for (int n = 0; n < squarings; ++n)
+  {
+    power = power * power;
+  }
+  return power;
 }
 
 // Of a transform about a centre: its matrix, and then its shift.
@@ -123,9 +139,14 @@ MatrixAndShiftOf(const ElastixFile & file, const std::string & kind, int dimensi
                   : AffineMap::Translation(VectorOf(p, 3, 3)) * RotationOfVersor(VectorOf(p, 0, 3)) *
                       AffineMap::Scaling({ p[6], p[6], p[6] });
   }
-  if (kind != "affinetransform")
+  if (kind == "affinedtitransform")
   {
-    file.Refuse("Transform", "only translation, Euler, similarity, affine and B-spline transforms can be read");
+    return DiffusionAffineOf(parameters(isFlat ? 7 : 12), dimension);
+  }
+  if (kind != "affinetransform" && kind != "affinelogtransform")
+  {
+    file.Refuse("Transform",
+                "only translation, Euler, similarity, affine, B-spline and deformation field transforms can be read");
   }
   const std::vector<double> p = parameters(dimension * (dimension + 1));
   AffineMap                 map = AffineMap::Translation(VectorOf(p, p.size() - dimension, dimension));
@@ -133,7 +154,8 @@ MatrixAndShiftOf(const ElastixFile & file, const std::string & kind, int dimensi
   {
     map.rows[entry / dimension][entry % dimension] = p[entry];
   }
-  return map;
+  map.rows[2][2] = isFlat && kind == "affinelogtransform" ? 0 : map.rows[2][2];
+  return kind == "affinetransform" ? map : AffineMap::Translation(map({})) * ExponentialOf(map);
 }
 
 Chain::value_type
@@ -141,7 +163,9 @@ StepOf(const ElastixFile & file, int dimension)
 {
   if (file.Words("TransformParameters").empty())
   {
-    file.Refuse("has no TransformParameters; a file that describes a registration goes to register --parameters");
+    file.Refuse(file.Words("ITKTransformParameters").empty()
+                  ? "has no TransformParameters; a file that describes a registration goes to register --parameters"
+                  : "has only ITKTransformParameters, which cannot be read; save the transform as a file of ITK's");
   }
   if (file.Flag("UseBinaryFormatForTransformationParameters", false))
   {
@@ -167,6 +191,35 @@ StepOf(const ElastixFile & file, int dimension)
 }
 
 // elastix stores the name as it saw it from its working folder, and results get moved.
+fs::path
+FileNamedBy(const ElastixFile & file, const std::string & key, const fs::path & path)
+{
+  std::string name = file.Words(key).empty() ? "" : file.Words(key).front();
+  std::replace(name.begin(), name.end(), '\\', '/');
+  fs::path        sibling = path.parent_path() / fs::path(name).filename();
+  std::error_code ignored;
+  const bool      hasSibling = fs::is_regular_file(sibling, ignored) && !fs::equivalent(sibling, path, ignored);
+  // One run's files stay together, and the folder that they were copied from may hold a later run.
+  const std::string run = path.filename().string().substr(0, path.filename().string().find('.')) + '.';
+  const auto startsWith = [&](const std::string & start) { return sibling.filename().string().rfind(start, 0) == 0; };
+  if (hasSibling && (startsWith("TransformParameters.") || startsWith(run)) && name.rfind("..", 0) != 0)
+  {
+    return sibling;
+  }
+  for (const fs::path & candidate : { path.parent_path() / name, fs::path(name) })
+  {
+    if (fs::is_regular_file(candidate, ignored))
+    {
+      return candidate;
+    }
+  }
+  if (!hasSibling)
+  {
+    file.Refuse((key[0] == 'I' ? "its initial transform" : "its " + key) + " is missing: " + name);
+  }
+  return sibling;
+}
+
 std::optional<fs::path>
 InitialFileOf(const ElastixFile & file, const fs::path & path)
 {
@@ -192,28 +245,26 @@ InitialFileOf(const ElastixFile & file, const fs::path & path)
   {
     file.Refuse("HowToCombineTransforms", "only composed transforms can be read");
   }
-  std::string name = file.Words(key).front();
-  std::replace(name.begin(), name.end(), '\\', '/');
-  fs::path        sibling = path.parent_path() / fs::path(name).filename();
-  std::error_code ignored;
-  const bool      hasSibling = fs::exists(sibling, ignored) && !fs::equivalent(sibling, path, ignored);
-  // One run's files stay together, and the folder that they were copied from may hold a later run.
-  if (hasSibling && sibling.filename().string().rfind("TransformParameters.", 0) == 0 && name.rfind("..", 0) != 0)
+  return FileNamedBy(file, key, path);
+}
+
+// A field, or a transform of ITK's.
+StoredTransform
+ExternalStepsOf(const ElastixFile & file, const fs::path & path, int dimension)
+{
+  const bool        isField = file.Choice("Transform") == "deformationfieldtransform";
+  const std::string name = FileNamedBy(file, isField ? "DeformationFieldFileName" : "TransformFileName", path).string();
+  if (ElastixFile::Recognizes(name))
   {
-    return sibling;
+    file.Refuse("names " + name + " as a field or a transform of ITK's, which it is not");
   }
-  for (const fs::path & candidate : { path.parent_path() / name, fs::path(name) })
+  StoredTransform steps = ReadTransforms({ name }, dimension);
+  if (isField && file.Number("DeformationFieldInterpolationOrder") != 1)
   {
-    if (fs::exists(candidate, ignored))
-    {
-      return candidate;
-    }
+    steps.warnings.push_back(path.string() +
+                             ": its field is interpolated linearly, where transformix takes the nearest voxel");
   }
-  if (!hasSibling)
-  {
-    file.Refuse("its initial transform is missing: " + name);
-  }
-  return sibling;
+  return steps;
 }
 } // namespace
 
@@ -225,7 +276,7 @@ ReadElastixTransform(const std::string & path)
   {
     const ElastixFile file(next->string());
     const auto        isNext = [&](const std::string & seen) { return fs::equivalent(seen, *next); };
-    if (std::any_of(stored.files.begin(), stored.files.end(), isNext) || stored.files.size() == MostElastixLinks)
+    if (std::any_of(stored.files.begin(), stored.files.end(), isNext) || stored.files.size() >= MostElastixLinks)
     {
       file.Refuse("the chain of initial transforms loops, or has more than " + std::to_string(MostElastixLinks) +
                   " files");
@@ -237,7 +288,13 @@ ReadElastixTransform(const std::string & path)
     }
     stored.dimension = dimension;
     stored.files.push_back(next->string());
-    stored.chain.insert(stored.chain.begin(), StepOf(file, dimension));
+    const bool isExternal =
+      file.Choice("Transform") == "deformationfieldtransform" || file.Choice("Transform") == "file";
+    const StoredTransform steps =
+      isExternal ? ExternalStepsOf(file, *next, dimension) : StoredTransform{ dimension, { StepOf(file, dimension) } };
+    stored.chain.insert(stored.chain.begin(), steps.chain.begin(), steps.chain.end());
+    stored.files.insert(stored.files.end(), steps.files.begin(), steps.files.end());
+    stored.warnings.insert(stored.warnings.end(), steps.warnings.begin(), steps.warnings.end());
     if (!file.Words("Origin").empty() && !file.Words("Spacing").empty())
     {
       const AffineMap grid = GridOf(file, "", dimension);

@@ -1,7 +1,9 @@
 #include "IO/ElastixTransform.h"
 #include "IO/Outputs.h"
+#include "IO/Paths.h"
 
 #include <charconv>
+#include <nlohmann/json.hpp>
 
 namespace clreg
 {
@@ -10,25 +12,30 @@ namespace
 struct Entries
 {
   int         dimension;
+  bool        isToml;
   std::string text{};
 
   void
   AddWord(const std::string & key, const std::string & word)
   {
-    text += "(" + key + " \"" + word + "\")\n";
+    const std::string value = !isToml                             ? '"' + word + '"'
+                              : word == "true" || word == "false" ? word
+                                                                  : nlohmann::json(word).dump();
+    text += isToml ? key + " = " + value + '\n' : "(" + key + ' ' + value + ")\n";
   }
 
   // Coefficients came from floats, and their nine digits halve the file.
   void
   AddNumbers(const std::string & key, const double * numbers, std::size_t count, int digits = 17)
   {
-    text += "(" + key;
+    text += !isToml ? "(" + key : key + (count > 1 ? " = [" : " =");
     std::array<char, 32> word{ ' ' };
     for (const double * number = numbers; number != numbers + count; ++number)
     {
       text.append(word.data(), std::to_chars(&word[1], &word.back(), *number, std::chars_format::general, digits).ptr);
+      text += isToml && number + 1 != numbers + count ? "," : "";
     }
-    text += ")\n";
+    text += !isToml ? ")\n" : count > 1 ? " ]\n" : "\n";
   }
 
   void
@@ -88,25 +95,42 @@ struct Entries
     AddNumber("NumberOfParameters", static_cast<double>(dimension * spline.KnotCount()));
     AddNumbers("TransformParameters", spline.coefficients.get(), dimension * spline.KnotCount(), 9);
   }
+
+  void
+  AddStep(const DisplacementField & field, const std::filesystem::path & file, const std::string & name)
+  {
+    const ImageView & view = field.vectors;
+    void *            pixels = const_cast<void *>(view.pixels);
+    WriteImage({ dimension,
+                 PixelKind::Vector,
+                 { pixels, view.type, { {}, view.region.size }, view.BufferToWorld(), dimension },
+                 Buffer(field.owner, pixels) },
+               file, 1);
+    AddWord("Transform", "DeformationFieldTransform");
+    AddWord("DeformationFieldFileName", name);
+    AddNumber("DeformationFieldInterpolationOrder", 1);
+    AddNumber("NumberOfParameters", 0);
+  }
 };
 } // namespace
 
-std::string
+void
 WriteElastixTransform(const Chain &                 chain,
                       const Image &                 result,
                       int                           interpolationOrder,
                       double                        outside,
                       const std::filesystem::path & scratch,
-                      const std::filesystem::path & folder)
+                      const std::filesystem::path & last)
 {
+  // transformix 5.0 looks for a relative name in its working folder.
+  const auto pathOf = [&](const std::string & file)
+  { return (std::filesystem::absolute(last).parent_path() / file).lexically_normal().string(); };
   std::string name;
   for (std::size_t n = 0; n < chain.size(); ++n)
   {
-    Entries entries{ result.dimension };
-    // transformix 5.0 looks for a relative name in its working folder.
-    entries.AddWord("InitialTransformParametersFileName",
-                    n == 0 ? "NoInitialTransform"
-                           : (std::filesystem::absolute(folder) / name).lexically_normal().string());
+    Entries entries{ result.dimension, ExtensionOf(last) == ".toml" };
+    entries.AddWord(entries.isToml ? "InitialTransformParameterFileName" : "InitialTransformParametersFileName",
+                    n == 0 ? "NoInitialTransform" : pathOf(name));
     entries.AddWord("HowToCombineTransforms", "Compose");
     for (const std::string side : { "Fixed", "Moving" })
     {
@@ -121,11 +145,18 @@ WriteElastixTransform(const Chain &                 chain,
     entries.AddNumber("DefaultPixelValue", outside);
     entries.AddWord("ResultImageFormat", "nii.gz");
     entries.AddWord("ResultImagePixelType", ElastixPixelTypes.at(static_cast<std::size_t>(result.view.type)));
-    const auto * map = std::get_if<AffineMap>(&chain[n]);
-    map != nullptr ? entries.AddStep(*map) : entries.AddStep(std::get<Spline>(chain[n]));
-    name = "TransformParameters" + (n + 1 < chain.size() ? "." + std::to_string(n) : "") + ".txt";
+    const std::string stem = last.stem().string() + '.' + std::to_string(n);
+    if (const auto * field = std::get_if<DisplacementField>(&chain[n]))
+    {
+      entries.AddStep(*field, scratch / (stem + ".mha"), pathOf(stem + ".mha"));
+    }
+    else
+    {
+      const auto * map = std::get_if<AffineMap>(&chain[n]);
+      map != nullptr ? entries.AddStep(*map) : entries.AddStep(std::get<Spline>(chain[n]));
+    }
+    name = n + 1 < chain.size() ? stem + last.extension().string() : last.filename().string();
     WriteText(scratch / name, entries.text);
   }
-  return name;
 }
 } // namespace clreg

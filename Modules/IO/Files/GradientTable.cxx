@@ -5,15 +5,12 @@
 #include "IO/Paths.h"
 #include "IO/Reading.h"
 
-#include <fstream>
 #include <iterator>
 
 namespace clreg
 {
 namespace
 {
-constexpr std::uintmax_t MostTableBytes = 1U << 24U;
-
 // As `count` rows with a column for each volume.
 NumberRows
 ByVolume(const NumberRows & rows, std::size_t count, std::size_t volumes, const std::string & name, const char * things)
@@ -49,13 +46,8 @@ ByVolume(const NumberRows & rows, std::size_t count, std::size_t volumes, const 
 NumberRows
 ReadNumberRows(const std::string & path)
 {
-  CheckReadable(path);
-  if (std::filesystem::file_size(path) > MostTableBytes)
-  {
-    throw InputError(path + ": is larger than 16 MB, so it is no table of gradients");
-  }
-  std::ifstream file(path, std::ios::binary);
-  std::string   text = WithPlainLineEnds(file);
+  std::istringstream file(ContentsWithin(path, 16, "a table of gradients"));
+  std::string        text = WithPlainLineEnds(file);
   // Beside semicolons, a comma is a decimal's.
   std::replace(text.begin(), text.end(), ',', text.find(';') != std::string::npos ? '.' : ' ');
   std::replace_if(

@@ -1,10 +1,13 @@
 #include "IO/NumberTable.h"
 
 #include "Compute/Text.h"
-#include "clregErrors.h"
+#include "IO/Axes.h"
+#include "IO/Csv.h"
 
 #include <charconv>
 #include <cmath>
+#include <functional>
+#include <iterator>
 #include <numeric>
 #include <optional>
 #include <regex>
@@ -31,34 +34,58 @@ HasOnlySpacedNumbers(const std::string & line)
          line.find(", ") == std::string::npos && line.find(" ,") == std::string::npos;
 }
 
-// Where the separator is not a comma, a comma is a decimal point.
-Fields
-FieldsOf(const std::string & line)
+// Where each quoted cell's text lies. A quote opens one only at its start, and only if another closes it.
+std::vector<std::pair<std::size_t, std::size_t>>
+QuotedSpans(const std::string & text)
 {
-  const std::string_view separators = ";\t|,";
-  const auto * const     found = std::find_if(separators.begin(), separators.end(),
-                                              [&](char mark) { return Unquoted(line).find(mark) != std::string::npos; });
-  char                   separator = found != separators.end() ? *found : ' ';
-  if (separator == ',' && HasOnlySpacedNumbers(Unquoted(line)))
+  const auto isEdge = [&](std::size_t at)
+  { return at >= text.size() || std::string_view(" \t,;|\n").find(text[at]) != std::string::npos; };
+  std::vector<std::pair<std::size_t, std::size_t>> spans;
+  for (std::size_t open = text.find('"'); open != std::string::npos; open = text.find('"', open + 1))
   {
-    separator = ' ';
-  }
-  Fields             fields;
-  std::istringstream stream(line);
-  for (std::string field; std::getline(stream, field, separator);)
-  {
-    field = Lowercase(Unquoted(field));
-    std::replace(field.begin(), field.end(), ',', '.');
-    if (!field.empty() || separator != ' ')
+    std::size_t close = text.find('"', open + 1);
+    while (isEdge(open - 1) && close != std::string::npos && text[close + 1] == '"')
     {
-      fields.push_back(field);
+      close = text.find('"', close + 2);
+    }
+    if (isEdge(open - 1) && close != std::string::npos && isEdge(close + 1))
+    {
+      spans.emplace_back(open + 1, close);
+      open = close;
     }
   }
-  while (!fields.empty() && fields.back().empty())
+  return spans;
+}
+
+// So that nothing in a quoted cell passes for a separator, a comment or a line's end.
+std::string
+WithQuotedHidden(std::string text)
+{
+  for (const auto & [first, end] : QuotedSpans(text))
   {
-    fields.pop_back();
+    text.replace(first, end - first, end - first, '_');
   }
-  return fields;
+  return text;
+}
+
+// Where it is not a comma, a comma is a decimal point.
+char
+SeparatorOf(const std::string & line, char usual)
+{
+  const std::string      bare = Trimmed(WithQuotedHidden(line), " \t");
+  const std::string_view separators = ";\t|,";
+  const auto             isIn = [&](char mark) { return bare.find(mark) != std::string::npos; };
+  const auto * const     found = std::find_if(separators.begin(), separators.end(), isIn);
+  const char             separator = usual != ' ' && isIn(usual) ? usual : found != separators.end() ? *found : ' ';
+  return separator == ',' && HasOnlySpacedNumbers(bare) ? ' ' : separator;
+}
+
+std::string
+AsNumberText(const std::string & cell)
+{
+  std::string text = Lowercase(Unquoted(cell));
+  std::replace(text.begin(), text.end(), ',', '.');
+  return text;
 }
 
 // A first row with a slip or a missing value in it must not pass for a title.
@@ -79,56 +106,166 @@ std::string
 WithoutComment(const std::string & line)
 {
   static const std::regex cell("#([0-9]|N/A|[A-Z/0]+[!?])");
-  const std::size_t       mark = line.find('#');
+  const std::size_t       mark = WithQuotedHidden(line).find('#');
   return mark == std::string::npos || std::regex_search(line.substr(mark, 8), cell) ? line : line.substr(0, mark);
 }
 
 struct TableColumns
 {
-  std::vector<std::size_t> wanted;
-  std::size_t              count = 0;
+  std::vector<std::size_t>   wanted;
+  std::size_t                count = 0;
+  std::vector<std::size_t>   zeros{};
+  std::vector<std::size_t>   others{};
+  std::optional<std::size_t> defined{};
+  std::vector<double>        scales{};
 };
 
-std::optional<TableColumns>
-NamedColumns(const Fields & fields, const RowFormat & format)
+Fields
+WordsOf(std::string name)
 {
-  const auto columnOf = [&](const std::string & name) -> std::size_t
+  std::replace_if(
+    name.begin(), name.end(), [](char c) { return std::string_view("_()[]./-:").find(c) != std::string::npos; }, ' ');
+  std::istringstream words(name);
+  return { std::istream_iterator<std::string>(words), {} };
+}
+
+// The one with just that name, or else those that have it as a word, as "centroid_x" and "X (mm)" do.
+std::vector<std::size_t>
+ColumnsNamed(const Fields & fields, const std::string & name)
+{
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < fields.size() && !name.empty(); ++column)
   {
-    return std::find_if(fields.begin(), fields.end(),
-                        [&](const std::string & field)
-                        { return field.substr(0, field.find_first_of(" _([")) == name; }) -
-           fields.begin();
-  };
-  const auto isNamed = [&](const std::string & name) { return columnOf(name) < fields.size(); };
-  if (!std::all_of(format.columns.begin(), format.columns.end(), isNamed) ||
-      std::any_of(format.foreignColumns.begin(), format.foreignColumns.end(), isNamed))
+    const Fields words = WordsOf(fields[column]);
+    if (!words.empty() && words[0] == name && (words.size() == 1 || (words.size() == 2 && words[1] == "mm")))
+    {
+      return { column };
+    }
+    columns.insert(columns.end(), std::count(words.begin(), words.end(), name) > 0 ? 1 : 0, column);
+  }
+  return columns;
+}
+
+std::size_t
+CountNamed(const Fields & fields, const RowFormat & format)
+{
+  return std::count_if(format.columns.begin(), format.columns.end(),
+                       [&](const std::string & name) { return !ColumnsNamed(fields, name).empty(); });
+}
+
+// The factor to LPS millimetres that a column's name states.
+double
+ScaleOf(const std::string & heading, std::size_t axis, const std::string & place)
+{
+  double scale = 1;
+  for (const std::string & word : WordsOf(heading))
+  {
+    if (word.rfind("vox", 0) == 0 || word == "index")
+    {
+      throw InputError((place + ": the column '").append(heading, 0, 40) +
+                       "' holds indices, where millimetres are needed");
+    }
+    scale *= word == "ras" && axis < 2 && WordsOf(heading)[0] != "r" && WordsOf(heading)[0] != "a"
+               ? -1
+               : MillimetresIn(word).value_or(1);
+  }
+  return scale;
+}
+
+std::optional<TableColumns>
+NamedColumns(const Fields & fields, const RowFormat & format, const std::string & place)
+{
+  if (CountNamed(fields, format) < format.columns.size())
   {
     return {};
   }
+  const auto   isNamed = [&](const std::string & name) { return !ColumnsNamed(fields, name).empty(); };
+  const auto   columnOf = [&](const std::string & name) { return isNamed(name) ? ColumnsNamed(fields, name)[0] : 0; };
   TableColumns columns{ {}, fields.size() };
-  std::transform(format.columns.begin(), format.columns.end(), std::back_inserter(columns.wanted), columnOf);
+  for (const std::string & name : format.columns)
+  {
+    if (std::count(columns.wanted.begin(), columns.wanted.end(), columnOf(name)) > 0) // A title, such as "x/y/z".
+    {
+      return {};
+    }
+    if (ColumnsNamed(fields, name).size() > 1)
+    {
+      throw InputError((place + ": several columns could be ").append(name) + "; name one just so");
+    }
+    columns.scales.push_back(ScaleOf(fields[columnOf(name)], columns.wanted.size(), place));
+    columns.wanted.push_back(columnOf(name));
+  }
+  for (std::size_t column = 0; column < fields.size(); ++column)
+  {
+    if (std::count(columns.wanted.begin(), columns.wanted.end(), column) == 0)
+    {
+      columns.others.push_back(column);
+    }
+  }
+  for (const std::string & name : format.zeroColumns)
+  {
+    columns.zeros.insert(columns.zeros.end(), isNamed(name) ? 1 : 0, columnOf(name));
+  }
+  columns.defined = isNamed("defined") ? std::optional(columnOf("defined")) : std::nullopt;
+  return columns;
+}
+
+TableColumns
+UnnamedColumns(const RowFormat & format)
+{
+  TableColumns columns{ std::vector<std::size_t>(format.columns.size()),
+                        format.columns.size() + format.zeroColumns.size(),
+                        std::vector<std::size_t>(format.zeroColumns.size()) };
+  std::iota(columns.wanted.begin(), columns.wanted.end(), 0);
+  std::iota(columns.zeros.begin(), columns.zeros.end(), format.columns.size());
   return columns;
 }
 
 std::vector<double>
 RowIn(const Fields & fields, const TableColumns & columns, const RowFormat & format, const std::string & place)
 {
-  if (fields.size() > columns.count || fields.size() <= *std::max_element(columns.wanted.begin(), columns.wanted.end()))
+  const std::string flag = !columns.defined ? "true" : *columns.defined < fields.size() ? fields[*columns.defined] : "";
+  if (flag == "false" || NumberIn(flag) == 0)
+  {
+    return {};
+  }
+  if (flag != "true" && NumberIn(flag) != 1)
+  {
+    throw InputError(place + ": its column 'defined' is neither true nor false");
+  }
+  const auto isNotZero = [&](std::size_t column) { return column < fields.size() && NumberIn(fields[column]) != 0; };
+  const bool hasMore = std::any_of(columns.zeros.begin(), columns.zeros.end(), isNotZero);
+  if (hasMore || fields.size() > columns.count ||
+      fields.size() <= *std::max_element(columns.wanted.begin(), columns.wanted.end()))
   {
     throw InputError(place + " has " + std::to_string(fields.size()) + " values, where a " + format.singular +
-                     " needs " + std::to_string(columns.count));
+                     " needs " + std::to_string(columns.count - columns.zeros.size()));
   }
-  std::vector<double> row;
-  for (const std::size_t column : columns.wanted)
-  {
-    const std::optional<double> number = NumberIn(fields[column]);
-    if (!number)
-    {
-      throw InputError(place + ": '" + fields[column].substr(0, 40) + "' is not a finite number");
-    }
-    row.push_back(*number);
-  }
+  std::vector<double> row(columns.wanted.size());
+  std::transform(columns.wanted.begin(), columns.wanted.end(), row.begin(),
+                 [&](std::size_t column) { return NumberInCell(fields[column], place); });
+  std::transform(columns.scales.begin(), columns.scales.end(), row.begin(), row.begin(), std::multiplies());
   return row;
+}
+
+// Beside a decimal point, a comma separates thousands.
+void
+CheckOneDecimalMark(const Fields & cells, const std::string & place)
+{
+  const std::string numbers = Joined(cells, " ");
+  if (numbers.find(',') != std::string::npos && numbers.find('.') != std::string::npos)
+  {
+    throw InputError(place + " has both commas and points in its numbers");
+  }
+}
+
+Fields
+CellsAt(const Fields & cells, const std::vector<std::size_t> & columns)
+{
+  Fields picked(columns.size());
+  std::transform(columns.begin(), columns.end(), picked.begin(),
+                 [&](std::size_t column) { return column < cells.size() ? cells[column] : ""; });
+  return picked;
 }
 } // namespace
 
@@ -150,44 +287,112 @@ WithPlainLineEnds(std::istream & text)
   return all;
 }
 
-std::vector<std::vector<double>>
-ReadRows(std::istream & text, const RowFormat & format, const std::string & name)
+std::string
+ShortestText(double number)
 {
-  std::istringstream               lines(WithPlainLineEnds(text));
-  std::vector<std::vector<double>> rows;
-  TableColumns                     plain{ std::vector<std::size_t>(format.columns.size()), format.columns.size() };
-  std::iota(plain.wanted.begin(), plain.wanted.end(), 0);
+  std::array<char, 32> text{};
+  return { text.data(), std::to_chars(text.data(), &text.back(), number + 0.0).ptr };
+}
+
+std::vector<TextLine>
+LinesOf(const std::string & text, const std::string & name)
+{
+  if (text.find('\0') != std::string::npos)
+  {
+    throw InputError(name + ": is UTF-16 or not text; save it as UTF-8");
+  }
+  const std::string     bare = WithQuotedHidden(text);
+  std::vector<TextLine> lines;
+  int                   number = 1;
+  for (std::size_t first = 0, end = 0; first < text.size(); first = end + 1)
+  {
+    end = std::min(bare.find('\n', first), text.size());
+    const std::string & line = lines.emplace_back(TextLine{ text.substr(first, end - first), number }).text;
+    number += 1 + static_cast<int>(std::count(line.begin(), line.end(), '\n'));
+  }
+  return lines;
+}
+
+std::vector<std::string>
+CellsOf(const std::string & line, char usual)
+{
+  const char separator = SeparatorOf(line, usual);
+  Fields     cells;
+  if (separator == ' ')
+  {
+    std::istringstream words(line);
+    for (std::string word; words >> std::quoted(word);)
+    {
+      cells.push_back(word);
+    }
+  }
+  else if (const std::vector<CsvRow> rows = ParseCsv(line, separator); !rows.empty())
+  {
+    cells = rows[0].isClosed ? rows[0].cells : Fields{ line };
+  }
+  // A spreadsheet quotes a whole row that it took for one cell.
+  return cells.size() == 1 && Trimmed(line, " \t,;") == '"' + cells[0] + '"' && cells[0].find('"') == std::string::npos
+           ? CellsOf(cells[0])
+           : cells;
+}
+
+double
+NumberInCell(std::string cell, const std::string & place)
+{
+  cell = AsNumberText(cell);
+  const std::optional<double> number = NumberIn(cell);
+  return number ? *number : throw InputError(place + ": '" + cell.substr(0, 40) + "' is not a finite number");
+}
+
+NumberTable
+ReadTable(const std::string & text, const RowFormat & format, const std::string & name)
+{
+  NumberTable                 table;
+  const TableColumns          unnamed = UnnamedColumns(format);
   std::optional<TableColumns> named;
+  char                        separator = ' ';
   std::string                 unknownHeader;
-  int                         lineNumber = 0;
-  for (std::string line; std::getline(lines, line);)
+  bool                        isPartlyNamed = false;
+  for (const auto & [line, number] : LinesOf(text, name))
   {
-    const std::string place = name + ": line " + std::to_string(++lineNumber);
-    if (line.find('\0') != std::string::npos)
+    const std::string place = name + ": line " + std::to_string(number);
+    Fields            cells = CellsOf(WithoutComment(line), separator);
+    // A name may have a # in it. At the start of a row, that cannot be told from a comment.
+    if (named && cells.size() < named->count && !named->others.empty() &&
+        CellsOf(line, separator).size() == named->count)
     {
-      throw InputError(name + ": is UTF-16 or not text; save it as UTF-8");
+      table.warning = cells.empty() && named->others[0] == 0
+                        ? place + " starts with #, and was skipped; quote it if it is a name"
+                        : table.warning;
+      cells = cells.empty() ? cells : CellsOf(line, separator);
     }
-    const Fields fields = FieldsOf(WithoutComment(line));
-    if (fields.empty())
+    Fields fields(cells.size());
+    std::transform(cells.begin(), cells.end(), fields.begin(), AsNumberText);
+    if (std::all_of(fields.begin(), fields.end(), std::mem_fn(&std::string::empty)))
     {
       continue;
     }
-    if (rows.empty() && !named && (NamedColumns(fields, format) || IsTitle(fields, static_cast<int>(plain.count))))
+    if (table.rows.empty() && !named &&
+        (NamedColumns(fields, format, place) || IsTitle(fields, static_cast<int>(format.columns.size()))))
     {
-      named = NamedColumns(fields, format);
-      unknownHeader = !named && fields.size() == plain.count ? place : "";
+      named = NamedColumns(fields, format, place);
+      separator = named ? SeparatorOf(WithoutComment(line), ' ') : ' ';
+      table.otherColumns = CellsAt(cells, named.value_or(unnamed).others);
+      unknownHeader = !named && fields.size() == format.columns.size() ? place : "";
+      isPartlyNamed = CountNamed(fields, format) > 0;
       continue;
     }
-    if (!format.headerAdvice.empty() && !unknownHeader.empty())
+    if (!unknownHeader.empty())
     {
-      throw InputError(unknownHeader + " looks like a header, but " + format.headerAdvice);
+      const std::string doubt =
+        unknownHeader + " looks like a header, but does not name the columns " + Joined(format.columns, ", ");
+      table.warning =
+        format.needsNames || isPartlyNamed ? throw InputError(doubt) : doubt + ", so they were taken in that order";
     }
-    rows.push_back(RowIn(fields, named.value_or(plain), format, place));
+    CheckOneDecimalMark(CellsAt(cells, (named ? *named : unnamed).wanted), place);
+    table.rows.push_back(RowIn(fields, named ? *named : unnamed, format, place));
+    table.otherCells.push_back(CellsAt(cells, (named ? *named : unnamed).others));
   }
-  if (rows.empty())
-  {
-    throw InputError(name + ": has no " + format.plural);
-  }
-  return rows;
+  return table.rows.empty() ? throw InputError(name + ": has no " + format.plural) : table;
 }
 } // namespace clreg

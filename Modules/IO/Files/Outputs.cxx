@@ -2,6 +2,7 @@
 
 #include "IO/Paths.h"
 #include "IO/Scratch.h"
+#include "clregErrors.h"
 
 #include <cstring>
 #include <fstream>
@@ -19,6 +20,10 @@ WriteTogether(const fs::path & folder, const std::function<void(const fs::path &
     const Scratch scratch(NearestExisting(target));
     write(scratch.path);
     scratch.Publish(target);
+  }
+  catch (const InputError &)
+  {
+    throw;
   }
   catch (const std::exception & error)
   {
@@ -72,6 +77,15 @@ void
 WriteText(const fs::path & path, const std::string & text)
 {
   if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
+  {
+    throw std::runtime_error(std::strerror(errno));
+  }
+}
+
+void
+AppendBytes(const fs::path & path, std::string_view bytes)
+{
+  if (!(std::ofstream(path, std::ios::binary | std::ios::app) << bytes << std::flush))
   {
     throw std::runtime_error(std::strerror(errno));
   }

@@ -24,6 +24,26 @@ CheckReadable(const std::string & path)
 }
 
 std::string
+ContentsWithin(const std::string & path, std::uintmax_t megabytes, const std::string & kind)
+{
+  CheckReadable(path);
+  std::ifstream file(path, std::ios::binary);
+  std::string   contents;
+  std::string   chunk(std::size_t{ 1 } << 16U, 0);
+  // A pipe has no size to ask for.
+  const std::uintmax_t size = fs::is_regular_file(path) ? fs::file_size(path) : 0;
+  do
+  {
+    if (std::max<std::uintmax_t>(size, contents.size()) > megabytes << 20U)
+    {
+      throw InputError(path + ": is larger than " + std::to_string(megabytes) + " MB, the limit for " + kind);
+    }
+    contents.append(chunk, 0, file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount());
+  } while (file);
+  return contents;
+}
+
+std::string
 ExtensionOf(const fs::path & path)
 {
   const std::string last = Lowercase(path.extension().string());
@@ -41,8 +61,8 @@ bool
 HasDataFile(const fs::path & path)
 {
   const std::string extension = ExtensionOf(path);
-  return extension == ".hdr" || extension == ".img" || extension == ".img.gz" || extension == ".mhd" ||
-         extension == ".nhdr";
+  return extension == ".hdr" || extension == ".hdr.gz" || extension == ".img" || extension == ".img.gz" ||
+         extension == ".mhd" || extension == ".nhdr";
 }
 
 fs::path

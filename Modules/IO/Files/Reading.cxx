@@ -15,8 +15,7 @@ ReadableName::ReadableName(const std::string & path)
   : m_Name(path)
 {
   CheckReadable(path);
-  const bool isShadowed = ExtensionOf(path) == ".nii.gz" && fs::exists(fs::path(path).replace_extension());
-  if (isShadowed || (WithLowerCaseExtension(path) != m_Name && !HasDataFile(path)))
+  if (WithLowerCaseExtension(path) != m_Name && !HasDataFile(path))
   {
     m_Name = m_Folder.emplace(fs::temp_directory_path()).path / WithLowerCaseExtension(m_Name.filename());
     fs::create_symlink(fs::absolute(path), m_Name);

@@ -1,9 +1,12 @@
 #include "IO/Scratch.h"
 
 #include <algorithm>
+#include <fcntl.h>
 #include <mutex>
 #include <random>
 #include <set>
+#include <shared_mutex>
+#include <unistd.h>
 #include <vector>
 
 namespace clreg
@@ -12,8 +15,22 @@ namespace fs = std::filesystem;
 
 namespace
 {
-std::mutex         Mutex;
+std::shared_mutex  Mutex;
 std::set<fs::path> Folders;
+
+// Some file systems cannot flush a folder, and say so with EINVAL.
+void
+Flush(const fs::path & path)
+{
+  const int  file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool isFlushed = file < 0 || fsync(file) == 0 || errno == EINVAL;
+  const int  cause = errno;
+  close(file);
+  if (!isFlushed)
+  {
+    throw fs::filesystem_error("cannot flush", path, std::error_code(cause, std::generic_category()));
+  }
+}
 } // namespace
 
 Scratch::Scratch(const fs::path & parent)
@@ -35,19 +52,29 @@ Scratch::~Scratch()
 void
 Scratch::Publish(const fs::path & folder) const
 {
-  const std::scoped_lock lock(Mutex);
-  fs::create_directories(folder);
   std::vector<fs::path> files(fs::recursive_directory_iterator(path), {});
   files.erase(std::remove_if(files.begin(), files.end(), [](const fs::path & file) { return fs::is_directory(file); }),
               files.end());
+  // Otherwise a power cut could leave a finished name on an empty file.
+  std::for_each(files.begin(), files.end(), Flush);
   // A report vouches for the other files, so it goes last.
-  std::partition(files.begin(), files.end(), [](const fs::path & file) { return file.extension() != ".json"; });
-  for (const fs::path & file : files)
+  const auto reports =
+    std::partition(files.begin(), files.end(), [](const fs::path & file) { return file.extension() != ".json"; });
+  const auto move = [&](auto first, auto end)
   {
-    const fs::path target = folder / file.lexically_relative(path);
-    fs::create_directories(target.parent_path());
-    fs::rename(file, target);
-  }
+    std::set<fs::path> folders;
+    for (; first != end; ++first)
+    {
+      const fs::path target = folder / first->lexically_relative(path);
+      fs::create_directories(*folders.insert(target.parent_path()).first);
+      fs::rename(*first, target);
+    }
+    std::for_each(folders.begin(), folders.end(), Flush);
+  };
+  const std::shared_lock lock(Mutex);
+  fs::create_directories(folder);
+  move(files.begin(), reports);
+  move(reports, files.end());
 }
 
 void

@@ -12,7 +12,6 @@
 #include "itkTIFFImageIOFactory.h"
 #include "itkTxtTransformIOFactory.h"
 #include "itkVTKImageIOFactory.h"
-#include "itksys/Base64.h"
 
 #include <mutex>
 #include <regex>
@@ -52,15 +51,6 @@ CallITK(const std::function<void()> & work)
     const std::string line = std::regex_replace(error.GetDescription(), std::regex(R"(\s+)"), " ");
     throw CodecError(std::regex_replace(line, std::regex(R"((itk::|ITK )ERROR: (\w+\(0x\w+\): )?| $)"), ""));
   }
-}
-
-std::string
-EncodeBase64(const std::string & bytes)
-{
-  std::string text(2 * bytes.size() + 4, 0);
-  text.resize(itksysBase64_Encode(reinterpret_cast<const unsigned char *>(bytes.data()), bytes.size(),
-                                  reinterpret_cast<unsigned char *>(text.data()), 0));
-  return text;
 }
 
 int

@@ -95,10 +95,7 @@ Write(const Image & image, const std::string & path)
   if (image.kind != PixelKind::Scalar)
   {
     const auto colour = image.view.components == 3 ? itk::IOPixelEnum::RGB : itk::IOPixelEnum::RGBA;
-    // NIfTI has colours of bytes alone.
-    const bool isColour = image.kind == PixelKind::Colour &&
-                          (image.view.type == PixelType::UInt8 || io->GetNameOfClass() != std::string("NiftiImageIO"));
-    io->SetPixelType(isColour ? colour : itk::IOPixelEnum::VECTOR);
+    io->SetPixelType(image.kind == PixelKind::Colour ? colour : itk::IOPixelEnum::VECTOR);
     io->SetNumberOfComponents(image.view.components);
   }
   io->SetIORegion(whole);

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <string>
 
 namespace clreg
 {
-/** Numbers at known places in some of a file's bytes. */
+/** Numbers at known places in some of a file's bytes. The host is little-endian. */
 struct BinaryHeader
 {
   std::string bytes;
@@ -23,13 +25,36 @@ struct BinaryHeader
     return number;
   }
 
-  float
-  Float(std::size_t offset) const
+  template <typename TNumber>
+  TNumber
+  Get(std::size_t offset) const
   {
-    const auto bits = static_cast<std::uint32_t>(Unsigned(offset, 4));
-    float      number = 0;
-    std::memcpy(&number, &bits, sizeof bits);
+    const std::uint64_t bits = Unsigned(offset, sizeof(TNumber));
+    TNumber             number{};
+    std::memcpy(&number, &bits, sizeof number);
     return number;
   }
+
+  template <typename TNumber>
+  void
+  Put(std::size_t offset, TNumber number)
+  {
+    std::array<char, sizeof number> stored{};
+    std::memcpy(stored.data(), &number, sizeof number);
+    if (isBigEndian)
+    {
+      std::reverse(stored.begin(), stored.end());
+    }
+    bytes.replace(offset, stored.size(), stored.data(), stored.size());
+  }
 };
+
+template <typename TNumber>
+std::string
+BytesOfNumber(TNumber number, bool isBigEndian = false)
+{
+  BinaryHeader stored{ {}, isBigEndian };
+  stored.Put(0, number);
+  return stored.bytes;
+}
 } // namespace clreg

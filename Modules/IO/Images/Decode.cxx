@@ -58,7 +58,7 @@ HeaderOf(const ImageSource & source)
 Image
 WithChannels(const Image & image, Channels channels)
 {
-  if (image.kind == PixelKind::Vector && channels == Channels::ToLuminance)
+  if (image.kind >= PixelKind::Vector && channels == Channels::ToLuminance)
   {
     throw InputError("has " + std::to_string(image.view.components) + " values in each voxel, not one");
   }
@@ -75,30 +75,41 @@ WithChannels(const Image & image, Channels channels)
   return VisitPixelType(image.view.type, convert) || channels == Channels::ToLuminance ? greys : image;
 }
 
-Image
-ReadPixels(const ImageSource & source, Channels channels)
+void
+CheckComponents(const Image & header, double count)
 {
-  const std::size_t count = source.components;
-  Image             image = HeaderOf(source);
-  if (count == 0 ||
-      static_cast<double>(count) * static_cast<double>(image.view.region.Count() * image.volumes) > MostFileVoxels)
+  if (count < 1 || count * static_cast<double>(header.view.region.Count() * header.volumes) > MostFileVoxels ||
+      count > 0x1p30)
   {
-    throw InputError("has " + std::to_string(count) + " values in each voxel, which makes none or more than 2^34");
+    throw InputError("has " + Figure(count, 0) + " values in each voxel, which makes none or more than 2^34");
   }
+}
+
+Image
+WithRoom(const Image & header)
+{
   try
   {
-    image = image.Blank(image.view.type,
-                        count >= 3 && source.isColour ? PixelKind::Colour
-                        : count > 1                   ? PixelKind::Vector
-                                                      : PixelKind::Scalar,
-                        static_cast<int>(count));
-    source.read(image.view.pixels, image.view.Bytes() * image.volumes);
+    Image image = header.Blank(header.view.type, header.kind, header.view.components);
+    image.meaning = header.meaning;
+    return image;
   }
   catch (const std::bad_alloc &)
   {
-    throw InputError("claims to be " + SizeText(image.view.region.size) + ", which is more than the memory can hold");
+    throw InputError("claims to be " + SizeText(header.view.region.size) + ", which is more than the memory can hold");
   }
-  image.CheckHasFinitePixel();
-  return WithChannels(image, channels);
+}
+
+Image
+ReadPixels(const ImageSource & source)
+{
+  const std::size_t count = source.components;
+  Image             image = HeaderOf(source);
+  CheckComponents(image, static_cast<double>(count));
+  image.kind = count >= 3 && source.isColour ? PixelKind::Colour : count > 1 ? PixelKind::Vector : PixelKind::Scalar;
+  image.view.components = static_cast<int>(count);
+  image = WithRoom(image);
+  source.read(image.view.pixels, image.view.Bytes() * image.volumes);
+  return image;
 }
 } // namespace clreg

@@ -8,6 +8,14 @@ namespace clreg
 Image
 HeaderOf(const ImageSource & source);
 
+/** Throws unless the grid can have so many values in each voxel. */
+void
+CheckComponents(const Image & header, double count);
+
+/** The header with uninitialised pixels. */
 Image
-ReadPixels(const ImageSource & source, Channels channels);
+WithRoom(const Image & header);
+
+Image
+ReadPixels(const ImageSource & source);
 } // namespace clreg

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include "IO/ImageFile.h"
 
 namespace clreg
 {
@@ -8,4 +8,8 @@ namespace clreg
  * fill the one with grey, or crash, and leave pages out of the other. Files of other kinds pass. */
 void
 CheckPicture(const std::filesystem::path & path);
+
+/** As in Conventions.h. Its warning is about the spacing alone. */
+Image
+AsPictureMeans(Image image, const std::filesystem::path & path);
 } // namespace clreg

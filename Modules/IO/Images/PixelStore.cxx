@@ -1,7 +1,8 @@
 #include "Images/PixelStore.h"
 
-#include "IO/Paths.h"
 #include "Images/BinaryHeader.h"
+#include "Images/Components.h"
+#include "Images/Decode.h"
 #include "Images/Gzip.h"
 #include "clregErrors.h"
 #include <zlib.h>
@@ -9,7 +10,6 @@
 #include <fstream>
 #include <iterator>
 #include <memory>
-#include <utility>
 
 namespace clreg
 {
@@ -39,42 +39,9 @@ OpenAt(const PixelStore & store, std::uintmax_t offset)
   return file;
 }
 
-/** Counts bytes as they come, and the floats among them whose exponent has every bit set. */
-class Tally
-{
-public:
-  explicit Tally(const PixelStore & store)
-    : m_Store(store)
-  {
-  }
-
-  // Chunks are whole but for the last, and floats start at a multiple of their size, so none is split.
-  void
-  Add(const char * chunk, std::size_t count)
-  {
-    const std::size_t    step = m_Store.floatBytes;
-    const std::size_t    high = m_Store.isBigEndian ? 0 : step - 1;
-    const std::size_t    next = m_Store.isBigEndian ? 1 : step - 2;
-    const int            nextBits = step == 4 ? 0x80 : 0xF0;
-    const std::uintmax_t end = std::min(bytes + count, m_Store.skipped + m_Store.size);
-    for (std::uintmax_t at = std::max(bytes, m_Store.skipped); step > 0 && at + step <= end; at += step)
-    {
-      const char * value = chunk + (at - bytes);
-      notFinite += (value[high] & 0x7F) == 0x7F && (value[next] & nextBits) == nextBits ? 1 : 0;
-    }
-    bytes += count;
-  }
-
-  std::uintmax_t bytes = 0;
-  std::uintmax_t notFinite = 0;
-
-private:
-  const PixelStore & m_Store;
-};
-
-// A gzip file may be several streams, one after another.
+// Hands `take` each piece with its place. A gzip file may be several streams, one after another.
 void
-Inflate(const PixelStore & store, std::istream & file, Tally & tally)
+Inflate(const PixelStore & store, const std::function<void(std::string_view, std::uintmax_t)> & take)
 {
   constexpr int eitherWrapper = 32;
   z_stream      stream{};
@@ -83,20 +50,24 @@ Inflate(const PixelStore & store, std::istream & file, Tally & tally)
     throw std::bad_alloc();
   }
   const std::shared_ptr<z_stream> closer(&stream, inflateEnd);
+  std::ifstream                   file = OpenAt(store, store.offset);
   std::string                     input(ChunkBytes, 0);
   std::string                     output(ChunkBytes, 0);
-  std::size_t                     filled = 0;
-  for (bool isDone = false; !isDone;)
+  std::uintmax_t                  inflated = 0;
+  for (int status = Z_OK; status != Z_STREAM_END || inflated < store.skipped + store.size;)
   {
+    if (status == Z_STREAM_END)
+    {
+      inflateReset(&stream);
+    }
     if (stream.avail_in == 0)
     {
       stream.next_in = reinterpret_cast<Bytef *>(input.data());
       stream.avail_in = static_cast<uInt>(file.read(input.data(), ChunkBytes).gcount());
     }
-    stream.next_out = reinterpret_cast<Bytef *>(&output[filled]);
-    stream.avail_out = static_cast<uInt>(ChunkBytes - filled);
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    filled = ChunkBytes - stream.avail_out;
+    stream.next_out = reinterpret_cast<Bytef *>(output.data());
+    stream.avail_out = ChunkBytes;
+    status = inflate(&stream, Z_NO_FLUSH);
     if (status == Z_BUF_ERROR)
     {
       RefuseAsShort(store);
@@ -105,75 +76,94 @@ Inflate(const PixelStore & store, std::istream & file, Tally & tally)
     {
       Refuse(store, std::string("is damaged: ") + (stream.msg != nullptr ? stream.msg : zError(status)));
     }
-    isDone = status == Z_STREAM_END && tally.bytes + filled >= store.skipped + store.size;
-    if (isDone || filled == ChunkBytes)
-    {
-      tally.Add(output.data(), std::exchange(filled, 0));
-    }
-    if (status == Z_STREAM_END)
-    {
-      inflateReset(&stream);
-    }
+    take({ output.data(), ChunkBytes - stream.avail_out }, inflated);
+    inflated += ChunkBytes - stream.avail_out;
+  }
+}
+
+// Copies what a piece of a stream has of the bytes from `first` on.
+void
+CopyOverlap(std::string_view piece, std::uintmax_t place, std::uintmax_t first, char * bytes, std::uintmax_t count)
+{
+  const std::uintmax_t from = std::max(place, first);
+  const std::uintmax_t to = std::min(place + piece.size(), first + count);
+  if (from < to)
+  {
+    piece.copy(bytes + (from - first), to - from, from - place);
   }
 }
 } // namespace
 
-bool
-CheckLength(const PixelStore & store)
+void
+CheckStore(const PixelStore & store, bool needsPixels)
 {
-  CheckReadable(store.file.string());
+  if (!needsPixels && !std::filesystem::exists(store.file))
+  {
+    return;
+  }
+  if (!std::ifstream(store.file) || !std::filesystem::is_regular_file(store.file))
+  {
+    Refuse(store, "cannot be opened");
+  }
   const std::uintmax_t length = std::filesystem::file_size(store.file);
   const std::uintmax_t held = length - std::min(length, store.offset);
   if (held * (store.encoding == Encoding::Deflated ? MostInflation : 1) < store.size)
   {
     RefuseAsShort(store);
   }
-  if (store.encoding != Encoding::Deflated || !IsGzip(store.file, store.offset))
+  if (store.encoding == Encoding::Deflated && IsGzip(store.file, store.offset))
   {
-    return true;
+    constexpr std::uint32_t longestFooter = 1U << 16U;
+    BinaryHeader            trailer{ std::string(4, 0) }; // gzip's last stream gives its length here.
+    OpenAt(store, length - 4).read(trailer.bytes.data(), 4);
+    if (trailer.Get<std::uint32_t>(0) - static_cast<std::uint32_t>(store.skipped + store.size) > longestFooter)
+    {
+      CheckContents(store);
+    }
   }
-  BinaryHeader trailer{ std::string(4, 0) }; // gzip's last stream gives its length here.
-  OpenAt(store, length - 4).read(trailer.bytes.data(), 4);
-  return trailer.Unsigned(0, 4) == static_cast<std::uint32_t>(store.skipped + store.size);
 }
 
-std::uintmax_t
+void
 CheckContents(const PixelStore & store)
 {
   std::ifstream file = OpenAt(store, store.offset);
-  Tally         tally(store);
   if (store.encoding == Encoding::Deflated)
   {
-    Inflate(store, file, tally);
+    Inflate(store, [](std::string_view, std::uintmax_t) {});
   }
   else if (store.encoding == Encoding::Text &&
            static_cast<std::uintmax_t>(std::distance(std::istream_iterator<double>(file), {})) < store.size)
   {
     RefuseAsShort(store);
   }
-  else if (store.floatBytes > 0)
-  {
-    for (std::string chunk(ChunkBytes, 0); file.read(chunk.data(), ChunkBytes).gcount() > 0;)
-    {
-      tally.Add(chunk.data(), file.gcount());
-    }
-  }
-  return tally.notFinite;
 }
 
-std::string
-CheckContents(const Claim & claim, bool hasVectors)
+Image
+ReadStore(const PixelStore & store, const Image & header, bool isBigEndian, std::string * footer)
 {
-  std::uintmax_t notFinite = 0;
-  for (const PixelStore & store : StoresOf(claim))
+  Image             image = WithRoom(header);
+  char *            pixels = HostData<char>(image.pixels);
+  char *            next = footer != nullptr ? footer->data() : nullptr;
+  const std::size_t nextBytes = footer != nullptr ? footer->size() : 0;
+  if (store.encoding == Encoding::Deflated)
   {
-    CheckLength(store);
-    notFinite += CheckContents(store);
+    Inflate(store,
+            [&](std::string_view piece, std::uintmax_t place)
+            {
+              CopyOverlap(piece, place, store.skipped, pixels, store.size);
+              CopyOverlap(piece, place, store.skipped + store.size, next, nextBytes);
+            });
   }
-  if (notFinite > 0 && (hasVectors || notFinite == claim.values))
+  else
   {
-    throw InputError(hasVectors ? "has vectors that are not finite" : "has no finite pixel");
+    std::ifstream file = OpenAt(store, store.offset);
+    if (!file.read(pixels, static_cast<std::streamsize>(store.size)))
+    {
+      RefuseAsShort(store);
+    }
+    file.read(next, static_cast<std::streamsize>(nextBytes));
   }
-  return notFinite > 0 ? std::to_string(notFinite) + " pixels are NaN or infinite, and were read as 0" : "";
+  SwapBytes(pixels, isBigEndian ? image.ValueCount() : 0, image.view.type);
+  return image;
 }
 } // namespace clreg

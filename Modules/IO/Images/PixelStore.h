@@ -1,5 +1,7 @@
 #pragma once
 
+#include "IO/ImageFile.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -25,10 +27,6 @@ struct PixelStore
   std::uintmax_t        offset = 0;
   std::uintmax_t        size = 0;    ///< In bytes once inflated, or in numbers for text.
   std::uintmax_t        skipped = 0; ///< Inflated bytes that come before those.
-
-  /** 4 or 8 if the reader would hide floats that are not finite. */
-  std::size_t floatBytes = 0;
-  bool        isBigEndian = false;
 };
 
 /** What a reader has found in a header that it accepts. */
@@ -43,16 +41,17 @@ struct Claim
 std::vector<PixelStore>
 StoresOf(const Claim & claim);
 
-/** Takes no time, and throws if the file is too short. Returns false if it probably is. */
-bool
-CheckLength(const PixelStore & store);
+/** Throws if the file is too short, which takes no time unless its length is in doubt. A grid needs no pixels, so its
+ * data file may be absent. */
+void
+CheckStore(const PixelStore & store, bool needsPixels);
 
-/** Throws if pixels are missing or a checksum is wrong. Returns how many hidden floats are not finite. */
-std::uintmax_t
+/** Throws if pixels are missing or a checksum is wrong. */
+void
 CheckContents(const PixelStore & store);
 
-/** The same for all the stores. Returns a warning if some floats are hidden, and throws if all are, or any in vectors.
- */
-std::string
-CheckContents(const Claim & claim, bool hasVectors);
+/** `header` with the pixels of a raw or gzipped store. `footer` gets as many of the next bytes as there are and it
+ * holds. */
+Image
+ReadStore(const PixelStore & store, const Image & header, bool isBigEndian, std::string * footer = nullptr);
 } // namespace clreg

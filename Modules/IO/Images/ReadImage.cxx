@@ -1,10 +1,12 @@
 #include "Compute/Text.h"
-#include "Dicom/Dicom.h"
+#include "IO/DicomSeries.h"
 #include "IO/Reading.h"
+#include "Images/Conventions.h"
 #include "Images/Decode.h"
-#include "Images/Gzip.h"
+#include "Images/Mgh.h"
 #include "Images/Pictures.h"
 #include "Images/PixelStore.h"
+#include "Nifti/NiftiHeader.h"
 
 #include <future>
 #include <mutex>
@@ -17,13 +19,6 @@ namespace
 // ITK's factories and header parsers keep global state.
 std::mutex HeaderMutex;
 
-bool
-IsNifti2(const std::string & path)
-{
-  const std::string magic = StartOf(path, 7).substr(4);
-  return magic == "n+2" || magic == "ni2";
-}
-
 ImageSource
 Open(const std::string & path)
 {
@@ -33,11 +28,7 @@ Open(const std::string & path)
   {
     return DecodeImage(path, false);
   }
-  if (IsNifti2(path))
-  {
-    throw InputError("is NIfTI-2, which this version of ITK cannot read; save it as NIfTI-1");
-  }
-  throw InputError("is not a NIfTI, DICOM, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged" +
+  throw InputError("is not a NIfTI, DICOM, MGH, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged" +
                    std::string(WithLowerCaseExtension(path) != path ? ", or needs its extension in lower case" : ""));
 }
 
@@ -49,55 +40,61 @@ ClaimOf(const ImageSource & source, const std::string & path)
   return { path, values, values * BytesOf(HeaderOf(source).view.type) };
 }
 
-// A grid needs no pixels, so a data file may be absent.
-void
-CheckStores(const Claim & claim, bool needsPixels)
-{
-  for (const PixelStore & store : StoresOf(claim))
-  {
-    if ((needsPixels || std::filesystem::exists(store.file)) && !CheckLength(store))
-    {
-      CheckContents(store);
-    }
-  }
-}
-
-// The contents are checked beside ITK's reading, which a length in doubt must wait for.
+// The contents are checked beside ITK's reading.
 Image
-CheckedPixels(const ImageSource & source, const Claim & claim, Channels channels)
+CheckedPixels(const ImageSource & source, const std::vector<PixelStore> & stores)
 {
-  std::future<std::string> warning =
-    std::async(std::launch::async, [&] { return CheckContents(claim, source.components > 1); });
+  std::future<void> check =
+    std::async(std::launch::async, [&] { std::for_each(stores.begin(), stores.end(), CheckContents); });
   Image image;
   try
   {
-    image = ReadPixels(source, channels);
+    image = ReadPixels(source);
   }
   catch (const std::exception &)
   {
-    warning.get(); // Its cause is the clearer.
+    check.get(); // Its cause is the clearer.
     throw;
   }
-  image.warning = warning.get();
+  check.get();
   return image;
+}
+
+Image
+ReadWithCodec(const std::string & path, bool needsPixels)
+{
+  const ReadableName            name(path);
+  const ImageSource             source = Open(name.Get());
+  const std::vector<PixelStore> stores = StoresOf(ClaimOf(source, name.Get()));
+  for (const PixelStore & store : stores)
+  {
+    CheckStore(store, needsPixels);
+  }
+  return AsItsHeaderMeans(needsPixels ? CheckedPixels(source, stores) : HeaderOf(source), path);
 }
 
 // Without `channels`, only the header.
 Image
-Read(const std::string & path, std::optional<Channels> channels)
+Read(const std::string & path, std::optional<Channels> channels, const Image * grid = nullptr)
 {
   if (NamesDicom(path))
   {
-    return ReadDicom(path, channels);
+    return ReadDicom(path, channels, grid);
   }
   const FileBeingRead reading(path);
-  const ReadableName  name(path);
-  const auto          read = [&]
+  CheckReadable(path);
+  const auto read = [&]
   {
-    const ImageSource source = Open(name.Get());
-    const Claim       claim = ClaimOf(source, name.Get());
-    CheckStores(claim, channels.has_value());
-    return channels ? CheckedPixels(source, claim, *channels) : HeaderOf(source);
+    const bool  needsPixels = channels.has_value();
+    const Image image = HasNiftiExtension(path) ? ReadNifti(path, needsPixels)
+                        : HasMghExtension(path) ? ReadMgh(path, needsPixels)
+                                                : ReadWithCodec(path, needsPixels);
+    if (!channels)
+    {
+      return image;
+    }
+    image.CheckHasFinitePixel();
+    return WithChannels(image, *channels);
   };
   try
   {
@@ -118,12 +115,16 @@ IsImageFile(const std::string & path)
 {
   const ReadableName     name(path);
   const std::scoped_lock lock(HeaderMutex);
-  return CanDecodeImage(name.Get(), false);
+  return HasNiftiExtension(path) || HasMghExtension(path) || CanDecodeImage(name.Get(), false);
 }
 
 std::vector<std::filesystem::path>
 DataFilesOf(const std::string & path)
 {
+  if (HasNiftiExtension(path) && HasDataFile(path))
+  {
+    return { PartOfPair(path, ".img") };
+  }
   std::vector<std::filesystem::path> files;
   for (const PixelStore & store : HasDataFile(path) && std::filesystem::is_regular_file(path)
                                     ? Naming(path, [&] { return StoresOf({ path }); })
@@ -139,13 +140,15 @@ ReadImageHeader(const std::string & path)
 {
   Image header = Read(path, {});
   header.volumes = 1;
+  header.kind = PixelKind::Scalar;
+  header.view.components = 1;
   return header;
 }
 
 Image
-ReadSeries(const std::string & path, Channels channels)
+ReadSeries(const std::string & path, Channels channels, const Image * grid)
 {
-  return Read(path, channels);
+  return Read(path, channels, grid);
 }
 
 Image

@@ -5,11 +5,9 @@
 #include "IO/Paths.h"
 #include "Images/BinaryHeader.h"
 #include "Images/Gzip.h"
+#include "Images/TextHeader.h"
 #include "clregErrors.h"
 
-#include <cmath>
-#include <fstream>
-#include <functional>
 #include <iterator>
 #include <map>
 #include <numeric>
@@ -21,121 +19,6 @@ namespace clreg
 namespace
 {
 namespace fs = std::filesystem;
-
-/** The lines of text before a file's pixels. */
-class TextHeader
-{
-public:
-  explicit TextHeader(const fs::path & path)
-    : m_File(path, std::ios::binary)
-    , m_Length(fs::file_size(path))
-  {
-  }
-
-  /** Reads on until a line is the last. Keys are kept in lower case, without spaces. */
-  template <typename TIsLast>
-  void
-  ReadFields(const char * separators, TIsLast && isLast)
-  {
-    for (std::string line; std::getline(m_File, line);)
-    {
-      const std::size_t mark = line.find_first_of(separators);
-      std::string       key = Lowercase(Trimmed(line.substr(0, mark)));
-      key.erase(std::remove(key.begin(), key.end(), ' '), key.end());
-      fields[key] = Trimmed(line.substr(mark + 1));
-      if (isLast(key))
-      {
-        return;
-      }
-    }
-  }
-
-  /** Nothing unless a whole line follows. */
-  std::optional<std::string>
-  NextLine()
-  {
-    std::string line;
-    return std::getline(m_File, line).good() ? std::optional(Trimmed(line)) : std::nullopt;
-  }
-
-  std::uintmax_t
-  End()
-  {
-    return m_File.good() ? static_cast<std::uintmax_t>(m_File.tellg()) : m_Length;
-  }
-
-  std::map<std::string, std::string> fields;
-
-private:
-  std::ifstream  m_File;
-  std::uintmax_t m_Length;
-};
-
-fs::path
-PartOfPair(const fs::path & path, const std::string & extension)
-{
-  const std::string name = path.string();
-  const bool        isUpper = WithLowerCaseExtension(path) != path;
-  std::string       part = name.substr(0, name.size() - ExtensionOf(path).size()) + extension;
-  std::transform(part.end() - 4, part.end(), part.end() - 4, isUpper ? ::toupper : ::tolower);
-  const std::string packed = part + (isUpper ? ".GZ" : ".gz");
-  return fs::exists(part) || !fs::exists(packed) ? part : packed;
-}
-
-// The reader takes a spacing of 0 or NaN for 1, and a rotation or an origin of NaN for 0.
-void
-CheckNiftiGrid(const BinaryHeader & header)
-{
-  const auto areFinite = [&](std::size_t first, std::size_t count)
-  {
-    double sum = 0;
-    for (std::size_t n = 0; n < count; ++n)
-    {
-      sum += header.Float(first + 4 * n);
-    }
-    return std::isfinite(sum);
-  };
-  const bool isNifti = header.bytes[344] == 'n'; // Analyze has other fields there.
-  bool       isSound = !isNifti || header.Unsigned(252, 2) == 0 || areFinite(256, 6);
-  isSound = isSound && (!isNifti || header.Unsigned(254, 2) == 0 || areFinite(280, 12));
-  for (std::size_t axis = 1; axis <= std::min<std::size_t>(header.Unsigned(40, 2), 3); ++axis)
-  {
-    isSound = isSound && (header.Unsigned(40 + 2 * axis, 2) <= 1 || std::isnormal(header.Float(76 + 4 * axis)));
-  }
-  if (!isSound)
-  {
-    throw InputError("has a zero or non-finite spacing, origin or direction");
-  }
-}
-
-// nifti1.h gives the offsets.
-std::vector<PixelStore>
-NiftiStores(const Claim & claim)
-{
-  const bool   isPair = ExtensionOf(claim.path).rfind(".nii", 0) != 0;
-  BinaryHeader header{ StartOf(isPair ? PartOfPair(claim.path, ".hdr") : claim.path, 348) };
-  if (header.bytes.substr(4, 3) == (isPair ? "ni2" : "n+2"))
-  {
-    return {};
-  }
-  header.isBigEndian = header.Unsigned(40, 2) > 7;
-  CheckNiftiGrid(header);
-
-  PixelStore store{ isPair ? PartOfPair(claim.path, ".img") : claim.path };
-  store.isDataFile = store.file != claim.path;
-  const bool          isPacked = Lowercase(store.file.extension().string()) == ".gz" && IsGzip(store.file);
-  const std::uint64_t type = header.Unsigned(70, 2);
-  const auto start = static_cast<std::uintmax_t>(std::fmin(std::fmax(header.Float(108), isPair ? 0 : 348), 1e12));
-  // The reader claims floats for integers that it will rescale.
-  static const std::map<std::uint64_t, std::uintmax_t> integerBytes{ { 2, 1 },   { 256, 1 },  { 4, 2 },
-                                                                     { 512, 2 }, { 1024, 8 }, { 1280, 8 } };
-  store.encoding = isPacked ? Encoding::Deflated : Encoding::Raw;
-  (isPacked ? store.skipped : store.offset) = start;
-  store.size = integerBytes.count(type) > 0 ? claim.values * integerBytes.at(type) : claim.bytes;
-  store.floatBytes = start % 8 != 0 ? 0 : type == 16 ? 4 : type == 64 ? 8 : 0;
-  store.isBigEndian = header.isBigEndian;
-  return { store };
-}
 
 // "slice%03d.raw 1 40 1". MetaIO would hand any such text to printf, and loop for ever on a step of 0.
 std::vector<std::string>
@@ -222,9 +105,7 @@ std::vector<PixelStore>
 MetaStores(const Claim & claim)
 {
   const fs::path & path = claim.path;
-  TextHeader       header(path);
-  header.fields = { { "binarydata", "True" } };
-  header.ReadFields("=:", [](const std::string & key) { return key == "elementdatafile"; });
+  TextHeader       header = MetaHeaderOf(path);
   CheckMetaGrid(header);
   const auto isTrue = [&](const char * key) { return header.fields[key].find_first_of("Tt1") == 0; };
   PixelStore store{ path, false,
@@ -267,8 +148,7 @@ MetaStores(const Claim & claim)
 std::vector<PixelStore>
 NrrdStores(const Claim & claim)
 {
-  TextHeader header(claim.path);
-  header.ReadFields(":", std::mem_fn(&std::string::empty));
+  TextHeader        header = NrrdHeaderOf(claim.path);
   const std::string encoding = Lowercase(header.fields["encoding"]);
   const std::string named = header.fields["datafile"];
   const fs::path    file = named.empty() ? claim.path : claim.path.parent_path() / named;
@@ -285,11 +165,7 @@ NrrdStores(const Claim & claim)
 std::vector<PixelStore>
 VtkStores(const Claim & claim)
 {
-  TextHeader header(claim.path);
-  header.NextLine();
-  header.NextLine(); // A title may say anything.
-  header.ReadFields(" \t", [](const std::string & key)
-                    { return key == "scalars" || key == "color_scalars" || key == "vectors" || key == "tensors"; });
+  TextHeader           header = VtkHeaderOf(claim.path);
   const std::uintmax_t start = header.End();
   const bool           hasTable = Lowercase(header.NextLine().value_or("")).rfind("lookup_table", 0) == 0;
   const bool           isText = header.fields.count("ascii") > 0;
@@ -317,9 +193,8 @@ std::vector<PixelStore>
 StoresOf(const Claim & claim)
 {
   static const std::map<std::string, std::vector<PixelStore> (*)(const Claim &)> formats{
-    { ".nii", NiftiStores }, { ".nii.gz", NiftiStores }, { ".hdr", NiftiStores }, { ".hdr.gz", NiftiStores },
-    { ".img", NiftiStores }, { ".img.gz", NiftiStores }, { ".mha", MetaStores },  { ".mhd", MetaStores },
-    { ".nrrd", NrrdStores }, { ".nhdr", NrrdStores },    { ".vtk", VtkStores },   { ".bmp", BitmapStores }
+    { ".mha", MetaStores },  { ".mhd", MetaStores }, { ".nrrd", NrrdStores },
+    { ".nhdr", NrrdStores }, { ".vtk", VtkStores },  { ".bmp", BitmapStores }
   };
   const auto format = formats.find(ExtensionOf(claim.path));
   return format != formats.end() ? format->second(claim) : std::vector<PixelStore>();

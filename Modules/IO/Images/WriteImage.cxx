@@ -1,10 +1,13 @@
 #include "Deflate/GzipFile.h"
-#include "IO/Codec.h"
 #include "IO/Outputs.h"
 #include "IO/Paths.h"
+#include "Images/Conventions.h"
+#include "Images/Mgh.h"
+#include "Nifti/NiftiHeader.h"
 #include "clregErrors.h"
 
 #include <cmath>
+#include <map>
 
 namespace clreg
 {
@@ -18,7 +21,8 @@ FormatOf(const std::filesystem::path & path)
     { ".nii", "NIfTI" }, { ".nii.gz", "NIfTI" }, { ".nia", "NIfTI" }, { ".hdr", "NIfTI" }, { ".hdr.gz", "NIfTI" },
     { ".img", "NIfTI" }, { ".img.gz", "NIfTI" }, { ".mha", "Meta" },  { ".mhd", "Meta" },  { ".nrrd", "NRRD" },
     { ".nhdr", "NRRD" }, { ".vtk", "VTK" },      { ".png", "PNG" },   { ".jpg", "JPEG" },  { ".jpeg", "JPEG" },
-    { ".bmp", "BMP" },   { ".tif", "TIFF" },     { ".tiff", "TIFF" }
+    { ".bmp", "BMP" },   { ".tif", "TIFF" },     { ".tiff", "TIFF" }, { ".mgh", "MGH" },   { ".mgz", "MGH" },
+    { ".mgh.gz", "MGH" }
   };
   const auto format = formats.find(ExtensionOf(path));
   return format != formats.end() ? format->second : "";
@@ -42,7 +46,47 @@ IsNear(const AffineMap & a, const AffineMap & b)
   }
   return true;
 }
+
+// Empty if the format loses nothing.
+std::string
+LossIn(const std::string & format, const Image & image)
+{
+  const AffineMap & grid = image.view.indexToWorld;
+  const Vector      spacing = grid.Scales();
+  if (format == "VTK"
+        ? !IsNear(grid.WithoutOffset(), AffineMap::Scaling(spacing))
+        : (IsPicture(format) || format == "TIFF") && !IsNear(grid, AffineMap::Scaling({ spacing[0], spacing[1], 1 })))
+  {
+    return "the image's place in physical space";
+  }
+  if (format == "NIfTI" && !FitsQform(image.view))
+  {
+    return "a sheared grid in a form that ITK and ANTs read; MetaImage and NRRD can";
+  }
+  if (format != "NIfTI" && image.kind == PixelKind::Vector && !image.meaning.name.empty())
+  {
+    return "what the vectors mean, which is " + image.meaning.name;
+  }
+  if (format == "Meta" && image.kind == PixelKind::Tensor)
+  {
+    return "that the values are tensors";
+  }
+  return format == "MGH" && image.view.type == PixelType::Float64 ? "more digits than float32 has" : "";
+}
+
+void
+PackInto(const std::filesystem::path & plain, const std::filesystem::path & path, int threads)
+{
+  WatchingTheDisk([&] { GzipFile(plain, path, threads); });
+  std::filesystem::remove(plain);
+}
 } // namespace
+
+bool
+HasImageExtension(const std::filesystem::path & path)
+{
+  return !FormatOf(path).empty();
+}
 
 std::string
 CheckImageFormat(const std::string & path, const Image & image)
@@ -64,7 +108,7 @@ CheckImageFormat(const std::string & path, const Image & image)
   {
     throw InputError(path + ": this format holds only 2-D images of uint8 or, for PNG, uint16");
   }
-  if (image.volumes > 1 && (format == "TIFF" || format == "VTK"))
+  if (image.volumes > 1 && (isPicture || format == "TIFF" || format == "VTK"))
   {
     throw InputError(path + ": this format cannot hold a 4-D series; use NIfTI, MetaImage or NRRD");
   }
@@ -72,7 +116,11 @@ CheckImageFormat(const std::string & path, const Image & image)
   {
     throw InputError(path + ": TIFF holds only 8- and 16-bit integers and float32");
   }
-  if (image.kind == PixelKind::Vector && (isPicture || format == "TIFF" || format == "VTK"))
+  if (image.kind == PixelKind::Colour && format == "MGH")
+  {
+    throw InputError(path + ": MGH cannot hold colours");
+  }
+  if (image.kind >= PixelKind::Vector && (isPicture || format == "TIFF" || format == "VTK" || format == "MGH"))
   {
     throw InputError(path + ": this format cannot hold vectors; use NIfTI, MetaImage or NRRD");
   }
@@ -80,13 +128,8 @@ CheckImageFormat(const std::string & path, const Image & image)
   {
     throw InputError(path + ": JPEG cannot hold transparency");
   }
-
-  const AffineMap & grid = image.view.indexToWorld;
-  const Vector      spacing = grid.Scales();
-  const bool        keepsGrid = format == "VTK" ? IsNear(grid.WithoutOffset(), AffineMap::Scaling(spacing))
-                                                : (!isPicture && format != "TIFF") ||
-                                             IsNear(grid, AffineMap::Scaling({ spacing[0], spacing[1], 1 }));
-  return keepsGrid ? "" : path + ": this format cannot keep the image's place in physical space";
+  const std::string loss = LossIn(format, image);
+  return loss.empty() ? "" : path + ": this format cannot keep " + loss;
 }
 
 void
@@ -94,21 +137,31 @@ WriteImage(const Image & image, const std::filesystem::path & path, int threads)
 {
   const std::string           extension = ExtensionOf(path);
   const std::filesystem::path name = WithLowerCaseExtension(path);
-  const std::filesystem::path plain = extension == ".nii.gz" ? name.parent_path() / name.stem() : name;
-  // On a full disk, these end the process or say nothing. Coding can make noise a little larger.
-  if (IsPicture(FormatOf(path)) || FormatOf(path) == "TIFF")
+  const bool                  isPacked = name.extension() == ".gz" || extension == ".mgz";
+  const std::filesystem::path plain = isPacked ? name.parent_path() / name.stem() : name;
+  if (HasNiftiExtension(path) && HasDataFile(path))
   {
-    CheckRoomFor(plain, image.view.Bytes() * 3 / 2 + 2048 * image.view.region.size[2]);
+    const std::string stem = name.string().substr(0, name.string().size() - extension.size());
+    WriteNifti(image, stem + ".hdr", stem + ".img");
+    for (const char * part : { ".hdr", ".img" })
+    {
+      isPacked ? PackInto(stem + part, stem + part + ".gz", threads) : void();
+    }
+    return;
   }
-  WatchingTheDisk([&] { EncodeImage(image, plain.string()); });
-  if (extension == ".nii.gz")
+  if (HasNiftiExtension(path) || HasMghExtension(path))
   {
-    WatchingTheDisk([&] { GzipFile(plain, path, threads); });
-    std::filesystem::remove(plain);
+    HasMghExtension(path) ? WriteMgh(image, plain) : WriteNifti(image, plain, plain);
   }
   else
   {
-    std::filesystem::rename(plain, path);
+    // On a full disk, these end the process or say nothing. Coding can make noise a little larger.
+    if (IsPictureFile(path))
+    {
+      CheckRoomFor(plain, image.view.Bytes() * 3 / 2 + 2048 * image.view.region.size[2]);
+    }
+    WatchingTheDisk([&] { EncodeAsMeant(image, plain); });
   }
+  isPacked ? PackInto(plain, path, threads) : std::filesystem::rename(plain, path);
 }
 } // namespace clreg

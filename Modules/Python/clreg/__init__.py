@@ -1,20 +1,20 @@
 """Medical image registration on any GPU through OpenCL, or on the CPU.
 
-Images are SimpleITK images, itk images, NumPy arrays or paths, and results come back in the same kind. A path gives a
-SimpleITK image. The functions and their options are named after the `clreg` command's.
+Images are SimpleITK's, itk's or nibabel's, NumPy arrays, PyTorch tensors or paths, and results come back in the same kind.
+A path gives a SimpleITK image. The functions and their options are named after the `clreg` command's.
 """
 
 import os as _os
 
 from . import _core
 from ._batch import batch
-from ._call import devices
+from ._call import devices, run
 from ._commands import correct_bias, crop_resize, detect, equalize, gicov, histogram, match, math
 from ._core import DeviceError, InputError
 from ._filters import dilate, erode, pyramid, smooth
 from ._groups import GroupResult, SeriesResult, segment, series, template
 from ._register import Result, register
-from ._warp import apply, field, invert, jacobian, points
+from ._warp import apply, convert, field, invert, jacobian, points
 
 __version__ = _core.version
 
@@ -26,6 +26,7 @@ __all__ = [
     "SeriesResult",
     "apply",
     "batch",
+    "convert",
     "correct_bias",
     "crop_resize",
     "detect",
@@ -43,6 +44,7 @@ __all__ = [
     "points",
     "pyramid",
     "register",
+    "run",
     "segment",
     "series",
     "smooth",

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from . import _core
-from ._call import Call, devices, given, warn
-from ._register import AnyPath, Options, name_guidance, split_options
+from ._call import AnyPath, Call, devices, given, warn
+from ._register import Options, name_guidance, split_options
 
 if TYPE_CHECKING:
     from distributed import Client

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
+import subprocess
 import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import SimpleITK as sitk
@@ -15,8 +17,10 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._codec import cause_of, decode_transform
-from ._images import AnyImage, grid_of, is_itk, is_path, to_core
+from ._images import AnyImage, Spacing, grid_of, is_itk, is_path, is_tensor, to_core, untensored
 from ._transforms import AnyTransform, flattened
+
+AnyPath: TypeAlias = str | os.PathLike[str]
 
 
 class Where(TypedDict, total=False):
@@ -25,11 +29,26 @@ class Where(TypedDict, total=False):
     backend: str | None
     device: str | int | None
     threads: int | None
+    spacing: Spacing
+    """Of arrays, tensors and pictures, in millimetres: one number, or one for each axis with x first."""
 
 
 def devices() -> list[dict[str, Any]]:
     """The OpenCL devices, best first."""
     return list(json.loads(_core.devices()))
+
+
+def run(program: str, *arguments: str, **where: Unpack[Where]) -> int:
+    """Runs an ITK program under the drop-ins, and returns its status. Needs the command `clreg` on the PATH."""
+    command = shutil.which("clreg")
+    if command is None:
+        raise _core.InputError("run: needs the command clreg on the PATH, since only its build has the plugin")
+    options = [f"--{key}={value}" for key, value in where.items() if value is not None]
+    return subprocess.run([command, "run", *options, "--", program, *arguments], check=False).returncode
+
+
+def path_of(path: AnyPath | None) -> str | None:
+    return None if path is None else os.fspath(path)
 
 
 def warn(messages: Iterable[str], depth: int = 1) -> None:
@@ -62,35 +81,52 @@ class Call:
 
     def __init__(self, where: Mapping[str, Any], *inputs: object) -> None:
         device = where.get("device")
-        self.context = _core.Context(given({**where, "device": None if device is None else str(device)}))
+        self.spacing: Spacing = where.get("spacing")
+        steps = None if self.spacing is None else ",".join(repr(float(step)) for step in np.ravel(self.spacing))
+        texts = {"device": None if device is None else str(device), "spacing": steps}
+        self.context = _core.Context(given({**where, **texts}))
         self._paths = {os.fspath(one) for one in inputs if isinstance(one, str | os.PathLike)}
 
     def _name(self, thing: Any, role: str) -> str:  # noqa: ANN401
         return str(os.fspath(thing)) if is_path(thing) else f"<{role}>" if role in self._paths else role
 
-    def image(self, image: AnyImage, role: str = "image", *, has_vectors: bool = False, like: str = "") -> str | None:
+    def image(
+        self,
+        image: AnyImage,
+        role: str = "image",
+        *,
+        has_vectors: bool = False,
+        like: str = "",
+        spacing: Spacing = None,
+    ) -> str | None:
         """`has_vectors` says that an array's last axis is not space. `like` names the image that an array lies on."""
         if image is None:
             return None
         name = self._name(image, role)
         if not is_path(image):
-            grid = self.context.read_grid(like) if like and isinstance(image, np.ndarray) else None
+            is_array = isinstance(image, np.ndarray) or is_tensor(image)
+            grid = self.context.read_grid(like) if like and is_array else None
             with _naming(name):
-                self.context.add_image(name, to_core(image, has_vectors, grid))
+                self.context.add_image(name, to_core(image, has_vectors, grid, self._spacing_or(spacing)))
         return name
 
-    def grid(self, image: AnyImage) -> str:
-        name = self._name(image, "reference")
+    def grid(self, image: AnyImage, role: str = "reference", spacing: Spacing = None) -> str:
+        name = self._name(image, role)
         if not is_path(image):
             with _naming(name):
-                self.context.add_image(name, grid_of(image))
+                self.context.add_image(name, grid_of(image, self._spacing_or(spacing)))
         return name
+
+    def _spacing_or(self, own: Spacing) -> Spacing:
+        if own is not None and not np.all(np.ravel(own) > 0):
+            raise _core.InputError("its spacing needs numbers above 0")
+        return self.spacing if own is None else own
 
     def rows(self, rows: Any, role: str) -> str | None:  # noqa: ANN401
         if rows is None:
             return None
         if not is_path(rows):
-            table = np.atleast_2d(np.asarray(rows, np.float64))
+            table = np.atleast_2d(np.asarray(untensored(rows), np.float64))
             self.context.add_rows(self._name(rows, role), table.tolist() if table.ndim == 2 else [])
         return self._name(rows, role)
 
@@ -101,7 +137,7 @@ class Call:
         for part, name in zip(parts, names, strict=True):
             if not is_path(part):
                 with _naming(name):
-                    self.context.add_transform(name, _chain_of(part, name))
+                    self.context.add_transform(name, _chain_of(part, name, self.spacing))
         return names
 
     def run(self, command: str, progress: Callable[[float], None] | None = None, **options: object) -> _core.Context:
@@ -109,7 +145,7 @@ class Call:
         return self.context
 
 
-def _chain_of(transform: AnyTransform, name: str) -> _core.Transform:
+def _chain_of(transform: AnyTransform, name: str, spacing: Spacing) -> _core.Transform:
     if isinstance(chain := getattr(transform, "_chain", None), _core.Transform):
         return chain
     if isinstance(transform, sitk.Transform):
@@ -119,7 +155,13 @@ def _chain_of(transform: AnyTransform, name: str) -> _core.Transform:
             file = os.path.join(folder, "transform.h5")
             sys.modules["itk"].transformwrite([transform], file)
             return decode_transform(file, [])
-    field = to_core(transform, True)
+    if (
+        isinstance(transform, sitk.Image)
+        and transform.HasMetaDataKey("intent_name")
+        and transform["intent_name"] in ("NREG_TRANS", "Mapping")
+    ):
+        raise _core.InputError(f"holds {transform['intent_name']}, which SimpleITK has not converted; give its path")
+    field = to_core(transform, True, spacing=spacing)
     chain = _core.Transform(field.dimension)
     chain.add_field(field, name)
     return chain

@@ -63,8 +63,12 @@ def encode_transform(chain: _core.Transform, path: str) -> None:
     sitk.WriteTransform(composite.GetNthTransform(0) if path.endswith(".mat") else composite, path)
 
 
-def encode_base64(values: list[int]) -> str:
-    return base64.b64encode(bytes(values)).decode()
+def encode_base64(values: bytes) -> bytes:
+    return base64.b64encode(values)
+
+
+def decode_base64(text: bytes) -> bytes:
+    return base64.b64decode(text[: len(text) // 4 * 4])
 
 
 def default_threads() -> int:

@@ -118,7 +118,9 @@ def crop_resize(
 ) -> AnyImage:
     """Resizes one box, x0, y0[, z0], x1, y1[, z1] from 0 to 1, or gives a list for rows of them. `size` has x first."""
     call = Call(where, image, boxes)
-    name = call.image(image, has_vectors=isinstance(image, np.ndarray) and image.ndim == len(size) + 1)
+    name = call.image(
+        image, has_vectors=getattr(image, "ndim", 0) == len(size) + 1 and kind_of(image) in ("numpy", "torch")
+    )
     places: dict[str, Any] = {"size": size, "box": box, "boxes": call.rows(boxes, "boxes"), "sampling": sampling}
     done = call.run(
         "crop-resize", image=name, **places, interpolation=interpolation, default=default, type=np.dtype(type)

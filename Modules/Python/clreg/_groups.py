@@ -1,7 +1,6 @@
 """The commands that register many images: a time series, a group, and atlases."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Unpack
@@ -10,19 +9,19 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import Call, Where
+from ._call import AnyPath, Call, Where, path_of
 from ._images import AnyImage, Kind, from_core, is_path, kind_of
-from ._register import AnyPath
+from ._keeping import picture_of, png_of
 from ._transforms import AnyTransform, stock_transform
 
 Progress = Callable[[float], None] | None
 
 
 class GroupResult:
-    """What `series`, `template` or `segment` made."""
+    """What `series`, `template` or `segment` made. A notebook shows the middle planes of its image."""
 
     def __init__(self, context: _core.Context, kind: Kind) -> None:
-        self._context = context
+        self._image, self._chains, self._rows = context.images[0], context.transforms, context.rows
         self._kind = kind
         self.report: dict[str, Any] = json.loads(context.report)
         """The fields of report.json."""
@@ -35,12 +34,18 @@ class GroupResult:
     @cached_property
     def image(self) -> AnyImage:
         """The corrected series, the template, or the labels."""
-        return from_core(self._context.images[0], self._kind)
+        return from_core(self._image, self._kind)
 
     @cached_property
     def transforms(self) -> list[AnyTransform]:
         """From that image's points to each member's. None for a member that failed."""
-        return [stock_transform(chain, self._kind) if chain.steps() else None for chain in self._context.transforms]
+        return [stock_transform(chain, self._kind) if chain.steps() else None for chain in self._chains]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("image", "transforms")}
+
+    def _repr_png_(self) -> bytes:
+        return png_of(picture_of(_core.planes_of(self._image), 240, ("fixed",)))
 
     def __repr__(self) -> str:
         report = self.report
@@ -52,16 +57,12 @@ class SeriesResult(GroupResult):
     @property
     def motion(self) -> NDArray[np.float64]:
         """The columns of motion.tsv, with a row for each volume."""
-        return np.array(self._context.rows)
+        return np.array(self._rows)
 
     @property
     def bvec(self) -> NDArray[np.float64] | None:
         """The rotated directions as three rows, if any were given."""
         return np.array(self.report["rotated_bvec"]) if "rotated_bvec" in self.report else None
-
-
-def _folder(output: AnyPath | None) -> str | None:
-    return None if output is None else os.fspath(output)
 
 
 def series(
@@ -90,7 +91,7 @@ def series(
         "default": default,
         "type": type,
     }
-    context = call.run("series", progress, transform=transform, slices=slices, output=_folder(output), **options)
+    context = call.run("series", progress, transform=transform, slices=slices, output=path_of(output), **options)
     return SeriesResult(context, kind_of(series))
 
 
@@ -108,7 +109,7 @@ def template(
         raise TypeError("images: needs a list of images")
     call = Call(where, *images)
     names = [call.image(image, f"image {n}") for n, image in enumerate(images)]
-    context = call.run("template", progress, image=names, transform=transform, rounds=rounds, output=_folder(output))
+    context = call.run("template", progress, image=names, transform=transform, rounds=rounds, output=path_of(output))
     return GroupResult(context, kind_of(images[0]))
 
 
@@ -128,5 +129,5 @@ def segment(
     for n, (values, labels) in enumerate(atlas):
         name = call.image(values, f"atlas {n}")
         groups.append([name, call.image(labels, f"label map {n}", like=str(name))])
-    options: dict[str, Any] = {"fusion": fusion, "quality": quality, "output": _folder(output)}
+    options: dict[str, Any] = {"fusion": fusion, "quality": quality, "output": path_of(output)}
     return GroupResult(call.run("segment", progress, image=call.image(image), atlas=groups, **options), kind_of(image))

@@ -1,5 +1,6 @@
 """Between the callers' kinds of image and the core's."""
 
+import importlib
 import os
 import sys
 from collections.abc import Sequence
@@ -11,11 +12,13 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 
 from . import _core
+from ._nibabel import from_nibabel, is_nibabel, to_nibabel
 
 AnyImage: TypeAlias = Any
-"""A SimpleITK image, an itk image, a NumPy array, or a path."""
+"""An image of SimpleITK's, itk's or nibabel's, a NumPy array, a PyTorch tensor on the host, or a path."""
 
-Kind: TypeAlias = Literal["sitk", "itk", "numpy"]
+Kind: TypeAlias = Literal["sitk", "itk", "nibabel", "numpy", "torch"]
+Spacing: TypeAlias = float | Sequence[float] | None
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,30 @@ def is_itk(thing: object) -> bool:
     return type(thing).__module__.startswith("itk.")
 
 
+def is_tensor(thing: object) -> bool:
+    return "torch" in sys.modules and isinstance(thing, sys.modules["torch"].Tensor)
+
+
+def untensored(thing: Any) -> Any:  # noqa: ANN401
+    """A tensor as an array, and anything else as it is."""
+    if not is_tensor(thing):
+        return thing
+    if thing.device.type != "cpu":
+        raise _core.InputError(f"is a tensor on {thing.device}; bring it to the host with .cpu()")
+    return (thing.float() if thing.is_floating_point() and thing.element_size() < 4 else thing).detach().numpy()
+
+
 def kind_of(image: AnyImage) -> Kind:
-    return "numpy" if isinstance(image, np.ndarray) else "itk" if is_itk(image) else "sitk"
+    if isinstance(image, np.ndarray):
+        return "numpy"
+    return "itk" if is_itk(image) else "nibabel" if is_nibabel(image) else "torch" if is_tensor(image) else "sitk"
+
+
+def has_colours(image: AnyImage, spacing: Spacing = None) -> bool:
+    """Whether an array ends in red, green and blue. No volume is as thin along x, unless its spacing says so."""
+    if not isinstance(image, np.ndarray) or image.ndim not in (3, 4) or np.size(np.asarray(spacing)) >= image.ndim:
+        return False
+    return bool(image.shape[-1] in (3, 4) and min(image.shape[-3:-1]) > 2 * image.shape[-1])
 
 
 def is_colour(pixel_type: np.dtype[Any], components: int) -> bool:
@@ -82,10 +107,13 @@ class _Owner:
         self.__array_interface__ = view.__array_interface__
 
 
-def _pixels_and_place(image: AnyImage, has_vectors: bool) -> tuple[NDArray[Any], Place]:
+def _pixels_and_place(image: AnyImage, has_vectors: bool, spacing: Spacing) -> tuple[NDArray[Any], Place]:
     if isinstance(image, np.ndarray):
         axes = image.ndim - has_vectors
-        return image, Place([0] * axes, [1] * axes, np.eye(axes))
+        steps = np.ravel(1 if spacing is None else spacing).tolist()
+        if len(steps) not in (1, min(axes, 3)):
+            raise _core.InputError(f"has {min(axes, 3)} axes in space, but the spacing has {len(steps)}")
+        return image, Place([0] * axes, [*(steps * 3)[:3], 1][:axes], np.eye(axes))
     if is_itk(image):
         place = Place.of(image)
         first = tuple(image.TransformIndexToPhysicalPoint(image.GetBufferedRegion().GetIndex()))
@@ -94,38 +122,48 @@ def _pixels_and_place(image: AnyImage, has_vectors: bool) -> tuple[NDArray[Any],
     if isinstance(image, sitk.Image):
         own = sitk.Image(image)  # Shares the pixels until the caller writes to them.
         return np.asarray(_Owner(own, sitk.GetArrayViewFromImage(own))), Place.of(image)
-    raise TypeError(f"an image must be SimpleITK's, itk's, a NumPy array or a path, not {type(image).__name__}")
+    kinds = "SimpleITK's, itk's or nibabel's, a NumPy array, a PyTorch tensor or a path"
+    raise TypeError(f"an image must be {kinds}, not {type(image).__name__}")
 
 
-def _place_on(like: _core.Image, pixels: NDArray[Any]) -> Place:
-    shape = tuple(like.size[: like.dimension])[::-1]
-    if pixels.shape != shape:
-        raise _core.InputError(f"is an array of shape {pixels.shape}, where its image has {shape}")
+def _place_on(like: _core.Image, shape: tuple[int, ...]) -> Place:
+    if shape != (needed := tuple(like.size[: like.dimension])[::-1]):
+        raise _core.InputError(f"is an array of shape {shape}, where its image has {needed}")
     return Place.from_rows(like.rows, like.dimension)
 
 
-def to_core(image: AnyImage, has_vectors: bool = False, like: _core.Image | None = None) -> _core.Image:
+def to_core(
+    image: AnyImage, has_vectors: bool = False, like: _core.Image | None = None, spacing: Spacing = None
+) -> _core.Image:
     """Shares the pixels where their layout allows."""
-    pixels, place = _pixels_and_place(image, has_vectors)
-    place = place if like is None else _place_on(like, pixels)
+    if is_nibabel(image):
+        return from_nibabel(image)
+    image = untensored(image)
+    in_colour = has_colours(image, spacing) and (like is None or like.dimension < image.ndim)
+    pixels, place = _pixels_and_place(image, has_vectors or in_colour, spacing)
+    place = place if like is None else _place_on(like, pixels.shape[: len(place.origin)])
     axes = len(place.origin)
     grid = _grid(pixels.shape[:axes][::-1], place)
     native = np.dtype(np.uint8) if pixels.dtype == bool else pixels.dtype.newbyteorder("=")
     shaped = np.require(pixels, native, ["C", "A"]).reshape(pixels.shape[0] if axes == 4 else 1, *grid.size[::-1], -1)
     if axes == 4:
         grid.volume_spacing = place.spacing[3]
-    return grid.borrowing(shaped, native.name, pixels.ndim > axes, is_colour(native, shaped.shape[-1]))
+    in_colour = (in_colour and not has_vectors) or is_colour(native, shaped.shape[-1])
+    return grid.borrowing(shaped, native.name, pixels.ndim > axes, in_colour)
 
 
-def grid_of(image: AnyImage) -> _core.Image:
-    pixels, place = _pixels_and_place(image, False)
+def grid_of(image: AnyImage, spacing: Spacing) -> _core.Image:
+    if is_nibabel(image):
+        return from_nibabel(image)
+    image = untensored(image)
+    pixels, place = _pixels_and_place(image, has_colours(image, spacing), spacing)
     return _grid(pixels.shape[: len(place.origin)][::-1], place)
 
 
 def stock_image(pixels: NDArray[Any], place: Place, kind: Kind) -> AnyImage:
     is_vector = pixels.ndim > len(place.origin)
     if kind == "itk":
-        itk = sys.modules["itk"]
+        itk = importlib.import_module("itk")
         image = itk.image_from_array(pixels, is_vector=is_vector)
         image.SetDirection(itk.matrix_from_array(np.ascontiguousarray(place.direction)))
     else:
@@ -137,11 +175,15 @@ def stock_image(pixels: NDArray[Any], place: Place, kind: Kind) -> AnyImage:
 
 
 def from_core(image: _core.Image, kind: Kind) -> AnyImage:
+    if kind == "nibabel":
+        return to_nibabel(image)
     pixels = image.pixels()
     pixels = pixels if image.volumes > 1 else pixels[0] if image.dimension == 3 else pixels[0, 0]
     pixels = pixels if image.is_vector else pixels[..., 0]
     if kind == "numpy":
         return pixels
+    if kind == "torch":
+        return importlib.import_module("torch").from_numpy(pixels)
     place = Place.from_rows(image.rows, image.dimension)
     if image.volumes > 1:
         direction = np.eye(4)

@@ -2,22 +2,18 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Unpack
 
 import numpy as np
-import SimpleITK as sitk
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import Call, Where, warn
-from ._images import AnyImage, Kind, from_core, is_path, kind_of
+from ._call import AnyPath, Call, Where, warn
+from ._images import AnyImage, Kind, Spacing, from_core, is_path, kind_of
+from ._keeping import picture_of, png_of
 from ._transforms import AnyTransform, stock_transform
-
-AnyPath: TypeAlias = str | os.PathLike[str]
 
 
 class Options(Where, total=False):
@@ -47,16 +43,16 @@ class Options(Where, total=False):
     interpolation: str | None
     default: float | None
     type: DTypeLike | None
-    export: str | None
+    export: str | Sequence[str] | None
 
 
 class Result:
     """What `register` found. A notebook shows it as a picture."""
 
     def __init__(self, context: _core.Context, kind: Kind) -> None:
-        self._context = context
-        self._fitted = context.registration
-        self._chain = self._fitted.transform
+        self._context: _core.Context | None = context  # It has the inputs, which a pickle leaves behind.
+        self._chain = context.registration.transform
+        self._warped = context.registration.warped
         self._kind = kind
         self.report: dict[str, Any] = json.loads(context.report)
         """The fields of report.json."""
@@ -74,28 +70,39 @@ class Result:
     @cached_property
     def warped(self) -> AnyImage:
         """The moving image on the fixed image's grid."""
-        return from_core(self._fitted.warped, self._kind)
+        return from_core(self._warped, self._kind)
 
     @cached_property
     def transform(self) -> AnyTransform:
         """A CompositeTransform from fixed to moving points: itk's for itk's images, and otherwise SimpleITK's."""
         return stock_transform(self._chain, self._kind)
 
+    @cached_property
+    def _planes(self) -> list[_core.Plane]:
+        return self._context.registration.planes(self._context) if self._context else []
+
     def picture(self, height: int = 240) -> NDArray[np.uint8]:
         """The middle planes in RGB, before above and after below. Fixed is magenta, and moving green."""
-        columns = []
-        for plane in self._fitted.planes(self._context):
-            fixed, before, after = (image.pixels()[0, 0, :, :, 0] for image in (plane.fixed, plane.before, plane.after))
-            width = min(max(round(height * plane.aspect), 1), 4 * height)
-            shown = np.ix_(np.arange(height) * len(fixed) // height, np.arange(width) * fixed.shape[1] // width)
-            columns.append(np.vstack([np.dstack([fixed, moving, fixed])[shown] for moving in (before, after)]))
-        return np.hstack(columns) if columns else np.zeros((1, 1, 3), np.uint8)
+        return picture_of(self._planes, height, ("before", "after"))
 
     def save(self, folder: AnyPath, *, html: bool = True) -> None:
         """Writes the files of `clreg register`, whole or not at all."""
-        report, warnings = self._fitted.save(self._context, os.fspath(folder), html, json.dumps(self.report))
+        if self._context is None:
+            _core.save_bare_result(
+                os.fspath(folder), self._chain, self._warped, json.dumps(self.report | {"exported": []})
+            )
+            warn(["a result that was pickled has no inputs, so it writes no report.html and no export"] * html)
+            return
+        report, warnings = self._context.registration.save(
+            self._context, os.fspath(folder), html, json.dumps(self.report)
+        )
         self.report.update(json.loads(report))
         warn(warnings[len(self._context.warnings) :])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("_chain", "_warped", "_kind", "_planes", "report")} | {
+            "_context": None
+        }
 
     def __repr__(self) -> str:
         report = self.report
@@ -104,19 +111,17 @@ class Result:
         return f"<clreg.Result: {'; '.join([fit, self.verdict, *report['warnings']])}>"
 
     def _repr_png_(self) -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "picture.png")
-            sitk.WriteImage(sitk.GetImageFromArray(self.picture(), isVector=True), file)
-            return file.read_bytes()
+        return png_of(self.picture())
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Where to run, and the rest, with the parameter files as a list."""
+    """Where to run, and the rest, with the parameter files and exports as lists."""
     if unknown := set(options) - set(Options.__annotations__):
         raise TypeError(f"unexpected option '{min(unknown)}'")
     rest = {key: value for key, value in options.items() if key not in Where.__annotations__ and value is not None}
     files = rest.pop("parameters", [])
     rest["parameters"] = list(map(os.fspath, [files] if is_path(files) else files)) or None
+    rest["export"] = [rest["export"]] if isinstance(rest.get("export"), str) else rest.get("export")
     return {key: options.get(key) for key in Where.__annotations__}, rest
 
 
@@ -142,17 +147,22 @@ def name_guidance(call: Call, named: dict[str, Any]) -> None:
 
 
 def register(
-    fixed: AnyImage, moving: AnyImage, *, progress: Callable[[float], object] | None = None, **options: Unpack[Options]
+    fixed: AnyImage,
+    moving: AnyImage,
+    *,
+    moving_spacing: Spacing = None,
+    progress: Callable[[float], object] | None = None,
+    **options: Unpack[Options],
 ) -> Result:
     """Aligns `moving` to `fixed`.
 
     `progress` gets the share of the work that is done, and may raise to stop it. Signs of failure are issued as
-    warnings, and kept in the report.
+    warnings, and kept in the report. `moving_spacing` is for an array whose spacing is not the fixed one's.
     """
     where, named = split_options(options)
     call = Call(where, fixed, moving, *named.values())
     for side, image in (("fixed", fixed), ("moving", moving)):
-        named[side] = call.image(image, side)
+        named[side] = call.image(image, side, spacing=moving_spacing if side == "moving" else None)
         for key in (f"{side}_mask", f"{side}_labels"):
             named[key] = call.image(named.get(key), key, like=named[side])
         named[f"{side}_points"] = call.rows(named.get(f"{side}_points"), f"{side}_points")

@@ -1,7 +1,7 @@
 """Between the callers' kinds of transform and the core's."""
 
+import importlib
 import os
-import sys
 import tempfile
 from typing import Any, TypeAlias
 
@@ -74,5 +74,5 @@ def stock_transform(chain: _core.Transform, kind: Kind) -> AnyTransform:
     with tempfile.TemporaryDirectory() as folder:
         file = os.path.join(folder, "transform.h5")
         sitk.WriteTransform(composite, file)
-        itk = sys.modules["itk"]
+        itk = importlib.import_module("itk")
         return itk.CompositeTransform[itk.D, chain.dimension].cast(itk.transformread(file)[0])

@@ -1,13 +1,32 @@
-"""Images, points and fields through transforms."""
+"""Images, points and fields through transforms.
 
+`fixed` and `moving` give the images that a transform's format needs, and `output` a file to write as well.
+"""
+
+import importlib
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
-from ._call import Call, Where
-from ._images import AnyImage, from_core, kind_of
-from ._transforms import AnyTransform
+from ._call import AnyPath, Call, Where, path_of
+from ._images import AnyImage, Spacing, from_core, is_tensor, kind_of
+from ._transforms import AnyTransform, stock_transform
+
+
+class Files(Where, total=False):
+    fixed: AnyImage
+    moving: AnyImage
+    output: AnyPath | None
+
+
+def _start(options: Files, transform: AnyTransform, *inputs: object) -> tuple[Call, dict[str, Any]]:
+    if unknown := set(options) - set(Files.__annotations__):
+        raise TypeError(f"unexpected option '{min(unknown)}'")
+    sides = {"fixed": options.get("fixed"), "moving": options.get("moving")}
+    call = Call({key: options.get(key) for key in Where.__annotations__}, transform, *sides.values(), *inputs)
+    named = {side: call.grid(image, side) for side, image in sides.items() if image is not None}
+    return call, {**named, "transform": call.transforms(transform), "output": path_of(options.get("output"))}
 
 
 def apply(
@@ -15,54 +34,72 @@ def apply(
     reference: AnyImage,
     transform: AnyTransform = None,
     *,
-    interpolation: str = "linear",
+    interpolation: str | None = None,
     default: float = 0,
     type: DTypeLike | None = None,
-    **where: Unpack[Where],
+    reorient: str | None = None,
+    reference_spacing: Spacing = None,
+    **options: Unpack[Files],
 ) -> AnyImage:
     """Resamples an image, or a 4-D series, onto the reference's grid."""
-    call = Call(where, image, reference, transform)
-    grid = call.grid(reference)
-    has_vectors = isinstance(image, np.ndarray) and image.ndim == 3 and call.context.read_grid(grid).dimension == 2
-    inputs: dict[str, Any] = {
-        "image": call.image(image, has_vectors=has_vectors),
-        "transform": call.transforms(transform),
-    }
-    done = call.run("apply", **inputs, reference=grid, interpolation=interpolation, default=default, type=type)
+    call, named = _start(options, transform, image, reference)
+    grid = named["reference"] = call.grid(reference, spacing=reference_spacing)
+    is_array = isinstance(image, np.ndarray) or is_tensor(image)
+    has_vectors = is_array and (
+        reorient in ("vectors", "tensors") or image.ndim == 3 > call.context.read_grid(grid).dimension
+    )
+    if reorient is None and image.__class__.__name__.startswith(
+        ("itkImageSSRT", "itkImageDT")
+    ):  # itk's two kinds of tensor.
+        reorient = "tensors"
+    named["image"] = call.image(image, has_vectors=has_vectors)
+    done = call.run("apply", **named, interpolation=interpolation, default=default, type=type, reorient=reorient)
     return from_core(done.images[0], kind_of(image))
 
 
-def points(
-    points: ArrayLike, transform: AnyTransform, *, inverse: bool = False, **where: Unpack[Where]
-) -> NDArray[np.float64]:
-    """Maps rows of x, y[, z] in LPS millimetres, or a file of them, from fixed to moving space."""
-    call = Call(where, points, transform)
-    done = call.run("points", points=call.rows(points, "points"), transform=call.transforms(transform), inverse=inverse)
-    return np.array(done.rows)
+def points(points: Any, transform: AnyTransform, *, inverse: bool = False, **options: Unpack[Files]) -> Any:  # noqa: ANN401
+    """Maps rows of x, y[, z] in LPS millimetres, or a file of points or a mesh, from fixed to moving space."""
+    call, named = _start(options, transform, points)
+    mapped = np.array(call.run("points", **named, points=call.rows(points, "points"), inverse=inverse).rows)
+    return importlib.import_module("torch").from_numpy(mapped) if is_tensor(points) else mapped
 
 
-def _product(command: str, transform: AnyTransform, reference: AnyImage, type: DTypeLike, where: Where) -> AnyImage:
-    call = Call(where, transform, reference)
-    done = call.run(command, transform=call.transforms(transform), reference=call.grid(reference), type=np.dtype(type))
+def convert(
+    transform: AnyTransform,
+    output: AnyPath | None = None,
+    *,
+    to: str | None = None,
+    fixed: AnyImage = None,
+    moving: AnyImage = None,
+    **where: Unpack[Where],
+) -> AnyTransform:
+    """Returns transforms of any format as one of SimpleITK's, and writes it to `output` in the format `to`."""
+    call, named = _start({**where, "fixed": fixed, "moving": moving, "output": output}, transform)
+    return stock_transform(call.run("convert", **named, to=to).transforms[0], "sitk")
+
+
+def _product(command: str, transform: AnyTransform, reference: AnyImage, type: DTypeLike, options: Files) -> AnyImage:
+    call, named = _start(options, transform, reference)
+    done = call.run(command, **named, reference=call.grid(reference), type=np.dtype(type))
     return from_core(done.images[0], kind_of(reference))
 
 
 def field(
-    transform: AnyTransform, reference: AnyImage, *, type: DTypeLike = "float32", **where: Unpack[Where]
+    transform: AnyTransform, reference: AnyImage, *, type: DTypeLike = "float32", **options: Unpack[Files]
 ) -> AnyImage:
     """The transform as one displacement field on the fixed image's grid."""
-    return _product("field", transform, reference, type, where)
+    return _product("field", transform, reference, type, options)
 
 
 def jacobian(
-    transform: AnyTransform, reference: AnyImage, *, type: DTypeLike = "float32", **where: Unpack[Where]
+    transform: AnyTransform, reference: AnyImage, *, type: DTypeLike = "float32", **options: Unpack[Files]
 ) -> AnyImage:
     """The transform's local change of volume. At or below 0, it folds."""
-    return _product("jacobian", transform, reference, type, where)
+    return _product("jacobian", transform, reference, type, options)
 
 
 def invert(
-    transform: AnyTransform, reference: AnyImage, *, type: DTypeLike = "float32", **where: Unpack[Where]
+    transform: AnyTransform, reference: AnyImage, *, type: DTypeLike = "float32", **options: Unpack[Files]
 ) -> AnyImage:
     """The transform's inverse as a displacement field on the moving image's grid."""
-    return _product("invert", transform, reference, type, where)
+    return _product("invert", transform, reference, type, options)

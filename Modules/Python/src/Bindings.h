@@ -27,6 +27,10 @@ using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 void
 Interruptibly(Context & context, const std::function<void()> & work);
 
+/** A message may quote a file's bytes, which need not be UTF-8. */
+nb::str
+Legible(const std::string & message);
+
 /** By their keys. */
 void
 SetOptions(const std::vector<Option> & options, const nb::dict & values);

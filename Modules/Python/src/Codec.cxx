@@ -28,6 +28,14 @@ Call(const char * function, const TArguments &... arguments)
     error.matches(PyExc_ValueError) ? throw InputError(cause) : throw CodecError(cause);
   }
 }
+
+std::string
+ThroughBytes(const char * function, const std::string & bytes)
+{
+  const nb::gil_scoped_acquire lock;
+  const auto                   result = Call<nb::bytes>(function, nb::bytes(bytes.data(), bytes.size()));
+  return { result.c_str(), result.size() };
+}
 } // namespace
 
 bool
@@ -76,7 +84,13 @@ EncodeTransform(const StoredTransform & transform, const std::string & path, int
 std::string
 EncodeBase64(const std::string & bytes)
 {
-  return Call<std::string>("encode_base64", std::vector<std::uint8_t>(bytes.begin(), bytes.end()));
+  return ThroughBytes("encode_base64", bytes);
+}
+
+std::string
+DecodeBase64(const std::string & text)
+{
+  return ThroughBytes("decode_base64", text);
 }
 
 int

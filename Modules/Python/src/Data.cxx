@@ -127,6 +127,13 @@ BindData(nb::module_ & module)
     .def("pixels", PixelsOf, nb::rv_policy::reference)
     .def_ro("dimension", &Image::dimension)
     .def_ro("volumes", &Image::volumes)
+    .def_static(
+      "read", [](const std::string & path) { return ReadSeries(path, Channels::KeepAll); }, Unlocked())
+    .def(
+      "write", [](const Image & image, const std::string & path) { WriteImage(image, path, 1); }, Unlocked())
+    .def_rw("warning", &Image::warning)
+    .def_rw("space_code", &Image::spaceCode)
+    .def_prop_ro("is_colour", [](const Image & image) { return image.kind == PixelKind::Colour; })
     .def_rw("volume_spacing", &Image::volumeSpacing)
     .def_prop_ro("size", [](const Image & image) { return image.view.region.size; })
     .def_prop_ro("rows", [](const Image & image) { return image.view.indexToWorld.rows; })

@@ -22,6 +22,12 @@ SetFrom(const Setter<TValue> & set, const std::string & key, nb::handle value)
 }
 } // namespace
 
+nb::str
+Legible(const std::string & message)
+{
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(message.data(), static_cast<Py_ssize_t>(message.size()), "replace"));
+}
+
 void
 Interruptibly(Context & context, const std::function<void()> & work)
 {
@@ -77,6 +83,19 @@ NB_MODULE(_core, module)
   nb::set_leak_warnings(false); // Programs may end with results alive.
   const nb::exception<clreg::InputError>  input(module, "InputError", PyExc_ValueError);
   const nb::exception<clreg::DeviceError> device(module, "DeviceError", PyExc_RuntimeError);
+  nb::register_exception_translator(
+    [](const std::exception_ptr & thrown, void * type)
+    {
+      try
+      {
+        std::rethrow_exception(thrown);
+      }
+      catch (const clreg::InputError & error)
+      {
+        PyErr_SetObject(static_cast<PyObject *>(type), clreg::python::Legible(error.what()).ptr());
+      }
+    },
+    input.ptr());
   module.def("stop_threads", clreg::StopIdleThreads);
   module.attr("version") = CLREG_VERSION;
   clreg::python::BindData(module);

@@ -1,4 +1,5 @@
 #include "Bindings.h"
+#include "IO/Codec.h"
 #include "Workflow/Cohort.h"
 #include "Workflow/Commands.h"
 #include "Workflow/PairRegistration.h"
@@ -16,12 +17,20 @@ ContextFor(const nb::dict & where)
   SetOptions(options.Options(), where);
   Context context;
   context.execution = options.Resolved();
+  context.spacing = options.spacing;
   context.keepsResults = true;
   return context;
 }
 
-// Returns its warnings.
-std::vector<std::string>
+std::vector<nb::str>
+WarningsOf(const Context & context)
+{
+  std::vector<nb::str> warnings;
+  std::transform(context.warnings.begin(), context.warnings.end(), std::back_inserter(warnings), Legible);
+  return warnings;
+}
+
+std::vector<nb::str>
 Run(Context &                             context,
     const std::string &                   name,
     const nb::dict &                      values,
@@ -34,7 +43,7 @@ Run(Context &                             context,
   context.onProgress = onProgress.value_or(nullptr);
   Interruptibly(context, [&] { command.run(context); });
   context.onProgress = {};
-  return context.warnings;
+  return WarningsOf(context);
 }
 
 RegisterOptions
@@ -107,9 +116,13 @@ BindContext(nb::module_ & module)
     .def(
       "read_grid", [](const Context & context, const std::string & name) { return Context(context).ReadGrid(name); },
       Unlocked())
-    .def("read_transforms", &Context::ReadTransforms, Unlocked())
+    .def(
+      "read_transforms",
+      [](Context & context, const std::vector<std::string> & names, int dimension)
+      { return context.ReadTransforms(names, dimension); },
+      Unlocked())
     .def("run", Run, nb::arg("command"), nb::arg("options"), nb::arg("progress").none())
-    .def_ro("warnings", &Context::warnings)
+    .def_prop_ro("warnings", WarningsOf)
     .def_ro("images", &Context::madeImages, nb::rv_policy::copy)
     .def_ro("rows", &Context::madeRows)
     .def_ro("transforms", &Context::madeTransforms, nb::rv_policy::copy)
@@ -122,6 +135,10 @@ void
 BindWorkflow(nb::module_ & module)
 {
   nb::class_<PlanePictures>(module, "Plane")
+    .def(nb::new_(
+      [](double aspect, const Image & fixed, const Image & before, const Image & after) {
+        return PlanePictures{ {}, aspect, fixed, before, after };
+      }))
     .def_ro("aspect", &PlanePictures::aspect)
     .def_ro("fixed", &PlanePictures::fixed)
     .def_ro("before", &PlanePictures::before)
@@ -145,6 +162,21 @@ BindWorkflow(nb::module_ & module)
       },
       Unlocked());
   BindContext(module);
+  module.def(
+    "save_bare_result",
+    [](const std::string & folder, const StoredTransform & transform, const Image & warped, const std::string & report)
+    { SaveBareResult(folder, transform, warped, report, DefaultThreads()); },
+    Unlocked());
+  module.def(
+    "planes_of", [](const Image & image) { return DrawPlanes(1, image, image, image, {}); }, Unlocked());
+  module.def("commands",
+             []
+             {
+               const std::vector<Command> all = Commands();
+               std::vector<std::string>   names(all.size());
+               std::transform(all.begin(), all.end(), names.begin(), std::mem_fn(&Command::name));
+               return names;
+             });
   module.def("devices", DeviceReport, Unlocked());
   module.def("pair_options",
              []

@@ -73,6 +73,16 @@ RigidMap(const Eigen::Matrix3d & rotation, const Eigen::Vector3d & from, const E
   }
   return map;
 }
+
+double
+HalfHeightOf(const PreparedImage & prepared)
+{
+  const auto & image = prepared.At(1).image;
+  const auto & row = image.indexToWorld.rows[2];
+  return (std::abs(row[0]) * (image.size.x - 1) + std::abs(row[1]) * (image.size.y - 1) +
+          std::abs(row[2]) * (image.size.z - 1)) /
+         2;
+}
 } // namespace
 
 Vector
@@ -119,6 +129,9 @@ MapOf(const Start & start, const Pair & pair)
              AffineMap::Translation(pair.fixed.At(1).image.indexToWorld({})).Inverse();
     case StartKind::Centres:
       return BetweenCentres(pair);
+    case StartKind::Tops:
+      return AffineMap::Translation({ 0, 0, HalfHeightOf(pair.moving) - HalfHeightOf(pair.fixed) }) *
+             BetweenCentres(pair);
     case StartKind::Centroids:
       return GuessesFor(pair).anchor;
     case StartKind::Axes:

@@ -63,14 +63,17 @@ enum class StartKind
   Axes,    ///< The principal axes of the intensities.
   Matrix,  ///< A given map, such as one that the search found.
   Initial, ///< The caller's initial transform.
-  Guides   ///< The map between the guiding landmarks, or the centroids of the guiding labels.
+  Guides,  ///< The map between the guiding landmarks, or the centroids of the guiding labels.
+  Tops     ///< The centres in x and y, and the highest voxels in z.
 };
 
 inline const char *
 NameOf(StartKind kind)
 {
-  return std::array{ "best", "headers", "centres", "centroids", "origins", "axes", "matrix", "initial", "guides" }.at(
-    static_cast<std::size_t>(kind));
+  return std::array{
+    "best", "headers", "centres", "centroids", "origins", "axes", "matrix", "initial", "guides", "tops"
+  }
+    .at(static_cast<std::size_t>(kind));
 }
 
 struct LevelPlan

@@ -262,9 +262,10 @@ private:
   Deform(std::size_t n)
   {
     m_Total.Settle();
-    const Stage &  open = m_Draft.stages[n];
-    Stage &        stage = m_Plan.stages[n];
-    const Evidence before = FineEvidence(m_Total.settled);
+    const Stage &         open = m_Draft.stages[n];
+    Stage &               stage = m_Plan.stages[n];
+    const Evidence        before = FineEvidence(m_Total.settled);
+    std::function<void()> restoreLinearFit = [] {};
     if (open.terms.empty())
     {
       // Between guides, a free fit would follow whatever such images happen to show.
@@ -280,6 +281,15 @@ private:
       stage = choice.stage;
       if (choice.skipsLinear)
       {
+        restoreLinearFit = [this, start = m_Plan.start, total = m_Total, rivalry = m_Findings.rivalry]
+        {
+          m_Plan.stages[0].isDropped = false;
+          m_Report.choices.pop_back();
+          m_Findings.rivalry = rivalry;
+          StartFrom(start);
+          PrepareGuides();
+          m_Total = total;
+        };
         DropLinearFit(StartKind::Headers, "the deformation does as well without it");
       }
     }
@@ -298,6 +308,7 @@ private:
     const Evidence after = stage.isDropped ? before : FitOrRetry(stage, open.levels.empty(), before, chain);
     if (MayDropStages() && m_Settings.metric == Metric::Auto && !DeformationHelps(before, after, m_Findings.isGuess))
     {
+      restoreLinearFit(); // It is what the deformation failed to beat.
       stage.isDropped = true;
       m_Report.choices.emplace_back("dropped the bspline stage, since it did not clearly align the images better");
     }

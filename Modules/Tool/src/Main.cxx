@@ -57,12 +57,13 @@ Complain(std::string message)
 }
 
 void
-RunInTerminal(const Command & command, const Execution & execution, bool isQuiet)
+RunInTerminal(const Command & command, const ExecutionOptions & where, bool isQuiet)
 {
   const auto  print = [](const std::string & text) { std::cout << text << std::flush; };
   ProgressBar bar;
   Context     context;
-  context.execution = execution;
+  context.execution = where.Resolved();
+  context.spacing = where.spacing;
   context.onOutput = print;
   context.onWarning = [](const std::string & warning) { Complain("warning: " + warning); };
   context.aroundFiles = WithMessagesHeld;
@@ -155,7 +156,7 @@ ParseAndRun(int argc, char ** argv)
     throw InputError("name a command, such as register or apply; --help lists them");
   }
   CheckTogether(chosen->options, given, &Option::Flag);
-  RunInTerminal(*chosen, where.Resolved(), isQuiet);
+  RunInTerminal(*chosen, where, isQuiet);
   return status;
 }
 

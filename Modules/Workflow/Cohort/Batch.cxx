@@ -21,6 +21,7 @@ RunBatch(Context & context, const std::string & manifest, const RegisterOptions 
   Context   ofPair;
   ofPair.execution = context.execution;
   ofPair.execution.threads = std::max(context.execution.threads / workers, 1);
+  ofPair.spacing = context.spacing;
   ofPair.onWarning = context.onWarning;
   ofPair.readShared = [&images](const std::string & path) { return images.Read(path); };
   const auto fit = [&devices](PairRegistration & pair)

@@ -1,7 +1,7 @@
 #include "Workflow/Manifest.h"
 
-#include "Cohort/Csv.h"
 #include "Compute/Text.h"
+#include "IO/Csv.h"
 #include "IO/NumberTable.h"
 #include "IO/Paths.h"
 #include "Pair/PairFiles.h"

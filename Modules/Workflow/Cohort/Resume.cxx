@@ -21,15 +21,15 @@ NumberOf(const std::optional<TValue> & choice)
 
 // All that a pair's result depends on. Stored reports hold it, so a new option may add a key only when it is given.
 Json
-InputsOf(const RegisterOptions & options)
+InputsOf(const RegisterOptions & options, const std::vector<double> & spacing)
 {
   const RegistrationSettings & settings = options.settings;
   std::ostringstream           method;
   method << std::hexfloat << settings.transform << ' ' << settings.metric << ' ' << settings.quality << ' '
          << settings.smoothness << ' ' << settings.gridSpacing.value_or(0) << ' '
          << NumberOf(options.warp.interpolation) << ' ' << NumberOf(options.warp.type) << ' '
-         << NumberOf(options.exportFormat) << ' ' << options.warp.outside.has_value() << ' '
-         << options.warp.outside.value_or(0);
+         << (options.exports.empty() ? -1 : static_cast<int>(*options.exports.begin())) << ' '
+         << options.warp.outside.has_value() << ' ' << options.warp.outside.value_or(0);
   Json inputs{ { "method", method.str() } };
   for (const auto & [key, member, help] : FileOptions)
   {
@@ -41,6 +41,14 @@ InputsOf(const RegisterOptions & options)
   if (!options.plan.empty())
   {
     inputs["plan"] = StampOf(options.plan);
+  }
+  if (options.exports.size() > 1)
+  {
+    inputs["exports"] = options.exports;
+  }
+  if (!spacing.empty())
+  {
+    inputs["spacing"] = spacing;
   }
   if (settings.guidance.axis)
   {
@@ -80,12 +88,13 @@ RegisterOrResume(Context context, const RegisterOptions & options, const std::fu
 {
   try
   {
-    const Json inputs = InputsOf(options);
+    const Json inputs = InputsOf(options, context.spacing);
     if (const std::optional<Json> finished = FinishedReport(options, inputs))
     {
       return { JsonText(*finished), {}, true };
     }
     PairRegistration pair(context, options);
+    pair.mostViewedVoxels /= 8; // A cohort has many pages, and waits for each.
     fit ? fit(pair) : pair.Fit(context.execution, {});
     Json fields = Json::parse(pair.Report(context.execution));
     fields["inputs"] = inputs;

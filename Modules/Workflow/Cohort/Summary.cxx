@@ -1,6 +1,6 @@
 #include "Cohort/Batch.h"
-#include "Cohort/Csv.h"
 #include "Compute/Text.h"
+#include "IO/Csv.h"
 #include "IO/Outputs.h"
 #include "IndexHtml.h"
 #include "Report/Json.h"

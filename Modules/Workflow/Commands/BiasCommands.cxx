@@ -1,4 +1,5 @@
 #include "Commands/MaskedImage.h"
+#include "Warping/Losses.h"
 #include "clregBiasField.h"
 
 namespace clreg
@@ -44,6 +45,7 @@ CorrectedBias(Context & context, const BiasValues & values)
                      ": has no positive voxel where the field is fitted; lower --shrink, or widen the mask");
   }
   context.Save();
+  context.Warn(RangeWarning(input.image, corrected.view.type));
 }
 } // namespace
 

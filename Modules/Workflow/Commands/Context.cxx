@@ -1,7 +1,6 @@
 #include "Workflow/Context.h"
 #include "Compute/Text.h"
 #include "IO/Outputs.h"
-#include "IO/PointFile.h"
 
 #include <cmath>
 
@@ -10,11 +9,36 @@ namespace clreg
 namespace fs = std::filesystem;
 
 Image
-Context::Load(const std::string & name, Channels channels, bool takesSeries) const
+Context::WithSpacing(const std::string & name, Image image) const
+{
+  if (!spacing.empty() && !IsPictureFile(name))
+  {
+    image.AddWarning(name + ": keeps its own spacing, since --spacing is for PNG, JPEG, TIFF and BMP");
+  }
+  else if (!spacing.empty())
+  {
+    if (spacing.size() > 1 && static_cast<int>(spacing.size()) != image.dimension)
+    {
+      throw InputError("--spacing: needs one number, or one for each of the " + std::to_string(image.dimension) +
+                       " axes of " + name);
+    }
+    image.view.indexToWorld =
+      AffineMap::Scaling({ spacing[0], spacing[1 % spacing.size()], image.dimension == 3 ? spacing.back() : 1 });
+    image.warning.clear();
+    Naming("--spacing", [&] { image.CheckGrid(); });
+  }
+  return image;
+}
+
+Image
+Context::Load(const std::string & name, Channels channels, bool takesSeries, const Image * grid) const
 {
   if (images.count(name) == 0)
   {
-    return readShared ? readShared(name) : takesSeries ? ReadSeries(name, channels) : clreg::ReadImage(name, channels);
+    const Image image =
+      WithSpacing(name, readShared && grid == nullptr ? readShared(name) : ReadSeries(name, channels, grid));
+    Naming(name, [&] { takesSeries ? void() : image.CheckIsOneVolume(); });
+    return image;
   }
   const Image & image = images.at(name);
   if (!takesSeries)
@@ -25,10 +49,10 @@ Context::Load(const std::string & name, Channels channels, bool takesSeries) con
 }
 
 Image
-Context::ReadImage(const std::string & name, Channels channels, bool takesSeries)
+Context::ReadImage(const std::string & name, Channels channels, bool takesSeries, const Image * grid)
 {
   Image image;
-  AroundFiles([&] { image = Load(name, channels, takesSeries); });
+  AroundFiles([&] { image = Load(name, channels, takesSeries, grid); });
   Protect(name);
   Warn(image.warning);
   return image;
@@ -38,7 +62,7 @@ Image
 Context::ReadGrid(const std::string & name)
 {
   Image grid;
-  AroundFiles([&] { grid = images.count(name) > 0 ? images.at(name) : ReadImageHeader(name); });
+  AroundFiles([&] { grid = images.count(name) > 0 ? images.at(name) : WithSpacing(name, ReadImageHeader(name)); });
   grid.volumes = 1;
   Protect(name);
   Warn(grid.warning);
@@ -46,15 +70,21 @@ Context::ReadGrid(const std::string & name)
 }
 
 StoredTransform
-Context::ReadTransforms(const std::vector<std::string> & names, int dimension)
+Context::ReadTransforms(const std::vector<std::string> & names, int dimension, TransformImages ofImages)
 {
+  ofImages.readGrid = [this](const std::string & name)
+  {
+    Protect(name);
+    return images.count(name) > 0 ? images.at(name) : WithSpacing(name, ReadImageHeader(name));
+  };
   StoredTransform transform;
-  AroundFiles([&] { transform = clreg::ReadTransforms(names, dimension, transforms); });
+  AroundFiles([&] { transform = clreg::ReadTransforms(names, dimension, transforms, ofImages); });
   CheckOutput({}, transform.files);
+  std::for_each(transform.warnings.begin(), transform.warnings.end(), [this](const std::string & one) { Warn(one); });
   return transform;
 }
 
-std::vector<Vector>
+PointSet
 Context::ReadPoints(const std::string & name, int dimension, const std::optional<AffineMap> & grid)
 {
   if (points.count(name) == 0)
@@ -62,17 +92,17 @@ Context::ReadPoints(const std::string & name, int dimension, const std::optional
     Protect(name);
     return ReadPointFile(name, dimension, grid);
   }
-  std::vector<Vector> list;
+  PointSet set;
   for (const std::vector<double> & row : points.at(name))
   {
     if (static_cast<int>(row.size()) == dimension &&
         std::all_of(row.begin(), row.end(), [](double x) { return std::isfinite(x); }))
     {
-      std::copy(row.begin(), row.end(), list.emplace_back().begin());
+      std::copy(row.begin(), row.end(), set.points.emplace_back().place.begin());
     }
   }
-  return !list.empty() && list.size() == points.at(name).size()
-           ? list
+  return !set.points.empty() && set.points.size() == points.at(name).size()
+           ? set
            : throw InputError(name + ": needs one or more rows of " + std::to_string(dimension) + " finite numbers");
 }
 
@@ -167,7 +197,7 @@ Context::SaveRows(const std::string & path, const std::string & header, int digi
 void
 Context::Warn(const std::string & message)
 {
-  if (!message.empty() && (warnings.empty() || warnings.back() != message))
+  if (!message.empty() && std::find(warnings.begin(), warnings.end(), message) == warnings.end())
   {
     Tell(onWarning, warnings.emplace_back(message));
   }

@@ -3,6 +3,7 @@
 #include "Compute/Text.h"
 #include "IO/Paths.h"
 #include "IO/PointList.h"
+#include "Warping/Losses.h"
 #include "clregCrop.h"
 
 #include <fstream>
@@ -78,10 +79,11 @@ CropResize(Context & context, const CropValues & values)
     Image grid = image;
     grid.view.region.size = settings.size;
     grid.view.indexToWorld = place;
-    const Image crop =
-      context.Make(grid.Blank(type, image.kind, image.view.components),
-                   values.boxes.empty() || values.output.empty() ? values.output
-                                                                 : Numbered(values.output, views.size(), boxes.size()));
+    grid = grid.Blank(type, image.kind, image.view.components);
+    grid.meaning = image.meaning;
+    const Image crop = context.Make(grid, values.boxes.empty() || values.output.empty()
+                                            ? values.output
+                                            : Numbered(values.output, views.size(), boxes.size()));
     views.push_back(floats
                       .emplace_back(type == PixelType::Float32
                                       ? crop
@@ -94,8 +96,10 @@ CropResize(Context & context, const CropValues & values)
   {
     StoreBlock(HostData(floats[n].pixels), static_cast<int>(views[n].region.Count()) * views[n].components,
                Rounding::ToNearest, { context.madeImages[n].pixels, type, {} }, 0);
+    context.Warn(RangeWarning(floats[n], type));
   }
   context.Save();
+  context.Warn(EmptyWarning(context.execution, image, {}, floats[0], settings.outside));
 }
 } // namespace
 

@@ -1,4 +1,5 @@
 #include "Commands/MaskedImage.h"
+#include "Warping/Losses.h"
 #include "clregArithmetic.h"
 #include "clregEqualize.h"
 #include "clregErrors.h"
@@ -156,6 +157,7 @@ Match(Context & context, const MatchValues & values)
   context.execution.caller = "CLHistogramMatchingImageFilter";
   MatchIntensities(context.execution, image.View(), reference.View(), output.view, { plan, {}, true });
   context.Save();
+  context.Warn(RangeWarning(reference, output.view.type));
 }
 
 void
@@ -168,6 +170,13 @@ Math(Context & context, const MathValues & values)
   context.execution.caller = "CLScalarArithmeticImageFilter";
   Calculate(context.execution, image.View(), input.mask, output.view, values.settings);
   context.Save();
+  if (ReachesItsLimits(output))
+  {
+    const Image exact = image.Blank(PixelType::Float64, image.kind, image.view.components);
+    Calculate({ Backend::CPU, context.execution.threads, {}, {} }, image.View(), input.mask, exact.view,
+              values.settings);
+    context.Warn(RangeWarning(exact, output.view.type));
+  }
 }
 
 template <typename TTarget>

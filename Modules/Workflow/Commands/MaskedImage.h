@@ -14,7 +14,7 @@ struct MaskedImage
     image = context.ReadImage(files.image, channels);
     if (!files.mask.empty())
     {
-      maskImage = context.ReadImage(files.mask);
+      maskImage = context.ReadImage(files.mask, Channels::ToLuminance, false, &image);
       CheckSameGrid(image.View(), mask.emplace(maskImage.View()), files.mask + ": the mask");
     }
   }

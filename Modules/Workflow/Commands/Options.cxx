@@ -1,6 +1,7 @@
 #include "Workflow/Options.h"
 #include "Compute/Text.h"
 #include "IO/Codec.h"
+#include "IO/NumberTable.h"
 
 namespace clreg
 {
@@ -104,11 +105,27 @@ PlaceAmong(const std::vector<std::string> & choices, const std::string & word)
 std::vector<Option>
 ExecutionOptions::Options()
 {
+  const auto setSpacing = [this](const std::string & text)
+  {
+    std::istringstream words(text);
+    for (std::string word; std::getline(words, word, ',');)
+    {
+      spacing.push_back(NumberIn(Trimmed(word)).value_or(0));
+    }
+    // "0,5" is one number to many people, and has a 0 in it.
+    if (spacing.empty() || spacing.size() > 3 || *std::min_element(spacing.begin(), spacing.end()) <= 0)
+    {
+      throw InputError("needs one to three numbers above 0, such as 0.5 or 0.5,0.5,2");
+    }
+  };
   return { Choice("--backend", ByName({ Backend::Auto, Backend::OpenCL, Backend::CPU }), backend,
                   "Default: CLREG_BACKEND, or auto"),
            Value<std::string>("--device", device, "An index or part of a name from 'clreg devices'"),
            Count(
-             "--threads", 1, 1024, [this](int count) { threads = count; }, "CPU threads. Default: all") };
+             "--threads", 1, 1024, [this](int count) { threads = count; }, "CPU threads. Default: all"),
+           { "--spacing",
+             "Of PNG, JPEG, TIFF and BMP images, in millimetres: S or X,Y[,Z]. Default: from the header, or 1",
+             Setter<std::string>(setSpacing) } };
 }
 
 Execution

@@ -58,7 +58,7 @@ SegmentImage(Context & context, const SegmentValues & values)
   const Image & fused = context.madeImages.front();
   if (folder.WantsPage())
   {
-    const std::vector<PlanePictures> planes = DrawPlanes(context.execution.threads, image, fused, fused, {}, {});
+    const std::vector<PlanePictures> planes = DrawPlanes(context.execution.threads, image, fused, fused, {});
     folder.Show("Image", planes, &PlanePictures::fixed);
     folder.Show("Its labels", planes, &PlanePictures::after);
   }

@@ -5,6 +5,7 @@
 #include "IO/Outputs.h"
 #include "IO/Paths.h"
 #include "IO/SeriesFile.h"
+#include "Warping/Losses.h"
 #include "clregSeries.h"
 
 namespace clreg
@@ -109,6 +110,8 @@ public:
     ChooseReference();
     m_Corrected.view.type = values.warp.type.value_or(m_Reader->header.view.type);
     CheckOutside(m_Settings.outside, m_Corrected.view.type);
+    const std::string loss = RangeWarning(m_Reader->Volume(0), m_Corrected.view.type);
+    context.Warn(loss.empty() ? "" : "in the first volume, " + loss);
   }
 
   void
@@ -226,6 +229,7 @@ private:
       CheckDimension(word, m_Reference, m_Values.takesSlices ? "a slice" : m_Values.series, m_Corrected);
       m_Settings.referenceImage = m_Reference.View();
       m_Corrected.view = m_Reference.view;
+      m_Corrected.spaceCode = m_Reference.spaceCode;
     }
   }
 
@@ -281,7 +285,7 @@ private:
       return grid;
     };
     const std::vector<PlanePictures> planes =
-      DrawPlanes(m_Context.execution.threads, corrected(best), m_Reader->Volume(worst), corrected(worst), {}, {});
+      DrawPlanes(m_Context.execution.threads, corrected(best), m_Reader->Volume(worst), corrected(worst), {});
     folder.Show("The least moved: " + m_Group.names[best], planes, &PlanePictures::fixed);
     folder.Show("The most moved: " + m_Group.names[worst], planes, &PlanePictures::before);
     folder.Show("The same, corrected", planes, &PlanePictures::after);

@@ -110,7 +110,7 @@ MakeTemplate(Context & context, const TemplateValues & values)
     Image{ group.dimension, PixelKind::Scalar, owner->Output(), Buffer(owner, owner->pixels.data()) });
   if (folder.WantsPage())
   {
-    folder.Show("Template", DrawPlanes(context.execution.threads, image, image, image, {}, {}), &PlanePictures::fixed);
+    folder.Show("Template", DrawPlanes(context.execution.threads, image, image, image, {}), &PlanePictures::fixed);
   }
   folder.Save("Template report", {},
               [&](const std::filesystem::path & results)

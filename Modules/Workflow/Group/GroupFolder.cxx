@@ -51,7 +51,7 @@ struct KeptImages
          ++unread)
     {
       reads[unread] =
-        std::async(std::launch::async, &Context::Load, &context, names[unread], Channels::ToLuminance, false);
+        std::async(std::launch::async, &Context::Load, &context, names[unread], Channels::ToLuminance, false, nullptr);
     }
     for (auto & [n, read] : reads)
     {

@@ -1,6 +1,8 @@
 #include "Pair/Export.h"
 #include "Commands/CommandList.h"
+#include "Compute/Text.h"
 #include "IO/ElastixTransform.h"
+#include "Pair/Conversion.h"
 #include "clregErrors.h"
 #include "clregFields.h"
 #include "clregMapPoints.h"
@@ -78,39 +80,63 @@ ExportForANTs(Context & context, Chain chain, bool isFromDeformation, const Imag
   }
   return std::string("antsApplyTransforms -t ") + WarpName + " -t " + AffineName;
 }
-} // namespace
 
-std::vector<std::string>
-ExportNames(const PairRegistration & pair, const fs::path & folder)
+bool
+WillDeform(const RegistrationSettings & settings)
+{
+  const auto deforms = [](const StagePlan & stage) { return stage.transform == TransformKind::BSpline; };
+  return KnotCountOf(settings.initial.value_or(Chain())) > 0 ||
+         (settings.stages.empty() ? settings.transform == TransformKind::BSpline
+                                  : std::any_of(settings.stages.begin(), settings.stages.end(), deforms));
+}
+
+// The file, and how its program takes it.
+std::pair<std::string, std::string>
+ExportOf(ExportFormat format, bool deforms)
+{
+  static const std::map<ExportFormat, std::pair<std::string, std::string>> exports{
+    { ExportFormat::Elastix, { "TransformParameters.txt", "transformix -tp " } },
+    { ExportFormat::Inverse, { "inverse.nii.gz", "clreg apply FIXED -r MOVING -t " } },
+    { ExportFormat::Flirt, { "flirt.mat", "flirt -applyxfm -init " } },
+    { ExportFormat::Fnirt, { "fnirt.nii.gz", "applywarp --rel -w " } },
+    { ExportFormat::Lta, { "transform.lta", "mri_vol2vol --lta " } }
+  };
+  return format == ExportFormat::NiftyReg
+           ? std::pair(std::string(deforms ? "niftyreg.nii.gz" : "niftyreg.txt"), std::string("reg_resample -trans "))
+           : exports.at(format);
+}
+
+Conversion
+ConversionOf(const PairRegistration & pair)
 {
   const RegisterOptions & options = pair.options;
-  const Image &           fixed = pair.images.at(options.fixed);
-  if (options.exportFormat == ExportFormat::ANTs && fixed.dimension == 3 && fixed.view.region.size[2] == 1 &&
-      options.settings.transform == TransformKind::BSpline)
-  {
-    throw InputError("--export ants: NIfTI cannot hold the field of a volume of one slice; register 2-D images");
-  }
-  if (options.exportFormat != ExportFormat::Elastix)
-  {
-    return options.exportFormat ? std::vector<std::string>{ AffineName, WarpName, InverseName }
-                                : std::vector<std::string>();
-  }
+  const Interpolation     interpolation = options.settings.interpolation;
+  return { { options.settings.dimension, pair.result.transform },
+           pair.warped.pixels ? pair.warped : pair.images.at(options.fixed),
+           options.fixed,
+           pair.images.at(options.moving),
+           options.moving,
+           UsesTaps(interpolation)                  ? 3
+           : interpolation == Interpolation::Linear ? 1
+                                                    : 0,
+           pair.result.report.outside };
+}
+
+std::vector<std::string>
+ElastixLinkNames(const RegisterOptions & options, const fs::path & folder)
+{
   for (const auto & step : options.settings.initial.value_or(Chain()))
   {
     if (std::holds_alternative<DisplacementField>(step))
     {
-      throw InputError("--export elastix: cannot hold the displacement field of --initial");
+      throw InputError("--export elastix: cannot hold the displacement field of --initial; use clreg convert");
     }
   }
   if (!std::isfinite(options.warp.outside.value_or(0)))
   {
     throw InputError("--export elastix: transformix needs a finite --default");
   }
-  if (fs::absolute(folder).string().find_first_of("\"\n\r") != std::string::npos)
-  {
-    throw InputError("--export elastix: its files cannot name a folder whose path has a quote or a line break");
-  }
-  std::vector<std::string> names{ "TransformParameters.txt" };
+  std::vector<std::string> names;
   for (std::size_t n = 0; n < MostElastixLinks; ++n)
   {
     if (const std::string name = "TransformParameters." + std::to_string(n) + ".txt"; fs::exists(folder / name))
@@ -120,18 +146,54 @@ ExportNames(const PairRegistration & pair, const fs::path & folder)
   }
   return names;
 }
+} // namespace
+
+std::vector<std::string>
+ExportNames(const PairRegistration & pair, const fs::path & folder)
+{
+  const RegisterOptions &  options = pair.options;
+  const Image &            fixed = pair.images.at(options.fixed);
+  const bool               deforms = WillDeform(options.settings);
+  std::vector<std::string> names =
+    options.exports.count(ExportFormat::Elastix) > 0 ? ElastixLinkNames(options, folder) : std::vector<std::string>();
+  for (const ExportFormat format : options.exports)
+  {
+    if (format == ExportFormat::ANTs && fixed.dimension == 3 && fixed.view.region.size[2] == 1 && deforms)
+    {
+      throw InputError("--export ants: ANTs cannot read the field of a volume of one slice; register 2-D images");
+    }
+    if (format == ExportFormat::ANTs)
+    {
+      names.insert(names.end(), { AffineName, WarpName, InverseName });
+    }
+    else if (format != ExportFormat::ITK)
+    {
+      names.push_back(ExportOf(format, deforms).first);
+      Naming("--export", [&] { ConversionOf(pair).Check(format, folder / names.back(), deforms); });
+    }
+  }
+  return names;
+}
 
 std::string
 Export(Context & context, const PairRegistration & pair, const fs::path & scratch, const fs::path & folder)
 {
-  if (pair.options.exportFormat == ExportFormat::ANTs)
+  std::vector<std::string> advice;
+  for (const ExportFormat format : pair.options.exports)
   {
-    return ExportForANTs(context, pair.result.transform,
-                         KnotCountOf(pair.options.settings.initial.value_or(Chain())) > 0, pair.warped, scratch);
+    if (format == ExportFormat::ANTs)
+    {
+      advice.push_back(ExportForANTs(context, pair.result.transform,
+                                     KnotCountOf(pair.options.settings.initial.value_or(Chain())) > 0, pair.warped,
+                                     scratch));
+    }
+    else if (format != ExportFormat::ITK) // That is transform.h5.
+    {
+      const auto [name, command] = ExportOf(format, WillDeform(pair.options.settings));
+      ConversionOf(pair).Write(context, format, scratch, folder / name);
+      advice.push_back(command + name);
+    }
   }
-  const Interpolation interpolation = pair.options.settings.interpolation;
-  const int           order = UsesTaps(interpolation) ? 3 : interpolation == Interpolation::Linear ? 1 : 0;
-  return "transformix -tp " +
-         WriteElastixTransform(pair.result.transform, pair.warped, order, pair.result.report.outside, scratch, folder);
+  return Joined(advice, "; ");
 }
 } // namespace clreg

@@ -19,7 +19,8 @@ bool
 IsExportName(const std::string & name)
 {
   static const std::regex exported(
-    R"(TransformParameters(\.\d{1,9})?\.txt|0GenericAffine\.mat|1(Inverse)?Warp\.nii\.gz)");
+    R"(TransformParameters(\.\d{1,9})?\.txt|0GenericAffine\.mat|1(Inverse)?Warp\.nii\.gz|)"
+    R"((inverse|fnirt|niftyreg)\.nii\.gz|flirt\.mat|transform\.lta|niftyreg\.txt)");
   return name.size() < 64 && std::regex_match(name, exported);
 }
 } // namespace
@@ -37,7 +38,7 @@ PathIn(const std::string & argument)
     return PathOfTransform(argument);
   }
   const fs::path folder = argument.substr(0, argument.rfind('@'));
-  return fs::is_directory(folder, ignored) ? folder : fs::path(argument);
+  return fs::exists(folder, ignored) ? folder : fs::path(argument);
 }
 
 std::vector<fs::path>
@@ -58,7 +59,7 @@ FilesBehind(const std::string & argument)
       files.insert(files.end(), data.begin(), data.end());
       files.push_back(fs::path(path).replace_extension(".hdr")); // Where the data file was named.
     }
-    else if (ExtensionOf(path) == ".txt" && ElastixFile::Recognizes(path.string()))
+    else if ((ExtensionOf(path) == ".txt" || ExtensionOf(path) == ".toml") && ElastixFile::Recognizes(path.string()))
     {
       const std::vector<std::string> links = ReadElastixTransform(path.string()).files;
       files.assign(links.begin(), links.end());

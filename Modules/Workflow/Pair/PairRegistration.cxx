@@ -1,11 +1,13 @@
 #include "Workflow/PairRegistration.h"
 #include "Compute/Text.h"
+#include "IO/DicomSeries.h"
 #include "IO/ElastixParameters.h"
 #include "IO/Outputs.h"
 #include "Pair/Export.h"
 #include "Pair/PairFiles.h"
 #include "Pair/PlanFile.h"
 #include "Report/Report.h"
+#include "Warping/Losses.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
 
@@ -79,6 +81,10 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
   const PixelType type = options.warp.type.value_or(images.at(options.moving).view.type);
   CheckOutside(options.warp.outside.value_or(0), type);
   warped = images.at(options.fixed).Blank(type);
+  if (const std::string loss = CheckImageFormat(WarpedName, warped); !loss.empty())
+  {
+    warnings.push_back(loss);
+  }
   m_ReadSeconds = SecondsSince(start);
 }
 
@@ -98,15 +104,30 @@ PairRegistration::ReadImages(Context & context)
   {
     if (!name.empty() && images.emplace(name, Image()).second)
     {
-      reads.emplace_back(name,
-                         std::async(std::launch::async, &Context::Load, &context, name, Channels::ToLuminance, false));
+      // Contours are drawn on their image's grid, and so wait for it.
+      const bool isOfMoving =
+        name == options.movingMask || name == options.movingLabels || name == options.movingGuideLabels;
+      const bool mayBeContours =
+        name != options.fixed && name != options.moving && context.images.count(name) == 0 && NamesDicom(name);
+      const Image * grid = mayBeContours ? &images.at(isOfMoving ? options.moving : options.fixed) : nullptr;
+      reads.emplace_back(name, std::async(mayBeContours ? std::launch::deferred : std::launch::async, &Context::Load,
+                                          &context, name, Channels::ToLuminance, false, grid));
     }
   }
+  bool areFlat = true;
+  bool isAny2D = false;
   for (auto & [name, read] : reads)
   {
     const Image & image = images[name] = read.get();
-    CheckDimension(name, image, options.fixed, images.at(options.fixed));
+    areFlat = areFlat && Flattened(image).dimension == 2;
+    isAny2D = isAny2D || image.dimension == 2;
     warnings.insert(warnings.end(), image.warning.empty() ? 0 : 1, image.warning);
+  }
+  for (const auto & [name, read] : reads)
+  {
+    Image & image = images[name];
+    image = areFlat && isAny2D ? Flattened(image) : image;
+    CheckDimension(name, image, options.fixed, images.at(options.fixed));
   }
   options.settings.dimension = images.at(options.fixed).dimension;
 }
@@ -117,7 +138,10 @@ PairRegistration::ReadMethod(Context & context)
   RegistrationSettings & settings = options.settings;
   if (!options.initial.empty())
   {
-    settings.initial = context.ReadTransforms({ options.initial }, settings.dimension).chain;
+    const StoredTransform initial =
+      context.ReadTransforms({ options.initial }, settings.dimension, { {}, {}, options.fixed, options.moving });
+    settings.initial = initial.chain;
+    warnings.insert(warnings.end(), initial.warnings.begin(), initial.warnings.end());
   }
   WarpOptions ofLastFile;
   for (const std::string & path : options.parameters)
@@ -138,7 +162,7 @@ PairRegistration::ReadMethod(Context & context)
 }
 
 std::pair<std::vector<Vector>, std::vector<Vector>>
-PairRegistration::ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving) const
+PairRegistration::ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving)
 {
   if (inFixed.empty())
   {
@@ -146,14 +170,24 @@ PairRegistration::ReadPoints(Context & context, const std::string & inFixed, con
   }
   const auto read = [&](const std::string & name, const std::string & image)
   { return context.ReadPoints(name, options.settings.dimension, images.at(image).view.indexToWorld); };
-  const std::vector<Vector> fixed = read(inFixed, options.fixed);
-  const std::vector<Vector> moving = read(inMoving, options.moving);
-  if (fixed.size() != moving.size())
+  PointSet fixed = read(inFixed, options.fixed);
+  PointSet moving = read(inMoving, options.moving);
+  // A point that was not placed takes its partner with it, or else the rest would get the wrong ones.
+  for (std::size_t n = 0; fixed.points.size() == moving.points.size() && n < fixed.points.size(); ++n)
   {
-    throw InputError(inMoving + ": has " + std::to_string(moving.size()) + " points, but " + inFixed + " has " +
-                     std::to_string(fixed.size()));
+    fixed.points[n].isPlaced = moving.points[n].isPlaced = fixed.points[n].isPlaced && moving.points[n].isPlaced;
   }
-  return { fixed, moving };
+  for (const std::string & warning :
+       { fixed.warning, moving.warning, fixed.DropUnplaced(inFixed), moving.DropUnplaced(inMoving) })
+  {
+    warnings.insert(warnings.end(), warning.empty() ? 0 : 1, warning);
+  }
+  if (fixed.points.size() != moving.points.size())
+  {
+    throw InputError(inMoving + ": has " + std::to_string(moving.points.size()) + " points, but " + inFixed + " has " +
+                     std::to_string(fixed.points.size()));
+  }
+  return { fixed.Places(), moving.Places() };
 }
 
 void
@@ -220,6 +254,17 @@ PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
   Tell(onProgress, 0);
   result = Register(execution, side(options.fixed, options.fixedMask), side(options.moving, options.movingMask),
                     watched, warped.view);
+  const Image & moving = images.at(options.moving);
+  const auto    exact = [&]
+  {
+    Image doubles = warped.Blank(PixelType::Float64);
+    Resample(execution, moving.View(), result.transform, doubles.view, { options.settings.interpolation, true, {} });
+    return doubles;
+  };
+  if (const std::string loss = RangeWarning(moving, warped.view.type, exact); !loss.empty())
+  {
+    warnings.push_back(WarpedName + (": " + loss));
+  }
   Tell(onProgress, 1);
   m_FitSeconds = SecondsSince(start);
   m_FitThreads = execution.threads;
@@ -239,7 +284,7 @@ std::vector<PlanePictures>
 PairRegistration::Planes(int threads) const
 {
   return DrawPlanes(threads, images.at(options.fixed), images.at(options.moving), warped,
-                    options.settings.initial.value_or(Chain()), result.transform);
+                    options.settings.initial.value_or(Chain()));
 }
 
 std::string
@@ -249,14 +294,14 @@ PairRegistration::Save(Context & context, const std::string & folder, bool hasPa
   const int                      threads = context.execution.threads;
   const std::vector<std::string> outdated = CheckFolder(folder);
   // The pictures are drawn while the files are written, which takes one thread much of the time.
-  std::future<std::vector<PlanePictures>> planes =
-    std::async(hasPage ? std::launch::async : std::launch::deferred, &PairRegistration::Planes, this, threads);
+  std::future<Json> viewed =
+    std::async(hasPage ? std::launch::async : std::launch::deferred, ViewerData, std::cref(*this), threads);
   Json                  fields = Json::parse(report);
   std::string           advice;
   std::set<std::string> written;
   const auto            write = [&](const fs::path & scratch)
   {
-    advice = options.exportFormat ? Export(context, *this, scratch, folder) : "";
+    advice = Export(context, *this, scratch, folder);
     fields["exported"] = NamesIn(scratch);
     WriteTransform({ warped.dimension, result.transform }, scratch / TransformName, threads);
     WriteImage(warped, scratch / WarpedName, threads);
@@ -264,7 +309,7 @@ PairRegistration::Save(Context & context, const std::string & folder, bool hasPa
     WriteText(scratch / ReportName, report = JsonText(fields));
     if (hasPage)
     {
-      WriteText(scratch / PageName, ReportPage(fields, result.report.history, planes.get(), scratch));
+      WriteText(scratch / PageName, ReportPage(fields, result.report.history, viewed.get()));
     }
     written = NamesIn(scratch);
   };
@@ -277,5 +322,25 @@ PairRegistration::Save(Context & context, const std::string & folder, bool hasPa
     }
   }
   return advice;
+}
+
+void
+SaveBareResult(const std::string &     folder,
+               const StoredTransform & transform,
+               const Image &           warped,
+               const std::string &     report,
+               int                     threads)
+{
+  std::vector<std::string> outdated = EarlierExports(fs::path(folder) / ReportName);
+  outdated.emplace_back(PageName);
+  WriteTogether(folder,
+                [&](const fs::path & scratch)
+                {
+                  WriteTransform(transform, scratch / TransformName, threads);
+                  WriteImage(warped, scratch / WarpedName, threads);
+                  WriteText(scratch / ReportName, JsonText(Json::parse(report)));
+                });
+  std::for_each(outdated.begin(), outdated.end(),
+                [&](const std::string & name) { fs::remove(fs::path(folder) / name); });
 }
 } // namespace clreg

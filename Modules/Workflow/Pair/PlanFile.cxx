@@ -18,7 +18,7 @@ Names<StartKind>
 StartKinds()
 {
   Names<StartKind> names;
-  for (int kind = 0; kind <= static_cast<int>(StartKind::Guides); ++kind)
+  for (int kind = 0; kind <= static_cast<int>(StartKind::Tops); ++kind)
   {
     names.emplace_back(NameOf(static_cast<StartKind>(kind)), static_cast<StartKind>(kind));
   }

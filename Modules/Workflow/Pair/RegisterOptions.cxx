@@ -4,6 +4,11 @@
 
 namespace clreg
 {
+const Names<ExportFormat> ExportFormats{ { "itk", ExportFormat::ITK },           { "flirt", ExportFormat::Flirt },
+                                         { "fnirt", ExportFormat::Fnirt },       { "lta", ExportFormat::Lta },
+                                         { "niftyreg", ExportFormat::NiftyReg }, { "elastix", ExportFormat::Elastix },
+                                         { "ants", ExportFormat::ANTs },         { "inverse", ExportFormat::Inverse } };
+
 const std::array<FileOption, 14> FileOptions{
   { { "fixed", &RegisterOptions::fixed, "The image that stays in place: a file, a DICOM folder, or FOLDER@SERIES" },
     { "moving", &RegisterOptions::moving, "The image to align" },
@@ -76,9 +81,13 @@ RegisterOptions::Options()
       Choice("--axis", Names<int>{ { "i", 0 }, { "j", 1 }, { "k", 2 } }, settings.guidance.axis,
              "Deform along this voxel axis of FIXED only, after a rigid stage") });
   warp.AddTo(options, "its background, which is air for CT");
-  options.push_back(Choice("--export",
-                           Names<ExportFormat>{ { "elastix", ExportFormat::Elastix }, { "ants", ExportFormat::ANTs } },
-                           exportFormat, "Also write the transform for transformix or antsApplyTransforms"));
+  const auto addExports = [this](const std::vector<std::string> & words)
+  {
+    std::for_each(words.begin(), words.end(),
+                  [this](const std::string & word) { exports.insert(Chosen(ExportFormats, word)); });
+  };
+  options.push_back({ "--export", "Also write the transform for another program, or its inverse; may be repeated",
+                      Setter<std::vector<std::string>>(addExports), ChoicesOf(ExportFormats) });
   options.push_back(Value<bool>("--no-html", skipsPage, "Leave out report.html"));
   return options;
 }

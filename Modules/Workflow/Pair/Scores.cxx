@@ -60,8 +60,8 @@ ErrorsUnder(const Execution &           execution,
            (errors[errors.size() / 2] + errors[(errors.size() - 1) / 2]) / 2, errors.back() };
 }
 
-std::optional<double>
-MeanDiceUnder(const Execution & execution, const Chain & chain, const Image & fixed, const Image & moving)
+std::map<double, double>
+DiceUnder(const Execution & execution, const Chain & chain, const Image & fixed, const Image & moving)
 {
   const Image warped = fixed.Blank(moving.view.type);
   Resample(execution, moving.View(), chain, warped.view, { Interpolation::Nearest, true, {} });
@@ -70,16 +70,22 @@ MeanDiceUnder(const Execution & execution, const Chain & chain, const Image & fi
   const std::map<double, double> inMoving = Tally(ValuesOf(moving));
   std::map<double, double>       inWarped = Tally(b);
   std::map<double, double>       inBoth = Tally(a.size(), [&](std::size_t n) { return a[n] == b[n] ? a[n] : 0; });
-  double                         sum = 0;
-  int                            labels = 0;
+  std::map<double, double>       dice;
   for (const auto & [label, voxels] : Tally(a))
   {
     if (inMoving.count(label) > 0)
     {
-      sum += 2 * inBoth[label] / (voxels + inWarped[label]);
-      ++labels;
+      dice[label] = 2 * inBoth[label] / (voxels + inWarped[label]);
     }
   }
-  return labels > 0 ? std::optional(sum / labels) : std::nullopt;
+  return dice;
+}
+
+double
+MeanOver(const std::map<double, double> & byLabel)
+{
+  return std::accumulate(byLabel.begin(), byLabel.end(), 0.0,
+                         [](double sum, const auto & one) { return sum + one.second; }) /
+         static_cast<double>(byLabel.size());
 }
 } // namespace clreg

@@ -4,7 +4,7 @@
 #include "clregBackend.h"
 #include "clregChain.h"
 
-#include <optional>
+#include <map>
 
 // How well a transform matches what was never fitted.
 namespace clreg
@@ -22,7 +22,11 @@ ErrorsUnder(const Execution &           execution,
             std::vector<Vector>         fixed,
             const std::vector<Vector> & moving);
 
-/** Over the labels other than 0 that both maps have; nothing if there is none. */
-std::optional<double>
-MeanDiceUnder(const Execution & execution, const Chain & chain, const Image & fixed, const Image & moving);
+/** Of each label other than 0 that both maps have. */
+std::map<double, double>
+DiceUnder(const Execution & execution, const Chain & chain, const Image & fixed, const Image & moving);
+
+/** NaN if there is none. */
+double
+MeanOver(const std::map<double, double> & byLabel);
 } // namespace clreg

@@ -7,6 +7,8 @@ namespace clreg
 {
 namespace
 {
+constexpr std::size_t MostListedLabels = 2000;
+
 Json
 SettingsOf(const RegisterOptions & options, const RegistrationSettings & settings)
 {
@@ -74,11 +76,18 @@ AddScores(Execution execution, const PairRegistration & pair, Json & report)
                                                { "guide_dice", options.fixedGuideLabels, options.movingGuideLabels } })
     {
       execution.caller = "CLResampleImageFilter";
-      if (const std::optional<double> dice =
-            fixed.empty() ? std::nullopt
-                          : MeanDiceUnder(execution, chain, pair.images.at(fixed), pair.images.at(moving)))
+      const auto dice = fixed.empty() ? std::map<double, double>()
+                                      : DiceUnder(execution, chain, pair.images.at(fixed), pair.images.at(moving));
+      if (!dice.empty())
       {
-        report[key][when] = *dice;
+        report[key][when] = MeanOver(dice);
+      }
+      std::size_t row = 0;
+      for (const auto & [label, overlap] : dice.size() <= MostListedLabels ? dice : std::map<double, double>())
+      {
+        const Json number =
+          label == std::floor(label) && std::abs(label) < 0x1p53 ? Json(std::llround(label)) : Json(label);
+        report[key + std::string("_by_label")][row++].update({ { "label", number }, { when, overlap } });
       }
     }
   }

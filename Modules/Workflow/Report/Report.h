@@ -13,10 +13,11 @@ ReportOf(const Execution & execution, const PairRegistration & pair);
 std::string
 EncodedPicture(Image picture, const std::filesystem::path & scratch);
 
-/** report.html. The pictures are encoded by way of a file in `scratch`. */
+/** What Viewer.js shows: `scene`, and the `volumes` that it names. On the CPU. */
+Json
+ViewerData(const PairRegistration & pair, int threads);
+
+/** report.html. */
 std::string
-ReportPage(const Json &                         report,
-           const std::vector<IterationReport> & history,
-           const std::vector<PlanePictures> &   planes,
-           const std::filesystem::path &        scratch);
+ReportPage(const Json & report, const std::vector<IterationReport> & history, Json viewed);
 } // namespace clreg

@@ -2,6 +2,7 @@
 #include "IO/Codec.h"
 #include "Report/Report.h"
 #include "ReportHtml.h"
+#include "ViewerHtml.h"
 
 #include <fstream>
 
@@ -55,25 +56,20 @@ TablesOf(const Json & report)
   return { TableOf("Run", run), TableOf("Settings", report.at("settings")), seconds };
 }
 
-// Before, after, and the Jacobian.
+// A row for each stage. The whole plan follows it as text.
 Json
-PictureRows(const std::vector<PlanePictures> & planes, const std::filesystem::path & scratch)
+StagesOf(const Json & plan)
 {
-  Json rows{ Json::object(), Json::object(), { { "isJacobian", true } } };
-  for (const PlanePictures & plane : planes)
+  Json rows = Json::array();
+  for (const Json & stage : plan.at("stages"))
   {
-    const std::string fixed = EncodedPicture(plane.fixed, scratch);
-    const auto        add = [&](int row, const char * when, const std::string & under, const Json & over)
+    std::vector<std::string> terms;
+    for (const Json & term : stage.at("terms"))
     {
-      rows[row]["planes"].push_back({ { "caption", plane.name + when },
-                                      { "width", 100 * std::min(plane.aspect, 1.0) },
-                                      { "aspect", Figure(plane.aspect, 5) },
-                                      { "under", under },
-                                      { "over", over } });
-    };
-    add(0, ", before", fixed, EncodedPicture(plane.before, scratch));
-    add(1, ", after", fixed, EncodedPicture(plane.after, scratch));
-    add(2, "", EncodedPicture(plane.jacobian, scratch), false);
+      terms.push_back(Shown(term.at("name")));
+    }
+    rows.push_back(
+      { { "model", stage.at("model") }, { "terms", Joined(terms, ", ") }, { "levels", stage.at("levels").size() } });
   }
   return rows;
 }
@@ -124,10 +120,7 @@ EncodedPicture(Image picture, const std::filesystem::path & scratch)
 }
 
 std::string
-ReportPage(const Json &                         report,
-           const std::vector<IterationReport> & history,
-           const std::vector<PlanePictures> &   planes,
-           const std::filesystem::path &        scratch)
+ReportPage(const Json & report, const std::vector<IterationReport> & history, Json viewed)
 {
   const Json & reasons = report.at("verdict_reasons");
   Json         remarks = report.at("choices");
@@ -137,11 +130,15 @@ ReportPage(const Json &                         report,
   Json fields = report;
   fields.update({ { "heading", "Registration report" },
                   { "remarks", remarks },
-                  { "rows", PictureRows(planes, scratch) },
-                  { "deepest", TextOf(DeepestVolumeChange) },
+                  { "script", ViewerSource },
+                  { "planStages", StagesOf(report.at("plan")) },
+                  { "planText", JsonText(report.at("plan")) },
                   { "hasPlots", !history.empty() },
                   { "plots", PlotsOf(history) },
                   { "tables", TablesOf(report) } });
+  fields["viewer"] = std::move(viewed);
+  fields["byLabel"] = report.value("dice_by_label", report.value("guide_dice_by_label", Json::array()));
+  fields["hasByLabel"] = !fields["byLabel"].empty();
   const Json ignored = report.value("ignored_keys", Json::object());
   for (const auto & [file, keys] : ignored.items())
   {

@@ -9,4 +9,8 @@ namespace clreg
  * nothing but zeros, and takes half the time if only runs are looked for. */
 void
 GzipFile(const std::filesystem::path & source, const std::filesystem::path & target, int threads, bool isNoise = false);
+
+/** The same in memory. */
+std::string
+Gzipped(std::string_view bytes, int threads, bool isNoise = false);
 } // namespace clreg

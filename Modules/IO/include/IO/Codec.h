@@ -53,6 +53,10 @@ EncodeTransform(const StoredTransform & transform, const std::string & path, int
 std::string
 EncodeBase64(const std::string & bytes);
 
+/** Of text without spaces, up to its first padding. */
+std::string
+DecodeBase64(const std::string & text);
+
 /** ITK's own, which its environment variables set. */
 int
 DefaultThreads();

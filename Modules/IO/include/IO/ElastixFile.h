@@ -9,8 +9,8 @@
 
 namespace clreg
 {
-/** The "(Key value...)" entries of a parameter or transform file. Keys and choices match in any letter case. Failures
- * are InputErrors that name the file. */
+/** The "(Key value...)" entries of a parameter or transform file, or those of a .toml one. Keys and choices match in
+ * any letter case. Failures are InputErrors that name the file. */
 class ElastixFile
 {
 public:
@@ -66,6 +66,9 @@ private:
 
   void
   Parse(std::istream & text);
+
+  void
+  ParseToml(std::istream & text);
 
   std::string                   m_Name;
   std::map<std::string, Entry>  m_Entries; // By the key in lower case.

@@ -4,6 +4,7 @@
 #include "clregImageView.h"
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,37 @@ enum class PixelKind
 {
   Scalar,
   Colour,
-  Vector
+  Vector, ///< In LPS, if it is one in space.
+  Tensor  ///< Symmetric: xx, xy, xz, yy, yz, zz, along the voxel axes.
+};
+
+/** What a file says of its values, in NIfTI's terms. */
+struct Meaning
+{
+  enum Intent : int
+  {
+    None = 0,
+    Labels = 1002,
+    SymmetricMatrix = 1005,
+    Displacements = 1006, ///< Stored in RAS.
+    Vectors = 1007,
+    RedGreenBlue = 2003,
+    RedGreenBlueAlpha = 2004,
+    FnirtField = 2006,
+    FnirtCubic = 2007,
+    FnirtCosines = 2008,
+    FnirtQuadratic = 2009
+  };
+  static constexpr int Seconds = 8;
+
+  int         intent = None;
+  std::string name{};
+  Vector      parameters{};
+  bool        isComplex = false;
+  int         fourthUnit = Seconds; ///< Or that of a frequency.
+  double      fourthOrigin = 0;
+  double      millimetres = 1;  ///< In the unit of its vectors, if they are lengths.
+  bool        wasFinite = true; ///< Or else zeros stand for some values.
 };
 
 /** An image that owns its pixels. */
@@ -27,6 +58,13 @@ struct Image
   std::int64_t volumes = 1; ///< Of a 4-D series. They follow each other in `pixels`, and `view` is of the first.
   double       volumeSpacing = 1;
   std::string  warning{}; ///< From reading it.
+
+  int                   spaceCode = 1;   ///< NIfTI's, for what the grid is aligned to. 0 if the file gave no place.
+  std::optional<Vector> statedSpacing{}; ///< NIfTI's pixdim, which FSL uses whatever the grid's own is.
+  Meaning               meaning{};
+
+  /** Of a 2-D NIfTI image: its grid here, and the one in space that it stands for. */
+  std::optional<std::array<AffineMap, 2>> flatAndInSpace{};
 
   OutputView
   ViewOf(std::int64_t volume) const
@@ -42,9 +80,28 @@ struct Image
     return { view.pixels, view.type, view.region, view.indexToWorld, view.components };
   }
 
-  /** Uninitialised pixels on this image's grid, for as many volumes. */
+  std::size_t
+  ValueCount() const
+  {
+    return view.region.Count() * view.components * volumes;
+  }
+
+  std::string_view
+  Bytes() const
+  {
+    return { static_cast<const char *>(view.pixels), view.Bytes() * volumes };
+  }
+
+  /** Uninitialised pixels on this image's grid, for as many volumes, with no meaning. */
   Image
   Blank(PixelType type, PixelKind pixelKind = PixelKind::Scalar, int components = 1) const;
+
+  /** Shares the pixels if they have that type. Otherwise integers are truncated and saturate. */
+  Image
+  As(PixelType type) const;
+
+  void
+  AddWarning(const std::string & cause);
 
   // Their InputErrors do not name the image.
   void
@@ -70,7 +127,22 @@ enum class Channels
 Image
 WithChannels(const Image & image, Channels channels);
 
-// Failures are InputErrors that name the file. A path may be a DICOM folder, as in Dicom.h.
+/** A volume of one axial slice as a 2-D image. Any other image comes back as it is. */
+Image
+Flattened(Image image);
+
+/** The volumes of a series as the components of one, and back. */
+Image
+VolumesAsComponents(const Image & series);
+
+Image
+ComponentsAsVolumes(const Image & image);
+
+/** PNG, JPEG, TIFF and BMP, which have no place in space. */
+bool
+IsPictureFile(const std::filesystem::path & path);
+
+// Failures are InputErrors that name the file. A path may be a DICOM folder, as in DicomSeries.h.
 
 /** Whether a format of images claims the file. */
 bool
@@ -87,11 +159,15 @@ ReadImageHeader(const std::string & path);
 Image
 ReadImage(const std::string & path, Channels channels);
 
-/** The same, but takes a 4-D series too. */
+/** The same, but takes a 4-D series too. `grid` is for contours, which have none. */
 Image
-ReadSeries(const std::string & path, Channels channels);
+ReadSeries(const std::string & path, Channels channels, const Image * grid = nullptr);
 
-/** Throws unless the extension is a format that can hold the pixels. Returns a warning if it cannot hold the grid. */
+/** Whether the extension is that of a format that can be written. */
+bool
+HasImageExtension(const std::filesystem::path & path);
+
+/** Throws unless the extension is a format that can hold the pixels. Returns a warning if it loses anything. */
 std::string
 CheckImageFormat(const std::string & path, const Image & image);
 

@@ -27,4 +27,7 @@ CheckRoomFor(const std::filesystem::path & path, std::size_t bytes);
 
 void
 WriteText(const std::filesystem::path & path, const std::string & text);
+
+void
+AppendBytes(const std::filesystem::path & path, std::string_view bytes);
 } // namespace clreg

@@ -9,6 +9,10 @@ namespace clreg
 void
 CheckReadable(const std::string & path);
 
+/** The whole file. Throws an InputError for one beyond the limit for its `kind`, such as "a mesh". */
+std::string
+ContentsWithin(const std::string & path, std::uintmax_t megabytes, const std::string & kind);
+
 /** In lower case, and with what precedes ".gz": ".nii.gz". */
 std::string
 ExtensionOf(const std::filesystem::path & path);

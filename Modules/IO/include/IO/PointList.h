@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clregGeometry.h"
+#include "IO/PointFile.h"
 
 #include <iosfwd>
 #include <string>
@@ -8,14 +8,11 @@
 
 namespace clreg
 {
-/** As ReadRows does, with the columns x, y and z. */
-std::vector<Vector>
-ReadPoints(std::istream & text, int dimension, const std::string & name);
+/** As ReadTable does, with a column for each of the `axes`. A last row of totals is left out, with a warning. */
+PointSet
+ReadPoints(const std::string & text, int dimension, const std::string & name, const std::string & axes = "xyz");
 
 /** The same for the corners of boxes, whose columns are x0, y0, [z0,] x1, y1[, z1]. */
 std::vector<std::array<Vector, 2>>
 ReadBoxes(std::istream & text, int dimension, const std::string & name);
-
-void
-WritePoints(std::ostream & text, const std::vector<Vector> & points, int dimension);
 } // namespace clreg

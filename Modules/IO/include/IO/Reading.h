@@ -8,8 +8,7 @@
 
 namespace clreg
 {
-/** A name under which ITK reads the file that was meant. It knows only lower-case extensions, and reads X.nii in place
- * of X.nii.gz where both exist, so such a file gets a link in a folder of its own. */
+/** ITK knows only lower-case extensions, so another file gets a link in a folder of its own. */
 class ReadableName
 {
 public:

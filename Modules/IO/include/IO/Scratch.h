@@ -14,7 +14,8 @@ public:
   operator=(const Scratch &) = delete;
   ~Scratch();
 
-  /** Moves every file into the folder, which is created if need be. AbandonAll() waits for this. */
+  /** Flushes every file to disk and moves it into the folder, which is created if need be. AbandonAll() waits for this.
+   */
   void
   Publish(const std::filesystem::path & folder) const;
 

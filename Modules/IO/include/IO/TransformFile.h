@@ -4,6 +4,7 @@
 #include "clregChain.h"
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,20 +18,34 @@ struct StoredTransform
 
   std::vector<std::string> files{};     ///< That were read.
   std::optional<AffineMap> fixedGrid{}; ///< Where the first file gives it, as elastix's do.
+  std::vector<std::string> warnings{};
 };
 
-/** Shares the field's pixels. Throws an InputError that starts with `path` unless it is a finite displacement field. */
+/** The two images of a registration, by name, for the formats whose numbers mean nothing without them. */
+struct TransformImages
+{
+  std::string fixed;
+  std::string moving;
+  std::string usualFixed{}; ///< In place of one that is not given, for a single transform.
+  std::string usualMoving{};
+
+  std::function<Image(const std::string &)> readGrid = ReadImageHeader;
+};
+
+/** Shares the pixels of a field of displacements, and converts NiftyReg's and SPM's positions. Throws an InputError
+ * that starts with `path` unless it is a finite displacement field. */
 StoredTransform
 FieldTransform(const Image & field, const std::string & path);
 
-/** Reads ITK and elastix transform files and displacement fields as antsApplyTransforms does: a point goes through the
- * first one first, and "[FILE,1]" means a linear transform's inverse. A `dimension` of 0 accepts either. Failures are
- * InputErrors that name the file. `objects` stand in for the files of their names.
- */
+/** Reads transform files and displacement fields as antsApplyTransforms does: a point goes through the first one first,
+ * and "[FILE,1]" means a linear transform's inverse. "[FILE,flirt]" or "[FILE,niftyreg]" says whose a bare matrix is. A
+ * `dimension` of 0 accepts either. Failures are InputErrors that name the file. `objects` stand in for the files of
+ * their names. */
 StoredTransform
 ReadTransforms(const std::vector<std::string> &               arguments,
                int                                            dimension,
-               const std::map<std::string, StoredTransform> & objects = {});
+               const std::map<std::string, StoredTransform> & objects = {},
+               const TransformImages &                        images = {});
 
 /** The file that such an argument names. */
 std::string

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "IO/PointFile.h"
 #include "IO/TransformFile.h"
 #include "Workflow/Options.h"
 
@@ -13,7 +14,8 @@ using Rows = std::vector<std::vector<double>>;
 class Context
 {
 public:
-  Execution execution;
+  Execution           execution;
+  std::vector<double> spacing; ///< Of pictures, if the caller sets it: one number, or one for each axis.
 
   // The caller's objects, which stand in for the files of these names.
   std::map<std::string, Image>           images;
@@ -42,21 +44,25 @@ public:
   std::vector<std::string> warnings;
   std::vector<std::string> protectedFiles; ///< No output may replace one.
 
-  /** Its warning is the caller's to pass on. It is not protected from outputs. For any thread. */
+  /** Its warning is the caller's to pass on. It is not protected from outputs. For any thread. `grid` is for
+   * contours. */
   Image
-  Load(const std::string & name, Channels channels, bool takesSeries = false) const;
+  Load(const std::string & name, Channels channels, bool takesSeries = false, const Image * grid = nullptr) const;
 
   // These pass warnings on, and protect what they read from the outputs that are checked later.
   Image
-  ReadImage(const std::string & name, Channels channels = Channels::ToLuminance, bool takesSeries = false);
+  ReadImage(const std::string & name,
+            Channels            channels = Channels::ToLuminance,
+            bool                takesSeries = false,
+            const Image *       grid = nullptr);
 
   Image
   ReadGrid(const std::string & name);
 
   StoredTransform
-  ReadTransforms(const std::vector<std::string> & names, int dimension);
+  ReadTransforms(const std::vector<std::string> & names, int dimension, TransformImages ofImages = {});
 
-  std::vector<Vector>
+  PointSet
   ReadPoints(const std::string & name, int dimension, const std::optional<AffineMap> & grid);
 
   void
@@ -93,6 +99,9 @@ public:
   }
 
 private:
+  Image
+  WithSpacing(const std::string & name, Image image) const;
+
   std::vector<std::filesystem::path> m_Paths; // Of the made images.
   std::string                        m_Loss;  // What the first format that loses anything does.
 };

@@ -150,12 +150,13 @@ extern const Names<TransformKind> TransformKinds;
 extern const Names<Interpolation> Interpolations;
 extern const Names<PixelType>     PixelTypes;
 
-/** Where a command runs. */
+/** What every command takes. */
 struct ExecutionOptions
 {
   std::optional<Backend> backend;
   std::optional<int>     threads;
   std::string            device;
+  std::vector<double>    spacing;
 
   std::vector<Option>
   Options();

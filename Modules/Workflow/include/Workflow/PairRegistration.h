@@ -38,6 +38,7 @@ public:
   std::vector<std::pair<std::string, std::vector<std::string>>> ignoredKeys; ///< By parameter file.
   Image                                                         warped;
   RegistrationResult                                            result;
+  std::size_t mostViewedVoxels = 2'000'000; ///< Of each image in the page, which so stays under 15 MB.
 
 private:
   void
@@ -47,7 +48,7 @@ private:
   ReadMethod(Context & context);
 
   std::pair<std::vector<Vector>, std::vector<Vector>>
-  ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving) const;
+  ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving);
 
   void
   ReadGuidance(Context & context);
@@ -63,4 +64,12 @@ private:
   double                   m_FitSeconds = 0;
   int                      m_FitThreads = 0;
 };
+
+/** As Save, for a result whose inputs are gone: with no page and no export. */
+void
+SaveBareResult(const std::string &     folder,
+               const StoredTransform & transform,
+               const Image &           warped,
+               const std::string &     report,
+               int                     threads);
 } // namespace clreg

@@ -2,13 +2,25 @@
 
 #include "Workflow/Options.h"
 
+#include <set>
+
 namespace clreg
 {
+/** Stored reports have these numbers. */
 enum class ExportFormat
 {
   Elastix,
-  ANTs
+  ANTs,
+  Inverse,
+  ITK,
+  Flirt,
+  Fnirt,
+  Lta,
+  NiftyReg
 };
+
+/** The last two are not for `convert`. */
+extern const Names<ExportFormat> ExportFormats;
 
 struct ChannelFiles
 {
@@ -19,28 +31,28 @@ struct ChannelFiles
 
 struct RegisterOptions
 {
-  std::string                 fixed;
-  std::string                 moving;
-  std::string                 fixedMask;
-  std::string                 movingMask;
-  std::string                 fixedLabels;
-  std::string                 movingLabels;
-  std::string                 fixedPoints;
-  std::string                 movingPoints;
-  std::string                 fixedGuideLabels;
-  std::string                 movingGuideLabels;
-  std::string                 fixedGuidePoints;
-  std::string                 movingGuidePoints;
-  std::string                 rigidMask;
-  std::vector<ChannelFiles>   channels;
-  std::string                 initial;
-  std::vector<std::string>    parameters;
-  std::string                 plan;
-  std::string                 folder;
-  RegistrationSettings        settings; ///< Those that need no file.
-  WarpOptions                 warp;
-  std::optional<ExportFormat> exportFormat;
-  bool                        skipsPage = false;
+  std::string               fixed;
+  std::string               moving;
+  std::string               fixedMask;
+  std::string               movingMask;
+  std::string               fixedLabels;
+  std::string               movingLabels;
+  std::string               fixedPoints;
+  std::string               movingPoints;
+  std::string               fixedGuideLabels;
+  std::string               movingGuideLabels;
+  std::string               fixedGuidePoints;
+  std::string               movingGuidePoints;
+  std::string               rigidMask;
+  std::vector<ChannelFiles> channels;
+  std::string               initial;
+  std::vector<std::string>  parameters;
+  std::string               plan;
+  std::string               folder;
+  RegistrationSettings      settings; ///< Those that need no file.
+  WarpOptions               warp;
+  std::set<ExportFormat>    exports;
+  bool                      skipsPage = false;
 
   /** Those that `register` and `batch` share. */
   std::vector<Option>

@@ -13,18 +13,9 @@ struct PlanePictures
   Image       fixed;
   Image       before;
   Image       after;
-  Image       jacobian;
 };
 
-/** The Jacobian's colours reach their ends at this factor and its inverse. */
-inline constexpr double DeepestVolumeChange = 3;
-
-/** On the CPU. `initial` takes fixed to moving points before the registration, and `fitted` after it. */
+/** On the CPU. `initial` takes fixed to moving points before the registration. */
 std::vector<PlanePictures>
-DrawPlanes(int           threads,
-           const Image & fixed,
-           const Image & moving,
-           const Image & warped,
-           const Chain & initial,
-           const Chain & fitted);
+DrawPlanes(int threads, const Image & fixed, const Image & moving, const Image & warped, const Chain & initial);
 } // namespace clreg

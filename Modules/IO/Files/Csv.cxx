@@ -1,4 +1,4 @@
-#include "Cohort/Csv.h"
+#include "IO/Csv.h"
 
 #include "Compute/Text.h"
 

@@ -1,0 +1,202 @@
+#include "Deflate/GzipFile.h"
+#include "IO/Codec.h"
+#include "Report/Greys.h"
+#include "Report/Report.h"
+#include "clregFields.h"
+#include "clregMapPoints.h"
+
+#include <cmath>
+
+namespace clreg
+{
+namespace
+{
+constexpr double DeepestVolumeChange = 3; // The Jacobian's colours end at this factor and its inverse.
+constexpr int    LabelColours = 31;
+
+// The fixed image's box, with its axes in the order and sense of LPS, and no more voxels than so many.
+Image
+UprightGrid(const Image & fixed, std::size_t mostVoxels)
+{
+  const Index  nearest = NearestAxes(fixed.view.indexToWorld);
+  const Vector spacing = fixed.view.indexToWorld.Scales();
+  Image        grid;
+  grid.dimension = fixed.dimension;
+  Index & size = grid.view.region.size;
+  double  finest = *std::min_element(spacing.begin(), spacing.begin() + fixed.dimension);
+  do
+  {
+    AffineMap toFixed = AffineMap::Scaling({ 0, 0, 0 });
+    for (int side = 0; side < 3; ++side)
+    {
+      const std::int64_t axis = nearest[side];
+      const auto         voxels = static_cast<double>(fixed.view.region.size[axis]);
+      size[side] = std::llround(std::max(voxels * std::min(spacing[axis] / finest, 1.0), std::min(voxels, 2.0)));
+      const double step = voxels / static_cast<double>(size[side]);
+      const bool   isReversed = fixed.view.indexToWorld.rows[side][axis] < 0;
+      toFixed.rows[axis][side] = isReversed ? -step : step;
+      toFixed.rows[axis][3] = isReversed ? voxels - (step + 1) / 2 : (step - 1) / 2;
+    }
+    grid.view.indexToWorld = fixed.view.indexToWorld * toFixed;
+    finest *= 1.03;
+  } while (grid.view.region.Count() > mostVoxels);
+  return grid;
+}
+
+class Scene
+{
+public:
+  Scene(const PairRegistration & pair, int threads)
+    : m_Pair(pair)
+    , m_Execution{ Backend::CPU, threads, {}, {} }
+    , m_Fixed(pair.images.at(pair.options.fixed))
+    , m_Grid(UprightGrid(m_Fixed, pair.mostViewedVoxels))
+    , m_Chains{ pair.options.settings.initial.value_or(Chain()), pair.result.transform }
+  {
+    const bool hasSides = m_Fixed.dimension == 3 && m_Fixed.spaceCode > 0 && !IsPictureFile(pair.options.fixed);
+    m_Scene = { { "size", m_Grid.view.region.size },
+                { "spacing", m_Grid.view.indexToWorld.Scales() },
+                { "toWorld", m_Grid.view.indexToWorld.rows },
+                { "hasSides", hasSides },
+                { "deepest", DeepestVolumeChange } };
+    AddGreys();
+    AddLabels();
+    AddLandmarks();
+    AddDeformation();
+  }
+
+  Json
+  Fields()
+  {
+    return { { "scene", m_Scene.dump() },
+             { "volumes", std::move(m_Volumes) },
+             { "hasLabels", m_Scene.contains("hasLabels") },
+             { "hasLandmarks", m_Scene.contains("landmarks") },
+             { "deepest", TextOf(DeepestVolumeChange) } };
+  }
+
+private:
+  void
+  Add(const std::string & name, const Image & image)
+  {
+    m_Volumes.push_back(
+      { { "name", name }, { "bytes", EncodeBase64(Gzipped(image.Bytes(), m_Execution.threads, true)) } });
+  }
+
+  void
+  AddGreys()
+  {
+    const Executor executor(nullptr, m_Execution.threads);
+    Image          fixed = Sampled(executor, m_Fixed, {}, m_Grid);
+    Image          before = Sampled(executor, m_Pair.images.at(m_Pair.options.moving), m_Chains[0], m_Grid);
+    Image          after = Sampled(executor, m_Pair.warped, {}, m_Grid);
+    ToGreys({ &fixed });
+    ToGreys({ &before, &after });
+    Add("fixed", fixed);
+    Add("before", before);
+    Add("after", after);
+  }
+
+  void
+  AddLabels()
+  {
+    const RegisterOptions & options = m_Pair.options;
+    const bool              areScored = !options.fixedLabels.empty();
+    const std::string &     moving = areScored ? options.movingLabels : options.movingGuideLabels;
+    const auto              add = [&](const std::string & name, const std::string & file, const Chain & chain)
+    {
+      const Image labels = m_Grid.Blank(PixelType::Int32);
+      const Image colours = m_Grid.Blank(PixelType::UInt8);
+      Resample(m_Execution, m_Pair.images.at(file).View(), chain, labels.view, { Interpolation::Nearest, true, {} });
+      const auto * first = HostData<std::uint32_t>(labels.pixels);
+      std::transform(first, first + labels.ValueCount(), HostData<std::uint8_t>(colours.pixels),
+                     [](std::uint32_t label)
+                     { return static_cast<std::uint8_t>(label == 0 ? 0 : (label - 1) % LabelColours + 1); });
+      Add(name + "Labels", colours);
+    };
+    if (!moving.empty())
+    {
+      m_Scene["hasLabels"] = true;
+      add("fixed", areScored ? options.fixedLabels : options.fixedGuideLabels, {});
+      add("before", moving, m_Chains[0]);
+      add("after", moving, m_Chains[1]);
+    }
+  }
+
+  // In the viewer's voxels, with the moving ones taken back to the fixed image.
+  void
+  AddLandmarks()
+  {
+    constexpr std::size_t mostShown = 2000;
+    const Guidance &      guidance = m_Pair.options.settings.guidance;
+    const bool            areScored = !m_Pair.fixedPoints.empty();
+    const auto            add = [&](const char * name, std::vector<Vector> points, const Chain & chain)
+    {
+      points.resize(std::min(points.size(), mostShown));
+      MapPointsBack(m_Execution, chain, points);
+      std::transform(points.begin(), points.end(), points.begin(), m_Grid.view.indexToWorld.Inverse());
+      m_Scene["landmarks"][name] = points;
+    };
+    if (const std::vector<Vector> & moving = areScored ? m_Pair.movingPoints : guidance.movingPoints; !moving.empty())
+    {
+      add("fixed", areScored ? m_Pair.fixedPoints : guidance.fixedPoints, {});
+      add("before", moving, m_Chains[0]);
+      add("after", moving, m_Chains[1]);
+    }
+  }
+
+  // On a coarser grid. Where there is a deformation, the shifts leave out the linear part, which would hide it.
+  void
+  AddDeformation()
+  {
+    const Image     grid = UprightGrid(m_Fixed, m_Pair.mostViewedVoxels / 16);
+    Chain           chain = m_Chains[1];
+    const AffineMap linear = KnotCountOf(chain) > 0 ? LinearPartOf(chain) : AffineMap();
+    chain.emplace_back(linear.Inverse());
+    const Image field = grid.Blank(PixelType::Float32, PixelKind::Vector, grid.dimension);
+    const Image changes = grid.Blank(PixelType::Float32);
+    ChainToField(m_Execution, chain, field.view, {});
+    JacobianDeterminant(m_Execution, field.View(), changes.view, PhysicalJacobian(grid.view.indexToWorld));
+
+    // 0 is a fold, and 128 no change.
+    const Image depths = grid.Blank(PixelType::UInt8);
+    std::transform(
+      HostData(changes.pixels), HostData(changes.pixels) + changes.ValueCount(), HostData<std::uint8_t>(depths.pixels),
+      [scale = std::abs(linear.Determinant())](double change)
+      {
+        return static_cast<std::uint8_t>(
+          change > 0 ? 128.5 + 127 * std::clamp(std::log(change * scale) / std::log(DeepestVolumeChange), -1.0, 1.0)
+                     : 0);
+      });
+    // In sixteenths of the viewer's voxels.
+    const Image     shifts = grid.Blank(PixelType::Int16, PixelKind::Vector, 3);
+    const AffineMap toVoxels = AffineMap::Scaling({ 16, 16, 16 }) * m_Grid.view.indexToWorld.WithoutOffset().Inverse();
+    for (std::size_t n = 0; n < grid.view.region.Count(); ++n)
+    {
+      Vector shift{};
+      std::copy_n(HostData(field.pixels) + n * grid.dimension, grid.dimension, shift.begin());
+      shift = toVoxels(shift);
+      std::transform(shift.begin(), shift.end(), HostData<std::int16_t>(shifts.pixels) + 3 * n,
+                     [](double x) { return Saturate<std::int16_t>(std::rint(x)); });
+    }
+    m_Scene["coarseSize"] = grid.view.region.size;
+    Add("jacobian", depths);
+    Add("shifts", shifts);
+  }
+
+  const PairRegistration & m_Pair;
+  Execution                m_Execution;
+  const Image &            m_Fixed;
+  Image                    m_Grid;
+  std::array<Chain, 2>     m_Chains; // Before and after.
+  Json                     m_Scene;
+  Json                     m_Volumes;
+};
+} // namespace
+
+Json
+ViewerData(const PairRegistration & pair, int threads)
+{
+  return Scene(pair, threads).Fields();
+}
+} // namespace clreg

@@ -1,0 +1,158 @@
+"""Point lists keep their names, and meshes their cells and data."""
+
+import csv
+import json
+from pathlib import Path
+
+import nibabel as nib
+import numpy as np
+import pytest
+import SimpleITK as sitk
+from numpy.testing import assert_allclose, assert_array_equal
+from samples import FLIP, MESHES, bent_transform, linear_transform, mapped, mesh_io, surface, through, write_mesh
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+import clreg
+
+pytestmark = pytest.mark.usefixtures("here")
+SHIFT = sitk.TranslationTransform(3, [1, 2, 3])
+FCSV = "# Markups fiducial file version = 5.6\n# CoordinateSystem = RAS\n# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label\n"
+
+
+def markups(*points):
+    keys = ("label", "position", "positionStatus")
+    return json.dumps({"markups": [{"controlPoints": [dict(zip(keys, point, strict=True)) for point in points]}]})
+
+
+def test_ants_2d_points_have_zeros_for_z_and_t():
+    Path("a.csv").write_text("x,y,z,t\n1,2,0,0\n3,4,0,0\n")
+    clreg.points("a.csv", sitk.TranslationTransform(2, [1, 1]), output="b.csv")
+    assert Path("b.csv").read_text() == "x,y,z,t\n2,3,0,0\n4,5,0,0\n"
+    Path("a.csv").write_text("x,y,z,t\n1,2,5,0\n")
+    with pytest.raises(clreg.InputError, match="2-D point"):
+        clreg.points("a.csv", sitk.TranslationTransform(2))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        markups(("L4,5", [1, 2, 3], "defined"), ("gone", "", "missing"), ("S1", [4, 5, 6], "defined")),
+        FCSV
+        + '1,-1,-2,3,0,0,0,1,1,1,0,"L4,5",,,2,0\n2,,,,0,0,0,1,1,1,0,gone,,,3,0\n3,-4,-5,6,0,0,0,1,1,1,0,S1,,,2,0\n',
+        'label,l,p,s,defined,selected\n"L4,5",1,2,3,1,1\ngone,0,0,0,0,1\nS1,4,5,6,1,1\n',
+        'defined,s,a,r,label\n1.0,3,-2,-1,"L4,5"\n0.0,0,0,0,gone\n1.0,6,-5,-4,S1\n',
+        'label,r,a,s,defined\n"L4,5",-1,-2,3,true\ngone,,,,False\nS1,-4,-5,6,true\n',
+    ],
+)
+def test_a_skipped_point_is_named_and_takes_its_partner_with_it(pair, text):
+    Path("a.txt").write_text(text)
+    with pytest.warns(UserWarning, match=r"point 2 \(gone\)"):
+        clreg.points("a.txt", SHIFT, output="b.mrk.json")
+    points = json.loads(Path("b.mrk.json").read_text())["markups"][0]["controlPoints"]
+    assert [(point["label"], point["position"]) for point in points] == [("L4,5", [2, 4, 6]), ("S1", [5, 7, 9])]
+    with pytest.warns(UserWarning, match="point 2"):
+        partners = [[1, 2, 3], [90, 90, 90], [4, 5, 6]]
+        result = clreg.register(pair[0], pair[0], transform="translation", fixed_points="a.txt", moving_points=partners)
+    assert result.report["landmark_error"]["before"]["max"] == 0
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_any_name_survives_every_format(delimiter):
+    names = ["a,b", "tab\there", "two\nlines", 'say "hi"', "x;y|z", "C# one", "7", "µ"]
+    with open("a.csv", "w", newline="") as file:
+        rows = [[name, n, 0.5, -n] for n, name in enumerate(names)]
+        csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(
+            [["Name", *"xyz"], *rows, ["Total", 28, 4, -28]]
+        )
+    with pytest.warns(UserWarning, match="'Total' is no point"):
+        clreg.points("a.csv", SHIFT, output="b.mrk.json")
+    for source, target in (("b.mrk.json", "c.fcsv"), ("c.fcsv", "d.csv")):
+        clreg.points(source, SHIFT, output=target)
+    with open("d.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["label"] for row in rows] == [name.replace("\n", " ") for name in names]
+    assert_array_equal([[float(row[axis]) for axis in "xyz"] for row in rows], [[n + 3, 6.5, 9 - n] for n in range(8)])
+
+
+def test_a_row_that_may_be_a_comment_is_named():
+    Path("a.csv").write_text('name,x,y,z\n# a,1,2,3\n"# b",1,2,3\n')
+    with pytest.warns(UserWarning, match="line 2 starts with #"):
+        assert len(clreg.points("a.csv", SHIFT)) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("z_score,x,y,z\n7,1,2,3", [1, 2, 3]),
+        ("x_vox,y_vox,z_vox,x,y,z\n7,7,7,1,2,3", [1, 2, 3]),
+        ("x (um),y [cm],z\n1000,0.2,3", [1, 2, 3]),
+        ("R (mm),A (mm),S (mm)\n-1,-2,3", [1, 2, 3]),
+        ("x_ras,y_ras,z_ras\n-1,-2,3", [1, 2, 3]),
+        ("centroid_z,centroid_y,centroid_x\n3,2,1", [1, 2, 3]),
+        ("id,x,y\n1,2,3", "does not name the columns"),
+        ("x_vox,y_vox,z_vox\n1,2,3", "holds indices"),
+        ("x_a,x_b,y,z\n1,2,3,4", "several columns could be x"),
+        ('x,y,z\n"1,234",2,3.5', "both commas and points"),
+    ],
+)
+def test_a_header_is_followed_or_refused(text, expected):
+    Path("a.csv").write_text(text)
+    if isinstance(expected, str):
+        with pytest.raises(clreg.InputError, match=expected):
+            clreg.points("a.csv", SHIFT)
+    else:
+        assert_allclose(clreg.points("a.csv", SHIFT), [np.add(expected, [1, 2, 3])])
+
+
+def test_a_name_is_never_a_formula():
+    Path("a.csv").write_text("x,y,z,name\n1,2,3,=1+1\n")
+    clreg.points("a.csv", SHIFT, output="b.csv")
+    assert Path("b.csv").read_text().endswith('2,4,6,"\'=1+1"\n')
+
+
+def read_mesh(name):
+    reader = mesh_io(name, "Reader")
+    reader.Update()
+    return reader.GetOutput()
+
+
+@pytest.mark.parametrize("name", MESHES)
+def test_vtk_reads_a_mapped_mesh_with_all_else_unchanged(name):
+    write_mesh(name)
+    clreg.points(name, bent_transform(), output=f"bent-{name}")
+    before, after = read_mesh(name), read_mesh(f"bent-{name}")
+    points = [vtk_to_numpy(mesh.GetPoints().GetData()) for mesh in (before, after)]
+    assert len(points[0]) == 50
+    assert_allclose(points[1], mapped(bent_transform(), points[0]), atol=1e-3)
+    assert_array_equal(*(vtk_to_numpy(mesh.GetPolys().GetConnectivityArray()) for mesh in (before, after)))
+    for kind in ("GetPointData", "GetCellData") if ".vt" in name else ():
+        for array in ("depth", "part"):
+            assert_array_equal(*(vtk_to_numpy(getattr(mesh, kind)().GetArray(array)) for mesh in (before, after)))
+        assert after.GetFieldData().GetAbstractArray("note").GetValue(0) == "left lung"
+    if ".stl" not in name:
+        transform = linear_transform()[0]
+        clreg.points(name, transform.GetInverse(), inverse=True, output=f"linear-{name}")
+        normals = [vtk_to_numpy(mesh.GetPointData().GetNormals()) for mesh in (before, read_mesh(f"linear-{name}"))]
+        turned = normals[0] @ np.linalg.inv(np.reshape(transform.GetMatrix(), (3, 3)))
+        assert_allclose(normals[1], turned / np.linalg.norm(turned, axis=1, keepdims=True), atol=1e-4)
+
+
+def test_a_mesh_in_ras_stays_in_ras():
+    Path("a.obj").write_text("# SPACE=RAS\nv 0 0 0\nv 1 0 0\nv 0 1 0 0.5 0.5 0.5\nf 1 2 -1\n")
+    clreg.points("a.obj", SHIFT, output="b.obj")
+    assert Path("b.obj").read_text() == "# SPACE=RAS\nv -1 -2 3\nv 0 -2 3\nv -1 -1 3 0.5 0.5 0.5\nf 1 2 -1\n"
+    with pytest.raises(clreg.InputError, match="format that it was read in"):
+        clreg.points("a.obj", SHIFT, output="b.stl")
+
+
+@pytest.mark.parametrize(("encoding", "ordering"), [("ASCII", "C"), ("B64BIN", "C"), ("B64GZ", "C"), ("B64GZ", "F")])
+@pytest.mark.parametrize("centre", [0, 5])
+@pytest.mark.filterwarnings("ignore:.*c_ras")
+def test_nibabel_reads_a_mapped_surface(encoding, ordering, centre):
+    before = surface(f"GIFTI_ENCODING_{encoding}", {"VolGeomC_A": str(centre)}, ordering)
+    before.to_filename("a.surf.gii")
+    clreg.points("a.surf.gii", bent_transform(), output="b.surf.gii")
+    points, faces = nib.load("b.surf.gii").agg_data()
+    expected = through(FLIP, mapped(bent_transform(), through(FLIP, before.agg_data("pointset") + [0, centre, 0])))
+    assert_allclose(points + [0, centre, 0], expected, atol=1e-3)
+    assert_array_equal(faces, before.agg_data("triangle"))
