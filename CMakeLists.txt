@@ -9,29 +9,32 @@ set(CLRegistration_INCLUDE_DIRS ${CLRegistration_CORE_PARTS} Plugin)
 list(TRANSFORM CLRegistration_INCLUDE_DIRS REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/Modules/\\1/include")
 
 if(SKBUILD) # A wheel holds the core alone.
+  set(CLREG_WITH_ITK OFF)
   set(CLREG_BUILD_TOOL OFF)
   set(CLREG_BUILD_PYTHON ON)
 endif()
+option(CLREG_WITH_ITK "Build the ITK classes. Without them there is only the core, for a project that fetches this one." ON)
 option(CLREG_BUILD_TOOL "Build the clreg command, which needs more libraries; see docs/install.md." ON)
 option(CLREG_BUILD_PYTHON "Build the Python package in <build>/python, which needs nanobind too." OFF)
 option(CLREG_WARNINGS_AS_ERRORS "Fail on compiler warnings." OFF)
 
 set(OpenCL_FIND_REQUIRED TRUE)
 include(${CMAKE_ROOT}/Modules/FindOpenCL.cmake) # ITK's tree has its own, which makes no target.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+set(CLRegistration_ORIGIN $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+set(CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS ON)
 
 if(ITK_SOURCE_DIR)
   set(CLRegistration_EXPORT_CODE_BUILD
-    "include(\${CMAKE_ROOT}/Modules/FindOpenCL.cmake)\nfind_package(OpenMP REQUIRED COMPONENTS CXX)\nfind_package(ZLIB)")
+    "include(\${CMAKE_ROOT}/Modules/FindOpenCL.cmake)\nfind_package(Threads)\nfind_package(ZLIB)")
   set(CLRegistration_EXPORT_CODE_INSTALL "${CLRegistration_EXPORT_CODE_BUILD}")
   itk_module_impl()
   set(CLRegistration_HEADER_DESTINATION ${ITK_INSTALL_INCLUDE_DIR})
   set(CLRegistration_LIBRARY_DESTINATION ${ITK_INSTALL_LIBRARY_DIR})
   set(CLRegistration_PUBLIC_MODULES ${ITK_MODULE_CLRegistration_PUBLIC_DEPENDS})
   set(CLRegistration_PRIVATE_MODULES ${ITK_MODULE_CLRegistration_PRIVATE_DEPENDS})
-elseif(NOT SKBUILD)
+elseif(CLREG_WITH_ITK)
   # An installed ITK lacks the scripts for external modules, so only the dependency lists are read.
   macro(itk_module)
     cmake_parse_arguments(declared "ENABLE_SHARED;EXCLUDE_FROM_DEFAULT" DESCRIPTION "DEPENDS;PRIVATE_DEPENDS" ${ARGN})
@@ -58,7 +61,7 @@ elseif(NOT SKBUILD)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}")
+  set(CMAKE_INSTALL_RPATH ${CLRegistration_ORIGIN} ${CLRegistration_ORIGIN}/${bin_to_lib})
   set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # For an ITK outside the system's folders.
   enable_testing()
 endif()
@@ -72,8 +75,10 @@ endif()
 # In a unity build GCC takes each source for a header, and warns of the anonymous namespaces in it.
 add_compile_options($<$<AND:$<BOOL:${CMAKE_UNITY_BUILD}>,$<CXX_COMPILER_ID:GNU>>:-Wno-subobject-linkage>)
 
+add_compile_options("$<$<CXX_COMPILER_ID:MSVC>:/bigobj;/utf-8;/wd4068>") # 4068 is for `omp simd`.
+
 add_subdirectory(Modules)
-if(BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)
+if(BUILD_TESTING AND CLREG_WITH_ITK AND NOT DISABLE_MODULE_TESTS)
   add_subdirectory(Testing Tests) # CTest owns <build>/Testing.
   if(NOT ITK_SOURCE_DIR)
     add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # As tests, they need only compile soon.

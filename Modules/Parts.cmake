@@ -1,7 +1,8 @@
 # What every part is compiled with.
 add_library(CLRegistrationFlags INTERFACE)
 target_include_directories(CLRegistrationFlags INTERFACE ${PROJECT_SOURCE_DIR}/Kernels/Common)
-target_compile_definitions(CLRegistrationFlags INTERFACE CL_TARGET_OPENCL_VERSION=120)
+target_compile_definitions(CLRegistrationFlags INTERFACE CL_TARGET_OPENCL_VERSION=120
+  $<$<PLATFORM_ID:Darwin>:CL_SILENCE_DEPRECATION> $<$<PLATFORM_ID:Windows>:NOMINMAX=1>)
 target_compile_features(CLRegistrationFlags INTERFACE cxx_std_17)
 
 # ITK carries another version of Eigen; in a namespace of its own, ours cannot be confused with it by the linker.
@@ -9,10 +10,11 @@ add_library(CLRegistrationNumerics INTERFACE)
 find_path(CLREG_EIGEN_INCLUDE_DIR signature_of_eigen3_matrix_library PATH_SUFFIXES eigen3 REQUIRED)
 target_include_directories(CLRegistrationNumerics SYSTEM INTERFACE ${CLREG_EIGEN_INCLUDE_DIR})
 target_compile_definitions(CLRegistrationNumerics INTERFACE Eigen=clregEigen)
-target_link_libraries(CLRegistrationNumerics INTERFACE OpenCL::OpenCL OpenMP::OpenMP_CXX)
-# No contraction keeps results the same on every CPU. The next two let comparisons and square roots be vectorised.
+target_link_libraries(CLRegistrationNumerics INTERFACE OpenCL::OpenCL Threads::Threads)
+# No contraction keeps results the same on every CPU. The next three let comparisons, square roots and
+# marked loops be vectorised, and need no OpenMP library.
 # The loops need -O3 also where a project that fetches this one chose no kind of build, and in a quick build.
-set(numerics -ffp-contract=off -fno-trapping-math -fno-math-errno $<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O3>)
+set(numerics -ffp-contract=off -fno-trapping-math -fno-math-errno -fopenmp-simd $<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O3>)
 target_compile_options(CLRegistrationNumerics INTERFACE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:${numerics}>")
 
 # Makes a header of each file, for the target alone.
@@ -50,7 +52,7 @@ function(add_part part)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
     list(APPEND used ${target})
   endif()
-  if(itk_sources AND NOT SKBUILD)
+  if(itk_sources AND CLREG_WITH_ITK)
     add_library(${target}ITK OBJECT ${itk_sources})
     target_include_directories(${target}ITK PRIVATE ${folder}/include ${folder})
     target_include_directories(${target}ITK SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})

@@ -15,5 +15,4 @@ CMAKE_GENERATOR=Ninja cmake -S . -B build -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMP
   -DCLREG_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" \
   -DCLREG_WARNINGS_AS_ERRORS="${CLREG_WARNINGS_AS_ERRORS:-OFF}"
 cmake --build build --parallel "$(nproc)"
-# Tests share the cores, so idle threads must not spin.
-OMP_WAIT_POLICY=passive ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"
+ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -119,11 +119,14 @@ AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF_FLOAT(PointMap) *
   CLREG_UNROLL
   for (int entry = 0; entry < 12; ++entry)
   {
-    const float isFree = (float)(1 - ((step->frozen >> entry) & 1));
-    const float perMillimetre = entry % 4 == 3 ? isFree : isFree / step->radius;
-    pose->moments[entry] = UpdateMoments(step->adam, pose->moments[entry].mean, pose->moments[entry].square,
-                                         gradient.m[entry] * perMillimetre);
-    move.m[entry] = AdamMove(step->adam, pose->moments[entry]) * perMillimetre;
+    const float   isFree = (float)(1 - ((step->frozen >> entry) & 1));
+    const float   perMillimetre = entry % 4 == 3 ? isFree : isFree / step->radius;
+    const Moments updated = UpdateMoments(step->adam, pose->moments[entry].mean, pose->moments[entry].square,
+                                          gradient.m[entry] * perMillimetre);
+    // By members: Mesa's compiler misplaces a struct that is stored whole into an array in another struct.
+    pose->moments[entry].mean = updated.mean;
+    pose->moments[entry].square = updated.square;
+    move.m[entry] = AdamMove(step->adam, updated) * perMillimetre;
   }
   const CLREG_OF_FLOAT(PointMap) rotation = SmallRotation(move.m[0], move.m[4], move.m[8]);
   const CLREG_OF_FLOAT(PointMap) rotated = ComposeMaps(&rotation, &pose->map);

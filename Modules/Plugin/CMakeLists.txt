@@ -7,7 +7,7 @@ add_dependencies(CLRegistrationPlugin CLRegistration)
 target_link_libraries(CLRegistrationPlugin PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(CLRegistrationPlugin PRIVATE
   CLREG_ITK_VERSION="${itk_version}"
-  CLREG_ITK_LIBRARY="$<TARGET_SONAME_FILE_NAME:ITKCommon>"
+  CLREG_ITK_LIBRARY="$<TARGET_SONAME_FILE_NAME:${itk_common}>"
   CLREG_CORE_LIBRARY="$<TARGET_SONAME_FILE_NAME:CLRegistrationCore>"
   CLREG_LIBRARY="$<TARGET_SONAME_FILE_NAME:CLRegistration>")
 set_target_properties(CLRegistrationPlugin PROPERTIES

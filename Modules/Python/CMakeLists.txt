@@ -9,7 +9,7 @@ target_link_libraries(_core PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRe
 
 # <build>/python is the whole package, for PYTHONPATH.
 set(package ${PROJECT_BINARY_DIR}/python/clreg)
-set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH ${CLRegistration_ORIGIN})
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/clreg clreg/*.py clreg/py.typed)
 foreach(module IN LISTS modules)
   configure_file(clreg/${module} ${package}/${module} COPYONLY)

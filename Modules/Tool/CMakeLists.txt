@@ -1,5 +1,8 @@
 find_package(CLI11 2.1 REQUIRED)
 file(GLOB tool_sources CONFIGURE_DEPENDS src/*.cxx)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux) # There is no plugin.
+  list(FILTER tool_sources EXCLUDE REGEX RunProgram.cxx$)
+endif()
 add_executable(clreg ${tool_sources})
 target_link_libraries(clreg
   PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration CLI11::CLI11)

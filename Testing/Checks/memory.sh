@@ -11,7 +11,7 @@ cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/
 
 # Loaded first, this core stands in for the ordinary one.
 core=$PWD/build/checked/lib/libCLRegistrationCore.so
-export OMP_WAIT_POLICY=passive POCL_WORK_GROUP_SPECIALIZATION=0
+export POCL_WORK_GROUP_SPECIALIZATION=0
 export LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
 
 on_cpu='*/cpu:-*Regression*:*Command*:*Plugin*:*HardCases*:*V4*:*Memory*:*Large*:*Threads.Of*'

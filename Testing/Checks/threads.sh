@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs the tests of threads under ThreadSanitizer, with LLVM's OpenMP, whose barriers Archer explains to it.
+# Runs the tests of threads under ThreadSanitizer.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 Testing/dependencies.sh build test sanitizers
@@ -7,6 +7,5 @@ Testing/dependencies.sh build test sanitizers
 cmake -S . -B build/threads -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Checked \
   -DCMAKE_CXX_FLAGS_CHECKED="-O1 -g -fsanitize=thread"
 cmake --build build/threads --target CLRegistrationThreadTests --parallel "$(nproc)"
-OMP_TOOL_LIBRARIES=$(realpath "$(clang++ -print-resource-dir)/../../libarcher.so") \
-  OMP_WAIT_POLICY=passive POCL_WORK_GROUP_SPECIALIZATION=0 TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
+POCL_WORK_GROUP_SPECIALIZATION=0 TSAN_OPTIONS=ignore_noninstrumented_modules=1 \
   build/threads/bin/CLRegistrationThreadTests --gtest_filter='*Threads.R*:*Checkpoints*'

@@ -213,6 +213,28 @@ TEST(SmallDevice, WithNoDoublesSmallGroupsAndLittleLocalMemoryRunsEveryJob)
   }
 }
 
+TEST(SmallDevice, WithNoDoublesKeepsTheFitOfAWideImage)
+{
+  const Layer          layer({ true, false });
+  RegistrationSettings settings;
+  settings.plan.stages = { { TransformKind::Rigid, { { "mi" } }, { { 1, 20 } } } };
+  for (const PixelType type : { PixelType::Float64, PixelType::Int32 })
+  {
+    const AnyImage fixed = Textured(type, { 24, 20, 16 });
+    AnyImage       moving = fixed;
+    moving.grid = PhantomMove() * moving.grid;
+    AnyImage                 warped = fixed;
+    AnyImage                 expected = fixed;
+    const RegistrationResult fit =
+      Register(OnDevice, { fixed.In(), {}, "fixed", {} }, { moving.In(), {}, "moving", {} }, settings, warped.Out());
+    EXPECT_EQ(fit.report.backend.used, Backend::OpenCL);
+    EXPECT_GT(fit.report.similarityAfter, fit.report.similarityBefore);
+    Resample({ Backend::CPU, 1, {}, {} }, moving.In(), fit.transform, expected.Out(),
+             { Interpolation::Linear, true, PixelValue::Nearest(fit.report.outside, type) });
+    EXPECT_TRUE(SameBits(warped.Values(), expected.Values()));
+  }
+}
+
 TEST(SmallDevice, SaysWhatItLacks)
 {
   const AnyImage doubles = Textured(PixelType::Float64, { 9, 8, 7 });

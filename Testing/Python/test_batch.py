@@ -5,7 +5,9 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
+from clreg._batch import _local_client
 import SimpleITK as sitk
 from conftest import assert_same, phantom
 
@@ -30,7 +32,7 @@ def test_a_worker_that_is_killed_midway_loses_nothing(command):
     cohort(12)
     command("batch pairs.csv -o theirs --backend cpu")
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster,
         distributed.Client(cluster) as client,
     ):
         victim = min(client.run(os.getpid).values())
@@ -70,3 +72,12 @@ def test_with_no_client_it_resumes_what_the_command_began_and_reports_a_bad_pair
     assert "m2.mha" in rows[2]["message"]
     assert Path("out/1-m0/report.json").read_text() == earlier
     assert command("batch pairs.csv -o out --transform rigid", status=2).count("earlier run") == 2
+
+
+def test_a_local_cluster_listens_only_for_its_own_messages():
+    with _local_client({"backend": "cpu"}) as client:
+        workers = client.scheduler_info()["workers"]
+        own = {client.scheduler.address, *workers, *(worker["nanny"] for worker in workers.values())}
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        sockets = [socket for process in processes for socket in process.net_connections() if socket.status == "LISTEN"]
+        assert {f"tcp://{socket.laddr.ip}:{socket.laddr.port}" for socket in sockets} == own

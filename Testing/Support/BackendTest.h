@@ -85,15 +85,25 @@ public:
     {
       m_Old = old;
     }
-    setenv(name, value.c_str(), 1);
+    Set(value.c_str());
   }
 
   ScopedVariable(const ScopedVariable &) = delete;
   ScopedVariable &
   operator=(const ScopedVariable &) = delete;
-  ~ScopedVariable() { m_Old ? setenv(m_Name, m_Old->c_str(), 1) : unsetenv(m_Name); }
+  ~ScopedVariable() { Set(m_Old ? m_Old->c_str() : nullptr); }
 
 private:
+  void
+  Set(const char * value) const
+  {
+#ifdef _WIN32
+    _putenv_s(m_Name, value != nullptr ? value : "");
+#else
+    value != nullptr ? setenv(m_Name, value, 1) : unsetenv(m_Name);
+#endif
+  }
+
   const char *               m_Name;
   std::optional<std::string> m_Old;
 };

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstring>
 #include <dlfcn.h>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -24,6 +25,9 @@ struct State
   Fault                    fault = Fault::Once;
   bool                     owesFailure = false;
   int                      mostRuns = 0;
+  float                    factor = 1;
+  int                      builds = 0;
+  std::string              skipped;
   std::set<std::string>    spared;
   std::map<cl_kernel, int> runs;
   std::set<std::string>    failed;
@@ -131,13 +135,27 @@ Drops(cl_kernel kernel, bool fails)
   {
     const auto name = CLREG_ASK(std::string, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
     Now.kernels.insert(name);
-    return Now.spared.count(name) == 0 && ++Now.runs[kernel] > Now.mostRuns;
+    return name == Now.skipped || (Now.spared.count(name) == 0 && ++Now.runs[kernel] > Now.mostRuns);
   }
   return false;
+}
+
+cl_int
+Falsify(cl_int status, cl_command_queue queue, void * read, std::size_t bytes)
+{
+  const std::scoped_lock lock(Mutex);
+  if (Now.factor != 1)
+  {
+    DRIVER(clFinish)(queue);
+    auto * values = static_cast<float *>(read);
+    std::for_each(values, values + bytes / sizeof(float), [](float & value) { value *= Now.factor; });
+  }
+  return status;
 }
 } // namespace
 
 Layer::Layer(const Disguise & disguise)
+  : m_SelfTest("CLREG_SELF_TEST", disguise.isSelfTested ? "1" : "0")
 {
   CloseDevices();
   const std::scoped_lock lock(Mutex);
@@ -177,6 +195,21 @@ Layer::RunEachKernelOnly(int times, const std::set<std::string> & spared) const
   Now.mostRuns = times;
   Now.spared = spared;
   Now.runs.clear();
+}
+
+void
+Layer::Lie(float factor) const
+{
+  const std::scoped_lock lock(Mutex);
+  Now.factor = factor;
+}
+
+void
+Layer::Skip(const std::string & kernel) const
+{
+  RunEachKernelOnly(std::numeric_limits<int>::max());
+  const std::scoped_lock lock(Mutex);
+  Now.skipped = kernel;
 }
 
 std::set<std::string>
@@ -256,7 +289,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void * p
 { return PASS(clEnqueueFillBuffer, queue, buffer, pattern, period, offset, bytes, count, awaited, event); }
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem from, cl_bool waits, std::size_t offset, std::size_t bytes,
                            void * to, EVENTS)
-{ return CountEvent(PASS(clEnqueueReadBuffer, queue, from, waits, offset, bytes, to, count, awaited, event), event); }
+{ const cl_int status = PASS(clEnqueueReadBuffer, queue, from, waits, offset, bytes, to, count, awaited, event);
+  return CountEvent(Falsify(status, queue, to, bytes), event); }
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem to, cl_bool waits, std::size_t offset, std::size_t bytes,
                             const void * from, EVENTS)
 { return CountEvent(PASS(clEnqueueWriteBuffer, queue, to, waits, offset, bytes, from, count, awaited, event), event); }
@@ -293,6 +327,12 @@ clBuildProgram(cl_program           program,
   if (Fails("clBuildProgram") || (!Claimed().hasDoubles && std::strstr(options, "double") != nullptr))
   {
     return CL_BUILD_PROGRAM_FAILURE;
+  }
+  if (const char * folder = std::getenv("CLREG_TEST_PROGRAMS")) // For Compatibility/amd.sh.
+  {
+    const std::string name = folder + ("/" + std::to_string(Now.builds++));
+    std::ofstream(name + ".cl") << CLREG_ASK(std::string, clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+    std::ofstream(name + ".options") << options;
   }
   return DRIVER(clBuildProgram)(program, count, devices, options, notify, data);
 }

@@ -1,6 +1,8 @@
 #ifndef clregLayer_h
 #define clregLayer_h
 
+#include "BackendTest.h"
+
 #include <cstddef>
 #include <set>
 #include <string>
@@ -26,6 +28,7 @@ struct Disguise
   std::size_t localBytes = 0;
   std::size_t largestBufferBytes = 0;
   unsigned    computeUnits = 0;
+  bool        isSelfTested = false; ///< Otherwise only the job's own calls are seen.
 };
 
 /** Closes the devices as it comes and as it goes, so that they are listed afresh. */
@@ -50,6 +53,14 @@ public:
   void
   RunEachKernelOnly(int times, const std::set<std::string> & spared = {}) const;
 
+  /** From now, every float that is read from a device is this many times too large. */
+  void
+  Lie(float factor) const;
+
+  /** From now, this kernel is accepted and never runs. */
+  void
+  Skip(const std::string & kernel) const;
+
   std::set<std::string>
   FailedFunctions() const;
   std::set<std::string>
@@ -58,6 +69,9 @@ public:
   /** Contexts, queues, buffers, programs, kernels and events that were made and not released. */
   static long
   LiveObjects();
+
+private:
+  ScopedVariable m_SelfTest;
 };
 } // namespace clreg::testing
 

@@ -50,6 +50,7 @@ struct Execution
   std::string device; ///< An index or part of a name. Empty means CLREG_DEVICE, or else the best.
   std::string caller; ///< For the log.
   Checkpoint  checkpoint{};
+  bool        isDeviceNamed = true; ///< False if `device` is only a share of the work, and not the user's choice.
 };
 
 /** Where it did run. */

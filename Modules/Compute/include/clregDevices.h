@@ -21,11 +21,27 @@ struct DeviceInfo
   int         computeUnits = 0;
   bool        hasDoubles = false;
   bool        sharesHostMemory = false;
+  std::string version{}; ///< Of OpenCL.
+  std::string failure{}; ///< If it is known to fail its self-test, how. It is then not used.
 };
 
 /** Every usable OpenCL device, best first. Empty where there is no platform. */
 std::vector<DeviceInfo>
 ListDevices();
+
+/** Of one check of the self-test. */
+struct CheckResult
+{
+  std::string name;
+  double      difference = 0; ///< From the CPU's result, as a share of that.
+  double      tolerance = 0;
+  std::string fault{};    ///< Empty unless the device gave wrong numbers.
+  std::string obstacle{}; ///< Empty unless the device could not run the check.
+};
+
+/** Runs the whole self-test on the device with this index. The results replace those that were remembered. */
+std::vector<CheckResult>
+CheckDevice(int index);
 
 /** Opens the device that `execution` would use, so that this can overlap other work. Failure is left for the
  * operation to report. */

@@ -48,6 +48,19 @@ public:
     Change(m_Backend, backend);
   }
 
+  /** By name, for Python: "auto", "opencl" or "cpu". */
+  void
+  SetBackendName(const std::string & name)
+  {
+    SetBackend(clreg::ParseBackend(name, "the backend"));
+  }
+
+  const char *
+  GetBackendUsedName() const
+  {
+    return clreg::NameOf(m_Report.used);
+  }
+
   CLBackend
   GetBackend() const
   {

@@ -63,7 +63,10 @@ RunOnDevice(const Execution & execution, const Workload & workload, const std::f
     device->isRetired = true;
     throw;
   }
-  device->launcher.LogKernelTimes();
+  if (!IsSelfTesting())
+  {
+    device->launcher.LogKernelTimes();
+  }
   return { Backend::OpenCL, device->info.name, {} };
 }
 
@@ -87,6 +90,10 @@ Run(const Execution & execution, const Workload & workload, const std::function<
     }
     catch (const DeviceError & error)
     {
+      if (dynamic_cast<const SelfTestError *>(&error) != nullptr && NamesDevice(execution))
+      {
+        throw;
+      }
       reason = error.what();
     }
   }
@@ -105,7 +112,10 @@ BackendReport
 RunOnBackend(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
 {
   BackendReport report = Run(execution, workload, job);
-  LogOperation(execution.caller, report, workload.details);
+  if (!IsSelfTesting())
+  {
+    LogOperation(execution.caller, report, workload.details);
+  }
   return report;
 }
 } // namespace clreg

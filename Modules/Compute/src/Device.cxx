@@ -16,7 +16,7 @@ std::size_t
 AllowedBytes(const DeviceInfo & info)
 {
   const std::string text = Environment("CLREG_DEVICE_MEMORY_MB");
-  if (text.empty())
+  if (text.empty() || IsSelfTesting())
   {
     return info.memoryBytes;
   }
@@ -36,9 +36,10 @@ CreateContext(cl_platform_id platform, cl_device_id device)
 }
 } // namespace
 
-Device::Device(cl_platform_id platform, cl_device_id device, DeviceInfo description)
+Device::Device(cl_platform_id platform, cl_device_id device, DeviceInfo description, std::shared_ptr<SelfTest> test)
   : m_Context(CreateContext(platform, device))
   , info(std::move(description))
+  , selfTest(std::move(test))
   , queue(m_Context.get(), device, LogLevel() >= 2)
   , launcher(m_Context.get(), device, queue, LogLevel() >= 2)
   , pool([this](std::size_t bytes) { return Allocate(bytes); },

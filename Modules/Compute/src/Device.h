@@ -2,6 +2,7 @@
 
 #include "Compute/Pool.h"
 #include "Launcher.h"
+#include "SelfTest.h"
 #include "Staging.h"
 
 namespace clreg
@@ -14,17 +15,18 @@ class Device : public std::enable_shared_from_this<Device>
   std::size_t  m_AllocatedBytes = 0; // Guarded by the pool.
 
 public:
-  Device(cl_platform_id platform, cl_device_id device, DeviceInfo description);
+  Device(cl_platform_id platform, cl_device_id device, DeviceInfo description, std::shared_ptr<SelfTest> test);
 
   /** Throws a MemoryError unless this much could be in use at once. */
   void
   CheckRoomFor(std::size_t bytes, std::size_t largestBufferBytes) const;
 
-  const DeviceInfo info;
-  Queue            queue;
-  Launcher         launcher;
-  Pool             pool;
-  Staging          staging; ///< Closes first, and waits for the queue.
+  const DeviceInfo                info;
+  const std::shared_ptr<SelfTest> selfTest;
+  Queue                           queue;
+  Launcher                        launcher;
+  Pool                            pool;
+  Staging                         staging; ///< Closes first, and waits for the queue.
 
   /** After a driver's error its context may be beyond use, so the next job opens the device afresh. This one closes
    * with its last buffer. */

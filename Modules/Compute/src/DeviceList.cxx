@@ -1,24 +1,23 @@
 #include "DeviceList.h"
 
 #include "Compute/HostMemory.h"
+#include "Compute/System.h"
 #include "Compute/Text.h"
 #include "Device.h"
-
-#include <CL/cl_ext.h>
-#ifdef __unix__
-#  include <pthread.h>
-#endif
 
 namespace clreg
 {
 namespace
 {
+constexpr cl_int NoPlatform = -1001; // CL_PLATFORM_NOT_FOUND_KHR, which Apple's headers lack.
+
 struct Entry
 {
-  cl_platform_id          platform;
-  cl_device_id            handle;
-  DeviceInfo              info;
-  std::shared_ptr<Device> opened;
+  cl_platform_id            platform;
+  cl_device_id              handle;
+  DeviceInfo                info;
+  std::shared_ptr<Device>   opened{};
+  std::shared_ptr<SelfTest> selfTest{};
 };
 
 struct Registry
@@ -42,14 +41,13 @@ CurrentRegistry()
 void
 ForbidInForkedChildren()
 {
-#ifdef __unix__
   const auto forbid = []
   {
     CurrentRegistry() = new Registry;
     CurrentRegistry()->listed = CurrentRegistry()->isForbidden = true;
   };
-  [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, forbid);
-#endif
+  static std::once_flag once;
+  std::call_once(once, CallInForkedChildren, forbid);
 }
 
 DeviceInfo
@@ -59,6 +57,7 @@ Describe(cl_platform_id platform, cl_device_id device)
   DeviceInfo info;
   info.name = AskDevice(device, CL_DEVICE_NAME);
   info.platform = CLREG_ASK(std::string, clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  info.version = AskDevice(device, CL_DEVICE_VERSION);
   info.driver = AskDevice(device, CL_DRIVER_VERSION);
   // A simulator that claims every type runs on the CPU.
   info.type = (type & CL_DEVICE_TYPE_CPU) != 0 ? "cpu" : ((type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "accelerator");
@@ -115,15 +114,14 @@ FindDevices(std::string & failure)
     {
       if (IsUsable(device))
       {
-        entries.push_back({ platform, device, Describe(platform, device), {} });
+        entries.push_back({ platform, device, Describe(platform, device) });
       }
     }
   };
   attempt(
     [&]
     {
-      for (cl_platform_id platform :
-           HandlesFrom<cl_platform_id>("clGetPlatformIDs", clGetPlatformIDs, CL_PLATFORM_NOT_FOUND_KHR))
+      for (cl_platform_id platform : HandlesFrom<cl_platform_id>("clGetPlatformIDs", clGetPlatformIDs, NoPlatform))
       {
         attempt([&] { addDevicesOf(platform); });
       }
@@ -133,6 +131,7 @@ FindDevices(std::string & failure)
   for (std::size_t n = 0; n < entries.size(); ++n)
   {
     entries[n].info.index = static_cast<int>(n);
+    entries[n].selfTest = std::make_shared<SelfTest>(entries[n].info);
   }
   return entries;
 }
@@ -185,6 +184,27 @@ IsAllowed(const Entry & entry, const Execution & execution)
   return execution.backend == Backend::OpenCL || entry.info.type != "cpu";
 }
 
+bool
+HasFailed(const Entry & entry)
+{
+  return !IsSelfTesting() && !entry.selfTest->Failure().empty();
+}
+
+// Where the best device has failed its self-test, the next best stands in.
+Entry *
+Choose(std::vector<Entry> & entries, const Execution & execution)
+{
+  Entry * match = Match(entries, WantedDevice(execution));
+  if (match == nullptr || NamesDevice(execution) || !HasFailed(*match))
+  {
+    return match;
+  }
+  const auto sound =
+    std::find_if(entries.begin(), entries.end(),
+                 [&](const Entry & entry) { return IsAllowed(entry, execution) && !HasFailed(entry); });
+  return sound != entries.end() ? &*sound : match;
+}
+
 void
 ForEachOpenDevice(const std::function<void(Device &)> & visit)
 {
@@ -199,6 +219,12 @@ ForEachOpenDevice(const std::function<void(Device &)> & visit)
   }
 }
 } // namespace
+
+bool
+NamesDevice(const Execution & execution)
+{
+  return execution.isDeviceNamed && !WantedDevice(execution).empty();
+}
 
 bool
 IsBetterDevice(const DeviceInfo & a, const DeviceInfo & b)
@@ -216,9 +242,24 @@ ListDevices()
   std::vector<DeviceInfo> devices;
   for (const Entry & entry : Entries(registry))
   {
-    devices.push_back(entry.info);
+    devices.emplace_back(entry.info).failure = entry.selfTest->Failure();
   }
   return devices;
+}
+
+std::vector<CheckResult>
+CheckDevice(int index)
+{
+  Registry &       registry = *CurrentRegistry();
+  std::unique_lock lock(registry.mutex);
+  const Entry *    entry = Match(Entries(registry), std::to_string(index));
+  if (entry == nullptr || entry->info.index != index)
+  {
+    throw InputError("there is no OpenCL device " + std::to_string(index));
+  }
+  const std::shared_ptr<SelfTest> test = entry->selfTest;
+  lock.unlock();
+  return test->RunAll();
 }
 
 std::shared_ptr<Device>
@@ -227,7 +268,7 @@ OpenDevice(const Execution & execution)
   Registry &             registry = *CurrentRegistry();
   const std::scoped_lock lock(registry.mutex);
   const std::string      wanted = WantedDevice(execution);
-  Entry *                entry = Match(Entries(registry), wanted);
+  Entry *                entry = Choose(Entries(registry), execution);
   if (registry.isForbidden)
   {
     throw DeviceError("this process was forked from one that had used OpenCL; start workers by spawning them");
@@ -249,10 +290,14 @@ OpenDevice(const Execution & execution)
   {
     throw DeviceError(wanted.empty() ? "no OpenCL GPU was found" : entry->info.name + " is not a GPU");
   }
+  if (HasFailed(*entry))
+  {
+    throw SelfTestError(entry->selfTest->Failure());
+  }
   if (entry->opened == nullptr || entry->opened->isRetired || entry->opened->queue.HasFailed())
   {
     entry->opened.reset(); // Its memory goes back first.
-    entry->opened = std::make_shared<Device>(entry->platform, entry->handle, entry->info);
+    entry->opened = std::make_shared<Device>(entry->platform, entry->handle, entry->info, entry->selfTest);
   }
   return entry->opened;
 }
@@ -262,7 +307,7 @@ OpenDeviceInfo(const Execution & execution)
 {
   Registry &             registry = *CurrentRegistry();
   const std::scoped_lock lock(registry.mutex);
-  const Entry *          entry = Match(registry.entries, WantedDevice(execution));
+  const Entry *          entry = Choose(registry.entries, execution);
   return entry != nullptr && entry->opened != nullptr && IsAllowed(*entry, execution) ? std::optional(entry->info)
                                                                                       : std::nullopt;
 }

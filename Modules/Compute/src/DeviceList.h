@@ -17,6 +17,10 @@ OpenDevice(const Execution & execution);
 std::optional<DeviceInfo>
 OpenDeviceInfo(const Execution & execution);
 
+/** Whether the user has asked for one device, by the execution or the environment. */
+bool
+NamesDevice(const Execution & execution);
+
 /** Whether GPUs come before other devices, separate memory before shared, and larger before smaller. */
 bool
 IsBetterDevice(const DeviceInfo & a, const DeviceInfo & b);

@@ -15,6 +15,12 @@ std::atomic<std::size_t> ImageDownloads;
 std::atomic<std::size_t> UploadedBytes;
 std::atomic<std::size_t> DownloadedBytes;
 
+void
+CountTraffic(std::atomic<std::size_t> & counter, std::size_t amount)
+{
+  counter += IsSelfTesting() ? 0 : amount;
+}
+
 cl_mem
 OnCard(const Buffer & buffer)
 {
@@ -57,14 +63,14 @@ Executor::Borrow(const void * source, std::size_t bytes) const
   }
   Buffer buffer = AllocateBytes(bytes);
   Write(buffer, source, bytes);
-  ++ImageUploads;
+  CountTraffic(ImageUploads, 1);
   return buffer;
 }
 
 void
 Executor::ReadImage(void * target, const Buffer & source, std::size_t bytes) const
 {
-  ImageDownloads += OnDevice() ? 1 : 0;
+  CountTraffic(ImageDownloads, OnDevice() ? 1 : 0);
   ReadBytes(target, source, 0, bytes);
 }
 
@@ -74,7 +80,7 @@ Executor::Write(const Buffer & target, const void * source, std::size_t bytes) c
   if (OnDevice())
   {
     m_Device->staging.Upload(m_Threads, OnCard(target), source, bytes);
-    UploadedBytes += bytes;
+    CountTraffic(UploadedBytes, bytes);
   }
   else if (bytes > 0)
   {
@@ -104,7 +110,7 @@ Executor::ReadBytes(void * target, const Buffer & source, std::size_t offset, st
   if (OnDevice())
   {
     m_Device->staging.Download(m_Threads, target, OnCard(source), offset, bytes);
-    DownloadedBytes += bytes;
+    CountTraffic(DownloadedBytes, bytes);
   }
   else if (bytes > 0)
   {
@@ -184,6 +190,7 @@ Executor::LaunchArguments(const Kernel &                        kernel,
                           LaunchRange                           range,
                           std::initializer_list<KernelArgument> arguments) const
 {
+  m_Device->selfTest->Require(kernel.program);
   m_Device->launcher.Launch(kernel, range, arguments, m_MostLaunchItems, m_Checkpoint);
 }
 } // namespace clreg

@@ -1,18 +1,15 @@
 #include "Compute/HostMemory.h"
 
 #include "Compute/Parallel.h"
+#include "Compute/System.h"
 
 #include <new>
-#ifdef __linux__
-#  include <sys/mman.h>
-#endif
 
 namespace clreg
 {
 namespace
 {
 constexpr std::size_t      Page = 4096;
-constexpr std::size_t      HugePage = std::size_t{ 2 } << 20U;
 constexpr std::align_val_t CacheLine{ 64 };
 constexpr std::size_t      MostIdleHostBytes = std::size_t{ 512 } << 20U;
 } // namespace
@@ -30,17 +27,6 @@ HostPool()
     },
     [](void * memory, std::size_t) { ::operator delete(memory, CacheLine); }, MostIdleHostBytes);
   return pool;
-}
-
-void
-PreferHugePages([[maybe_unused]] void * memory, [[maybe_unused]] std::size_t bytes)
-{
-#ifdef __linux__
-  if (std::align(HugePage, HugePage, memory, bytes) != nullptr)
-  {
-    madvise(memory, bytes / HugePage * HugePage, MADV_HUGEPAGE);
-  }
-#endif
 }
 
 void

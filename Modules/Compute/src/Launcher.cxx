@@ -1,5 +1,7 @@
 #include "Launcher.h"
 
+#include "ProgramCache.h"
+
 #include <algorithm>
 #include <iostream>
 

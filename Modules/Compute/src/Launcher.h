@@ -9,10 +9,6 @@
 
 namespace clreg
 {
-/** Loads the program from the disk cache, or compiles and stores it. A cache that cannot be used only costs time. */
-OwnedProgram
-BuildProgram(cl_context context, cl_device_id device, const Program & program, const std::string & options);
-
 /** Builds a device's kernels on first use, and queues them in launches short enough for a display's watchdog. */
 class Launcher
 {

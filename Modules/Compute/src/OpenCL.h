@@ -2,7 +2,11 @@
 
 #include "clregErrors.h"
 
-#include <CL/cl.h>
+#ifdef __APPLE__
+#  include <OpenCL/opencl.h>
+#else
+#  include <CL/cl.h>
+#endif
 
 #include <memory>
 #include <string>

@@ -2,6 +2,7 @@
 
 #include "Compute/HostMemory.h"
 #include "Compute/ImageJob.h"
+#include "Compute/System.h"
 
 namespace clreg
 {

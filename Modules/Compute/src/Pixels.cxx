@@ -1,6 +1,7 @@
 #include "Compute/Pixels.h"
 
 #include "Compute/HostMemory.h"
+#include "Compute/System.h"
 #include "Compute/Volume.h"
 #include "CopyPixelsProgram.h"
 #include "Device.h"

@@ -1,5 +1,6 @@
+#include "ProgramCache.h"
+
 #include "Compute/Text.h"
-#include "Launcher.h"
 
 #include <filesystem>
 #include <fstream>
@@ -73,15 +74,21 @@ Store(const fs::path & path, cl_program program)
 }
 } // namespace
 
+fs::path
+CacheFile(const std::string & name, const std::string & key, const std::string & suffix)
+{
+  const fs::path folder = CacheFolder();
+  return folder.empty() ? folder : folder / (name + "-" + Digest(key) + suffix);
+}
+
 OwnedProgram
 BuildProgram(cl_context context, cl_device_id device, const Program & program, const std::string & options)
 {
   const std::string allOptions = "-cl-std=CL1.2 -w " + options;
   const std::string key = AskDevice(device, CL_DEVICE_NAME) + '\n' + AskDevice(device, CL_DEVICE_VERSION) + '\n' +
                           AskDevice(device, CL_DRIVER_VERSION) + '\n' + allOptions + '\n' + program.source;
-  const fs::path folder = CacheFolder();
-  const fs::path path = folder / (std::string(program.name) + "-" + Digest(key) + ".bin");
-  if (OwnedProgram cached = folder.empty() ? nullptr : Load(path, context, device, allOptions))
+  const fs::path path = CacheFile(program.name, key, ".bin");
+  if (OwnedProgram cached = path.empty() ? nullptr : Load(path, context, device, allOptions))
   {
     return cached;
   }
@@ -96,7 +103,7 @@ BuildProgram(cl_context context, cl_device_id device, const Program & program, c
     throw DeviceError("the program " + std::string(program.name) + " did not compile: " + log);
   }
   Check(status, "clBuildProgram");
-  if (!folder.empty())
+  if (!path.empty())
   {
     Store(path, built.get());
   }

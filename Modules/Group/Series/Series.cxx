@@ -147,7 +147,6 @@ public:
   {
     std::size_t n = 0;
     OutputView  output = placeOf(0);
-    m_Workload.needsDoubles = WarpNeedsDoubles(m_Volumes.read(0).view, output, { m_Settings.interpolation, true, {} });
     Run(
       [&](const Executor & executor)
       {

@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <fast_float/fast_float.h> // libc++ has no from_chars for double.
 #include <functional>
 #include <iterator>
 #include <numeric>
@@ -274,7 +275,8 @@ NumberIn(const std::string & field)
 {
   double       number = 0;
   const char * end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data() + (field[0] == '+' && field[1] != '-' ? 1 : 0), end, number);
+  const auto [stop, error] =
+    fast_float::from_chars(field.data() + (field[0] == '+' && field[1] != '-' ? 1 : 0), end, number);
   return error == std::errc() && stop == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "IO/Outputs.h"
 
+#include "Compute/System.h"
 #include "IO/Paths.h"
 #include "IO/Scratch.h"
 #include "clregErrors.h"
@@ -38,7 +39,7 @@ WatchingTheDisk(const std::function<void()> & write)
 {
   const auto check = []
   {
-    if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
+    if (IsDiskFailure(errno))
     {
       throw std::runtime_error(std::strerror(errno));
     }

@@ -1,12 +1,12 @@
 #include "IO/Scratch.h"
 
+#include "Compute/System.h"
+
 #include <algorithm>
-#include <fcntl.h>
 #include <mutex>
 #include <random>
 #include <set>
 #include <shared_mutex>
-#include <unistd.h>
 #include <vector>
 
 namespace clreg
@@ -17,20 +17,6 @@ namespace
 {
 std::shared_mutex  Mutex;
 std::set<fs::path> Folders;
-
-// Some file systems cannot flush a folder, and say so with EINVAL.
-void
-Flush(const fs::path & path)
-{
-  const int  file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool isFlushed = file < 0 || fsync(file) == 0 || errno == EINVAL;
-  const int  cause = errno;
-  close(file);
-  if (!isFlushed)
-  {
-    throw fs::filesystem_error("cannot flush", path, std::error_code(cause, std::generic_category()));
-  }
-}
 } // namespace
 
 Scratch::Scratch(const fs::path & parent)
@@ -56,7 +42,7 @@ Scratch::Publish(const fs::path & folder) const
   files.erase(std::remove_if(files.begin(), files.end(), [](const fs::path & file) { return fs::is_directory(file); }),
               files.end());
   // Otherwise a power cut could leave a finished name on an empty file.
-  std::for_each(files.begin(), files.end(), Flush);
+  std::for_each(files.begin(), files.end(), FlushToDisk);
   // A report vouches for the other files, so it goes last.
   const auto reports =
     std::partition(files.begin(), files.end(), [](const fs::path & file) { return file.extension() != ".json"; });
@@ -69,7 +55,7 @@ Scratch::Publish(const fs::path & folder) const
       fs::create_directories(*folders.insert(target.parent_path()).first);
       fs::rename(*first, target);
     }
-    std::for_each(folders.begin(), folders.end(), Flush);
+    std::for_each(folders.begin(), folders.end(), FlushToDisk);
   };
   const std::shared_lock lock(Mutex);
   fs::create_directories(folder);

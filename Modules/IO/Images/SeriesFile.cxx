@@ -1,5 +1,6 @@
 #include "IO/SeriesFile.h"
 
+#include "Compute/System.h"
 #include "Compute/Text.h"
 #include "Deflate/GzipFile.h"
 #include "IO/NumberTable.h"
@@ -8,7 +9,6 @@
 #include "Nifti/NiftiHeader.h"
 
 #include <fstream>
-#include <unistd.h>
 #include <zlib.h>
 
 namespace clreg
@@ -67,7 +67,7 @@ HostMemoryForImages()
   const std::string given = Environment("CLREG_HOST_MEMORY_MB");
   if (given.empty())
   {
-    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE));
+    return PhysicalMemoryBytes() / 4;
   }
   const double megabytes = NumberIn(given).value_or(0);
   return megabytes > 0 ? static_cast<std::size_t>(std::min(megabytes, 1e9) * 0x1p20)

@@ -1,10 +1,8 @@
 """Medical image registration on any GPU through OpenCL, or on the CPU.
 
-Images are SimpleITK's, itk's or nibabel's, NumPy arrays, PyTorch tensors or paths, and results come back in the same kind.
-A path gives a SimpleITK image. The functions and their options are named after the `clreg` command's.
+Images are SimpleITK's, itk's or nibabel's, NumPy arrays, PyTorch tensors or paths, and results come back in the same
+kind. A path gives a SimpleITK image. The functions and their options are named after the `clreg` command's.
 """
-
-import os as _os
 
 from . import _core
 from ._batch import batch
@@ -50,6 +48,3 @@ __all__ = [
     "smooth",
     "template",
 ]
-
-if hasattr(_os, "register_at_fork"):
-    _os.register_at_fork(before=_core.stop_threads)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _gpus() -> list[int]:
-    return [device["index"] for device in devices() if device["type"] == "gpu"]
+    return [device["index"] for device in devices() if device["type"] == "gpu" and not device["failure"]]
 
 
 def _takes_any_gpu(where: Mapping[str, Any]) -> bool:
@@ -31,7 +31,7 @@ def _register_pair(
     """Runs on a worker, and returns the report or the error."""
     from distributed import get_worker
 
-    if _takes_any_gpu(where) and (gpus := _gpus()):
+    if _takes_any_gpu(where) and len(gpus := _gpus()) > 1:
         where = {**where, "device": gpus[ranks.get(str(get_worker().name), 0) % len(gpus)]}
     return _core.register_or_resume(Call(where).context, options, run)
 
@@ -48,10 +48,20 @@ def _local_client(where: Mapping[str, Any]) -> Iterator["Client"]:
 
     workers = max(len(_gpus()), 1) if _takes_any_gpu(where) else 1
     # With several threads, a worker's files overlap its GPU's work. Dask would count a driver's memory against it.
+    # It starts a web server in each process even with no dashboard, so those stay local and are stopped at once.
     with (
-        LocalCluster(n_workers=workers, threads_per_worker=3, memory_limit=0, dashboard_address=None) as cluster,
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=3,
+            memory_limit=0,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
+        client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.http_server.stop())
+        client.run(lambda dask_worker: dask_worker.http_server.stop())
+        client.run(lambda dask_worker: dask_worker.http_server.stop(), nanny=True)
         yield client
 
 

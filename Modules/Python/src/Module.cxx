@@ -96,7 +96,6 @@ NB_MODULE(_core, module)
       }
     },
     input.ptr());
-  module.def("stop_threads", clreg::StopIdleThreads);
   module.attr("version") = CLREG_VERSION;
   clreg::python::BindData(module);
   clreg::python::BindWorkflow(module);

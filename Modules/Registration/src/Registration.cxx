@@ -116,9 +116,7 @@ Register(const Execution &            execution,
          const OutputView &           warped)
 {
   CheckInputs(fixed, moving, settings);
-  Workload workload = WorkloadOf(fixed.image, moving.image, settings);
-  workload.needsDoubles = WarpNeedsDoubles(moving.image, warped, { settings.interpolation, true, {} });
-
+  const Workload      workload = WorkloadOf(fixed.image, moving.image, settings);
   RegistrationResult  result;
   const BackendReport backend =
     RunOnBackend(execution, workload,

@@ -116,6 +116,17 @@ ResampleAs(const Executor &         executor,
   };
   ProduceInPieces(executor, output, warpPiece);
 }
+
+// Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel.
+bool
+WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings)
+{
+  const bool copies = CopiesPixels(TypeToRead(input.type, output.type, settings), output.type, settings);
+  const bool comparesDoubles = settings.interpolation == Interpolation::Label && input.type == PixelType::Float64;
+  return comparesDoubles || (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) ||
+         std::max({ FarthestIndex(input.region), FarthestIndex(output.region), settings.longestWholeAxis }) >
+           LongestFloatAxis;
+}
 } // namespace
 
 int
@@ -141,16 +152,6 @@ BoxOf(const Region & region)
   return { ExtentOf(region.start), ExtentOf({ region.End(0) - 1, region.End(1) - 1, region.End(2) - 1 }) };
 }
 
-bool
-WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings)
-{
-  const bool copies = CopiesPixels(TypeToRead(input.type, output.type, settings), output.type, settings);
-  const bool comparesDoubles = settings.interpolation == Interpolation::Label && input.type == PixelType::Float64;
-  return comparesDoubles || (!copies && (!FitsFloat(input.type) || output.type == PixelType::Float64)) ||
-         std::max({ FarthestIndex(input.region), FarthestIndex(output.region), settings.longestWholeAxis }) >
-           LongestFloatAxis;
-}
-
 void
 ResampleOn(const Executor &         executor,
            const ImageView &        input,
@@ -160,8 +161,9 @@ ResampleOn(const Executor &         executor,
            const ResampleExtras &   extras,
            const PackedChain *      packedFloats)
 {
+  const bool hasDoubles = !executor.OnDevice() || executor.Info().hasDoubles;
   WarpNeedsDoubles(input, output, settings)
-    ? ResampleAs<double>(executor, input, chain, output, settings, extras, nullptr)
+    ? ResampleAs<double>(hasDoubles ? executor : executor.OnHost(), input, chain, output, settings, extras, nullptr)
     : ResampleAs<float>(executor, input, chain, output, settings, extras, packedFloats);
 }
 

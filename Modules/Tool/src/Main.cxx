@@ -110,11 +110,13 @@ ParseAndRun(int argc, char ** argv)
     HandleSignals();
   }
   std::vector<Command> commands = Commands();
+#ifdef __linux__
   commands.push_back(
     { "run",
       "Run another program with ITK's classes replaced by the drop-ins, and say what they did",
       { Value<std::vector<std::string>>("PROGRAM", program, "The program, and then its own arguments") },
       [&](Context & context) { status = RunUnderPlugins(context, where, program); } });
+#endif
   commands.push_back({ "manual", "Print the manual page, for man", {}, [&](Context & context) {
                         context.onOutput(ManualPage(commands, common));
                       } });

@@ -2,25 +2,27 @@
 
 #include "IO/Reading.h"
 #include "IO/Scratch.h"
+#include "Streams.h"
 
 #include <csignal>
 #include <thread>
-#include <unistd.h>
 
 namespace clreg
 {
 namespace
 {
-int Errors = STDERR_FILENO; // A copy, since the stream itself is diverted while files are read.
+int Errors = ErrorStream; // A copy, since the stream itself is diverted while files are read.
 
 void
 EndBy(int signal)
 {
   std::signal(signal, SIG_DFL);
+#ifndef _WIN32
   sigset_t one;
   sigemptyset(&one);
   sigaddset(&one, signal);
   pthread_sigmask(SIG_UNBLOCK, &one, nullptr);
+#endif
   std::raise(signal);
 }
 
@@ -37,20 +39,28 @@ BlameTheFile(int signal)
   {
     [[maybe_unused]] const auto written = write(Errors, part.data(), part.size());
   }
-  _exit(2);
+  std::_Exit(2);
 }
 } // namespace
 
 void
 HandleSignals()
 {
-  Errors = dup(STDERR_FILENO);
-  std::signal(SIGXFSZ, SIG_IGN);
+  Errors = dup(ErrorStream);
   for (const int crash : { SIGABRT, SIGSEGV, SIGFPE })
   {
     std::signal(crash, BlameTheFile);
   }
 
+#ifdef _WIN32 // There the handler gets a thread of its own.
+  std::signal(SIGINT,
+              [](int request)
+              {
+                Scratch::AbandonAll();
+                EndBy(request);
+              });
+#else
+  std::signal(SIGXFSZ, SIG_IGN);
   sigset_t requests;
   sigemptyset(&requests);
   for (const int request : { SIGINT, SIGTERM, SIGHUP })
@@ -71,5 +81,6 @@ HandleSignals()
       EndBy(request);
     })
     .detach();
+#endif
 }
 } // namespace clreg

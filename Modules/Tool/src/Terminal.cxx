@@ -1,9 +1,10 @@
 #include "Terminal.h"
 
+#include "Streams.h"
+
 #include <iostream>
 #include <memory>
 #include <string>
-#include <unistd.h>
 #include <utility>
 
 namespace clreg
@@ -42,7 +43,7 @@ ProgressBar::Show(double share)
 {
   constexpr std::size_t width = 40;
   const auto            filled = static_cast<std::size_t>(share * width);
-  const bool            wasShown = std::exchange(m_IsShown, share < 1 && isatty(STDERR_FILENO) != 0);
+  const bool            wasShown = std::exchange(m_IsShown, share < 1 && isatty(ErrorStream) != 0);
   std::cerr << (m_IsShown ? "\r[" + std::string(filled, '#') + std::string(width - filled, ' ') + "] " +
                               std::to_string(static_cast<int>(100 * share)) + "%"
                 : wasShown ? "\r\033[K"
@@ -59,8 +60,8 @@ WithMessagesHeld(const std::function<void()> & work)
     return;
   }
   {
-    const Redirection output(STDOUT_FILENO, held.get());
-    const Redirection errors(STDERR_FILENO, held.get());
+    const Redirection output(OutputStream, held.get());
+    const Redirection errors(ErrorStream, held.get());
     work();
   }
   std::fseek(held.get(), 0, SEEK_SET);

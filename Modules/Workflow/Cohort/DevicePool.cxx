@@ -14,9 +14,11 @@ DevicePool::DevicePool(const Execution & execution)
   const std::vector<DeviceInfo> devices = isChosen ? std::vector<DeviceInfo>() : ListDevices();
   for (const DeviceInfo & device : devices)
   {
-    if (device.type == devices.front().type && (device.type != "cpu" || execution.backend == Backend::OpenCL))
+    if (device.failure.empty() && device.type == devices.front().type &&
+        (device.type != "cpu" || execution.backend == Backend::OpenCL))
     {
       m_Free.emplace_back(execution).device = std::to_string(device.index);
+      m_Free.back().isDeviceNamed = false;
     }
   }
   if (m_Free.empty())

@@ -68,4 +68,6 @@ CropCommands();
 
 std::vector<Command>
 DetectionCommands();
+std::vector<Command>
+DeviceCommands();
 } // namespace clreg

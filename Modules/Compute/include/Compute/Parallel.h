@@ -36,8 +36,4 @@ ParallelFor(int threads, std::ptrdiff_t count, std::ptrdiff_t grain, const Range
 
 void
 ParallelCopy(int threads, void * target, const void * source, std::size_t bytes);
-
-/** For just before a fork, after which GCC's OpenMP would wait for the calling thread's helpers. */
-void
-StopIdleThreads();
 } // namespace clreg

@@ -24,11 +24,8 @@ CopiesPixels(PixelType input, PixelType output, const ResampleSettings & setting
 int
 WindowWidth(const ResampleSettings & settings);
 
-/** Whether a float cannot hold the pixels, or their coordinates to a thousandth of a voxel. */
-bool
-WarpNeedsDoubles(const ImageView & input, const OutputView & output, const ResampleSettings & settings);
-
-/** Resample, on a backend that is chosen already. `packedFloats` is the chain where the caller has it there. */
+/** Resample, on a backend that is chosen already, or on the host if that lacks the doubles. `packedFloats` is the chain
+ * where the caller has it on the backend. */
 void
 ResampleOn(const Executor &         executor,
            const ImageView &        input,

@@ -1,0 +1,161 @@
+#include "SelfTest.h"
+
+#include "Compute/Text.h"
+#include "ProgramCache.h"
+
+#include <cmath>
+#include <fstream>
+#include <memory>
+
+namespace clreg
+{
+namespace
+{
+thread_local bool IsInCheck = false;
+
+const KernelCheck &
+CheckOf(const Program & program)
+{
+  static const auto byProgram = []
+  {
+    std::map<std::string_view, const KernelCheck *> checks;
+    for (const KernelCheck & check : KernelChecks())
+    {
+      for (const std::string & name : check.programs)
+      {
+        checks[name] = &check;
+      }
+    }
+    return checks;
+  }();
+  const auto found = byProgram.find(program.name);
+  return found != byProgram.end()
+           ? *found->second
+           : throw std::logic_error(std::string("no check of the self-test names the program ") + program.name);
+}
+} // namespace
+
+double
+RelativeDifference(const std::vector<float> & actual, const std::vector<float> & expected)
+{
+  double error = actual.size() == expected.size() ? 0 : INFINITY;
+  double length = 0;
+  for (std::size_t n = 0; n < std::min(actual.size(), expected.size()); ++n)
+  {
+    error += std::pow(static_cast<double>(actual[n]) - expected[n], 2);
+    length += std::pow(static_cast<double>(expected[n]), 2);
+  }
+  return std::sqrt(error / length);
+}
+
+bool
+IsSelfTesting()
+{
+  return IsInCheck;
+}
+
+// A line of the file is a check's name, a tab, and its fault. Lines are only added, each in one write, and the last
+// holds.
+SelfTest::SelfTest(DeviceInfo device)
+  : m_Device(std::move(device))
+  , m_IsOn(Environment("CLREG_SELF_TEST") != "0")
+  , m_File(
+      CacheFile("SelfTest",
+                Joined({ m_Device.name, m_Device.platform, m_Device.version, m_Device.driver, KernelsDigest() }, "\n"),
+                ".txt"))
+{
+  std::ifstream file(m_File);
+  for (std::string check, fault; std::getline(file, check, '\t') && std::getline(file, fault) && !file.eof();)
+  {
+    m_Faults[check] = fault;
+  }
+}
+
+// A driver's error says nothing of its numbers, and may pass, so it is thrown and not remembered.
+CheckResult
+SelfTest::Run(const KernelCheck & check)
+{
+  IsInCheck = true;
+  const std::unique_ptr<bool, void (*)(bool *)> leave(&IsInCheck, [](bool * flag) { *flag = false; });
+  const std::vector<float>                      expected = check.run({ Backend::CPU, 1, {}, {} });
+  CheckResult                                   result{ check.name, INFINITY, check.tolerance };
+  try
+  {
+    result.difference =
+      RelativeDifference(check.run({ Backend::OpenCL, 1, std::to_string(m_Device.index), {} }), expected);
+    result.fault = result.difference <= check.tolerance
+                     ? ""
+                     : "differs from the CPU's result by " + Figure(100 * result.difference, 2) + "%";
+  }
+  catch (const InputError &)
+  {
+    result.fault = "refuses what the CPU can do";
+  }
+
+  const std::scoped_lock lock(m_Mutex);
+  m_Faults[check.name] = result.fault;
+  std::error_code ignored;
+  std::filesystem::create_directories(m_File.parent_path(), ignored);
+  std::ofstream(m_File, std::ios::app) << check.name + '\t' + result.fault + '\n';
+  return result;
+}
+
+bool
+SelfTest::IsDone(const KernelCheck & check) const
+{
+  const std::scoped_lock lock(m_Mutex);
+  return m_Faults.count(check.name) > 0;
+}
+
+void
+SelfTest::Require(const Program & program)
+{
+  if (!m_IsOn || IsInCheck)
+  {
+    return;
+  }
+  if (const KernelCheck & check = CheckOf(program); !IsDone(check))
+  {
+    const std::scoped_lock lock(m_Running);
+    if (!IsDone(check))
+    {
+      Run(check);
+    }
+  }
+  if (const std::string failure = Failure(); !failure.empty())
+  {
+    throw SelfTestError(failure);
+  }
+}
+
+std::vector<CheckResult>
+SelfTest::RunAll()
+{
+  const std::scoped_lock   lock(m_Running);
+  std::vector<CheckResult> results;
+  for (const KernelCheck & check : KernelChecks())
+  {
+    try
+    {
+      results.push_back(Run(check));
+    }
+    catch (const DeviceError & error)
+    {
+      results.push_back({ check.name, 0, check.tolerance, {}, error.what() });
+    }
+  }
+  return results;
+}
+
+std::string
+SelfTest::Failure() const
+{
+  const std::scoped_lock lock(m_Mutex);
+  const auto             failed =
+    std::find_if(m_Faults.begin(), m_Faults.end(), [](const auto & done) { return !done.second.empty(); });
+  return !m_IsOn || failed == m_Faults.end()
+           ? ""
+           : m_Device.name + " failed its self-test with the driver " + m_Device.driver + ": '" + failed->first + "' " +
+               failed->second + "; see `clreg devices --check`";
+}
+} // namespace clreg

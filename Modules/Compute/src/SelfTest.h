@@ -1,0 +1,60 @@
+#pragma once
+
+#include "Compute/Kernel.h"
+#include "Compute/KernelChecks.h"
+#include "clregDevices.h"
+#include "clregErrors.h"
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+namespace clreg
+{
+/** The device gave wrong numbers in its self-test. */
+class SelfTestError : public DeviceError
+{
+public:
+  using DeviceError::DeviceError;
+};
+
+/** Whether this thread runs a check, which is neither logged, counted nor limited as the caller's jobs are. */
+bool
+IsSelfTesting();
+
+/** What a check's tolerance is for. */
+double
+RelativeDifference(const std::vector<float> & actual, const std::vector<float> & expected);
+
+/** Tests one device, and remembers on disk what its driver has passed and failed. */
+class SelfTest
+{
+public:
+  explicit SelfTest(DeviceInfo device);
+
+  /** Throws a SelfTestError unless the program's check passes, or has done so before. */
+  void
+  Require(const Program & program);
+
+  /** Runs every check, whatever is remembered. */
+  std::vector<CheckResult>
+  RunAll();
+
+  /** Empty unless a check has failed. */
+  std::string
+  Failure() const;
+
+private:
+  CheckResult
+  Run(const KernelCheck & check);
+  bool
+  IsDone(const KernelCheck & check) const;
+
+  DeviceInfo                         m_Device;
+  bool                               m_IsOn;
+  std::filesystem::path              m_File;
+  std::mutex                         m_Running;
+  mutable std::mutex                 m_Mutex;
+  std::map<std::string, std::string> m_Faults; // By check. Empty for one that passed.
+};
+} // namespace clreg

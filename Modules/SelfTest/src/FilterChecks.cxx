@@ -1,0 +1,173 @@
+#include "Checks.h"
+#include "Compute/BackendChoice.h"
+#include "Compute/Pixels.h"
+#include "Specimens.h"
+#include "clregArithmetic.h"
+#include "clregCrop.h"
+#include "clregDetection.h"
+#include "clregEqualize.h"
+#include "clregFields.h"
+#include "clregGaussians.h"
+#include "clregMatching.h"
+#include "clregMorphology.h"
+
+namespace clreg
+{
+namespace
+{
+using Filter = BackendReport (*)(const Execution &, const ImageView &, const OutputView &);
+
+KernelCheck
+FilterCheck(const std::string & name, const std::string & program, Filter filter)
+{
+  return { name,
+           { program },
+           OfRounding,
+           [filter](const Execution & execution)
+           {
+             Canvas output;
+             filter(execution, Specimen().View(), output.Out());
+             return output.values;
+           } };
+}
+
+// One chain for each of the program's kernels.
+Values
+Resampled(const Execution & execution)
+{
+  Values values;
+  for (const Chain & chain :
+       { Chain{ SpecimenMove() }, Chain{ SpecimenBend() }, Chain{ SpecimenMove(), SpecimenBend() } })
+  {
+    Canvas output;
+    Resample(execution, Specimen().View(), chain, output.Out(), {});
+    Append(values, output.values);
+  }
+  return values;
+}
+
+Values
+Displacements(const Execution & execution)
+{
+  Values values;
+  for (const bool inverts : { false, true })
+  {
+    Canvas field(3);
+    ChainToField(execution, { SpecimenBend() }, field.Out(), { inverts });
+    Append(values, field.values);
+  }
+  return values;
+}
+
+Values
+Determinants(const Execution & execution)
+{
+  Canvas field(3);
+  Canvas output;
+  field.values = MovesOf({ SpecimenBend() });
+  JacobianDeterminant(execution, field.In(), output.Out(), {});
+  return output.values;
+}
+
+Values
+Counts(const Execution & execution)
+{
+  const FloatImage image = Specimen();
+  Values           values;
+  const auto       count = [&](const Census & census)
+  {
+    const Spread spread = census.SpreadOf(0);
+    for (const auto inBin : census.Count({ BinEdges::Even(spread.low, spread.high, 32) }))
+    {
+      values.push_back(static_cast<float>(inBin));
+    }
+  };
+  TakeCensus(execution, { image.View() }, {}, image.region, count);
+  return values;
+}
+
+Values
+CopiedPart(const Execution & execution)
+{
+  Values           values;
+  const FloatImage image = Specimen();
+  const auto       copy = [&](const Executor & executor)
+  {
+    const Region part{ { 2, 3, 1 }, { 9, 8, 7 } };
+    values = executor.Download(ComponentOf(executor, Fetch(executor, image.View()), 0, PixelType::Float32, part).pixels,
+                               part.Count());
+  };
+  RunOnBackend(execution, {}, copy);
+  return values;
+}
+
+BackendReport
+Convolved(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  const std::vector<double> taps{ 0.1, 0.2, 0.4, 0.2, 0.1 };
+  return ConvolveAxes(execution, input, output, { taps, taps, taps });
+}
+
+BackendReport
+Recursed(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  return SmoothRecursively(execution, input, output, { 2, 1, 1.5 });
+}
+
+BackendReport
+Cropped(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  return CropAndResize(execution, { input }, { { 0, { 0.1, 0.9, 0.2 }, { 0.8, 0.1, 0.7 } } },
+                       { output.region.size, Sampling::HalfPixel }, { output });
+}
+
+BackendReport
+Subtracted(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  return Calculate(execution, input, {}, output, { Operation::Subtract, { 30 } });
+}
+
+BackendReport
+EqualizedGlobally(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  return Equalize(execution, input, {}, output, {});
+}
+
+BackendReport
+Matched(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  const auto plan = [](const Census &, const Census *) { return std::vector<Segment>{ { 0, 0, 5, 2 } }; };
+  return MatchIntensities(execution, input, {}, output, { plan, {} });
+}
+
+BackendReport
+Dilated(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  return ApplyElement(execution, input, output, { Element::Ball(2, { 1, 1, 1 }), false, {} });
+}
+
+BackendReport
+Scored(const Execution & execution, const ImageView & input, const OutputView & output)
+{
+  return ScoreRoundness(execution, input, output, Canvas().Out(), { std::array{ 2.0, 3.0 } });
+}
+} // namespace
+
+std::vector<KernelCheck>
+FilterChecks()
+{
+  return { { "copying", { "CopyPixels" }, OfRounding, CopiedPart },
+           { "resampling", { "Resample" }, OfRounding, Resampled },
+           { "displacements", { "Displacement" }, OfRounding, Displacements },
+           { "Jacobian", { "Jacobian" }, OfRounding, Determinants },
+           { "histogram", { "Histogram" }, OfRounding, Counts },
+           FilterCheck("convolution", "Convolve", Convolved),
+           FilterCheck("recursive Gaussian", "Recursion", Recursed),
+           FilterCheck("cropping", "Crop", Cropped),
+           FilterCheck("arithmetic", "Arithmetic", Subtracted),
+           FilterCheck("equalisation", "Equalize", EqualizedGlobally),
+           FilterCheck("matching", "MapIntensities", Matched),
+           FilterCheck("morphology", "Morphology", Dilated),
+           FilterCheck("GICOV", "GICOV", Scored) };
+}
+} // namespace clreg

@@ -1,0 +1,91 @@
+#include "Checks.h"
+#include "Compute/BackendChoice.h"
+#include "Group/Fusion.h"
+#include "Specimens.h"
+#include "clregSeries.h"
+
+namespace clreg
+{
+namespace
+{
+// Few steps, since a path that nears its end turns on rounding errors.
+KernelCheck
+FitCheck(const std::string &              name,
+         const std::vector<std::string> & programs,
+         TransformKind                    model,
+         const std::vector<Term> &        terms)
+{
+  const auto fit = [=](const Execution & execution)
+  {
+    const Level level =
+      model == TransformKind::BSpline ? Level{ 1, 4, 0.2, 0, 2, { 5, 5, 5 } } : Level{ 1, 6, 0.1, 2048 };
+    RegistrationSettings settings;
+    settings.plan.start.method = StartKind::Headers;
+    settings.plan.stages = { { model, terms, { level } } };
+    const std::array        images{ Specimen(), MovedSpecimen(), Specimen(SpecimenMove().Inverse()) };
+    const RegistrationImage moving{ images[0].View(), {}, "moving", {} };
+    settings.guidance.channels.resize(terms.back().channel,
+                                      { { images[2].View(), {}, "channel", {} }, moving }); // It pulls the other way.
+    const RegistrationResult result =
+      Register(execution, { images[1].View(), {}, "fixed", {} }, moving, settings, Canvas().Out());
+
+    // Weighted so that each figure of the report counts about as much as the whole transform.
+    Values                     values = MovesOf(result.transform);
+    const RegistrationReport & report = result.report;
+    for (const double figure :
+         { report.similarityAfter, report.edgeAlignment, report.volumeChange[0], report.volumeChange[1] })
+    {
+      values.push_back(static_cast<float>(20 * figure));
+    }
+    return values;
+  };
+  return { name, programs, OfIterations, fit };
+}
+
+Values
+CorrectedMotion(const Execution & execution)
+{
+  const std::array volumes{ Specimen(), Specimen(AffineMap::Translation({ 0.6, -0.4, 0.5 })) };
+  const ImageGroup series{ 3, { "first", "second" }, [&](std::size_t n) { return HeldImage{ volumes.at(n).View() }; } };
+  Canvas           output;
+  return MovesOf({ CorrectSeries(execution, series, {}, [&](std::size_t) { return output.Out(); }).motions[1] });
+}
+
+// The atlases are like the image in turn, so a label shows which had the weight.
+Values
+FusedLabels(const Execution & execution)
+{
+  const FloatImage         image = Specimen();
+  std::vector<WarpedAtlas> atlases;
+  for (std::size_t half = 0; half < 2; ++half)
+  {
+    Values     values = MovedSpecimen().pixels;
+    const auto first = static_cast<std::ptrdiff_t>(half * values.size() / 2);
+    std::copy_n(image.pixels.begin() + first, values.size() / 2, values.begin() + first);
+    atlases.push_back({ values, std::vector(values.size(), static_cast<std::uint16_t>(half + 1)) });
+  }
+  Values labels;
+  RunOnBackend(execution, {}, [&](const Executor & executor) { labels = FuseLabels(executor, image, atlases, true); });
+  return labels;
+}
+} // namespace
+
+std::vector<KernelCheck>
+RegistrationChecks()
+{
+  constexpr TransformKind affine = TransformKind::Affine;
+  constexpr TransformKind spline = TransformKind::BSpline;
+  return { FitCheck("linear fit", { "Intensity", "MutualInformation", "Optimizer", "Probe" }, affine, { { "mi" } }),
+           FitCheck("correlation", { "Moments" }, affine, { { "ncc" } }),
+           FitCheck("sum of terms", { "Gradient" }, affine, { { "mi" }, { "mi", 2, {}, 1 } }),
+           FitCheck("deformation", { "Field", "MapGrid", "SplineTranspose", "Volume" }, spline, { { "mi" } }),
+           FitCheck("local correlation", { "LocalCorrelation" }, spline, { { "lncc" } }),
+           FitCheck("self-similarity", { "SelfSimilarity" }, spline, { { "mind" } }),
+           FitCheck("diffusion", { "Diffusion" }, spline, { { "mi" }, { "diffusion", 10 } }),
+           FitCheck("bending", { "BendingEnergy" }, spline, { { "mi" }, { "bending", 10 } }),
+           FitCheck("strain", { "Strain", "Knots" }, spline, { { "mi" }, { "strain", 10 } }),
+           FitCheck("consistency", { "Consistency" }, spline, { { "mi" }, { "consistency", 10 } }),
+           { "motion correction", { "Series" }, OfIterations, CorrectedMotion },
+           { "label fusion", { "Fusion" }, OfIterations, FusedLabels } };
+}
+} // namespace clreg
