@@ -46,7 +46,8 @@ TEST(Driver, PassesEveryCheckWithRoomToSpare)
   EXPECT_EQ(results.size(), KernelChecks().size());
   for (const CheckResult & result : results)
   {
-    EXPECT_EQ(result.fault + result.obstacle, "") << result.name;
+    const bool lacksDoubles = result.name == "matching" && !ListDevices().front().hasDoubles;
+    EXPECT_EQ(result.fault + (lacksDoubles ? "" : result.obstacle), "") << result.name;
     EXPECT_LT(result.difference, result.tolerance / 5) << result.name;
   }
   EXPECT_TRUE(ThrowsWith<InputError>("no OpenCL device 99", [] { CheckDevice(99); }));

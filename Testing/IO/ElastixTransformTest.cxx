@@ -150,7 +150,7 @@ TEST_F(ElastixTransforms, AMissingLinkALoopOrAnotherMeaningIsAnError)
            "composed" },
          { Shift("1 2"), "has 2 values, where 3" },
          { Shift("1 nan 3"), "not a finite number" },
-         { "(Transform \"AffineLogTransform\")\n(TransformParameters 1)", "AffineLogTransform" },
+         { "(Transform \"SplineKernelTransform\")\n(TransformParameters 1)", "SplineKernelTransform" },
          { "(Transform \"EulerTransform\")", "--parameters" } })
   {
     EXPECT_TRUE(

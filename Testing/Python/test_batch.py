@@ -7,11 +7,11 @@ from pathlib import Path
 
 import psutil
 import pytest
-from clreg._batch import _local_client
 import SimpleITK as sitk
 from conftest import assert_same, phantom
 
 import clreg
+from clreg._batch import _local_client
 
 distributed = pytest.importorskip("distributed")
 

@@ -16,7 +16,10 @@ import clreg
 
 pytestmark = pytest.mark.usefixtures("here")
 SHIFT = sitk.TranslationTransform(3, [1, 2, 3])
-FCSV = "# Markups fiducial file version = 5.6\n# CoordinateSystem = RAS\n# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label\n"
+FCSV = """# Markups fiducial file version = 5.6
+# CoordinateSystem = RAS
+# columns = id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label
+"""
 
 
 def markups(*points):

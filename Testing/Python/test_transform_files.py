@@ -257,7 +257,8 @@ def test_what_a_format_lacks_is_asked_for_by_name(said, line, words):
 )
 def test_one_run_exports_several_formats_and_the_inverse(said, pair, transform, files):
     said(
-        f"register fixed.mha moving.mha -o . --transform {transform} --export inverse --export {' --export '.join(files)}"
+        f"register fixed.mha moving.mha -o . --transform {transform} "
+        f"--export inverse --export {' --export '.join(files)}"
     )
     points = [pair[0].TransformIndexToPhysicalPoint(index) for index in [(9, 9, 9), (20, 15, 7)]]
     expected = mapped(sitk.ReadTransform("transform.h5"), points)

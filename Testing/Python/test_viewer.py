@@ -28,13 +28,15 @@ CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
 };
 const canvases = () => [...document.querySelectorAll("canvas")];
 const pixels = (canvas) => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
-const pictures = () => canvases().map((canvas) => pixels(canvas).reduce((sum, x) => (31 * sum + x) % 1e9, 0));
+const pictures = () => canvases().map((canvas) =>
+    pixels(canvas).reduce((sum, x) => (31 * sum + x) % 1e9, 0));
 const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 async function visit() {
   while (document.getElementById("status")) await fetch("data:,").then(() => pause(1));
   const note = (name) => (seen[name] = { pictures: pictures(), place: document.querySelector("output").value });
   note("start");
-  seen.disagreement = canvases().map((canvas) => pixels(canvas).reduce((sum, x, n, all) => sum + (n % 4 ? 0 : Math.abs(x - all[n + 1])), 0));
+  seen.disagreement = canvases().map((canvas) =>
+    pixels(canvas).reduce((sum, x, n, all) => sum + (n % 4 ? 0 : Math.abs(x - all[n + 1])), 0));
   for (const name of ["labels", "landmarks", "grid", "jacobian"]) {
     document.querySelector(`[name=${name}]`)?.click();
     note(name);
@@ -48,7 +50,8 @@ async function visit() {
   document.querySelector("[value=colour]").click();
   const [first] = canvases();
   const box = first.getBoundingClientRect();
-  first.dispatchEvent(new PointerEvent("pointerdown", { buttons: 1, clientX: box.left + 0.8 * box.width, clientY: box.top + 0.3 * box.height }));
+  first.dispatchEvent(new PointerEvent("pointerdown", {
+    buttons: 1, clientX: box.left + 0.8 * box.width, clientY: box.top + 0.3 * box.height }));
   note("clicked");
   first.dispatchEvent(new WheelEvent("wheel", { deltaY: -100 }));
   note("scrolled");

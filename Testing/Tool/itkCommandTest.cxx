@@ -197,6 +197,7 @@ TEST_P(Commands, WithNoOpenCLPlatformAutoUsesTheCPUAndOpenCLFails)
 TEST_P(Commands, ProgramsAreCachedOnDiskAndADamagedCacheIsRebuilt)
 {
   const ScopedVariable cache("CLREG_CACHE_DIR", folder / "cache");
+  const ScopedVariable onlyPrograms("CLREG_SELF_TEST", "0");
   const auto           copy = [&]
   {
     EXPECT_EQ(Clreg({ "apply", moving, "-r", moving, "-o", folder / "out.nii" }).status, 0);

@@ -43,6 +43,11 @@ PlaceNifti(const NiftiHeader & header, Image & image)
   image.spaceCode = usesSform ? header.sformCode : std::max(header.qformCode, 0);
   const double    scale = MillimetresOf(header);
   const AffineMap toMillimetres = AffineMap::Scaling({ scale, scale, scale });
+  if (header.qformCode > 0) // Even if it is not used, a broken one shows a damaged header.
+  {
+    image.view.indexToWorld = qform;
+    image.CheckGrid();
+  }
   image.view.indexToWorld = toMillimetres * (usesSform ? sform : image.spaceCode > 0 ? qform : plain);
   image.CheckGrid();
   if (plain.IsInvertible())

@@ -83,7 +83,8 @@ PointSet::DropUnplaced(const std::string & name)
                points.end());
   if (points.empty())
   {
-    throw InputError(name + ": has no points that have been placed");
+    throw InputError(name + ": has no points" +
+                     (dropped.empty() ? "" : ", since " + dropped.front() + " has not been placed"));
   }
   return dropped.empty() ? "" : name + ": not placed, and so left out: " + Joined(dropped, ", ");
 }

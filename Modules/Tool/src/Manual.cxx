@@ -61,6 +61,9 @@ The most device memory to use.
 .B CLREG_CACHE_DIR
 Where compiled programs are kept.
 .TP
+.B CLREG_SELF_TEST
+0 uses a device without testing it.
+.TP
 .B CLREG_LOG
 1 prints a line for each operation, with the backend that ran it.
 .SH EXIT STATUS
