@@ -12,7 +12,8 @@ CLREG_TEST_PROGRAMS=$work CLREG_CACHE_DIR=$work/cache POCL_WORK_GROUP_SPECIALIZA
   build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
 for target in gfx906 gfx1030; do # Waves of 64 and of 32.
   for options in "$work"/*.options; do
-    clang-15 -x cl -target amdgcn-amd-amdhsa -mcpu=$target -O2 -S "@$options" "${options%.options}.cl" -o /dev/null \
+    clang-15 -x cl -target amdgcn-amd-amdhsa -mcpu=$target -O2 -S -D__OPENCL_VERSION__=120 \
+      "@$options" "${options%.options}.cl" -o /dev/null \
       --rocm-device-lib-path="$(dirname "$(dpkg -L rocm-device-libs | grep '/opencl.bc$')")"
   done
 done
