@@ -1,9 +1,12 @@
 #include "SelfTest.h"
+#include "BuildFacts.h"
 #include "Command.h"
 #include "Jobs.h"
 #include "Layer.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
+
+#include <fstream>
 
 namespace clreg::testing::CLREG_THIS_FILE
 {
@@ -51,6 +54,36 @@ TEST(Driver, PassesEveryCheckWithRoomToSpare)
     EXPECT_LT(result.difference, result.tolerance / 5) << result.name;
   }
   EXPECT_TRUE(ThrowsWith<InputError>("no OpenCL device 99", [] { CheckDevice(99); }));
+}
+
+TEST(Driver, RunsEveryKernelInSomeCheck)
+{
+  const Layer layer;
+  layer.Skip("");
+  for (const KernelCheck & check : KernelChecks())
+  {
+    check.run({ Backend::OpenCL, 1, {}, {} });
+  }
+  std::istringstream names(CLREG_KERNEL_NAMES);
+  for (std::string name; names >> name;)
+  {
+    EXPECT_EQ(layer.KernelsThatRan().count(name), 1U) << name;
+  }
+}
+
+TEST_F(NewDriver, IsTestedAgainIfItsRecordIsDamaged)
+{
+  const std::size_t first = LaunchesOfJob();
+  for (const auto & file : std::filesystem::directory_iterator(folder.path))
+  {
+    if (file.path().extension() == ".txt")
+    {
+      std::ofstream(file.path())
+        << "resampling\tresampling\tpassed\nother\trefuses what the CPU can do\nresampling\tdiffers";
+    }
+  }
+  CloseDevices();
+  EXPECT_EQ(LaunchesOfJob(), first);
 }
 
 TEST_F(NewDriver, IsTestedOnceAndRemembered)

@@ -39,7 +39,7 @@ struct CheckResult
   std::string obstacle{}; ///< Empty unless the device could not run the check.
 };
 
-/** Runs the whole self-test on the device with this index. The results replace those that were remembered. */
+/** Runs the whole self-test on the device with this index. What a check finds replaces what was remembered. */
 std::vector<CheckResult>
 CheckDevice(int index);
 

@@ -148,7 +148,12 @@ Entries(Registry & registry)
     {
       for (const Entry & known : registry.entries)
       {
-        entry.opened = known.handle == entry.handle ? known.opened : entry.opened;
+        if (known.handle == entry.handle)
+        {
+          entry.opened = known.opened;
+          entry.selfTest = known.selfTest;
+          entry.selfTest->index = entry.info.index;
+        }
       }
     }
     registry.entries = std::move(found);

@@ -11,19 +11,24 @@ namespace clreg
 {
 namespace
 {
+constexpr const char * Passed = "passed";
+constexpr const char * Differs = "differs from the CPU's result by ";
+constexpr const char * Refuses = "refuses what the CPU can do";
+
 thread_local bool IsInCheck = false;
 
 const KernelCheck &
 CheckOf(const Program & program)
 {
-  static const auto byProgram = []
+  // Never destroyed, like the checks.
+  static const auto & byProgram = *[]
   {
-    std::map<std::string_view, const KernelCheck *> checks;
+    auto * checks = new std::map<std::string_view, const KernelCheck *>;
     for (const KernelCheck & check : KernelChecks())
     {
       for (const std::string & name : check.programs)
       {
-        checks[name] = &check;
+        (*checks)[name] = &check;
       }
     }
     return checks;
@@ -54,10 +59,10 @@ IsSelfTesting()
   return IsInCheck;
 }
 
-// A line of the file is a check's name, a tab, and its fault. Lines are only added, each in one write, and the last
-// holds.
+// A line of the file is a check's name, a tab, and its outcome. Lines are only added, and the last that is whole holds.
 SelfTest::SelfTest(DeviceInfo device)
-  : m_Device(std::move(device))
+  : index(device.index)
+  , m_Device(std::move(device))
   , m_IsOn(Environment("CLREG_SELF_TEST") != "0")
   , m_File(
       CacheFile("SelfTest",
@@ -65,9 +70,17 @@ SelfTest::SelfTest(DeviceInfo device)
                 ".txt"))
 {
   std::ifstream file(m_File);
-  for (std::string check, fault; std::getline(file, check, '\t') && std::getline(file, fault) && !file.eof();)
+  for (std::string line; std::getline(file, line);)
   {
-    m_Faults[check] = fault;
+    for (const KernelCheck & check : KernelChecks())
+    {
+      const std::string fault = line.substr(std::min(check.name.size() + 1, line.size()));
+      const bool isWhole = fault == Passed || fault == Refuses || (fault.rfind(Differs, 0) == 0 && fault.back() == '%');
+      if (isWhole && line == check.name + '\t' + fault)
+      {
+        m_Faults[check.name] = fault == Passed ? "" : fault;
+      }
+    }
   }
 }
 
@@ -81,22 +94,19 @@ SelfTest::Run(const KernelCheck & check)
   CheckResult                                   result{ check.name, INFINITY, check.tolerance };
   try
   {
-    result.difference =
-      RelativeDifference(check.run({ Backend::OpenCL, 1, std::to_string(m_Device.index), {} }), expected);
-    result.fault = result.difference <= check.tolerance
-                     ? ""
-                     : "differs from the CPU's result by " + Figure(100 * result.difference, 2) + "%";
+    result.difference = RelativeDifference(check.run({ Backend::OpenCL, 1, std::to_string(index), {} }), expected);
+    result.fault = result.difference <= check.tolerance ? "" : Differs + Figure(100 * result.difference, 2) + "%";
   }
   catch (const InputError &)
   {
-    result.fault = "refuses what the CPU can do";
+    result.fault = Refuses;
   }
 
   const std::scoped_lock lock(m_Mutex);
   m_Faults[check.name] = result.fault;
   std::error_code ignored;
   std::filesystem::create_directories(m_File.parent_path(), ignored);
-  std::ofstream(m_File, std::ios::app) << check.name + '\t' + result.fault + '\n';
+  std::ofstream(m_File, std::ios::app) << check.name + '\t' + (result.fault.empty() ? Passed : result.fault) + '\n';
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include "clregDevices.h"
 #include "clregErrors.h"
 
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -43,6 +44,8 @@ public:
   /** Empty unless a check has failed. */
   std::string
   Failure() const;
+
+  std::atomic<int> index; ///< Of the device, which changes if a driver before it is listed late.
 
 private:
   CheckResult

@@ -31,9 +31,10 @@ def _register_pair(
     """Runs on a worker, and returns the report or the error."""
     from distributed import get_worker
 
-    if _takes_any_gpu(where) and len(gpus := _gpus()) > 1:
+    takes_any = _takes_any_gpu(where)
+    if takes_any and (gpus := _gpus()):
         where = {**where, "device": gpus[ranks.get(str(get_worker().name), 0) % len(gpus)]}
-    return _core.register_or_resume(Call(where).context, options, run)
+    return _core.register_or_resume(Call(where).context, options, run, not takes_any)
 
 
 def _ranks(client: "Client") -> dict[str, int]:
@@ -48,7 +49,7 @@ def _local_client(where: Mapping[str, Any]) -> Iterator["Client"]:
 
     workers = max(len(_gpus()), 1) if _takes_any_gpu(where) else 1
     # With several threads, a worker's files overlap its GPU's work. Dask would count a driver's memory against it.
-    # It starts a web server in each process even with no dashboard, so those stay local and are stopped at once.
+    # Its scheduler and workers start web servers even with no dashboard, so those stay local and are stopped at once.
     with (
         LocalCluster(
             n_workers=workers,
@@ -61,7 +62,6 @@ def _local_client(where: Mapping[str, Any]) -> Iterator["Client"]:
     ):
         client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.http_server.stop())
         client.run(lambda dask_worker: dask_worker.http_server.stop())
-        client.run(lambda dask_worker: dask_worker.http_server.stop(), nanny=True)
         yield client
 
 

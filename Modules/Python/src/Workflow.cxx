@@ -192,8 +192,9 @@ BindWorkflow(nb::module_ & module)
   module.def("read_cohort", [](Context & context, const std::string & manifest, const nb::dict & values)
              { return ReadCohort(context, manifest, PairOptionsOf(values)); });
   module.def("register_or_resume",
-             [](Context & context, const nb::dict & values, const std::string & run)
+             [](Context & context, const nb::dict & values, const std::string & run, bool isDeviceNamed)
              {
+               context.execution.isDeviceNamed = isDeviceNamed;
                const RegisterOptions options = PairOptionsOf(values);
                context.readShared = [&](const std::string & path)
                { return path == options.fixed ? LastFixedImage(path, run) : ReadImage(path, Channels::ToLuminance); };

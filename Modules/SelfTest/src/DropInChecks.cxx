@@ -28,8 +28,15 @@ MetricDerivative(const Execution & execution)
   setup.newSplineTest = [] { return [](const Vector &) { return true; }; };
   Values       derivative(3 * spline.KnotCount());
   MetricResult result;
-  PairMetric(setup).Evaluate(execution, { spline }, DerivativeView{ derivative.data(), PixelType::Float32 }, result);
-  return derivative;
+  PairMetric   metric(setup);
+  metric.Evaluate(execution, { spline }, DerivativeView{ derivative.data(), PixelType::Float32 }, result);
+  metric.Evaluate(execution, { AffineMap::Translation({ 0.25, 0.25, 0.25 }) }, DerivativeView{}, result);
+  Values moments;
+  for (const auto & row : result.moments.rows)
+  {
+    moments.insert(moments.end(), row.begin(), row.end());
+  }
+  return Balanced({ derivative, moments });
 }
 
 Values
@@ -53,7 +60,8 @@ DemonsField(const Execution & execution)
   {
     if (progress.iterations == 0)
     {
-      return DemonsStep{ DemonsGradient::Symmetric };
+      const std::vector<double> taps{ 0.25, 0.5, 0.25 };
+      return DemonsStep{ DemonsGradient::Symmetric, 0.001, 0.5, false, {}, { taps, taps, taps } };
     }
     progress.readField(field.Out());
     return {};

@@ -11,6 +11,8 @@
 #include "clregMatching.h"
 #include "clregMorphology.h"
 
+#include <numeric>
+
 namespace clreg
 {
 namespace
@@ -35,28 +37,30 @@ FilterCheck(const std::string & name, const std::string & program, Filter filter
 Values
 Resampled(const Execution & execution)
 {
-  Values values;
+  std::vector<Values> parts;
   for (const Chain & chain :
        { Chain{ SpecimenMove() }, Chain{ SpecimenBend() }, Chain{ SpecimenMove(), SpecimenBend() } })
   {
     Canvas output;
     Resample(execution, Specimen().View(), chain, output.Out(), {});
-    Append(values, output.values);
+    parts.push_back(output.values);
   }
-  return values;
+  return Balanced(parts);
 }
 
 Values
 Displacements(const Execution & execution)
 {
-  Values values;
+  double largest = 0;
+  LargestMove(execution, { SpecimenBend() }, Specimen().View(), largest);
+  std::vector<Values> parts{ { static_cast<float>(largest) } };
   for (const bool inverts : { false, true })
   {
     Canvas field(3);
     ChainToField(execution, { SpecimenBend() }, field.Out(), { inverts });
-    Append(values, field.values);
+    parts.push_back(field.values);
   }
-  return values;
+  return Balanced(parts);
 }
 
 Values
@@ -69,21 +73,55 @@ Determinants(const Execution & execution)
   return output.values;
 }
 
+// Few bins are counted in local memory, and many are not.
 Values
 Counts(const Execution & execution)
 {
-  const FloatImage image = Specimen();
-  Values           values;
-  const auto       count = [&](const Census & census)
+  const FloatImage    image = Specimen();
+  std::vector<Values> parts;
+  const auto          count = [&](const Census & census)
   {
     const Spread spread = census.SpreadOf(0);
-    for (const auto inBin : census.Count({ BinEdges::Even(spread.low, spread.high, 32) }))
+    for (const std::size_t bins : { 32, 20000 })
     {
-      values.push_back(static_cast<float>(inBin));
+      const auto counts = census.Count({ BinEdges::Even(spread.low, spread.high, bins) });
+      std::partial_sum(counts.begin(), counts.end(), std::back_inserter(parts.emplace_back()));
     }
   };
   TakeCensus(execution, { image.View() }, {}, image.region, count);
-  return values;
+  return Balanced(parts);
+}
+
+// Bytes have a kernel of their own.
+Values
+Equalizations(const Execution & execution)
+{
+  const FloatImage                image = Specimen();
+  const std::vector<std::uint8_t> bytes(image.pixels.begin(), image.pixels.end());
+  std::vector<Values>             parts;
+  for (const bool isAdaptive : { false, true })
+  {
+    for (const ImageView & input :
+         { image.View(), ImageView{ bytes.data(), PixelType::UInt8, image.region, image.indexToWorld } })
+    {
+      Canvas output;
+      Equalize(execution, input, {}, output.Out(), { {}, {}, isAdaptive, { 2, 2, 2 } });
+      parts.push_back(output.values);
+    }
+  }
+  return Balanced(parts);
+}
+
+Values
+Roundness(const Execution & execution)
+{
+  const FloatImage    image = Specimen();
+  const GICOVSettings rings{ std::array{ 2.0, 3.0 } };
+  Canvas              scores;
+  std::vector<Cell>   cells;
+  ScoreRoundness(execution, image.View(), scores.Out(), Canvas().Out(), rings);
+  DetectCells(execution, image.View(), { rings, Polarity::Any, 0.01 }, cells);
+  return Balanced({ scores.values, { cells.empty() ? 0 : static_cast<float>(cells.front().score) } });
 }
 
 Values
@@ -128,12 +166,6 @@ Subtracted(const Execution & execution, const ImageView & input, const OutputVie
 }
 
 BackendReport
-EqualizedGlobally(const Execution & execution, const ImageView & input, const OutputView & output)
-{
-  return Equalize(execution, input, {}, output, {});
-}
-
-BackendReport
 Matched(const Execution & execution, const ImageView & input, const OutputView & output)
 {
   const auto plan = [](const Census &, const Census *) { return std::vector<Segment>{ { 0, 0, 5, 2 } }; };
@@ -144,12 +176,6 @@ BackendReport
 Dilated(const Execution & execution, const ImageView & input, const OutputView & output)
 {
   return ApplyElement(execution, input, output, { Element::Ball(2, { 1, 1, 1 }), false, {} });
-}
-
-BackendReport
-Scored(const Execution & execution, const ImageView & input, const OutputView & output)
-{
-  return ScoreRoundness(execution, input, output, Canvas().Out(), { std::array{ 2.0, 3.0 } });
 }
 } // namespace
 
@@ -165,9 +191,9 @@ FilterChecks()
            FilterCheck("recursive Gaussian", "Recursion", Recursed),
            FilterCheck("cropping", "Crop", Cropped),
            FilterCheck("arithmetic", "Arithmetic", Subtracted),
-           FilterCheck("equalisation", "Equalize", EqualizedGlobally),
+           { "equalisation", { "Equalize" }, OfRounding, Equalizations },
            FilterCheck("matching", "MapIntensities", Matched),
            FilterCheck("morphology", "Morphology", Dilated),
-           FilterCheck("GICOV", "GICOV", Scored) };
+           { "GICOV", { "GICOV" }, OfRounding, Roundness } };
 }
 } // namespace clreg

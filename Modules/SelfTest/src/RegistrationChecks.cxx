@@ -45,9 +45,12 @@ FitCheck(const std::string &              name,
 Values
 CorrectedMotion(const Execution & execution)
 {
-  const std::array volumes{ Specimen(), Specimen(AffineMap::Translation({ 0.6, -0.4, 0.5 })) };
-  const ImageGroup series{ 3, { "first", "second" }, [&](std::size_t n) { return HeldImage{ volumes.at(n).View() }; } };
-  Canvas           output;
+  const std::array volumes{ Specimen(), Specimen(AffineMap::Translation({ 0.6, -0.4, 0.5 })),
+                            Specimen(AffineMap::Translation({ -0.3, 0.2, 0.1 })) };
+  const ImageGroup series{ 3, { "first", "second", "third" }, [&](std::size_t n) {
+                            return HeldImage{ volumes.at(n).View() };
+                          } };
+  Canvas output;
   return MovesOf({ CorrectSeries(execution, series, {}, [&](std::size_t) { return output.Out(); }).motions[1] });
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace clreg
 {
@@ -82,6 +83,24 @@ ImageView
 Canvas::In() const
 {
   return { values.data(), PixelType::Float32, SpecimenRegion, SpecimenGrid(), m_Components };
+}
+
+Values
+Balanced(const std::vector<Values> & parts)
+{
+  Values all;
+  for (const Values & part : parts)
+  {
+    const double length = std::sqrt(std::inner_product(part.begin(), part.end(), part.begin(), 0.0));
+    for (const float value : part)
+    {
+      all.push_back(static_cast<float>(value / length));
+    }
+    // As an angle, it is as long as the rest at any scale.
+    all.push_back(static_cast<float>(std::cos(std::log(length))));
+    all.push_back(static_cast<float>(std::sin(std::log(length))));
+  }
+  return all;
 }
 
 Values

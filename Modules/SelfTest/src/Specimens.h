@@ -49,9 +49,7 @@ private:
 Values
 MovesOf(const Chain & chain);
 
-inline void
-Append(Values & values, const Values & more)
-{
-  values.insert(values.end(), more.begin(), more.end());
-}
+/** All the values, scaled so that no part can hide the errors of another. A part's own scale counts too. */
+Values
+Balanced(const std::vector<Values> & parts);
 } // namespace clreg

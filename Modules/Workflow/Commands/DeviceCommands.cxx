@@ -90,13 +90,13 @@ PrintDevices(Context & context, const DeviceValues & values)
   {
     for (const CheckResult & check : checked[device.index] = CheckDevice(device.index))
     {
-      isSound = isSound && check.fault.empty();
+      isSound = isSound && check.fault.empty() && (check.obstacle.empty() || !device.hasDoubles);
     }
   }
   Tell(context.onOutput, values.asJson ? DevicesAsJson(checked) : DevicesAsText(checked));
   if (!isSound)
   {
-    throw std::runtime_error("a device gives wrong numbers; please report it, with all of this output");
+    throw std::runtime_error("a device did not pass; please report it, with all of this output");
   }
 }
 } // namespace

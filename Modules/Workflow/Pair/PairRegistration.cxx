@@ -257,8 +257,10 @@ PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
   const Image & moving = images.at(options.moving);
   const auto    exact = [&]
   {
-    Image doubles = warped.Blank(PixelType::Float64);
-    Resample(execution, moving.View(), result.transform, doubles.view, { options.settings.interpolation, true, {} });
+    Image     doubles = warped.Blank(PixelType::Float64);
+    Execution onHost = execution; // Some devices have no doubles.
+    onHost.backend = Backend::CPU;
+    Resample(onHost, moving.View(), result.transform, doubles.view, { options.settings.interpolation, true, {} });
     return doubles;
   };
   if (const std::string loss = RangeWarning(moving, warped.view.type, exact); !loss.empty())
