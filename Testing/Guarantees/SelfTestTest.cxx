@@ -116,8 +116,8 @@ TEST_F(NewDriver, ThatLiesIsLeftForTheCPU)
 
 TEST_F(NewDriver, FailureIsKnownToOtherProcessesAndCanBeOverruled)
 {
-  layer.Lie(1.01F);
-  EXPECT_TRUE(ThrowsWith<DeviceError>("'resampling' differs from the CPU's result by 1.00%", [&] { LaunchesOfJob(); }));
+  layer.Lie(1.01F); // In balanced values, a scale is half of the squared length.
+  EXPECT_TRUE(ThrowsWith<DeviceError>("'resampling' differs from the CPU's result by 0.70%", [&] { LaunchesOfJob(); }));
   EXPECT_NE(RunClreg({ "devices" }).output.find("Not used: " + ListDevices().front().failure), std::string::npos);
 
   const ScopedVariable off("CLREG_SELF_TEST", "0");
