@@ -26,8 +26,11 @@ set(CLRegistration_ORIGIN $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 set(CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS ON)
 
 if(ITK_SOURCE_DIR)
-  set(CLRegistration_EXPORT_CODE_BUILD
-    "include(\${CMAKE_ROOT}/Modules/FindOpenCL.cmake)\nfind_package(Threads)\nfind_package(ZLIB)")
+  set(CLRegistration_EXPORT_CODE_BUILD "set(FPHSA_NAME_MISMATCHED ON)
+include(\${CMAKE_ROOT}/Modules/FindOpenCL.cmake)
+unset(FPHSA_NAME_MISMATCHED)
+find_package(Threads)
+find_package(ZLIB)")
   set(CLRegistration_EXPORT_CODE_INSTALL "${CLRegistration_EXPORT_CODE_BUILD}")
   itk_module_impl()
   set(CLRegistration_HEADER_DESTINATION ${ITK_INSTALL_INCLUDE_DIR})

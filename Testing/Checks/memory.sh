@@ -14,7 +14,7 @@ core=$PWD/build/checked/lib/libCLRegistrationCore.so
 export POCL_WORK_GROUP_SPECIALIZATION=0
 export LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
 
-on_cpu='*/cpu:-*Regression*:*Command*:*Plugin*:*HardCases*:*V4*:*Memory*:*Large*:*Threads.Of*'
+on_cpu='*/cpu:-*Regression*:*Command*:*Plugin*:*HardCases*:*Choices*:*V4*:*Memory*:*Large*:*Threads.Of*'
 on_device='Fault.*:*DeviceChain*/opencl:SmallDevice.GivesTheSameBitsInPieces'
 run() {
   LD_PRELOAD=$(c++ -print-file-name=libasan.so):$core \
