@@ -25,10 +25,11 @@ else
 fi
 
 # Each runtime needs newer system libraries, which copies of our programs get, and other programs do not.
-mkdir -p "$root/programs"
+mkdir -p "$root/programs/bin"
+ln -sfn "$PWD/build/lib" "$root/programs/lib" # For the plugin.
 for program in clreg CLRegistrationTests CLRegistrationSuite CLRegistrationUnchangedProgram; do
-  patchelf "${changes[@]}" --output "$root/programs/$program" "build/bin/$program"
-  patchelf --force-rpath --set-rpath "${libraries:+$libraries:}$PWD/build/lib" "$root/programs/$program"
+  patchelf "${changes[@]}" --output "$root/programs/bin/$program" "build/bin/$program"
+  patchelf --force-rpath --set-rpath "${libraries:+$libraries:}$PWD/build/lib" "$root/programs/bin/$program"
 done
-"$root/programs/clreg" devices | grep -i "$1"
-"$root/programs/CLRegistrationTests" --gtest_brief=1 "${@:2}"
+"$root/programs/bin/clreg" devices | grep -i "$1"
+"$root/programs/bin/CLRegistrationTests" --gtest_brief=1 "${@:2}"

@@ -38,10 +38,11 @@ def main():
         for name, settings in drop_ins.items():
             ours = result_of("CL" + name, backend, Input=image, **settings)
             np.testing.assert_allclose(ours, result_of(name, None, Input=image, **settings), atol=0.01, err_msg=name)
-        added = result_of("CLScalarArithmeticImageFilter", backend, Input=blobs(0), Value=3.0)
-        np.testing.assert_allclose(added, values + 3, atol=1e-4)
+        lessened = result_of("CLScalarArithmeticImageFilter", backend, Input=blobs(0), Value=3.0)
+        np.testing.assert_allclose(lessened, values - 3, atol=1e-4)
         equalized = result_of("CLHistogramEqualizationImageFilter", backend, Input=image)
-        assert np.median(equalized) > 2 * np.median(values)
+        ranks = np.argsort(np.argsort(values, axis=None)).reshape(values.shape) / values.size
+        np.testing.assert_allclose(equalized[values > 1], ranks[values > 1], atol=0.05)
         warped = result_of("CLImageRegistrationFilter", backend, FixedImage=image, MovingImage=moved)
         assert np.abs(warped - values).mean() < np.abs(itk.array_from_image(moved) - values).mean() / 5
     print("Every wrapped filter ran on both backends.")
