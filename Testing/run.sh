@@ -6,7 +6,10 @@ cd "$(dirname "$0")/.."
 
 Testing/dependencies.sh build examples test python
 [[ -d build/venv ]] || python3 -m venv build/venv
-build/venv/bin/pip install --quiet --requirement Testing/requirements.txt
+# Only nanobind is needed to build, so the rest is installed meanwhile.
+install=(build/venv/bin/pip install --quiet)
+"${install[@]}" "$(grep ^nanobind Testing/requirements.txt)"
+"${install[@]}" --requirement Testing/requirements.txt &
 # A quick build compiles each part as one file, and optimises ITK's templates less.
 quick=${CLREG_QUICK_BUILD:-OFF}
 [[ $quick == ON ]] && level=-O1 || level=-O3
@@ -15,4 +18,5 @@ CMAKE_GENERATOR=Ninja cmake -S . -B build -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMP
   -DCLREG_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" \
   -DCLREG_WARNINGS_AS_ERRORS="${CLREG_WARNINGS_AS_ERRORS:-OFF}"
 cmake --build build --parallel "$(nproc)"
+wait $!
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

@@ -8,6 +8,7 @@ CMAKE_GENERATOR=Ninja cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BU
   -DCMAKE_BUILD_TYPE=Checked \
   -DCMAKE_CXX_FLAGS_CHECKED="-O1 -w -DCLREG_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
 cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/dev/null
+[[ ${1:-} != --build-only ]] || exit 0
 
 # Loaded first, this core stands in for the ordinary one.
 core=$PWD/build/checked/lib/libCLRegistrationCore.so

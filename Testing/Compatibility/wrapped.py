@@ -41,8 +41,9 @@ def main():
         lessened = result_of("CLScalarArithmeticImageFilter", backend, Input=blobs(0), Value=3.0)
         np.testing.assert_allclose(lessened, values - 3, atol=1e-4)
         equalized = result_of("CLHistogramEqualizationImageFilter", backend, Input=image)
+        darkest = np.mean(equalized == 0)
         ranks = np.argsort(np.argsort(values, axis=None)).reshape(values.shape) / values.size
-        np.testing.assert_allclose(equalized[values > 1], ranks[values > 1], atol=0.05)
+        np.testing.assert_allclose(equalized, np.maximum(ranks - darkest, 0) / (1 - darkest), atol=0.1)
         warped = result_of("CLImageRegistrationFilter", backend, FixedImage=image, MovingImage=moved)
         assert np.abs(warped - values).mean() < np.abs(itk.array_from_image(moved) - values).mean() / 5
     print("Every wrapped filter ran on both backends.")
