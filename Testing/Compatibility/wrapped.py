@@ -1,19 +1,21 @@
 """Calls each wrapped filter from ITK's Python, on both backends, beside the stock class or NumPy."""
 
+from typing import Any
+
 import itk
 import numpy as np
 
 Image = itk.Image[itk.F, 2]
 
 
-def blobs(shift):
+def blobs(shift: float) -> Any:
     y, x = np.mgrid[:48, :56]
     centres = [(16, 14), (36, 20), (24, 34)]
     values = sum(100 * np.exp(-((x + shift - a) ** 2 + (y - b) ** 2) / 40) for a, b in centres)
-    return itk.image_from_array(values.astype(np.float32))
+    return itk.image_from_array(np.asarray(values, np.float32))
 
 
-def result_of(name, backend, **settings):
+def result_of(name: str, backend: str | None, **settings: Any) -> Any:
     stage = getattr(itk, name)[Image, Image].New(**settings)
     if backend:
         stage.SetBackendName(backend)
@@ -22,12 +24,12 @@ def result_of(name, backend, **settings):
     return itk.array_from_image(stage.GetOutput())
 
 
-def main():
+def main() -> None:
     image, moved = blobs(0), blobs(2)
     values = itk.array_from_image(image)
     shift = itk.TranslationTransform[itk.D, 2].New()
     shift.SetOffset([1.5, -0.25])
-    drop_ins = {
+    drop_ins: dict[str, dict[str, Any]] = {
         "ResampleImageFilter": {"Transform": shift, "ReferenceImage": image, "UseReferenceImage": True},
         "DiscreteGaussianImageFilter": {"Variance": 2.0},
         "SmoothingRecursiveGaussianImageFilter": {"Sigma": 2.0},
