@@ -1,27 +1,26 @@
 """Calls each wrapped filter from ITK's Python, on both backends, beside the stock class or NumPy."""
 
-from typing import Any
-
 import itk
 import numpy as np
+from numpy.typing import NDArray
 
 Image = itk.Image[itk.F, 2]
 
 
-def blobs(shift: float) -> Any:
+def blobs(shift: float) -> object:
     y, x = np.mgrid[:48, :56]
     centres = [(16, 14), (36, 20), (24, 34)]
     values = sum(100 * np.exp(-((x + shift - a) ** 2 + (y - b) ** 2) / 40) for a, b in centres)
     return itk.image_from_array(np.asarray(values, np.float32))
 
 
-def result_of(name: str, backend: str | None, **settings: Any) -> Any:
+def result_of(name: str, backend: str | None, **settings: object) -> NDArray[np.float32]:
     stage = getattr(itk, name)[Image, Image].New(**settings)
     if backend:
         stage.SetBackendName(backend)
     stage.Update()
     assert not backend or stage.GetBackendUsedName() == backend, name
-    return itk.array_from_image(stage.GetOutput())
+    return np.asarray(itk.array_from_image(stage.GetOutput()))
 
 
 def main() -> None:
@@ -29,7 +28,7 @@ def main() -> None:
     values = itk.array_from_image(image)
     shift = itk.TranslationTransform[itk.D, 2].New()
     shift.SetOffset([1.5, -0.25])
-    drop_ins: dict[str, dict[str, Any]] = {
+    drop_ins: dict[str, dict[str, object]] = {
         "ResampleImageFilter": {"Transform": shift, "ReferenceImage": image, "UseReferenceImage": True},
         "DiscreteGaussianImageFilter": {"Variance": 2.0},
         "SmoothingRecursiveGaussianImageFilter": {"Sigma": 2.0},
