@@ -148,7 +148,7 @@ Falsify(cl_int status, cl_command_queue queue, void * read, std::size_t bytes)
   {
     DRIVER(clFinish)(queue);
     auto * values = static_cast<float *>(read);
-    std::for_each(values, values + bytes / sizeof(float), [](float & value) { value *= Now.factor; });
+    std::for_each_n(values, bytes / sizeof(float), [](float & value) { value *= Now.factor; });
   }
   return status;
 }

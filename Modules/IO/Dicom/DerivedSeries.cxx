@@ -118,10 +118,10 @@ void
 DescribeDose(const Image & dose, const Quantisation & quantisation, DicomWriter & writer)
 {
   const AffineMap &   grid = dose.view.indexToWorld;
-  std::vector<double> offsets;
+  std::vector<double> offsets(dose.view.region.size[2]);
   for (std::int64_t z = 0; z < dose.view.region.size[2]; ++z)
   {
-    offsets.push_back(std::copysign(grid.Scales()[2], grid.Determinant()) * static_cast<double>(z) + 0.0);
+    offsets[z] = std::copysign(grid.Scales()[2], grid.Determinant()) * static_cast<double>(z) + 0.0;
   }
   PlaceAt(dose, 0, writer);
   writer.Set(tag::InstanceNumber, "IS", "1");

@@ -85,10 +85,10 @@ Read(const std::string & path, std::optional<Channels> channels, const Image * g
   CheckReadable(path);
   const auto read = [&]
   {
-    const bool  needsPixels = channels.has_value();
-    const Image image = HasNiftiExtension(path) ? ReadNifti(path, needsPixels)
-                        : HasMghExtension(path) ? ReadMgh(path, needsPixels)
-                                                : ReadWithCodec(path, needsPixels);
+    const bool needsPixels = channels.has_value();
+    Image      image = HasNiftiExtension(path) ? ReadNifti(path, needsPixels)
+                       : HasMghExtension(path) ? ReadMgh(path, needsPixels)
+                                               : ReadWithCodec(path, needsPixels);
     if (!channels)
     {
       return image;

@@ -35,7 +35,7 @@ struct TransformImages
 /** Shares the pixels of a field of displacements, and converts NiftyReg's and SPM's positions. Throws an InputError
  * that starts with `path` unless it is a finite displacement field. */
 StoredTransform
-FieldTransform(const Image & field, const std::string & path);
+FieldTransform(const Image & given, const std::string & path);
 
 /** Reads transform files and displacement fields as antsApplyTransforms does: a point goes through the first one first,
  * and "[FILE,1]" means a linear transform's inverse. "[FILE,flirt]" or "[FILE,niftyreg]" says whose a bare matrix is. A
