@@ -1,6 +1,7 @@
 // The gradient inverse coefficient of variation: how steadily the gradient points out of a circle or a sphere.
 #ifndef clregRingMath_h
 #define clregRingMath_h
+#include "Finite.h"
 #include "Portable.h"
 CLREG_NAMESPACE_BEGIN
 
@@ -30,7 +31,7 @@ DerivativeAlong(CLREG_GLOBAL const float * voxel, int stride, int at, int length
   const int   after = at + 1 < length ? 1 : 0;
   const float derivative =
     (voxel[after * stride] - voxel[-before * stride]) * (before + after == 2 ? 0.5F * perStep : perStep);
-  return derivative * 0 == 0 ? derivative : 0;
+  return CLREG_FINITE(derivative) ? derivative : 0;
 }
 
 // A sphere around a corner keeps an eighth of its samples. Less than that says nothing.
@@ -40,7 +41,7 @@ RingScore(float sum, float squares, float count, Scoring scoring)
   const float mean = sum / count;
   const float variance = AtLeast((squares - sum * mean) / (count - 1), 0.0F) + scoring.varianceFloor;
   const float score = scoring.squares != 0 ? mean * mean / variance : mean / Sqrt(variance);
-  return 8 * count >= (float)scoring.samples && score * 0 == 0 ? score : 0;
+  return 8 * count >= (float)scoring.samples && CLREG_FINITE(score) ? score : 0;
 }
 
 CLREG_INLINE float

@@ -2,6 +2,7 @@
 // near an edge is looked up among `starts`: the lowest pixel of each bin, then the highest pixel of the last.
 #ifndef clregBinMath_h
 #define clregBinMath_h
+#include "Finite.h"
 #include "Portable.h"
 CLREG_NAMESPACE_BEGIN
 
@@ -68,7 +69,7 @@ CLREG_FOR_PIXEL
 CLREG_INLINE int
 IsFinitePixel(PIXEL value)
 {
-  return value * 0 == 0;
+  return CLREG_FINITE(value);
 }
 
 CLREG_NAMESPACE_END

@@ -3,6 +3,7 @@
 #ifndef clregEqualizeMath_h
 #define clregEqualizeMath_h
 #include "BinMath.h"
+#include "Finite.h"
 CLREG_NAMESPACE_BEGIN
 
 CLREG_STRUCT(Leveling)
@@ -59,7 +60,7 @@ Equalized(Real pixel, Real level, int isConstant, CLREG_OF(LevelScale) scale)
 {
   const Real finite = isConstant != 0 ? pixel : scale.low + level * scale.step;
   const Real otherwise = scale.keepsNonFinite != 0 ? pixel : 0;
-  return pixel * 0 == 0 ? finite : otherwise;
+  return CLREG_FINITE(pixel) ? finite : otherwise;
 }
 
 // Where a pixel stands along one axis. The first three are offsets among the levels of all tiles.

@@ -1,6 +1,7 @@
 // A map of intensities that is straight between its knots.
 #ifndef clregSegmentMath_h
 #define clregSegmentMath_h
+#include "Finite.h"
 #include "Portable.h"
 CLREG_NAMESPACE_BEGIN
 
@@ -14,7 +15,7 @@ MappedIntensity(double pixel, CLREG_GLOBAL const double * segments, int count)
     segments += segments[4 * lower] <= pixel ? 4 * lower : 0;
     count -= lower;
   }
-  return pixel * 0 == 0 ? segments[2] + (pixel - segments[1]) * segments[3] : pixel;
+  return CLREG_FINITE(pixel) ? segments[2] + (pixel - segments[1]) * segments[3] : pixel;
 }
 
 CLREG_NAMESPACE_END

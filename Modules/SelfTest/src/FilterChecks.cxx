@@ -11,6 +11,7 @@
 #include "clregMatching.h"
 #include "clregMorphology.h"
 
+#include <limits>
 #include <numeric>
 
 namespace clreg
@@ -77,7 +78,9 @@ Determinants(const Execution & execution)
 Values
 Counts(const Execution & execution)
 {
-  const FloatImage    image = Specimen();
+  FloatImage image = Specimen();
+  image.pixels.front() = std::numeric_limits<float>::infinity(); // These must count nowhere.
+  image.pixels.back() = std::numeric_limits<float>::quiet_NaN();
   std::vector<Values> parts;
   const auto          count = [&](const Census & census)
   {
