@@ -17,7 +17,6 @@ if [[ $1 == rusticl ]]; then
   libraries=$root/usr/lib/x86_64-linux-gnu
   changes=(--set-interpreter "$libraries/ld-linux-x86-64.so.2")
   export OCL_ICD_VENDORS=$root/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe
-  export RUSTICL_FEATURES=${RUSTICL_FEATURES-fp64} # For the tests of wide pixels.
 else
   [[ -d $root/conda-meta ]] || micromamba create --quiet --yes --prefix "$root" --channel conda-forge intel-opencl-rt
   changes=(--replace-needed libstdc++.so.6 "$root/lib/libstdc++.so.6")

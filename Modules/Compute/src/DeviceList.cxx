@@ -65,6 +65,7 @@ Describe(cl_platform_id platform, cl_device_id device)
   info.largestBufferBytes = AskDevice<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.computeUnits = static_cast<int>(AskDevice<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
   info.hasDoubles = AskDevice(device, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
+  info.hasDoubles &= info.platform != "rusticl"; // Mesa 25.0 offers them on request, and gets them wrong.
   info.sharesHostMemory = AskDevice<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE;
   return info;
 }
