@@ -27,7 +27,7 @@ endif()
 file(WRITE ${OUTPUT}.txt "${source}")
 file(READ ${OUTPUT}.txt digits HEX)
 string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${digits}")
-file(WRITE ${OUTPUT} "#pragma once
+file(WRITE ${OUTPUT}.txt "#pragma once
 #include \"Compute/Kernel.h\"
 namespace clreg
 {
@@ -35,3 +35,4 @@ inline constexpr char ${name}Source[] = { ${bytes} 0 };
 ${program}
 }
 ")
+configure_file(${OUTPUT}.txt ${OUTPUT} COPYONLY) # Leaves an unchanged header alone, so that nothing is compiled again.

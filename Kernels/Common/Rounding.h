@@ -5,8 +5,8 @@
 
 #define HAS_INTEGER_OUTPUT ((OUTPUT)0.5F == 0)
 
-// Not every driver takes NaN to 0 by itself.
-#define CONVERTED(CONVERT, value) (HAS_INTEGER_OUTPUT && (value) != (value) ? (OUTPUT)0 : CONVERT(value))
+// Not every driver takes NaN to 0 by itself. A choice after the conversion to char crashes llvmpipe's compiler.
+#define CONVERTED(CONVERT, value) CONVERT(HAS_INTEGER_OUTPUT && (value) != (value) ? 0 : (value))
 
 #ifdef ROUND_TO_OUTPUT
 CLREG_INLINE OUTPUT

@@ -92,7 +92,7 @@ CLREG_TEST_ON_BOTH_BACKENDS(FieldAlgebra);
 TEST_P(FieldAlgebra, CompositionsMatchStock)
 {
   ExpectStockComposition<Field>(FloatPosition);
-  ExpectStockComposition<FlatField>(DoublePosition);
+  CLREG_GIVEN_DOUBLES(ExpectStockComposition<FlatField>(DoublePosition));
 }
 
 TEST_P(FieldAlgebra, AnotherInterpolatorGoesToStock)

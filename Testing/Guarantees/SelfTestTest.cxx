@@ -49,7 +49,7 @@ TEST(Driver, PassesEveryCheckWithRoomToSpare)
   EXPECT_EQ(results.size(), KernelChecks().size());
   for (const CheckResult & result : results)
   {
-    const bool lacksDoubles = result.name == "matching" && !ListDevices().front().hasDoubles;
+    const bool lacksDoubles = result.name == "matching" && !DeviceHasDoubles();
     EXPECT_EQ(result.fault + (lacksDoubles ? "" : result.obstacle), "") << result.name;
     EXPECT_LT(result.difference, result.tolerance / 5) << result.name;
   }
@@ -62,12 +62,12 @@ TEST(Driver, RunsEveryKernelInSomeCheck)
   layer.Skip("");
   for (const KernelCheck & check : KernelChecks())
   {
-    check.run({ Backend::OpenCL, 1, {}, {} });
+    CLREG_GIVEN_DOUBLES(check.run({ Backend::OpenCL, 1, {}, {} }));
   }
   std::istringstream names(CLREG_KERNEL_NAMES);
   for (std::string name; names >> name;)
   {
-    EXPECT_EQ(layer.KernelsThatRan().count(name), 1U) << name;
+    EXPECT_EQ(layer.KernelsThatRan().count(name), name != "MapIntensities" || DeviceHasDoubles() ? 1U : 0U) << name;
   }
 }
 

@@ -71,7 +71,13 @@ TEST(Kernels, AllRunOnSmallInputs)
     }
   }
   EXPECT_TRUE(!simulated || DeviceMemoryUse().idle == 0) << "A pool that reuses buffers hides overruns.";
-  std::istringstream names(CLREG_KERNEL_NAMES);
-  EXPECT_EQ(layer.KernelsThatRan(), std::set<std::string>(std::istream_iterator<std::string>(names), {}));
+  std::istringstream    names(CLREG_KERNEL_NAMES);
+  std::set<std::string> expected(std::istream_iterator<std::string>(names), {});
+  if (!DeviceHasDoubles())
+  {
+    expected.erase("MapIntensities");
+    NoteSkippedDoubles();
+  }
+  EXPECT_EQ(layer.KernelsThatRan(), expected);
 }
 } // namespace clreg::testing::CLREG_THIS_FILE

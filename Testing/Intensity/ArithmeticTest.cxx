@@ -32,17 +32,18 @@ TEST_P(Arithmetic, TheValueIsNotRoundedFirstAndWideIntegersStayExact)
 {
   EXPECT_EQ(Result(AnyImage::Row(PixelType::UInt8, { 10, 11, 0 }), PixelType::UInt8, { Operation::Subtract, { 0.5 } }),
             (Values{ 10, 10, 0 }));
-  EXPECT_EQ(Result(AnyImage::Row(PixelType::Int32, { 16777217 }), PixelType::Int32, { Operation::Subtract, { 0 } }),
-            Values{ 16777217 });
+  CLREG_GIVEN_DOUBLES(
+    EXPECT_EQ(Result(AnyImage::Row(PixelType::Int32, { 16777217 }), PixelType::Int32, { Operation::Subtract, { 0 } }),
+              Values{ 16777217 }));
 }
 
 TEST_P(Arithmetic, DivisionByZeroSaturatesAndNaNGivesZero)
 {
   EXPECT_EQ(Result(AnyImage::Row(PixelType::Int16, { 5, -5, 0 }), PixelType::Int16, { Operation::Divide, { 0 } }),
             (Values{ 32767, -32768, 0 }));
-  EXPECT_EQ(Result(AnyImage::Row(PixelType::Float32, { NAN, HUGE_VAL, -HUGE_VAL }), PixelType::Int32,
-                   { Operation::Add, { 1 } }),
-            (Values{ 0, INT32_MAX, INT32_MIN }));
+  CLREG_GIVEN_DOUBLES(EXPECT_EQ(Result(AnyImage::Row(PixelType::Float32, { NAN, HUGE_VAL, -HUGE_VAL }),
+                                       PixelType::Int32, { Operation::Add, { 1 } }),
+                                (Values{ 0, INT32_MAX, INT32_MIN })));
 }
 
 TEST_P(Arithmetic, EveryPairOfTypesMatchesThePlainLoopExactly)
@@ -77,9 +78,9 @@ TEST_P(Arithmetic, EveryPairOfTypesMatchesThePlainLoopExactly)
                                : Exact(settings.operation, expected[n], settings.values[n % channels]);
         expected[n] = IsInteger(to) ? std::rint(exact) : exact;
       }
-      EXPECT_TRUE(AllNear(Result(input, to, settings, isMasked ? Mask(mask.In()) : Mask()),
-                          AnyImage(to, size, expected, channels).Values(), 0))
-        << "trial " << trial;
+      CLREG_GIVEN_DOUBLES(EXPECT_TRUE(AllNear(Result(input, to, settings, isMasked ? Mask(mask.In()) : Mask()),
+                                              AnyImage(to, size, expected, channels).Values(), 0))
+                          << "trial " << trial);
     }
   }
 }

@@ -125,7 +125,7 @@ TEST_P(Equalization, IntegersMatchTheirRanksInsideAMaskExactly)
       value = low + std::round(std::max(rank(value) - rank(counted[0]), 0.0) * (high - low) /
                                (rank(high) - rank(counted[0])));
     }
-    EXPECT_TRUE(AllNear(Result(image, type, {}, mask.In()), expected, 0)) << "trial " << trial;
+    CLREG_GIVEN_DOUBLES(EXPECT_TRUE(AllNear(Result(image, type, {}, mask.In()), expected, 0)) << "trial " << trial);
   }
 }
 

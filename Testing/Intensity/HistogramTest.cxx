@@ -80,12 +80,18 @@ TEST_P(Histograms, PixelsOnAndBesideAnyEdgesFallAsInThePlainLoop)
       }
     }
     SCOPED_TRACE(trial);
+    const bool sumsDoubles = !executor.OnDevice() || DeviceHasDoubles();
+    if (type == PixelType::Float64 && !sumsDoubles)
+    {
+      NoteSkippedDoubles();
+      continue;
+    }
     EXPECT_TRUE(AllNear(Count({ image.In() }, { edges }, trial < 30 ? Mask() : mask.In()), expected, 0));
     EXPECT_EQ(spread.count, counted.size());
     EXPECT_EQ(spread.low, *std::min_element(counted.begin(), counted.end()));
     EXPECT_EQ(spread.high, *std::max_element(counted.begin(), counted.end()));
     EXPECT_NEAR(spread.mean, std::accumulate(counted.begin(), counted.end(), 0.0) / static_cast<double>(counted.size()),
-                1e-11 * (std::abs(spread.low) + std::abs(spread.high)));
+                (sumsDoubles ? 1e-11 : 1e-6) * (std::abs(spread.low) + std::abs(spread.high)));
   }
 }
 

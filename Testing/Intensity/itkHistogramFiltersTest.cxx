@@ -202,8 +202,8 @@ TEST_P(HistogramFilters, BadSettingsAreNamed)
 
 TEST_P(HistogramFilters, MatchingGivesStocksPixelsAndHistograms)
 {
-  ExpectStockMatches<Slice>(-30, 70);
-  ExpectStockMatches<itk::Image<unsigned char, 2>>(0, 255);
-  ExpectStockMatches<itk::Image<short, 3>, double>(-1000, 3000);
+  CLREG_GIVEN_DOUBLES(ExpectStockMatches<Slice>(-30, 70));
+  CLREG_GIVEN_DOUBLES(ExpectStockMatches<itk::Image<unsigned char, 2>>(0, 255));
+  CLREG_GIVEN_DOUBLES(ExpectStockMatches<itk::Image<short, 3>, double>(-1000, 3000));
 }
 } // namespace clreg::testing::CLREG_THIS_FILE

@@ -147,12 +147,14 @@ TEST_P(Crops, DrawnBoxesOfABatchMatchThePlainLoop)
                                  Samplings.at(trial % 3),
                                  trial % 2 == 0 ? Interpolation::Linear : Interpolation::Nearest,
                                  -7 };
-    const auto         crops = Cropped({ images[0].In(), images[1].In() }, boxes, settings);
-    for (std::size_t n = 0; n < boxes.size(); ++n)
-    {
-      EXPECT_TRUE(AllNear(crops[n].Values(), PlainCrop(images[n % 2], boxes[n], settings), 2e-4))
-        << "trial " << trial << ", box " << n;
-    }
+    CLREG_GIVEN_DOUBLES({
+      const auto crops = Cropped({ images[0].In(), images[1].In() }, boxes, settings);
+      for (std::size_t n = 0; n < boxes.size(); ++n)
+      {
+        EXPECT_TRUE(AllNear(crops[n].Values(), PlainCrop(images[n % 2], boxes[n], settings), 2e-4))
+          << "trial " << trial << ", box " << n;
+      }
+    });
   }
 }
 

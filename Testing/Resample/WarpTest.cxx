@@ -73,7 +73,7 @@ TEST_P(Warping, DoublePixelsKeepTheirPrecision)
 {
   for (const Chain & chain : ChainsOver({ 17, 13, 11 }))
   {
-    ExpectLinear<double, double>({ 17, 13, 11 }, chain, 1e-10);
+    CLREG_GIVEN_DOUBLES(ExpectLinear<double, double>({ 17, 13, 11 }, chain, 1e-10));
   }
 }
 
@@ -86,10 +86,10 @@ TEST_P(Warping, EveryIntegerTypeIsReadAndRounded)
   ExpectLinear<std::int8_t, std::uint16_t>(size, chain, rounding);
   ExpectLinear<std::uint16_t, std::int32_t>(size, chain, rounding);
   ExpectLinear<std::int16_t, std::uint64_t>(size, chain, rounding);
-  ExpectLinear<std::uint32_t, std::int64_t>(size, chain, rounding);
-  ExpectLinear<std::int32_t, std::uint32_t>(size, chain, rounding);
-  ExpectLinear<std::uint64_t, std::int16_t>(size, chain, rounding);
-  ExpectLinear<std::int64_t, std::uint8_t>(size, chain, rounding);
+  CLREG_GIVEN_DOUBLES(ExpectLinear<std::uint32_t, std::int64_t>(size, chain, rounding));
+  CLREG_GIVEN_DOUBLES(ExpectLinear<std::int32_t, std::uint32_t>(size, chain, rounding));
+  CLREG_GIVEN_DOUBLES(ExpectLinear<std::uint64_t, std::int16_t>(size, chain, rounding));
+  CLREG_GIVEN_DOUBLES(ExpectLinear<std::int64_t, std::uint8_t>(size, chain, rounding));
 }
 
 TEST_P(Warping, IntegersSaturateAndNaNStaysInItsVoxel)

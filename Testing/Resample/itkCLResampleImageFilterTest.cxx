@@ -235,9 +235,11 @@ TEST_P(ResampleFilter, ComputesTheLastSliceOfAHugeOutput)
   filter->SetOutputSpacing(std::array{ 1.0 / 256, 1.0 / 256, 1.0 / 16384 }.data());
   filter->UpdateOutputInformation();
   filter->GetOutput()->SetRequestedRegion({ { { 0, 0, 32768 } }, { { 513, 513, 1 } } });
-  const std::vector<float> slice = Result(filter);
-  EXPECT_EQ(slice[64], 20.25);
-  EXPECT_EQ(slice.back(), 22);
+  CLREG_GIVEN_DOUBLES({
+    const std::vector<float> slice = Result(filter);
+    EXPECT_EQ(slice[64], 20.25);
+    EXPECT_EQ(slice.back(), 22);
+  });
 }
 
 TEST_P(ResampleFilter, APipelineSeesAChangedInputAndOutlivesItsFilters)

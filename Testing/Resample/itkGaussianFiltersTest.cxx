@@ -94,11 +94,11 @@ CLREG_TEST_ON_BOTH_BACKENDS(GaussianFilters);
 TEST_P(GaussianFilters, DiscreteMatchesStockAndItsIntegersExactly)
 {
   ExpectStockDiscrete<Image>(FloatSmoothing * Range);
-  ExpectStockDiscrete<Shorts>(0);
-  ExpectStockDiscrete<itk::Image<itk::Vector<double, 2>, 2>>(DoubleSmoothing * Range);
-  ExpectStockResult<itk::CLDiscreteGaussianImageFilter<Shorts>>(
+  CLREG_GIVEN_DOUBLES(ExpectStockDiscrete<Shorts>(0));
+  CLREG_GIVEN_DOUBLES(ExpectStockDiscrete<itk::Image<itk::Vector<double, 2>, 2>>(DoubleSmoothing * Range));
+  CLREG_GIVEN_DOUBLES(ExpectStockResult<itk::CLDiscreteGaussianImageFilter<Shorts>>(
     Paint<Shorts>({ 9, 9, 9 }, {}, [](const Vector &) { return 1000; }), 0,
-    [](auto & filter) { filter.SetVariance(2.3); });
+    [](auto & filter) { filter.SetVariance(2.3); }));
 }
 
 TEST_P(GaussianFilters, DiscreteGivesAPieceTheBitsOfTheWhole)
@@ -138,7 +138,7 @@ TEST_P(GaussianFilters, RecursiveMatchesStock)
   ExpectStockRecursive<Image>(FloatSmoothing * Range);
   ExpectStockRecursive<Shorts>(1);
   // Stock ITK holds doubles as floats between the axes.
-  ExpectStockRecursive<itk::Image<double, 2>>(FloatSmoothing * Range);
+  CLREG_GIVEN_DOUBLES(ExpectStockRecursive<itk::Image<double, 2>>(FloatSmoothing * Range));
 }
 
 TEST_P(GaussianFilters, RecursiveKeepsFlatStretchesExactAndRefusesWhatStockDoes)
@@ -165,7 +165,7 @@ TEST_P(GaussianFilters, ThePyramidMatchesStockWithOneUpload)
   const Traffic before = DeviceTraffic();
   ExpectStockResult<itk::CLMultiResolutionPyramidImageFilter<Shorts, Image>>(image, FloatResampling * Range, schedule);
   EXPECT_EQ(DeviceTraffic().imageUploads - before.imageUploads, executor.OnDevice() ? 1U : 0U);
-  ExpectStockResult<itk::CLMultiResolutionPyramidImageFilter<Shorts, Shorts>>(image, 1, schedule);
+  CLREG_GIVEN_DOUBLES(ExpectStockResult<itk::CLMultiResolutionPyramidImageFilter<Shorts, Shorts>>(image, 1, schedule));
   ExpectStockResult<itk::CLMultiResolutionPyramidImageFilter<Shorts, Shorts>>(
     image, 0, [](auto & filter) { filter.UseShrinkImageFilterOn(); }, Backend::ITK);
 }

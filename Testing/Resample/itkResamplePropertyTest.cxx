@@ -188,7 +188,7 @@ TEST_P(ResampleProperty, EverySincWindowMatchesStock)
          Sinc<Image, 2, BlackmanWindowFunction>::New(), Sinc<Image, 4, LanczosWindowFunction, Zeros>::New(),
          Sinc<Image, 5, WelchWindowFunction>::New(), Sinc<Image, 6, CosineWindowFunction, Zeros>::New() })
   {
-    ExpectStockResult(image, image, AnyTransform(random, *image, 0).GetPointer(), sinc);
+    CLREG_GIVEN_DOUBLES(ExpectStockResult(image, image, AnyTransform(random, *image, 0).GetPointer(), sinc));
   }
 }
 
@@ -197,15 +197,15 @@ TEST_P(ResampleProperty, DrawnScalarCasesMatchStock)
   ExpectStockResults<itk::Image<float, 3>>(8);
   ExpectStockResults<itk::Image<unsigned char, 3>>(6);
   ExpectStockResults<itk::Image<short, 2>>(6);
-  ExpectStockResults<itk::Image<double, 2>>(6);
-  ExpectStockResults<itk::Image<int, 1>>(8);
+  CLREG_GIVEN_DOUBLES(ExpectStockResults<itk::Image<double, 2>>(6));
+  CLREG_GIVEN_DOUBLES(ExpectStockResults<itk::Image<int, 1>>(8));
 }
 
 TEST_P(ResampleProperty, DrawnVectorAndColourCasesMatchStock)
 {
   ExpectStockResults<itk::Image<itk::RGBPixel<unsigned char>, 2>>(4);
   ExpectStockResults<itk::Image<itk::Vector<float, 3>, 3>>(4);
-  ExpectStockResults<itk::VectorImage<double, 2>>(4, 5);
+  CLREG_GIVEN_DOUBLES(ExpectStockResults<itk::VectorImage<double, 2>>(4, 5));
 }
 
 TEST_P(ResampleProperty, DrawnFloatTransformsMatchStock)

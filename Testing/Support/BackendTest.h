@@ -67,6 +67,34 @@ protected:
   INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::Values(clreg::Backend::CPU, clreg::Backend::OpenCL), \
                            ::testing::PrintToStringParamName())
 
+inline bool
+DeviceHasDoubles()
+{
+  return ListDevices().empty() || ListDevices().front().hasDoubles;
+}
+
+/** The test goes on, and may still fail. */
+inline void
+NoteSkippedDoubles()
+{
+  GTEST_SKIP() << "The device has no doubles, so the cases that need them are left out.";
+}
+
+/** Runs a case that a device without doubles may refuse, if it says so. */
+#define CLREG_GIVEN_DOUBLES(...)                                                                              \
+  try                                                                                                         \
+  {                                                                                                           \
+    __VA_ARGS__;                                                                                              \
+  }                                                                                                           \
+  catch (const std::exception & error)                                                                        \
+  {                                                                                                           \
+    if (DeviceHasDoubles() || std::string(error.what()).find("has no double precision") == std::string::npos) \
+    {                                                                                                         \
+      throw;                                                                                                  \
+    }                                                                                                         \
+    NoteSkippedDoubles();                                                                                     \
+  }
+
 /** Tests that take minutes, or much memory, run in full only then. */
 inline bool
 WantsLongTests()

@@ -257,10 +257,13 @@ GlobalJobs(Extent size)
   const auto plan = [](const Census & source, const Census *) {
     return std::vector<Segment>{ { 0, source.SpreadOf(0).low, 0, 2 } };
   };
-  jobs.push_back(JobOf("match", { Unwritten(PixelType::Float32, size) },
-                       [=](const Execution & execution, Images & to) {
-                         return MatchIntensities(execution, floats.In(), {}, to[0].Out(), { plan, {} });
-                       }));
+  if (DeviceHasDoubles())
+  {
+    jobs.push_back(JobOf("match", { Unwritten(PixelType::Float32, size) },
+                         [=](const Execution & execution, Images & to) {
+                           return MatchIntensities(execution, floats.In(), {}, to[0].Out(), { plan, {} });
+                         }));
+  }
   jobs.push_back({ "cells", [=](const Execution & execution)
                    {
                      std::vector<Cell> cells;

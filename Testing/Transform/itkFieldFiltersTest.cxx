@@ -139,7 +139,7 @@ TEST_P(FieldFilters, EveryKindOfTransformGivesStocksField)
   for (int kind = 0; kind < TransformKindCount; ++kind)
   {
     ExpectStockField(volume, AnyTransform(random, *volume, kind), FloatPosition);
-    ExpectStockField(slice, AnyTransform(random, *slice, kind), DoublePosition);
+    CLREG_GIVEN_DOUBLES(ExpectStockField(slice, AnyTransform(random, *slice, kind), DoublePosition));
   }
   ExpectStockFields<itk::CenteredEuler3DTransform<double>, itk::ComposeScaleSkewVersor3DTransform<double>,
                     itk::FixedCenterOfRotationAffineTransform<double, 3>, itk::QuaternionRigidTransform<double>,
@@ -201,7 +201,7 @@ TEST_P(FieldFilters, StockITKUndoesTheInverseOfAStrongChain)
   {
     stretch->GetModifiableDisplacementField()->GetBufferPointer()[n][0] = 25 * std::tanh((n % 50 - 24.5) / 3);
   }
-  EXPECT_EQ(Misses(slice, stretch, 1e-8), std::pair(0UL, 0UL));
+  CLREG_GIVEN_DOUBLES(EXPECT_EQ(Misses(slice, stretch, 1e-8), std::pair(0UL, 0UL)));
 }
 
 TEST_P(FieldFilters, TheInverseCountsTheVoxelsThatNothingReaches)
@@ -209,13 +209,16 @@ TEST_P(FieldFilters, TheInverseCountsTheVoxelsThatNothingReaches)
   const auto slice = AnyGrid<FieldOf<double, 2>>();
   for (int kind = 1; kind < TransformKindCount; ++kind)
   {
-    const auto [misses, admitted] = Misses(slice, AnyTransform(random, *slice, kind), 1e-8);
-    EXPECT_EQ(misses, admitted) << kind;
-    EXPECT_LT(misses, slice->GetBufferedRegion().GetNumberOfPixels() / 4);
+    CLREG_GIVEN_DOUBLES({
+      const auto [misses, admitted] = Misses(slice, AnyTransform(random, *slice, kind), 1e-8);
+      EXPECT_EQ(misses, admitted) << kind;
+      EXPECT_LT(misses, slice->GetBufferedRegion().GetNumberOfPixels() / 4);
+    });
   }
   const auto shift = AnyField<2>(random, { 10, 1, 1 }, {}, 0);
   shift->GetModifiableDisplacementField()->FillBuffer(itk::Vector<double, 2>(std::array{ 3.0, 0.0 }.data()));
-  EXPECT_EQ(Misses(NoiseOn<FieldOf<double, 2>>(random, { 20, 1, 1 }, {}, 0, 0), shift, 1e-8), std::pair(3UL, 3UL));
+  CLREG_GIVEN_DOUBLES(
+    EXPECT_EQ(Misses(NoiseOn<FieldOf<double, 2>>(random, { 20, 1, 1 }, {}, 0, 0), shift, 1e-8), std::pair(3UL, 3UL)));
 
   // 11 both stays outside the field and is reached from 8, which is the one meant.
   std::vector<Vector> points{ { 11, 0, 0 }, { 15, 0, 0 }, { 1, 0, 0 } };
@@ -226,6 +229,6 @@ TEST_P(FieldFilters, TheInverseCountsTheVoxelsThatNothingReaches)
 TEST_P(FieldFilters, DeterminantsMatchStock)
 {
   ExpectStockDeterminants<Field, float>(FloatDeterminant);
-  ExpectStockDeterminants<FieldOf<double, 2>, double>(DoublePosition);
+  CLREG_GIVEN_DOUBLES(ExpectStockDeterminants<FieldOf<double, 2>, double>(DoublePosition));
 }
 } // namespace clreg::testing::CLREG_THIS_FILE

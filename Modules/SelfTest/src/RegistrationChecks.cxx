@@ -26,8 +26,10 @@ FitCheck(const std::string &              name,
     const RegistrationImage moving{ images[0].View(), {}, "moving", {} };
     settings.guidance.channels.resize(terms.back().channel,
                                       { { images[2].View(), {}, "channel", {} }, moving }); // It pulls the other way.
-    const RegistrationResult result =
-      Register(execution, { images[1].View(), {}, "fixed", {} }, moving, settings, Canvas().Out());
+    // Doubles, which a driver may offer and get wrong.
+    const std::vector<double> pixels(images[1].pixels.begin(), images[1].pixels.end());
+    const ImageView           fixed{ pixels.data(), PixelType::Float64, images[1].region, images[1].indexToWorld };
+    const RegistrationResult result = Register(execution, { fixed, {}, "fixed", {} }, moving, settings, Canvas().Out());
 
     // Weighted so that each figure of the report counts about as much as the whole transform.
     Values                     values = MovesOf(result.transform);
