@@ -1,14 +1,15 @@
 // The highest of PIXEL in a neighbourhood or, built with ERODES, the lowest. NaN is ignored.
 #include "Indexing.h"
+#include "PixelRange.h"
 
 #define RUN 4 // RowsPerItem in Morphology.cxx
 
 #ifdef ERODES
 #  define BEATS <
-#  define WORST TO_PIXEL(INFINITY)
+#  define WORST HIGHEST_PIXEL
 #else
 #  define BEATS >
-#  define WORST TO_PIXEL(-INFINITY)
+#  define WORST LOWEST_PIXEL
 #endif
 
 // `corner` is the input's index of the output's first voxel.

@@ -3,6 +3,7 @@
 #include "BinMath.h"
 #include "Indexing.h"
 #include "Masks.h"
+#include "PixelRange.h"
 
 #define MOST_ITEMS 256 // In a group.
 #define LOCAL_COUNTS 4096
@@ -154,8 +155,8 @@ MeasureSpread(__global const PIXEL * restrict pixels,
   __local Real  sums[MOST_ITEMS], counts[MOST_ITEMS];
   const int     item = get_local_id(0);
   const int     group = ThisGroup().x;
-  PIXEL         low = TO_PIXEL(INFINITY);
-  PIXEL         high = TO_PIXEL(-INFINITY);
+  PIXEL         low = HIGHEST_PIXEL;
+  PIXEL         high = LOWEST_PIXEL;
   Real          sum = 0;
   int           counted = 0;
   FOR_EACH_IN_GROUP(step, min(span, count - group * span))

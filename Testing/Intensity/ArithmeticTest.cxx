@@ -39,8 +39,9 @@ TEST_P(Arithmetic, TheValueIsNotRoundedFirstAndWideIntegersStayExact)
 
 TEST_P(Arithmetic, DivisionByZeroSaturatesAndNaNGivesZero)
 {
-  EXPECT_EQ(Result(AnyImage::Row(PixelType::Int16, { 5, -5, 0 }), PixelType::Int16, { Operation::Divide, { 0 } }),
-            (Values{ 32767, -32768, 0 }));
+  CLREG_GIVEN_DOUBLES(
+    EXPECT_EQ(Result(AnyImage::Row(PixelType::Int16, { 5, -5, 0 }), PixelType::Int16, { Operation::Divide, { 0 } }),
+              (Values{ 32767, -32768, 0 })));
   CLREG_GIVEN_DOUBLES(EXPECT_EQ(Result(AnyImage::Row(PixelType::Float32, { NAN, HUGE_VAL, -HUGE_VAL }),
                                        PixelType::Int32, { Operation::Add, { 1 } }),
                                 (Values{ 0, INT32_MAX, INT32_MIN })));
@@ -55,6 +56,11 @@ TEST_P(Arithmetic, EveryPairOfTypesMatchesThePlainLoopExactly)
     {
       if (IsInteger(from) && BytesOf(from) == 8 ? to != from : IsInteger(to) && BytesOf(to) == 8)
       {
+        continue;
+      }
+      if (to == PixelType::Float32 && executor.OnDevice() && !DeviceHasDoubles())
+      {
+        NoteSkippedDoubles(); // It computes these in float, and so not exactly.
         continue;
       }
       const Extent       size = AnySize(++trial);

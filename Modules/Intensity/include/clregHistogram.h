@@ -16,7 +16,7 @@ struct Spread
 {
   double      low = 0;
   double      high = 0;
-  double      mean = 0; ///< Summed in floats on a device without doubles.
+  double      mean = 0;
   std::size_t count = 0;
 };
 
