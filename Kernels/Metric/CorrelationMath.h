@@ -1,14 +1,13 @@
 // Local correlation: the sum over voxels of c = (cov + bonus)^2 / ((var a + floor) (var b + floor)) in a box window
 // around each or, with an emphasis e, of log(1 - e c) / log(1 - e).
 // Voxels where the fixed value a is negative are in no window; there the warped value b must be 0.
-// Each of the three passes sums three terms over the window, then combines the sums.
+// One pass over the windows fits them, and a second gathers each voxel's derivative from those around it.
 #ifndef clregCorrelationMath_h
 #define clregCorrelationMath_h
 #include "Portable.h"
 CLREG_NAMESPACE_BEGIN
 
-#define CLREG_WINDOW_RADIUS 2
-#define CLREG_WINDOW (2 * CLREG_WINDOW_RADIUS + 1)
+#define CLREG_WINDOW_RADIUS 2 // The largest.
 
 CLREG_STRUCT(Triple)
 {
@@ -20,15 +19,9 @@ CLREG_STRUCT(CorrelationRule)
   float varianceFloor;
   float bonus; // With 0, a floor rewards steepening b. With the floor itself, equal images score most.
   float emphasis;
-  float slope; // Of a window's term by c, at c = 0.
-  float rim;   // The weight of a window's outermost voxels: 1, or 0 for a narrower window.
+  float slope;  // Of a window's term by c, at c = 0.
+  int   radius; // 1 or 2.
 };
-
-CLREG_INLINE float
-TapWeight(float rim, int step)
-{
-  return step == 0 || step == CLREG_WINDOW - 1 ? rim : 1.0F;
-}
 
 CLREG_INLINE Triple
 SumOfTriples(Triple a, Triple b)

@@ -1,176 +1,157 @@
-// A group takes one tile of one slice: it sums along z from global memory, then along y and x in local memory.
+// An item takes ROWS voxels side by side along y, and walks `run` slices along z. It sums each slice's share of its
+// windows from the cache, and keeps the unfinished windows in registers. IS_NARROW is 1 where a row is shorter than a
+// window.
 #include "CorrelationMath.h"
 #include "Indexing.h"
 
-#define TILE_X 28 // WindowTile in LocalCorrelation.cxx
-#define TILE_Y 12
-#define HALO_X (TILE_X + 2 * CLREG_WINDOW_RADIUS)
-#define HALO_Y (TILE_Y + 2 * CLREG_WINDOW_RADIUS)
+#define ROWS 2 // ItemRows in LocalCorrelation.cxx
 
-typedef struct
+CLREG_INLINE float4
+VectorOf(Triple triple)
 {
-  float alongZ[3][HALO_X * HALO_Y];
-  float alongY[3][HALO_X * TILE_Y];
-} Tile;
-
-enum Terms
-{
-  OF_FIXED,
-  OF_MOVING,
-  STORED
-};
+  return (float4)(triple.p, triple.q, triple.r, 0);
+}
 
 CLREG_INLINE Triple
-LoadTriple(__global const float * planes, int count, int n)
+TripleOf(float4 vector)
 {
-  const Triple triple = { planes[n], (planes + count)[n], (planes + count + count)[n] };
+  const Triple triple = { vector.x, vector.y, vector.z };
   return triple;
 }
 
+// Summing the fixed terms again costs no more than loading their statistics would, and takes no memory.
+CLREG_INLINE float8
+TermsOf(float a, float b)
+{
+  return (float8)(VectorOf(MovingTerms(a, b)), VectorOf(FixedTerms(a)));
+}
+
+// Near a row's ends the loads shift inwards, and weights choose among them. So no load waits for a test.
 CLREG_INLINE void
-StoreTriple(__global float * planes, int count, int n, Triple triple)
+WalkWindows(int fits,
+            int radius,
+            __global const float * restrict fixed,
+            __global float * restrict warped,
+            __global float * restrict derivatives,
+            __global float * restrict correlations,
+            Extent          size,
+            int             run,
+            CorrelationRule rule,
+            Triple          fused)
 {
-  planes[n] = triple.p;
-  (planes + count)[n] = triple.q;
-  (planes + count + count)[n] = triple.r;
-}
-
-CLREG_INLINE void
-SumTile(
-  enum Terms kind, __global const float * a, __global const float * b, Extent size, float rim, __local Tile * tile)
-{
-  const Extent group = ThisGroup();
-  FOR_EACH_IN_GROUP(cell, HALO_X * HALO_Y)
+  const Extent item = ThisItem();
+  const Extent first = { item.x, item.y * ROWS, item.z * run };
+  if (IsBeyond(first, size))
   {
-    const int x = group.x * TILE_X + cell % HALO_X - CLREG_WINDOW_RADIUS;
-    const int y = group.y * TILE_Y + cell / HALO_X - CLREG_WINDOW_RADIUS;
-    Triple    sums = { 0, 0, 0 };
-    if (x >= 0 && x < size.x && y >= 0 && y < size.y)
-    {
-      CLREG_UNROLL
-      for (int step = -CLREG_WINDOW_RADIUS; step <= CLREG_WINDOW_RADIUS; ++step)
-      {
-        // Loading unconditionally lets all the loads be in flight at once.
-        const int    z = clamp(group.z + step, 0, size.z - 1);
-        const int    n = (z * size.y + y) * size.x + x;
-        const float  weight = z == group.z + step ? TapWeight(rim, step + CLREG_WINDOW_RADIUS) : 0.0F;
-        const Triple terms = kind == OF_FIXED
-                               ? FixedTerms(a[n])
-                               : (kind == OF_MOVING ? MovingTerms(a[n], b[n]) : LoadTriple(a, CountOf(size), n));
-        sums.p = fma(weight, terms.p, sums.p);
-        sums.q = fma(weight, terms.q, sums.q);
-        sums.r = fma(weight, terms.r, sums.r);
-      }
-    }
-    tile->alongZ[0][cell] = sums.p;
-    tile->alongZ[1][cell] = sums.q;
-    tile->alongZ[2][cell] = sums.r;
+    return;
   }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_IN_GROUP(cell, HALO_X * TILE_Y)
-  {
-    CLREG_UNROLL
-    for (int term = 0; term < 3; ++term)
-    {
-      float sum = 0;
-      CLREG_UNROLL
-      for (int step = 0; step < CLREG_WINDOW; ++step)
-      {
-        sum += TapWeight(rim, step) * tile->alongZ[term][cell + step * HALO_X];
-      }
-      tile->alongY[term][cell] = sum;
-    }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-// The voxel of a cell of alongY, or -1.
-CLREG_INLINE int
-VoxelOf(int cell, Extent size)
-{
-  const Extent group = ThisGroup();
-  const int    x = group.x * TILE_X + cell % HALO_X;
-  const int    y = group.y * TILE_Y + cell / HALO_X;
-  return cell % HALO_X < TILE_X && x < size.x && y < size.y ? (group.z * size.y + y) * size.x + x : -1;
-}
-
-CLREG_INLINE Triple
-WindowSums(__local const Tile * tile, int cell, float rim)
-{
-  Triple sums = { 0, 0, 0 };
+  const size_t plane = CountOf(size);
+  const int    left = max(min(first.x - radius, size.x - 1 - 2 * radius), 0);
+  float        weights[2 * CLREG_WINDOW_RADIUS + 1];
   CLREG_UNROLL
-  for (int step = 0; step < CLREG_WINDOW; ++step)
+  for (int step = 0; step <= 2 * radius; ++step)
   {
-    sums.p += TapWeight(rim, step) * tile->alongY[0][cell + step];
-    sums.q += TapWeight(rim, step) * tile->alongY[1][cell + step];
-    sums.r += TapWeight(rim, step) * tile->alongY[2][cell + step];
+    weights[step] = abs(left + step - first.x) <= radius && left + step < size.x ? 1 : 0;
   }
-  return sums;
-}
-
-__kernel void
-DescribeFixedWindows(__global const float * restrict fixed,
-                     Extent          size,
-                     CorrelationRule rule,
-                     __global float * restrict statistics)
-{
-  __local Tile tile;
-  SumTile(OF_FIXED, fixed, fixed, size, rule.rim, &tile);
-  FOR_EACH_IN_GROUP(cell, HALO_X * TILE_Y)
+  float8 open[ROWS][2 * CLREG_WINDOW_RADIUS] = { { 0 } }; // The oldest window first.
+#pragma unroll 1
+  for (int z = first.z - radius; z < min(first.z + run, size.z) + radius; ++z)
   {
-    const int n = VoxelOf(cell, size);
-    if (n >= 0)
+    int    voxels[ROWS];
+    float2 centres[ROWS];
+    float8 slice[ROWS] = { 0 };
+    CLREG_UNROLL
+    for (int own = 0; own < ROWS; ++own)
     {
-      StoreTriple(statistics, CountOf(size), n,
-                  FixedStatistics(WindowSums(&tile, cell, rule.rim), fixed[n], rule.varianceFloor));
+      voxels[own] = (max(z - radius, first.z) * size.y + min(first.y + own, size.y - 1)) * size.x + first.x;
+      centres[own] = (float2)(fixed[voxels[own]], fits || first.y + own >= size.y ? 0 : warped[voxels[own]]);
+    }
+    if (z >= 0 && z < size.z)
+    {
+      CLREG_UNROLL
+      for (int row = -radius; row < ROWS + radius; ++row)
+      {
+        const int y = clamp(first.y + row, 0, size.y - 1);
+        const int n = (z * size.y + y) * size.x + left;
+        float8    sums = 0;
+        CLREG_UNROLL
+        for (int step = 0; step <= 2 * radius; ++step)
+        {
+          const int at = IS_NARROW ? min(step, size.x - 1) : step;
+          sums += weights[step] * (fits ? TermsOf((fixed + n)[at], (warped + n)[at])
+                                        : (float8)((derivatives + n)[at], (derivatives + plane + n)[at],
+                                                   (derivatives + 2 * plane + n)[at], 0, (float4)0));
+        }
+        CLREG_UNROLL
+        for (int own = 0; own < ROWS; ++own)
+        {
+          if (abs(row - own) <= radius)
+          {
+            slice[own] = fma((float8)(y == first.y + row ? 1.0F : 0.0F), sums, slice[own]);
+          }
+        }
+      }
+    }
+    CLREG_UNROLL
+    for (int own = 0; own < ROWS; ++own)
+    {
+      const float8 sums = open[own][0] + slice[own];
+      const int    n = voxels[own];
+      if (z - radius >= first.z && first.y + own < size.y && !fits)
+      {
+        warped[n] = CorrelationDerivative(SumOfTriples(TripleOf(sums.lo), fused), centres[own].x, centres[own].y);
+      }
+      else if (z - radius >= first.z && first.y + own < size.y)
+      {
+        const WindowFit fit =
+          FitWindow(TripleOf(sums.lo), FixedStatistics(TripleOf(sums.hi), centres[own].x, rule.varianceFloor), rule);
+        derivatives[n] = fit.derivative.p;
+        derivatives[n + plane] = fit.derivative.q;
+        derivatives[n + 2 * plane] = fit.derivative.r;
+        if (correlations)
+        {
+          correlations[n] = WindowValue(fit.correlation, rule);
+        }
+      }
+      CLREG_UNROLL
+      for (int age = 1; age < 2 * radius; ++age)
+      {
+        open[own][age - 1] = open[own][age] + slice[own];
+      }
+      open[own][2 * radius - 1] = slice[own];
     }
   }
 }
+
+// A constant radius lets the loops unroll.
+#define WALK_WINDOWS(fits)                                                                    \
+  (rule.radius == 1                                                                           \
+     ? WalkWindows(fits, 1, fixed, warped, derivatives, correlations, size, run, rule, fused) \
+     : WalkWindows(fits, CLREG_WINDOW_RADIUS, fixed, warped, derivatives, correlations, size, run, rule, fused))
 
 __kernel void
 FitWindows(__global const float * restrict fixed,
-           __global const float * restrict warped,
-           __global const float * restrict statistics,
+           __global float * restrict warped,
            Extent          size,
+           int             run,
            CorrelationRule rule,
            __global float * restrict derivatives,
            __global float * restrict correlations)
 {
-  __local Tile tile;
-  SumTile(OF_MOVING, fixed, warped, size, rule.rim, &tile);
-  FOR_EACH_IN_GROUP(cell, HALO_X * TILE_Y)
-  {
-    const int n = VoxelOf(cell, size);
-    if (n >= 0)
-    {
-      const WindowFit fit =
-        FitWindow(WindowSums(&tile, cell, rule.rim), LoadTriple(statistics, CountOf(size), n), rule);
-      StoreTriple(derivatives, CountOf(size), n, fit.derivative);
-      if (correlations)
-      {
-        correlations[n] = WindowValue(fit.correlation, rule);
-      }
-    }
-  }
+  const Triple fused = { 0, 0, 0 };
+  WALK_WINDOWS(1);
 }
 
 // Replaces each warped value by the derivative with respect to it.
 __kernel void
 GatherDerivative(__global const float * restrict fixed,
                  __global float * restrict warped,
-                 __global const float * restrict derivatives,
-                 Extent size,
-                 float  rim,
+                 Extent          size,
+                 int             run,
+                 CorrelationRule rule,
+                 __global float * restrict derivatives,
                  Triple fused)
 {
-  __local Tile tile;
-  SumTile(STORED, derivatives, derivatives, size, rim, &tile);
-  FOR_EACH_IN_GROUP(cell, HALO_X * TILE_Y)
-  {
-    const int n = VoxelOf(cell, size);
-    if (n >= 0)
-    {
-      warped[n] = CorrelationDerivative(SumOfTriples(WindowSums(&tile, cell, rim), fused), fixed[n], warped[n]);
-    }
-  }
+  __global float * correlations = 0;
+  WALK_WINDOWS(0);
 }

@@ -1,13 +1,15 @@
 // Mutual information of sparse samples under several linear maps at once; a group's y is its map.
 // `samples` is four planes of `count` floats: x, y, z and the fixed value.
 // `warped` is, for each map, four planes: the sample's cell or CLREG_LEFT_OUT, and the moving image's derivative. For a
-// metric with no table of `derivatives`, the first plane is its derivative.
+// metric with no `histograms`, the first plane is its derivative.
 #include "Chain.h"
 #include "Indexing.h"
 #include "InformationMath.h"
 #include "Interpolation.h"
 
 #define MOST_ITEMS 256 // In a group.
+#define BATCH 4        // Samples whose fetches an item has in flight.
+#define LANES 16       // Interleaved sums for each entry of a gradient.
 
 __kernel void
 DrawSamples(__global const float *     fixed,
@@ -35,12 +37,17 @@ DrawSamples(__global const float *     fixed,
     IsCovered(mask, size, p.x, p.y, p.z) ? fmax(SampleWithGradient(fixed, size, p).value, 0.0F) : CLREG_LEFT_OUT;
 }
 
+// Also clears the histogram of the `next` count, which then needs no launch for that.
 CLREG_INLINE void
-ClearCells(__local uint * shared)
+ClearCells(__local uint * shared, __global uint * next)
 {
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
   {
     shared[cell] = 0;
+    if (ThisGroup().x == 0)
+    {
+      next[cell] = 0;
+    }
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 }
@@ -77,30 +84,47 @@ CountJointBins(__global const float * restrict samples,
                __global const PointMap * maps,
                int                       bins,
                __global float * restrict warped,
-               __global uint * histograms)
+               __global uint * histograms,
+               __global uint * next)
 {
-  __local uint shared[CLREG_CELLS];
-  ClearCells(shared);
+  __local uint   shared[CLREG_CELLS];
   const Extent   group = ThisGroup();
   const PointMap map = maps[group.y];
-  const int      first = group.x * CLREG_SAMPLES_PER_BLOCK;
+  ClearCells(shared, next + group.y * CLREG_CELLS);
+  const int items = get_local_size(0);
+  const int end = min((group.x + 1) * CLREG_SAMPLES_PER_BLOCK, count);
   warped += (size_t)group.y * 4 * count;
-  FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
+  for (int first = group.x * CLREG_SAMPLES_PER_BLOCK + get_local_id(0); first < end; first += BATCH * items)
   {
-    const int              n = first + step;
-    const float            fixed = samples[n + 3 * count];
-    const Point            p = MapPoint(&map, samples[n], samples[n + count], samples[n + 2 * count]);
-    const ValueAndGradient sample = SampleWithGradient(moving, size, p);
-    const JointBin         bin = JointBinOf(fixed, sample.value, bins);
-    const int              counts = fixed >= 0 && IsCovered(mask, size, p.x, p.y, p.z);
-    if (counts)
+    ValueAndGradient moved[BATCH];
+    Point            places[BATCH];
+    float            fixed[BATCH];
+    CLREG_UNROLL
+    for (int own = 0; own < BATCH; ++own)
     {
-      CountBin(shared, bin);
+      const int n = min(first + own * items, end - 1);
+      fixed[own] = samples[n + 3 * count];
+      places[own] = MapPoint(&map, samples[n], samples[n + count], samples[n + 2 * count]);
+      moved[own] = SampleWithGradient(moving, size, places[own]);
     }
-    warped[n] = counts ? (float)bin.cell : CLREG_LEFT_OUT;
-    warped[n + count] = sample.dx;
-    warped[n + 2 * count] = sample.dy;
-    warped[n + 3 * count] = sample.dz;
+    CLREG_UNROLL
+    for (int own = 0; own < BATCH; ++own)
+    {
+      const int n = first + own * items;
+      if (n < end)
+      {
+        const JointBin bin = JointBinOf(fixed[own], moved[own].value, bins);
+        const int      counts = fixed[own] >= 0 && IsCovered(mask, size, places[own].x, places[own].y, places[own].z);
+        if (counts)
+        {
+          CountBin(shared, bin);
+        }
+        warped[n] = counts ? (float)bin.cell : CLREG_LEFT_OUT;
+        warped[n + count] = moved[own].dx;
+        warped[n + 2 * count] = moved[own].dy;
+        warped[n + 3 * count] = moved[own].dz;
+      }
+    }
   }
   MergeCells(shared, histograms + group.y * CLREG_CELLS);
 }
@@ -138,10 +162,11 @@ CountVoxels(__global const float * fixed,
             int                    count,
             int                    stride,
             int                    bins,
-            __global uint *        histogram)
+            __global uint *        histogram,
+            __global uint *        next)
 {
   __local uint shared[CLREG_CELLS];
-  ClearCells(shared);
+  ClearCells(shared, next);
   const int first = ThisGroup().x * CLREG_SAMPLES_PER_BLOCK;
   FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
   {
@@ -169,21 +194,16 @@ LookUpDerivatives(__global const float *       fixed,
   }
 }
 
-// Leaves the histogram empty for the next count.
-__kernel void
-EvaluateInformation(__global uint * histograms, int bins, __global float * derivatives, __global Information * results)
+// Leaves the smoothed counts in `b`, their sums and the logarithms of those in `lines`, and the log ratios in `a`.
+// Returns the total.
+CLREG_INLINE float
+FindLogRatios(__global const uint * histogram, __local float * a, __local float * b, __local float * lines)
 {
-  __local float a[CLREG_CELLS];
-  __local float b[CLREG_CELLS];
-  __local float lines[2 * CLREG_BINS];
-  __local float logLines[2 * CLREG_BINS];
-  __local float entropies[CLREG_BINS];
-  const int     map = ThisGroup().y;
-
+  __local float * logLines = lines + 2 * CLREG_BINS;
+#pragma unroll 4
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
   {
-    a[cell] = histograms[map * CLREG_CELLS + cell];
-    histograms[map * CLREG_CELLS + cell] = 0;
+    a[cell] = histogram[cell];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
@@ -197,17 +217,45 @@ EvaluateInformation(__global uint * histograms, int bins, __global float * deriv
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const float counted = LineSum(lines, 0);
-  const float total = fmax(counted, 1.0F);
   FOR_EACH_IN_GROUP(line, 2 * CLREG_BINS)
   {
-    logLines[line] = LogOfShare(lines[line], total);
+    logLines[line] = LogOfShare(lines[line], fmax(counted, 1.0F));
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
   {
-    const float logShare = LogOfShare(b[cell], total);
-    a[cell] = logShare - logLines[CLREG_BINS + cell % CLREG_BINS];
-    b[cell] *= -logShare;
+    a[cell] = LogOfShare(b[cell], fmax(counted, 1.0F)) - logLines[CLREG_BINS + cell % CLREG_BINS];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return counted;
+}
+
+CLREG_INLINE void
+SmoothCells(__local const float * table, __local float * smoothed)
+{
+  FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
+  {
+    smoothed[cell] = SmoothedCell(table, cell);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+__kernel void
+EvaluateInformation(__global const uint *  histograms,
+                    int                    bins,
+                    __global float *       derivatives,
+                    __global Information * results)
+{
+  __local float a[CLREG_CELLS];
+  __local float b[CLREG_CELLS];
+  __local float lines[4 * CLREG_BINS];
+  __local float entropies[CLREG_BINS];
+  const int     map = ThisGroup().y;
+  const float   counted = FindLogRatios(histograms + map * CLREG_CELLS, a, b, lines);
+  const float   total = fmax(counted, 1.0F);
+  FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
+  {
+    b[cell] *= -LogOfShare(b[cell], total);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FOR_EACH_IN_GROUP(row, CLREG_BINS)
@@ -215,71 +263,86 @@ EvaluateInformation(__global uint * histograms, int bins, __global float * deriv
     entropies[row] = LineSum(b, row);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
-  {
-    b[cell] = SmoothedCell(a, cell);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
+  SmoothCells(a, b);
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
   {
     derivatives[map * CLREG_CELLS + cell] = InformationDerivative(b, cell, total, bins);
   }
   if (get_local_id(0) == 0)
   {
-    results[map] = InformationFrom(lines, logLines, LineSum(entropies, 0), counted);
+    results[map] = InformationFrom(lines, lines + 2 * CLREG_BINS, LineSum(entropies, 0), counted);
   }
 }
 
-// The gradient by the twelve entries of the map, as one partial sum for each block of samples.
+// The gradient by the twelve entries of the map, as one partial sum for each block of samples. Each group evaluates
+// its histogram for itself, which takes less time than another launch.
 __kernel void
 SumMapGradient(__global const float * restrict samples,
                int count,
                __global const float * restrict warped,
-               __global const float * restrict derivatives,
+               __global const uint * restrict histograms,
+               int bins,
                __global float * restrict partials)
 {
-  __local float shared[12][MOST_ITEMS];
+  __local float shared[12 * MOST_ITEMS];
+  __local float lanes[12 * LANES];
   const Extent  group = ThisGroup();
-  const int     item = get_local_id(0);
-  const int     first = group.x * CLREG_SAMPLES_PER_BLOCK;
+  const int     items = get_local_size(0);
+  const int     end = min((group.x + 1) * CLREG_SAMPLES_PER_BLOCK, count);
   warped += (size_t)group.y * 4 * count;
 
-  float4 sums[3] = { (float4)0, (float4)0, (float4)0 };
-  FOR_EACH_IN_GROUP(step, min(CLREG_SAMPLES_PER_BLOCK, count - first))
+  __local float * logRatios = shared + CLREG_CELLS;
+  float           total = 1;
+  if (histograms)
   {
-    const int    n = first + step;
-    const float  derivative = SampleDerivative(derivatives ? derivatives + group.y * CLREG_CELLS : 0, warped[n]);
-    const float4 point = derivative * (float4)(samples[n], samples[n + count], samples[n + 2 * count], 1);
+    total = fmax(FindLogRatios(histograms + group.y * CLREG_CELLS, shared, logRatios, lanes), 1.0F);
+    SmoothCells(shared, logRatios);
+  }
+  float4 sums[3] = { (float4)0, (float4)0, (float4)0 };
+  for (int first = group.x * CLREG_SAMPLES_PER_BLOCK + get_local_id(0); first < end; first += BATCH * items)
+  {
     CLREG_UNROLL
-    for (int axis = 0; axis < 3; ++axis)
+    for (int own = 0; own < BATCH; ++own)
     {
-      sums[axis] += warped[n + (axis + 1) * count] * point;
+      const int   n = min(first + own * items, end - 1);
+      const float stored = warped[n];
+      const float derivative =
+        histograms ? InformationDerivative(logRatios, (int)fmax(stored, 0.0F), total, bins) : stored;
+      const int    counts = (first + own * items < end) & (!histograms | (stored >= 0));
+      const float4 point =
+        (counts ? derivative : 0) * (float4)(samples[n], samples[n + count], samples[n + 2 * count], 1);
+      CLREG_UNROLL
+      for (int axis = 0; axis < 3; ++axis)
+      {
+        sums[axis] += warped[n + (axis + 1) * count] * point;
+      }
     }
   }
+  barrier(CLK_LOCAL_MEM_FENCE);
   CLREG_UNROLL
   for (int axis = 0; axis < 3; ++axis)
   {
-    shared[4 * axis][item] = sums[axis].x;
-    shared[4 * axis + 1][item] = sums[axis].y;
-    shared[4 * axis + 2][item] = sums[axis].z;
-    shared[4 * axis + 3][item] = sums[axis].w;
+    vstore4(sums[axis], 3 * get_local_id(0) + axis, shared);
   }
-  for (int distance = get_local_size(0) / 2; distance > 0; distance /= 2)
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_EACH_IN_GROUP(lane, 12 * LANES)
   {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < distance)
+    float sum = 0;
+    for (int n = lane; n < 12 * items; n += 12 * LANES)
     {
-      CLREG_UNROLL
-      for (int entry = 0; entry < 12; ++entry)
-      {
-        shared[entry][item] += shared[entry][item + distance];
-      }
+      sum += shared[n];
     }
+    lanes[lane] = sum;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const int blocks = (count + CLREG_SAMPLES_PER_BLOCK - 1) / CLREG_SAMPLES_PER_BLOCK;
   FOR_EACH_IN_GROUP(entry, 12)
   {
-    partials[(group.y * blocks + group.x) * 12 + entry] = shared[entry][0];
+    float sum = 0;
+    for (int lane = 0; lane < LANES; ++lane)
+    {
+      sum += lanes[12 * lane + entry];
+    }
+    partials[(group.y * blocks + group.x) * 12 + entry] = sum;
   }
 }

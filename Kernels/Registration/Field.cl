@@ -3,10 +3,18 @@
 #include "Indexing.h"
 #include "Interpolation.h"
 #include "SplineWalk.h"
+#include "VoxelKernels.h"
+
+__kernel void
+RefineField(Extent size, int axis, int samples, __global const float * restrict coarse, __global float * restrict fine)
+{
+  AT_THIS_VOXEL(size, RefineVoxel(voxel, axis, samples, coarse, fine));
+}
 
 __kernel void
 SelectCovered(__global const float * fixed,
               __global const float * fixedMask,
+              int                    firstVoxel,
               __global const float * field,
               FieldLayout            layout,
               __global const float * movingMask,
@@ -21,9 +29,15 @@ SelectCovered(__global const float * fixed,
   const size_t           n = OffsetOf(layout.size, at.x, at.y, at.z);
   const size_t           plane = CountOf(layout.padded);
   __global const float * position = field + FieldOffset(layout, at.x, at.y, at.z);
-  const int              counts = (!fixedMask || fixedMask[n] > 0) &&
+  const int              counts = (!fixedMask || fixedMask[firstVoxel + n] > 0) &&
                      IsCovered(movingMask, movingSize, position[0], position[plane], position[2 * plane]);
-  selected[n] = counts ? fmax(fixed[n], 0.0F) : CLREG_LEFT_OUT;
+  selected[n] = counts ? fmax(fixed[firstVoxel + n], 0.0F) : CLREG_LEFT_OUT;
+}
+
+CLREG_INLINE float3
+PositionAt(__global const float * restrict field, size_t plane, int offset)
+{
+  return (float3)(field[offset], (field + plane)[offset], (field + 2 * plane)[offset]);
 }
 
 __kernel void
@@ -47,14 +61,26 @@ WarpThroughLink(__global const float * restrict field,
   const size_t count = CountOf(layout.size);
   const float4 spacing = (float4)(link.fromGrid.m[0], link.fromGrid.m[5], link.fromGrid.m[10], 0);
   SplineWalk   walk = StartWalk(&link, at.x, at.y);
-  for (int z = at.z * run; z < min(at.z * run + run, layout.size.z); ++z)
+  int          own = FieldOffset(layout, at.x, at.y, at.z * run);
+  float3       below = PositionAt(field, plane, own - layout.step.z);
+  float3       here = PositionAt(field, plane, own);
+#pragma unroll 1
+  for (int z = at.z * run; z < min(at.z * run + run, layout.size.z); ++z, own += layout.step.z)
   {
-    __global const float * voxel = field + FieldOffset(layout, at.x, at.y, z);
-    const size_t           n = OffsetOf(layout.size, at.x, at.y, z);
+    // As FieldAround, with the column's positions kept in registers.
+    const float3 above = PositionAt(field, plane, own + layout.step.z);
+    const float3 dx =
+      0.5F * (PositionAt(field, plane, own + layout.step.x) - PositionAt(field, plane, own - layout.step.x));
+    const float3 dy =
+      0.5F * (PositionAt(field, plane, own + layout.step.y) - PositionAt(field, plane, own - layout.step.y));
+    const float3           dz = 0.5F * (above - below);
+    const ValueAndGradient u = { here.x, dx.x, dy.x, dz.x };
+    const ValueAndGradient v = { here.y, dx.y, dy.y, dz.y };
+    const ValueAndGradient w = { here.z, dx.z, dy.z, dz.z };
+    below = here;
+    here = above;
+    const int              n = (z * layout.size.y + at.y) * layout.size.x + at.x;
     const float            counts = selected[n] >= 0 ? 1.0F : 0.0F;
-    const ValueAndGradient u = FieldAround(voxel, layout.step);
-    const ValueAndGradient v = FieldAround(voxel + plane, layout.step);
-    const ValueAndGradient w = FieldAround(voxel + 2 * plane, layout.step);
     const float4           d = WalkTo(&walk, &link, controlPoints, SupportOfSlice(&link, z)) * spacing;
     const Point            p = { FieldAfterMove(u, d.x, d.y, d.z), FieldAfterMove(v, d.x, d.y, d.z),
                                  FieldAfterMove(w, d.x, d.y, d.z) };

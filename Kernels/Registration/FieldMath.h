@@ -3,6 +3,7 @@
 #ifndef clregFieldMath_h
 #define clregFieldMath_h
 #include "SampleMath.h"
+#include "Voxel.h"
 CLREG_NAMESPACE_BEGIN
 
 CLREG_STRUCT(FieldLayout)
@@ -58,6 +59,35 @@ CLREG_INLINE float
 DerivativeAlong(CLREG_OF_FLOAT(ValueAndGradient) image, float x, float y, float z)
 {
   return MulAdd(image.dz, z, MulAdd(image.dy, y, image.dx * x));
+}
+
+// `coarse` has `samples` along the axis, at every other voxel from -2 on. Between them, the field is their cubic.
+CLREG_INLINE void
+RefineAlong(int axis, Voxel voxel, int samples, CLREG_GLOBAL const float * coarse, CLREG_GLOBAL float * fine)
+{
+  const Extent size = { axis == 0 ? samples : voxel.size.x, axis == 1 ? samples : voxel.size.y,
+                        axis == 2 ? samples : voxel.size.z };
+  const Extent at = { axis == 0 ? voxel.at.x / 2 : voxel.at.x, axis == 1 ? voxel.at.y / 2 : voxel.at.y,
+                      axis == 2 ? voxel.at.z / 2 : voxel.at.z };
+  const Offset step = StrideAlong(size, axis);
+  const float  isBetween = (float)(AlongAxis(voxel.at, axis) & 1);
+  CLREG_UNROLL
+  for (Offset plane = 0; plane < 3; ++plane)
+  {
+    CLREG_GLOBAL const float * own = coarse + ((plane * size.z + at.z) * size.y + at.y) * size.x + at.x + step;
+    const float                bend = (own[0] - own[-step]) + (own[step] - own[2 * step]);
+    fine[plane * voxel.size.x * voxel.size.y * voxel.size.z + voxel.offset] =
+      own[0] + isBetween * (0.5F * (own[step] - own[0]) + 0.0625F * bend);
+  }
+}
+
+// A constant axis lets the CPU vectorise.
+CLREG_INLINE void
+RefineVoxel(Voxel voxel, int axis, int samples, CLREG_GLOBAL const float * coarse, CLREG_GLOBAL float * fine)
+{
+  axis == 0   ? RefineAlong(0, voxel, samples, coarse, fine)
+  : axis == 1 ? RefineAlong(1, voxel, samples, coarse, fine)
+              : RefineAlong(2, voxel, samples, coarse, fine);
 }
 
 CLREG_NAMESPACE_END

@@ -36,22 +36,3 @@ StepPoses(__global const float * partials, int blocks, PoseStep step, __global P
     maps[index] = ComposeMaps(&step.toIndex, &pose.map);
   }
 }
-
-// An item for each float of the gradient. `moments` holds the means, then the squares.
-__kernel void
-StepControlPoints(__global const float * restrict gradient,
-                  ControlPointStep step,
-                  __global float * restrict moments,
-                  __global float * restrict controlPoints)
-{
-  const int n = get_global_id(0);
-  const int count = 4 * CountOf(step.grid.free);
-  if (n < count)
-  {
-    const int     own = PaddedOffset(step.grid, FreePointOf(step.grid, n)) + n % 4;
-    const Moments updated = UpdateMoments(step.adam, moments[n], (moments + count)[n], gradient[n]);
-    moments[n] = updated.mean;
-    (moments + count)[n] = updated.square;
-    controlPoints[own] = MovedControlPoint(&step, controlPoints[own], updated, n % 4);
-  }
-}

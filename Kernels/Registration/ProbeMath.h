@@ -77,5 +77,54 @@ ProbeAt(const ProbeRule * rule, const ProbedImages * images, int index, int side
   return probe;
 }
 
+#define CLREG_EDGE_SUMS 16
+#define CLREG_PROBES_PER_BLOCK 256
+
+// Where the sums over edges lie. A spread has the six entries of a symmetric matrix: the diagonal, then the rest.
+enum
+{
+  SumOfCounted,
+  SumOfWeights,
+  SumOfParallel,
+  SumOfSignedParallel,
+  SumOfFixedSpread,
+  SumOfWarpedSpread = SumOfFixedSpread + 6
+};
+
+// Compares the fixed image's edge at one probe with the warped image's at another. Each weighs as much as the
+// geometric mean of the two gradients, so that flat regions say nothing.
+CLREG_INLINE void
+AddEdges(const Probe own, const Probe other, float * sums)
+{
+  float fixedSquare = 0;
+  float warpedSquare = 0;
+  float product = 0;
+  CLREG_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    fixedSquare += own.ofFixed[axis] * own.ofFixed[axis];
+    warpedSquare += other.ofWarped[axis] * other.ofWarped[axis];
+    product += own.ofFixed[axis] * other.ofWarped[axis];
+  }
+  sums[SumOfCounted] += own.fixed >= 0 ? 1.0F : 0.0F;
+  if (fixedSquare > 0 && warpedSquare > 0)
+  {
+    const float lengths = Sqrt(fixedSquare) * Sqrt(warpedSquare);
+    const float cosine = product / lengths;
+    const float weight = Sqrt(lengths);
+    sums[SumOfWeights] += weight;
+    sums[SumOfParallel] += weight * cosine * cosine;
+    sums[SumOfSignedParallel] += weight * cosine * Abs(cosine);
+    CLREG_UNROLL
+    for (int entry = 0; entry < 6; ++entry)
+    {
+      const int row = entry % 3;
+      const int column = (entry + entry / 3) % 3;
+      sums[SumOfFixedSpread + entry] += weight / fixedSquare * own.ofFixed[row] * own.ofFixed[column];
+      sums[SumOfWarpedSpread + entry] += weight / warpedSquare * other.ofWarped[row] * other.ofWarped[column];
+    }
+  }
+}
+
 CLREG_NAMESPACE_END
 #endif

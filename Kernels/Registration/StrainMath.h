@@ -16,20 +16,20 @@ CLREG_STRUCT(StrainRule)
 {
   ControlGrid knots;   // Its free points are those in the image.
   int         step[3]; // In floats, to the next knot; 0 along an axis that the images lack.
-  int         plane;   // From one column of the stress to the next.
   float       spacing[3];
   float       variation; // The weights, for one knot.
   float       volume;
   float       perSquaredKnee;
 };
 
-// `settled` is where the earlier links take each knot, less the knot's own place, in grid spacings.
+// `settled` is where the earlier links take each knot, less the knot's own place, in grid spacings. The stress is
+// three columns of three.
 CLREG_INLINE void
-StoreStress(const StrainRule *         rule,
-            Extent                     at,
-            CLREG_GLOBAL const float * settled,
-            CLREG_GLOBAL const float * link,
-            CLREG_GLOBAL float *       stress)
+FindStress(const StrainRule *         rule,
+           Extent                     at,
+           CLREG_GLOBAL const float * settled,
+           CLREG_GLOBAL const float * link,
+           float *                    stress)
 {
   const float hasNext[3] = { at.x + 1 < rule->knots.free.x ? 1.0F : 0.0F, at.y + 1 < rule->knots.free.y ? 1.0F : 0.0F,
                              at.z + 1 < rule->knots.free.z ? 1.0F : 0.0F };
@@ -67,27 +67,9 @@ StoreStress(const StrainRule *         rule,
   {
     const int row = entry / 3;
     const int column = entry % 3;
-    stress[column * rule->plane + row] = (byStrain * strain[row][column] + byVolume * cofactors[row][column]) *
-                                         hasNext[column] * (rule->spacing[row] / rule->spacing[column]);
+    stress[3 * column + row] = (byStrain * strain[row][column] + byVolume * cofactors[row][column]) * hasNext[column] *
+                               (rule->spacing[row] / rule->spacing[column]);
   }
-  CLREG_UNROLL
-  for (int column = 0; column < 3; ++column)
-  {
-    stress[column * rule->plane + 3] = 0;
-  }
-}
-
-// Of minus the penalty, by the float that `stress` points to.
-CLREG_INLINE float
-StrainDerivative(const StrainRule * rule, CLREG_GLOBAL const float * stress)
-{
-  float sum = 0;
-  CLREG_UNROLL
-  for (int column = 0; column < 3; ++column)
-  {
-    sum += stress[column * rule->plane] - stress[column * rule->plane - rule->step[column]];
-  }
-  return sum;
 }
 
 CLREG_NAMESPACE_END

@@ -203,7 +203,8 @@ __kernel void
 ResampleChain(RESAMPLE_PARAMETERS,
               __global const ChainLink * restrict links,
               int linkCount,
-              __global const Real4 * restrict controlPoints)
+              __global const Real4 * restrict controlPoints,
+              __global const Real * restrict starts)
 {
   const Extent at = ThisItem();
   if (at.x >= size.x || at.y >= size.y)
@@ -212,8 +213,9 @@ ResampleChain(RESAMPLE_PARAMETERS,
   }
   for (int z = at.z * run; z < min(at.z * run + run, size.z); ++z)
   {
-    const Point voxel = { start.x + at.x, start.y + at.y, start.z + z };
-    output[OffsetOf(size, at.x, at.y, z)] =
-      Interpolate(input, box, ThroughChain(links, linkCount, controlPoints, &last, voxel), outside EXTRAS);
+    const size_t n = OffsetOf(size, at.x, at.y, z);
+    const Point  p = { starts ? starts[n] : start.x + at.x, starts ? starts[n + CountOf(size)] : start.y + at.y,
+                      starts ? starts[n + 2 * CountOf(size)] : start.z + z };
+    output[n] = Interpolate(input, box, ThroughChain(links, linkCount, controlPoints, &last, p), outside EXTRAS);
   }
 }

@@ -3,52 +3,88 @@
 #include "Indexing.h"
 #include "SplineMath.h"
 
-// The vector at a voxel is its weight times its three planes of `gradients`.
+#define CHUNK 512 // Of a row, in voxels.
+
+// The vector at a voxel is its weight times its three planes of `gradients`. An item walks through the cells under
+// `run` control points, so that it reads a voxel once for all four that reach it.
 __kernel void
 GatherAlongZ(__global const float * restrict weights,
              __global const float * restrict gradients,
              int      slice,
              GridAxis axis,
+             int      run,
              __global float4 * restrict output)
 {
   const Extent at = ThisItem();
-  if (at.x >= slice || at.y >= axis.controlPoints)
+  const int    first = at.y * run;
+  if (at.x >= slice || first >= axis.controlPoints)
   {
     return;
   }
   const size_t count = (size_t)slice * axis.voxels;
-  const int    last = LastVoxelUnder(axis, at.y);
-  float4       sum = 0;
-#pragma unroll 4
-  for (int z = FirstVoxelUnder(axis, at.y); z <= last; ++z)
+  float4       sums[4] = { (float4)0, (float4)0, (float4)0, (float4)0 };
+  int          z = FirstVoxelUnder(axis, first);
+  for (int oldest = first - 3; oldest < min(first + run, axis.controlPoints); ++oldest)
   {
-    const int n = z * slice + at.x;
-    sum += VoxelWeight(axis, z, at.y) * weights[n] *
-           (float4)(gradients[n], gradients[n + count], gradients[n + 2 * count], 0);
+    const int last = LastVoxelUnder(axis, oldest);
+#pragma unroll 4
+    for (; z <= last; ++z)
+    {
+      const size_t n = (size_t)z * slice + at.x;
+      const float4 vector = weights[n] * (float4)(gradients[n], gradients[n + count], gradients[n + 2 * count], 0);
+      CLREG_UNROLL
+      for (int age = 0; age < 4; ++age)
+      {
+        sums[age] += VoxelWeight(axis, z, oldest + age) * vector;
+      }
+    }
+    if (oldest >= first)
+    {
+      output[(size_t)oldest * slice + at.x] = sums[0];
+    }
+    sums[0] = sums[1];
+    sums[1] = sums[2];
+    sums[2] = sums[3];
+    sums[3] = 0;
   }
-  output[(size_t)at.y * slice + at.x] = sum;
 }
 
-// Along the middle axis of inner x axis.voxels x outer vectors.
+// A group takes one row of control points, in the plane that is its y.
 __kernel void
-GatherAlongAxis(
-  __global const float4 * restrict input, int inner, GridAxis axis, int outer, __global float4 * restrict output)
+GatherInPlanes(__global const float4 * restrict input,
+               GridAxis alongX,
+               GridAxis alongY,
+               __global float4 * restrict output)
 {
-  const int n = get_global_id(0);
-  const int line = n / inner;
-  const int controlPoint = line % axis.controlPoints;
-  const int layer = line / axis.controlPoints;
-  if (layer >= outer)
+  __local float4 row[CHUNK];
+  const Extent   group = ThisGroup();
+  input += (size_t)group.y * alongX.voxels * alongY.voxels;
+  output += (group.y * alongY.controlPoints + group.x) * alongX.controlPoints;
+  const int lastRow = LastVoxelUnder(alongY, group.x);
+  for (int first = 0; first < alongX.voxels; first += CHUNK)
   {
-    return;
-  }
-  input += layer * axis.voxels * inner + n % inner;
-  const int last = LastVoxelUnder(axis, controlPoint);
-  float4    sum = 0;
+    FOR_EACH_IN_GROUP(x, min(CHUNK, alongX.voxels - first))
+    {
+      float4 sum = 0;
+#pragma unroll 8
+      for (int y = FirstVoxelUnder(alongY, group.x); y <= lastRow; ++y)
+      {
+        sum += VoxelWeight(alongY, y, group.x) * input[y * alongX.voxels + first + x];
+      }
+      row[x] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_IN_GROUP(controlPoint, alongX.controlPoints)
+    {
+      const int last = min(LastVoxelUnder(alongX, controlPoint), first + CHUNK - 1);
+      float4    sum = first > 0 ? output[controlPoint] : (float4)0;
 #pragma unroll 4
-  for (int voxel = FirstVoxelUnder(axis, controlPoint); voxel <= last; ++voxel)
-  {
-    sum += VoxelWeight(axis, voxel, controlPoint) * input[voxel * inner];
+      for (int x = max(FirstVoxelUnder(alongX, controlPoint), first); x <= last; ++x)
+      {
+        sum += VoxelWeight(alongX, x, controlPoint) * row[x - first];
+      }
+      output[controlPoint] = sum;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
   }
-  output[n] = sum;
 }

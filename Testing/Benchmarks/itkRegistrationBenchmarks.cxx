@@ -3,6 +3,8 @@
 #include "Benchmarks.h"
 #include "Compute/Text.h"
 #include "IO/ImageFile.h"
+#include "Oracles.h"
+#include "clregMapPoints.h"
 #include "itkCLImageRegistrationFilter.h"
 
 namespace clreg::testing
@@ -70,6 +72,29 @@ CopyOf(const clreg::Image & image)
   return copy;
 }
 
+// Within the phantom, which is 64 wide.
+double
+MeanErrorOf(Chain found)
+{
+  std::vector<Vector> points;
+  for (std::ptrdiff_t n = 0; n < 4096; ++n)
+  {
+    points.push_back(
+      AffineMap::Translation({ 17, 17, 17 })(AffineMap::Scaling({ 2, 2, 2 })(IndexAt({ 16, 16, 16 }, n))));
+  }
+  std::vector<Vector> expected = points;
+  const Execution     onHost{ Backend::CPU, 1, {}, {} };
+  found.push_back(WarpOf("affine", 64).front());
+  MapPoints(onHost, found, points);
+  MapPoints(onHost, WarpOf("bspline", 64), expected);
+  double sum = 0;
+  for (std::size_t n = 0; n < points.size(); ++n)
+  {
+    sum += std::hypot(points[n][0] - expected[n][0], points[n][1] - expected[n][1], points[n][2] - expected[n][2]);
+  }
+  return sum / static_cast<double>(points.size());
+}
+
 double
 RunRegistration(benchmark::State & state, Backend backend, const std::string & pair)
 {
@@ -87,6 +112,10 @@ RunRegistration(benchmark::State & state, Backend backend, const std::string & p
   {
     state.counters[stage.name] = 1000 * stage.seconds;
   }
+  if (std::isdigit(pair.front()) != 0)
+  {
+    state.counters["error"] = MeanErrorOf(Flatten(*filter->GetTransform()).chain);
+  }
   state.counters["fixed_voxels"] = static_cast<double>(std::get<1>(loaded).view.region.Count());
   state.SetLabel(NameOf(filter->GetBackendUsed()));
   return seconds;
@@ -96,7 +125,7 @@ RunRegistration(benchmark::State & state, Backend backend, const std::string & p
 void
 RegisterRegistrationBenchmarks()
 {
-  std::vector<std::string> pairs{ "32", "64", "128", "256", "512" };
+  std::vector<std::string> pairs{ "32", "64", "128", "256", "512", "1024" };
   if (!Environment("CLREG_TEST_DATA").empty())
   {
     pairs.insert(pairs.begin(), { "lung", "brain", "lung-x10" });

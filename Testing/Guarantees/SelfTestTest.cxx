@@ -131,10 +131,10 @@ TEST(Driver, ThatSkipsAKernelFailsTheCheckOfItsProgram)
   for (const auto & [name, kernel] : std::map<std::string, std::string>{ { "linear fit", "StepPoses" },
                                                                          { "deformation", "ComposeLink" },
                                                                          { "sum of terms", "AddWeighted" },
-                                                                         { "diffusion", "AddDiffusion" },
+                                                                         { "diffusion", "StepControlPoints" },
                                                                          { "bending", "AddBendingEnergy" },
-                                                                         { "strain", "AddStrain" },
-                                                                         { "consistency", "AddConsistency" },
+                                                                         { "strain", "StepControlPoints" },
+                                                                         { "consistency", "StepControlPoints" },
                                                                          { "local correlation", "GatherDerivative" },
                                                                          { "correlation", "ApplyFit" } })
   {

@@ -55,7 +55,7 @@ TEST(Kernels, AllRunOnSmallInputs)
     {
       continue; // They have no kernel of their own.
     }
-    settings.plan.stages = { { TransformKind::BSpline, terms, { { 1, 0, 0, 0, 0, { 6, 6, 6 } } } } };
+    settings.plan.stages = { { TransformKind::BSpline, terms, std::vector<Level>(2, { 1, 0, 0, 0, 0, { 6, 6, 6 } }) } };
     if (kind.forSamples != nullptr)
     {
       settings.plan.stages.push_back({ TransformKind::Rigid, terms, { { 1 } } });

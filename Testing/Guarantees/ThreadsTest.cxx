@@ -67,11 +67,13 @@ TEST_P(Threads, OfAnyNumberGiveTheSameBits)
   }
   for (const Job & job : jobs)
   {
-    const Values alone = job.run({ GetParam(), 1, {}, {} }).values;
-    for (const int threads : { 2, 7 })
-    {
-      EXPECT_TRUE(SameBits(job.run({ GetParam(), threads, {}, {} }).values, alone)) << job.name << ", " << threads;
-    }
+    CLREG_GIVEN_DOUBLES({
+      const Values alone = job.run({ GetParam(), 1, {}, {} }).values;
+      for (const int threads : { 2, 7 })
+      {
+        EXPECT_TRUE(SameBits(job.run({ GetParam(), threads, {}, {} }).values, alone)) << job.name << ", " << threads;
+      }
+    });
   }
 }
 

@@ -37,7 +37,7 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
       const Buffer     derivatives = on.Upload(warped);
       LocalCorrelation metric(on, on.Upload(fixed), size,
                               CorrelationRuleFor(varianceFloor, bonus, one.emphasis, one.radius == 1),
-                              on.Allocate(3 * fixed.size()), on.Allocate(3 * fixed.size()));
+                              on.Allocate(3 * fixed.size()));
       EXPECT_TRUE(metric.Fuse({ 4, -8, -0.4F })); // The derivative of -(a - 2 b - 0.1)^2.
       metric.Differentiate(derivatives, true);
       return std::pair(on.Download(metric.Correlations(), fixed.size()), on.Download(derivatives, fixed.size()));

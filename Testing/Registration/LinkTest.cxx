@@ -130,8 +130,7 @@ TEST_P(Links, TheControlPointGradientAgreesWithFiniteDifferences)
   const std::vector<float> counted = executor.Download(selected, count);
   EXPECT_TRUE(AllNear(executor.Download(warped, count), Warped(counted), 1e-5));
 
-  LocalCorrelation(executor, selected, Size, CorrelationRuleFor(varianceFloor, 0), executor.Allocate(3 * count),
-                   executor.Allocate(3 * count))
+  LocalCorrelation(executor, selected, Size, CorrelationRuleFor(varianceFloor, 0), executor.Allocate(3 * count))
     .Differentiate(warped, false);
   const SplineTranspose    transpose(executor, grid.axes);
   const std::vector<float> gradient = executor.Download(

@@ -108,14 +108,14 @@ TEST_P(Optimizers, ControlPointsFollowAdamWithinTheBound)
   const Extent           padded = grid.points.padded;
   const std::size_t      freeFloats = 4 * CountOf(grid.points.free);
   std::vector<double>    expected(4 * CountOf(padded));
-  const Buffer           controlPoints = executor.Zeros(expected.size());
-  const Buffer           moments = executor.Zeros(2 * freeFloats);
+  Buffer                 controlPoints = executor.Zeros(expected.size());
+  ControlPointStepper    stepper(executor, grid.points);
   std::vector<PlainAdam> plain(freeFloats);
   for (int iteration = 0; iteration < 4; ++iteration)
   {
     const std::vector<float> gradient = Noise(freeFloats, -1, 2);
     step.adam = AdamStepAt(Adam, iteration, 0.6);
-    StepControlPoints(executor, executor.Upload(gradient), step, moments, controlPoints);
+    stepper.Step(executor.Upload(gradient), {}, step, controlPoints);
     for (std::size_t n = 0; n < freeFloats; n += n % 4 == 2 ? 2 : 1)
     {
       const Vector at = IndexAt(grid.points.free, static_cast<std::ptrdiff_t>(n / 4));

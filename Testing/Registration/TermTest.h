@@ -37,16 +37,8 @@ protected:
     const Field       reverse = FieldOf(back, {});
     const PackedChain chain;
     const Buffer scratch = executor.Allocate(std::max(3 * voxels, SplineTranspose::ScratchFloats(executor, grid.axes)));
-    const LinkState          state{ pair,
-                           chain,
-                           field,
-                           grid,
-                           executor.Upload(controlPoints),
-                           executor.Upload(fixed),
-                           executor.Allocate(3 * voxels),
-                           scratch,
-                           1,
-                           &reverse };
+    Buffer       points = executor.Upload(controlPoints);
+    const LinkState          state{ pair, chain, field, grid, points, executor.Upload(fixed), scratch, 1, &reverse };
     const SplineTranspose    transpose(executor, grid.axes);
     const LinkGradient::Warp warp{ executor.Upload(warped), executor.Upload(gradients), scratch,
                                    static_cast<int>(voxels) };
@@ -56,7 +48,12 @@ protected:
     {
       made.emplace_back(KindOf(term).forLink(term, state))(gradient);
     }
-    return executor.Download(gradient.ByControlPoint(), 4 * CountOf(grid.points.free));
+    // After Adam's first step, the mean is the gradient.
+    ControlPointStepper stepper(executor, grid.points);
+    ControlPointStep    step = grid.Step();
+    step.adam = AdamStepAt({ "adam", 0.9, 0.99 }, 0, 0.1);
+    stepper.Step(gradient.ByControlPoint(), gradient.leftToStep, step, points);
+    return executor.Download(stepper.moments, 4 * CountOf(grid.points.free));
   }
 
   /** `penalty` gives one component's share of a penalty of weight 1. */

@@ -120,7 +120,8 @@ TEST_P(WholeDeformation, AChainThatFoldsBetweenVoxelsIsSmoothedThereAndNowhereEl
   ASSERT_GT(folded, 0);
   EXPECT_EQ(std::count_if(factors.begin(), factors.end(), [](float factor) { return factor <= 0; }), folded);
 
-  EXPECT_TRUE(Unfold(executor, voxels, chain.size(), packed));
+  Buffer places;
+  EXPECT_TRUE(Unfold(executor, voxels, chain.size(), packed, places));
   Chain smoothed;
   for (const auto & step : packed.steps)
   {

@@ -107,6 +107,10 @@ TEST_P(FilterCommands, EqualizeAndMatchChangeIntensities)
   Clreg({ "equalize", row, "-o", out, "--adaptive", "--tiles", "1", "--type", "float32" });
   EXPECT_TRUE(AllNear(Read("out.mha", PixelType::Float32), Values{ 0.25, 0.5, 0.75, 1 }, 1e-6));
 
+  if (executor.OnDevice() && !DeviceHasDoubles())
+  {
+    return NoteSkippedDoubles();
+  }
   const Values even = Noise<double>(10000, 0, 1);
   Values       bent = even;
   std::transform(even.begin(), even.end(), bent.begin(),

@@ -137,6 +137,10 @@ TEST_P(FieldCommands, InvertAndInversePointsUndoAChain)
 
 TEST_P(FieldCommands, ApplyTakesVectorsAndEveryInterpolation)
 {
+  if (executor.OnDevice() && !DeviceHasDoubles())
+  {
+    return NoteSkippedDoubles();
+  }
   const auto vectors = NoiseOn<Vectors>(random, size, grid, 0, 9, 4);
   itk::WriteImage(vectors, folder / "vectors.mha");
   for (const char * interpolation : { "nearest", "linear", "cubic", "sinc", "label" })

@@ -41,7 +41,7 @@ Device::Device(cl_platform_id platform, cl_device_id device, DeviceInfo descript
   , info(std::move(description))
   , selfTest(std::move(test))
   , queue(m_Context.get(), device, LogLevel() >= 2)
-  , launcher(m_Context.get(), device, queue, LogLevel() >= 2)
+  , launcher(m_Context.get(), device, queue, *selfTest, LogLevel() >= 2)
   , pool([this](std::size_t bytes) { return Allocate(bytes); },
          [this](void * memory, std::size_t bytes) { Release(memory, bytes); },
          info.memoryBytes / 4)

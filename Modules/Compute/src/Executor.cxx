@@ -41,11 +41,11 @@ Executor::Info() const
 }
 
 int
-Executor::RunLength(Extent size, int longest) const
+Executor::RunLength(Extent size, int longest, int share) const
 {
   constexpr std::ptrdiff_t itemsPerComputeUnit = 2048;
   return static_cast<int>(
-    std::clamp<std::ptrdiff_t>(CountOf(size) / (itemsPerComputeUnit * Info().computeUnits), 1, longest));
+    std::clamp<std::ptrdiff_t>(share * CountOf(size) / (itemsPerComputeUnit * Info().computeUnits), 1, longest));
 }
 
 Buffer
@@ -190,7 +190,6 @@ Executor::LaunchArguments(const Kernel &                        kernel,
                           LaunchRange                           range,
                           std::initializer_list<KernelArgument> arguments) const
 {
-  m_Device->selfTest->Require(kernel.program);
   m_Device->launcher.Launch(kernel, range, arguments, m_MostLaunchItems, m_Checkpoint);
 }
 } // namespace clreg

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
 namespace clreg
 {
@@ -48,10 +49,11 @@ TimeOf(const OwnedEvent & event, cl_profiling_info moment)
 }
 } // namespace
 
-Launcher::Launcher(cl_context context, cl_device_id device, Queue & queue, bool profiles)
+Launcher::Launcher(cl_context context, cl_device_id device, Queue & queue, SelfTest & selfTest, bool profiles)
   : m_Context(context)
   , m_Device(device)
   , m_Queue(queue)
+  , m_SelfTest(selfTest)
   , m_Profiles(profiles)
   , m_MostItemsAlong(AskDevice<std::vector<std::size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES))
   , m_LocalBytes(AskDevice<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE))
@@ -63,7 +65,8 @@ Launcher::BuiltKernel &
 Launcher::Find(const Kernel & kernel)
 {
   const std::scoped_lock lock(m_Mutex);
-  BuiltKernel &          built = m_Kernels[kernel.name + (' ' + kernel.options)];
+  const auto             named = m_Kernels.find(std::string_view(kernel.name));
+  BuiltKernel &          built = (named != m_Kernels.end() ? named->second : m_Kernels[kernel.name])[kernel.options];
   if (built.kernel)
   {
     return built;
@@ -115,7 +118,12 @@ Launcher::Launch(const Kernel &                        kernel,
                  std::size_t                           mostItems,
                  const Checkpoint &                    checkpoint)
 {
-  BuiltKernel &     built = Find(kernel);
+  BuiltKernel & built = Find(kernel);
+  if (!built.isTested && !IsSelfTesting())
+  {
+    m_SelfTest.Require(kernel.program);
+    built.isTested = true;
+  }
   const std::size_t groupItems = range.countsGroups ? built.groupItems : std::min(built.groupItems, MostTileItems);
   Sizes             local{ groupItems, 1, 1 };
   Sizes             groups{ static_cast<std::size_t>(range.count.x), static_cast<std::size_t>(range.count.y),
@@ -160,19 +168,22 @@ Launcher::LogKernelTimes()
     return;
   }
   const std::scoped_lock lock(m_Mutex);
-  for (auto & [name, built] : m_Kernels)
+  for (auto & [name, variants] : m_Kernels)
   {
-    cl_ulong nanoseconds = 0;
-    for (const OwnedEvent & launch : built.launches)
+    std::size_t launches = 0;
+    cl_ulong    nanoseconds = 0;
+    for (auto & [options, built] : variants)
     {
-      nanoseconds += TimeOf(launch, CL_PROFILING_COMMAND_END) - TimeOf(launch, CL_PROFILING_COMMAND_START);
+      for (const OwnedEvent & launch : std::exchange(built.launches, {}))
+      {
+        ++launches;
+        nanoseconds += TimeOf(launch, CL_PROFILING_COMMAND_END) - TimeOf(launch, CL_PROFILING_COMMAND_START);
+      }
     }
-    if (!built.launches.empty())
+    if (launches > 0)
     {
-      std::cerr << "clreg kernel: " << name.substr(0, name.find(' ')) << ' ' << built.launches.size() << " launches "
-                << nanoseconds / 1000 << " us\n";
+      std::cerr << "clreg kernel: " << name << ' ' << launches << " launches " << nanoseconds / 1000 << " us\n";
     }
-    built.launches.clear();
   }
 }
 } // namespace clreg

@@ -2,7 +2,7 @@
 
 #include "Compute/Kernel.h"
 #include "Queue.h"
-#include "clregDevices.h"
+#include "SelfTest.h"
 
 #include <map>
 #include <mutex>
@@ -14,7 +14,7 @@ class Launcher
 {
 public:
   /** With `profiles`, the queue must have profiling on. */
-  Launcher(cl_context context, cl_device_id device, Queue & queue, bool profiles);
+  Launcher(cl_context context, cl_device_id device, Queue & queue, SelfTest & selfTest, bool profiles);
 
   /** Launches take at most `mostItems`, as far as work-groups allow. `checkpoint` comes before each. */
   void
@@ -35,6 +35,7 @@ private:
   {
     OwnedKernel             kernel;
     std::size_t             groupItems = 1;
+    std::atomic<bool>       isTested = false;
     std::vector<OwnedEvent> launches;
   };
 
@@ -47,16 +48,17 @@ private:
           const Sizes &                         items,
           const Sizes &                         local);
 
-  cl_context                          m_Context;
-  cl_device_id                        m_Device;
-  Queue &                             m_Queue;
-  bool                                m_Profiles;
-  std::vector<std::size_t>            m_MostItemsAlong;
-  cl_ulong                            m_LocalBytes;
-  std::size_t                         m_MostReads;
-  std::atomic<std::size_t>            m_QueuedReads = 0;
-  std::mutex                          m_Mutex;
-  std::map<std::string, OwnedProgram> m_Programs;
-  std::map<std::string, BuiltKernel>  m_Kernels;
+  cl_context                                                             m_Context;
+  cl_device_id                                                           m_Device;
+  Queue &                                                                m_Queue;
+  SelfTest &                                                             m_SelfTest;
+  bool                                                                   m_Profiles;
+  std::vector<std::size_t>                                               m_MostItemsAlong;
+  cl_ulong                                                               m_LocalBytes;
+  std::size_t                                                            m_MostReads;
+  std::atomic<std::size_t>                                               m_QueuedReads = 0;
+  std::mutex                                                             m_Mutex;
+  std::map<std::string, OwnedProgram>                                    m_Programs;
+  std::map<std::string, std::map<std::string, BuiltKernel>, std::less<>> m_Kernels; // By name, then by options.
 };
 } // namespace clreg

@@ -14,6 +14,7 @@ constexpr std::size_t MostIdleBlocks = 0;
 constexpr std::size_t Granule = 4096;
 constexpr std::size_t MostIdleBlocks = 512; // Bounds the search in Obtain.
 #endif
+constexpr std::size_t MostSlackBytes = std::size_t{ 64 } << 20U; // In a block that is reused for a smaller buffer.
 } // namespace
 
 Pool::Pool(std::function<void *(std::size_t)>       allocate,
@@ -46,7 +47,8 @@ Pool::Obtain(std::size_t bytes)
   auto                   best = m_Idle.end();
   for (auto idle = m_Idle.begin(); idle != m_Idle.end(); ++idle)
   {
-    if (idle->bytes >= bytes && idle->bytes <= 2 * bytes && (best == m_Idle.end() || idle->bytes < best->bytes))
+    if (idle->bytes >= bytes && idle->bytes <= bytes + std::min(bytes, MostSlackBytes) &&
+        (best == m_Idle.end() || idle->bytes < best->bytes))
     {
       best = idle;
     }

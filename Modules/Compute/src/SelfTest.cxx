@@ -17,25 +17,25 @@ constexpr const char * Refuses = "refuses what the CPU can do";
 
 thread_local bool IsInCheck = false;
 
-const KernelCheck &
-CheckOf(const Program & program)
+const std::vector<const KernelCheck *> &
+ChecksOf(const Program & program)
 {
   // Never destroyed, like the checks.
   static const auto & byProgram = *[]
   {
-    auto * checks = new std::map<std::string_view, const KernelCheck *>;
+    auto * checks = new std::map<std::string_view, std::vector<const KernelCheck *>>;
     for (const KernelCheck & check : KernelChecks())
     {
       for (const std::string & name : check.programs)
       {
-        (*checks)[name] = &check;
+        (*checks)[name].push_back(&check);
       }
     }
     return checks;
   }();
   const auto found = byProgram.find(program.name);
   return found != byProgram.end()
-           ? *found->second
+           ? found->second
            : throw std::logic_error(std::string("no check of the self-test names the program ") + program.name);
 }
 } // namespace
@@ -124,12 +124,15 @@ SelfTest::Require(const Program & program)
   {
     return;
   }
-  if (const KernelCheck & check = CheckOf(program); !IsDone(check))
+  for (const KernelCheck * check : ChecksOf(program))
   {
-    const std::scoped_lock lock(m_Running);
-    if (!IsDone(check))
+    if (!IsDone(*check))
     {
-      Run(check);
+      const std::scoped_lock lock(m_Running);
+      if (!IsDone(*check))
+      {
+        Run(*check);
+      }
     }
   }
   if (const std::string failure = Failure(); !failure.empty())

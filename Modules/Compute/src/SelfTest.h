@@ -33,7 +33,7 @@ class SelfTest
 public:
   explicit SelfTest(DeviceInfo device);
 
-  /** Throws a SelfTestError unless the program's check passes, or has done so before. */
+  /** Throws a SelfTestError unless the program's checks pass, or have done so before. */
   void
   Require(const Program & program);
 

@@ -25,10 +25,18 @@ public:
   Download(int threads, void * target, cl_mem source, std::size_t offset, std::size_t bytes);
 
 private:
-  static constexpr std::size_t ChunkBytes = std::size_t{ 4 } << 20U;
+  void
+  Pin(std::size_t chunkBytes);
+  void
+  Unpin();
+  void
+  GrowFor(std::size_t bytes);
+
   static constexpr std::size_t ChunkCount = 4;
 
+  cl_context                         m_Context;
   Queue &                            m_Queue;
+  std::size_t                        m_ChunkBytes = 0;
   OwnedMemory                        m_Pinned;
   char *                             m_Chunks = nullptr;
   std::array<OwnedEvent, ChunkCount> m_LastUses;

@@ -49,7 +49,7 @@ public:
     CheckGrid(grid.region, grid.indexToWorld, "the series");
     if (static_cast<double>(grid.region.Count()) > MostRegisteredVoxels || grid.components != 1)
     {
-      throw InputError("a series' volumes must be scalar, with at most a thousand million voxels");
+      throw InputError("a series' volumes must be scalar, with at most 1,100 million voxels");
     }
     m_Workload.coreSeconds = 1e-7 * static_cast<double>(grid.region.Count() * volumes.names.size());
     m_Workload.ignoresHistory = true;

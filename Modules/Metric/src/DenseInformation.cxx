@@ -39,11 +39,12 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
 {
   const int counted = DivideUp(m_Count, m_Step);
   const int bins = m_Histogram.bins;
+  m_Histogram.Restart(m_Executor);
   if (m_Executor.OnDevice())
   {
     m_Executor.Launch({ MutualInformationProgram, "CountVoxels" },
                       OverGroups(DivideUp(counted, CLREG_SAMPLES_PER_BLOCK)), m_Fixed, warped, counted, m_Step, bins,
-                      m_Histogram.counts);
+                      m_Histogram.counts, m_Histogram.next);
     m_Histogram.Evaluate(m_Executor);
     m_Executor.Launch({ MutualInformationProgram, "LookUpDerivatives" }, OverItems(m_Count), m_Fixed, warped, m_Count,
                       bins, m_Histogram.derivatives, m_Histogram.results);

@@ -24,11 +24,10 @@ Smoothed(const Table & table)
 }
 
 Information
-EvaluateHistogram(Unsigned * histogram, int bins, float * derivatives)
+EvaluateHistogram(const Unsigned * histogram, int bins, float * derivatives)
 {
   Table table;
   std::transform(histogram, histogram + Cells, table.begin(), [](Unsigned count) { return static_cast<float>(count); });
-  std::fill_n(histogram, Cells, 0);
   const Table joint = Smoothed(table);
 
   std::array<float, std::size_t{ 2 } * CLREG_BINS> lines{};
@@ -61,10 +60,21 @@ EvaluateHistogram(Unsigned * histogram, int bins, float * derivatives)
 JointHistograms::JointHistograms(const Executor & executor, std::ptrdiff_t histogramCount, int usedBins)
   : count(histogramCount)
   , bins(usedBins)
-  , counts(executor.Zeros<Unsigned>(count * Cells))
+  , counts(executor.Allocate<Unsigned>(count * Cells))
+  , next(executor.Zeros<Unsigned>(count * Cells))
   , derivatives(executor.Allocate(count * Cells))
   , results(executor.Allocate<Information>(count))
 {
+}
+
+void
+JointHistograms::Restart(const Executor & executor)
+{
+  std::swap(counts, next);
+  if (!executor.OnDevice())
+  {
+    executor.Zero(counts, count * Cells * sizeof(Unsigned));
+  }
 }
 
 void

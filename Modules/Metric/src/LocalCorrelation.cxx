@@ -9,15 +9,9 @@ namespace clreg
 {
 namespace
 {
-constexpr Extent WindowTile{ 28, 12, 1 }; // TILE_X and TILE_Y in LocalCorrelation.cl
-constexpr int    Radius = CLREG_WINDOW_RADIUS;
-constexpr int    BandRows = 32;
-
-LaunchRange
-OverTiles(Extent size)
-{
-  return OverGroups(DivideUp(size.x, WindowTile.x), DivideUp(size.y, WindowTile.y), size.z);
-}
+constexpr int ItemRows = 2; // ROWS in LocalCorrelation.cl
+constexpr int LongestRun = 48;
+constexpr int BandRows = 32;
 
 struct Planes
 {
@@ -81,7 +75,7 @@ struct FitPass
     derivatives.Store(n, fit.derivative);
     if constexpr (VKeepsCorrelations)
     {
-      correlations[n] = WindowValue(fit.correlation, rule);
+      correlations[n] = fit.correlation;
     }
   }
 };
@@ -105,32 +99,45 @@ struct DerivativePass
   }
 };
 
-CLREG_INLINE Triple
-Plus(Triple sums, float weight, Triple terms)
-{
-  return { sums.p + weight * terms.p, sums.q + weight * terms.q, sums.r + weight * terms.r };
-}
-
-template <typename TPass>
+template <int VRadius, typename TPass>
 CLREG_VECTORIZED void
-SumAlongZ(const TPass pass, Extent size, float rim, int y, int z, const Planes sums)
+SumAlongZ(const TPass pass, Extent size, int y, int z, const Planes sums)
 {
-  std::ptrdiff_t rows[CLREG_WINDOW];
-  float          weights[CLREG_WINDOW];
-  for (int step = 0; step < CLREG_WINDOW; ++step)
+  constexpr int  window = 2 * VRadius + 1;
+  std::ptrdiff_t rows[window];
+  float          weights[window];
+  bool           isWhole = true;
+  for (int step = 0; step < window; ++step)
   {
-    const int slice = std::clamp(z + step - Radius, 0, size.z - 1);
+    const int slice = std::clamp(z + step - VRadius, 0, size.z - 1);
     rows[step] = (std::ptrdiff_t{ slice } * size.y + std::clamp(y, 0, size.y - 1)) * size.x;
-    weights[step] = slice == z + step - Radius && y >= 0 && y < size.y ? TapWeight(rim, step) : 0;
+    weights[step] = slice == z + step - VRadius && y >= 0 && y < size.y ? 1 : 0;
+    isWhole = isWhole && weights[step] > 0;
+  }
+  if (isWhole)
+  {
+    CLREG_SIMD
+    for (std::ptrdiff_t x = 0; x < size.x; ++x)
+    {
+      Triple sum = pass.Terms(rows[0] + x);
+      CLREG_UNROLL
+      for (int step = 1; step < window; ++step)
+      {
+        sum = SumOfTriples(sum, pass.Terms(rows[step] + x));
+      }
+      sums.Store(x, sum);
+    }
+    return;
   }
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < size.x; ++x)
   {
     Triple sum{};
     CLREG_UNROLL
-    for (int step = 0; step < CLREG_WINDOW; ++step)
+    for (int step = 0; step < window; ++step)
     {
-      sum = Plus(sum, weights[step], pass.Terms(rows[step] + x));
+      const Triple terms = pass.Terms(rows[step] + x);
+      sum = SumOfTriples(sum, { weights[step] * terms.p, weights[step] * terms.q, weights[step] * terms.r });
     }
     sums.Store(x, sum);
   }
@@ -138,88 +145,97 @@ SumAlongZ(const TPass pass, Extent size, float rim, int y, int z, const Planes s
 
 // `ring` holds a window's rows in a circle, from row `oldest` on. Each plane of a row has zeros for a radius on both
 // sides.
-template <typename TPass>
+template <int VRadius, typename TPass>
 CLREG_VECTORIZED void
-FinishRow(
-  const TPass pass, const float * ring, int oldest, float rim, const Planes alongY, int width, std::ptrdiff_t first)
+FinishRow(const TPass pass, const float * ring, int oldest, const Planes alongY, int width, std::ptrdiff_t first)
 {
+  constexpr int        window = 2 * VRadius + 1;
   const std::ptrdiff_t rowFloats = 3 * alongY.step;
-  const float *        rows[CLREG_WINDOW];
-  for (int step = 0; step < CLREG_WINDOW; ++step)
+  const float *        rows[window];
+  for (int step = 0; step < window; ++step)
   {
-    rows[step] = ring + (oldest + step) % CLREG_WINDOW * rowFloats;
+    rows[step] = ring + (oldest + step) % window * rowFloats;
   }
   CLREG_SIMD
   for (std::ptrdiff_t n = 0; n < rowFloats; ++n)
   {
-    float sum = rim * rows[0][n];
+    float sum = rows[0][n];
     CLREG_UNROLL
-    for (int step = 1; step < CLREG_WINDOW; ++step)
+    for (int step = 1; step < window; ++step)
     {
-      sum += TapWeight(rim, step) * rows[step][n];
+      sum += rows[step][n];
     }
     alongY.first[n] = sum;
   }
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < width; ++x)
   {
-    Triple sums = Plus({}, rim, alongY.Load(x));
+    Triple sums = alongY.Load(x);
     CLREG_UNROLL
-    for (int step = 1; step < CLREG_WINDOW; ++step)
+    for (int step = 1; step < window; ++step)
     {
-      sums = Plus(sums, TapWeight(rim, step), alongY.Load(x + step));
+      sums = SumOfTriples(sums, alongY.Load(x + step));
     }
     pass.Finish(first + x, sums);
   }
 }
 
 // A task is a band of rows in one slice. The next task is the next slice, whose inputs are mostly in the cache.
+template <int VRadius, typename TPass>
+void
+SumBands(const TPass & pass, Extent size, std::ptrdiff_t begin, std::ptrdiff_t end)
+{
+  constexpr int        window = 2 * VRadius + 1;
+  const std::ptrdiff_t step = std::ptrdiff_t{ 8 } * DivideUp(size.x + 2 * VRadius, 8);
+  std::vector<float>   ring(3 * step * window);
+  std::vector<float>   alongY(3 * step);
+  for (std::ptrdiff_t task = begin; task < end; ++task)
+  {
+    const auto z = static_cast<int>(task % size.z);
+    const auto firstRow = static_cast<int>(task / size.z) * BandRows;
+    for (int y = firstRow - 2 * VRadius; y < std::min(firstRow + BandRows, size.y); ++y)
+    {
+      SumAlongZ<VRadius>(pass, size, y + VRadius, z,
+                         { &ring[3 * step * ((y + 2 * VRadius) % window) + VRadius], step });
+      if (y >= firstRow)
+      {
+        FinishRow<VRadius>(pass, ring.data(), y % window, { alongY.data(), step }, size.x,
+                           (std::ptrdiff_t{ z } * size.y + y) * size.x);
+      }
+    }
+  }
+}
+
 template <typename TPass>
 void
-SumWindows(const Executor & executor, Extent size, float rim, const TPass & pass)
+SumWindows(const Executor & executor, Extent size, int radius, const TPass & pass)
 {
-  const std::ptrdiff_t step = std::ptrdiff_t{ 8 } * DivideUp(size.x + 2 * Radius, 8);
+  const auto sum = radius == 1 ? SumBands<1, TPass> : SumBands<CLREG_WINDOW_RADIUS, TPass>;
   executor.ParallelFor(std::ptrdiff_t{ DivideUp(size.y, BandRows) } * size.z, 1,
-                       [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-                       {
-                         std::vector<float> ring(3 * step * CLREG_WINDOW);
-                         std::vector<float> alongY(3 * step);
-                         for (std::ptrdiff_t task = begin; task < end; ++task)
-                         {
-                           const auto z = static_cast<int>(task % size.z);
-                           const auto firstRow = static_cast<int>(task / size.z) * BandRows;
-                           for (int y = firstRow - 2 * Radius; y < std::min(firstRow + BandRows, size.y); ++y)
-                           {
-                             SumAlongZ(pass, size, rim, y + Radius, z,
-                                       { &ring[3 * step * ((y + 2 * Radius) % CLREG_WINDOW) + Radius], step });
-                             if (y >= firstRow)
-                             {
-                               FinishRow(pass, ring.data(), y % CLREG_WINDOW, rim, { alongY.data(), step }, size.x,
-                                         (std::ptrdiff_t{ z } * size.y + y) * size.x);
-                             }
-                           }
-                         }
-                       });
+                       [&](std::ptrdiff_t begin, std::ptrdiff_t end) { sum(pass, size, begin, end); });
+}
+
+// With a logarithm, the loop that fits the windows would not vectorise.
+void
+TurnIntoValues(const Executor & executor, CorrelationRule rule, std::ptrdiff_t count, float * correlations)
+{
+  executor.ParallelFor(count, 4096,
+                       OneByOne([=](std::ptrdiff_t n) { correlations[n] = WindowValue(correlations[n], rule); }));
 }
 } // namespace
 
 LocalCorrelation::LocalCorrelation(
-  const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer statistics, Buffer scratch)
+  const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer scratch)
   : m_Executor(executor)
   , m_Fixed(std::move(fixed))
   , m_Size(size)
   , m_Rule(rule)
-  , m_Statistics(std::move(statistics))
   , m_Scratch(std::move(scratch))
 {
-  if (executor.OnDevice())
+  if (!executor.OnDevice())
   {
-    executor.Launch({ LocalCorrelationProgram, "DescribeFixedWindows" }, OverTiles(size), m_Fixed, size, rule,
-                    m_Statistics);
-  }
-  else
-  {
-    SumWindows(executor, size, rule.rim,
+    m_Statistics = executor.Allocate(3 * CountOf(size));
+    SumWindows(executor, size, rule.radius,
                FixedPass{ HostData(m_Fixed), rule.varianceFloor, { HostData(m_Statistics), CountOf(size) } });
   }
 }
@@ -231,10 +247,14 @@ LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
   m_Correlations = keepsValue ? m_Executor.Allocate(CountOf(m_Size)) : Buffer();
   if (m_Executor.OnDevice())
   {
-    m_Executor.Launch({ LocalCorrelationProgram, "FitWindows" }, OverTiles(m_Size), m_Fixed, warped, m_Statistics,
-                      m_Size, m_Rule, m_Scratch, m_Correlations);
-    m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative" }, OverTiles(m_Size), m_Fixed, warped, m_Scratch,
-                      m_Size, m_Rule.rim, fused);
+    const int         run = m_Executor.RunLength(m_Size, LongestRun, 2);
+    const std::string options = m_Size.x <= 2 * CLREG_WINDOW_RADIUS ? "-DIS_NARROW=1" : "-DIS_NARROW=0";
+    const LaunchRange range =
+      OverItems(m_Size.x, DivideUp(m_Size.y, ItemRows), DivideUp(m_Size.z, run)).EachReading(std::size_t{ 64 } * run);
+    m_Executor.Launch({ LocalCorrelationProgram, "FitWindows", options }, range, m_Fixed, warped, m_Size, run, m_Rule,
+                      m_Scratch, m_Correlations);
+    m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative", options }, range, m_Fixed, warped, m_Size, run,
+                      m_Rule, m_Scratch, fused);
     return;
   }
   const Planes statistics{ HostData(m_Statistics), CountOf(m_Size) };
@@ -242,14 +262,16 @@ LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
   if (m_Correlations)
   {
     SumWindows(
-      m_Executor, m_Size, m_Rule.rim,
+      m_Executor, m_Size, m_Rule.radius,
       FitPass<true>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, HostData(m_Correlations) });
+    TurnIntoValues(m_Executor, m_Rule, CountOf(m_Size), HostData(m_Correlations));
   }
   else
   {
-    SumWindows(m_Executor, m_Size, m_Rule.rim,
+    SumWindows(m_Executor, m_Size, m_Rule.radius,
                FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, nullptr });
   }
-  SumWindows(m_Executor, m_Size, m_Rule.rim, DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, fused });
+  SumWindows(m_Executor, m_Size, m_Rule.radius,
+             DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, fused });
 }
 } // namespace clreg

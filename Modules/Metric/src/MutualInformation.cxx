@@ -59,18 +59,18 @@ MutualInformation::MutualInformation(
   : SampledMetric(executor, std::move(samples), std::move(moving), std::move(movingMask), mapCount)
   , m_Histograms(executor, mapCount, bins)
 {
-  m_Derivatives = m_Histograms.derivatives;
 }
 
 const Buffer &
 MutualInformation::CountJointBins(const Buffer & maps)
 {
+  m_Histograms.Restart(m_Executor);
   if (m_Executor.OnDevice())
   {
     m_Executor.Launch({ MutualInformationProgram, "CountJointBins" },
                       OverGroups(Blocks(), static_cast<int>(m_MapCount)), m_Samples.planes, m_Samples.count,
                       m_Moving.values, m_MovingMask, m_Moving.size, maps, m_Histograms.bins, m_Warped,
-                      m_Histograms.counts);
+                      m_Histograms.counts, m_Histograms.next);
     return m_Histograms.counts;
   }
   const std::ptrdiff_t count = m_Samples.count;
@@ -101,7 +101,12 @@ void
 MutualInformation::Evaluate(const Buffer & maps)
 {
   CountJointBins(maps);
-  m_Histograms.Evaluate(m_Executor);
+}
+
+const Buffer &
+MutualInformation::Gradient() const
+{
+  return SumGradient(&m_Histograms);
 }
 
 std::vector<SampledFit>
@@ -118,6 +123,7 @@ MutualInformation::Fits() const
 std::vector<Information>
 MutualInformation::Results() const
 {
+  m_Histograms.Evaluate(m_Executor);
   return m_Executor.Download<Information>(m_Histograms.results, m_MapCount);
 }
 } // namespace clreg

@@ -142,14 +142,19 @@ SampledMetric::SampledMetric(const Executor & executor, Samples samples, Volume 
 }
 
 const Buffer &
-SampledMetric::Gradient() const
+SampledMetric::SumGradient(const JointHistograms * histograms) const
 {
   if (m_Executor.OnDevice())
   {
     m_Executor.Launch({ MutualInformationProgram, "SumMapGradient" },
                       OverGroups(Blocks(), static_cast<int>(m_MapCount)), m_Samples.planes, m_Samples.count, m_Warped,
-                      m_Derivatives, m_Partials);
+                      histograms != nullptr ? histograms->counts : Buffer(),
+                      histograms != nullptr ? histograms->bins : 0, m_Partials);
     return m_Partials;
+  }
+  if (histograms != nullptr)
+  {
+    histograms->Evaluate(m_Executor);
   }
   const std::ptrdiff_t count = m_Samples.count;
   const auto           sumBlocks = OneByOne(
@@ -159,7 +164,8 @@ SampledMetric::Gradient() const
       const std::ptrdiff_t first = block % Blocks() * CLREG_SAMPLES_PER_BLOCK;
       SumBlockGradient(HostData(m_Samples.planes) + first, HostData(m_Warped) + 4 * map * count + first, count,
                                  static_cast<int>(std::min<std::ptrdiff_t>(CLREG_SAMPLES_PER_BLOCK, count - first)),
-                       m_Derivatives ? HostData(m_Derivatives) + map * std::ptrdiff_t{ CLREG_CELLS } : nullptr,
+                       histograms != nullptr ? HostData(histograms->derivatives) + map * JointHistograms::Cells
+                                                       : nullptr,
                                  HostData(m_Partials) + 12 * block);
     });
   m_Executor.ParallelFor(m_MapCount * Blocks(), 4, sumBlocks);

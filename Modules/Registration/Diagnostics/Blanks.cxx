@@ -14,13 +14,13 @@ constexpr double LeastHiddenEdgesBetweenOutlines = 0.2;
 constexpr double LeastShareOfABackground = 0.1;
 
 std::optional<double>
-BlankOf(const Overlay & overlay, const PreparedImage & image, bool isFixed)
+BlankOf(const std::vector<Probe> & probes, const PreparedImage & image, bool isFixed)
 {
   std::map<std::int64_t, std::array<double, 3>> byValue; // The other image's edges, the values' sum and their count.
   double                                        edges = 0;
   double                                        counted = 0;
   double                                        flatInOther = 0;
-  for (const Probe & probe : overlay.probes)
+  for (const Probe & probe : probes)
   {
     const double other = std::sqrt(SquareOf(isFixed ? probe.ofWarped : probe.ofFixed));
     edges += other;
@@ -51,7 +51,7 @@ std::array<std::optional<double>, 2>
 BlanksUnder(const Pair & pair, const PackedChain & chain)
 {
   // On a coarser level, blur would fill the blanks in.
-  const Overlay overlay(pair, chain, std::max(JudgingShrink(pair) / 2, 1));
-  return { BlankOf(overlay, pair.fixed, true), BlankOf(overlay, pair.moving, false) };
+  const std::vector<Probe> probes = Overlay(pair, chain, std::max(JudgingShrink(pair) / 2, 1)).Probes();
+  return { BlankOf(probes, pair.fixed, true), BlankOf(probes, pair.moving, false) };
 }
 } // namespace clreg

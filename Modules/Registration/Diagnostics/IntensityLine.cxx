@@ -15,15 +15,15 @@ constexpr std::size_t MostRanked = 3000; // The device waits while they are sort
 
 // In each block, the squares that a gain of its own would explain.
 double
-ShadingOf(const Overlay & overlay, double gain, double offset)
+ShadingOf(const ProbeRule & rule, const std::vector<Probe> & probes, double gain, double offset)
 {
   std::array<std::array<double, 2>, std::size_t{ BlocksAcross } * BlocksAcross * BlocksAcross> blocks{};
-  const Extent                                                                                 size = overlay.rule.size;
-  for (int n = 0; n < overlay.rule.count; ++n)
+  const Extent                                                                                 size = rule.size;
+  for (int n = 0; n < rule.count; ++n)
   {
-    const Probe & probe = overlay.probes[n];
-    const int     voxel = n * overlay.rule.step;
-    const auto    along = [](std::int64_t at, int length) { return at % length * BlocksAcross / length; };
+    const Probe & probe = probes[n];
+    const int     voxel = n * rule.step;
+    const auto    along = [](unsigned int at, unsigned int length) { return at % length * BlocksAcross / length; };
     auto & [product, square] =
       blocks[(along(voxel / size.x / size.y, size.z) * BlocksAcross + along(voxel / size.x, size.y)) * BlocksAcross +
              along(voxel, size.x)];
@@ -43,9 +43,10 @@ ShadingOf(const Overlay & overlay, double gain, double offset)
 void
 MeasureResiduals(const Overlay & overlay, IntensityLine & line)
 {
-  std::vector<double> fixed;
-  std::vector<double> warped;
-  for (const Probe & probe : overlay.probes)
+  const std::vector<Probe> probes = overlay.Probes();
+  std::vector<double>      fixed;
+  std::vector<double>      warped;
+  for (const Probe & probe : probes)
   {
     // A blank background fits any line.
     if (SquareOf(probe.ofFixed) + SquareOf(probe.ofWarped) > 0)
@@ -70,7 +71,7 @@ MeasureResiduals(const Overlay & overlay, IntensityLine & line)
   {
     const double gain = std::sqrt(variance / covariance(warped, warped));
     line.residual = 2 * (variance - gain * covariance(fixed, warped));
-    line.shading = ShadingOf(overlay, gain, fixedMean - gain * warpedMean) / count;
+    line.shading = ShadingOf(overlay.rule, probes, gain, fixedMean - gain * warpedMean) / count;
     const auto quantiles = [](const std::vector<double> & values)
     {
       std::vector<double> some;

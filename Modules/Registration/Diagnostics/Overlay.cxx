@@ -10,9 +10,12 @@ namespace clreg
 namespace
 {
 constexpr int MostProbes = 12000; // That count.
+
+using Partial = std::array<float, CLREG_EDGE_SUMS>;
 } // namespace
 
-Overlay::Overlay(const Pair & pair, const PackedChain & chain, int shrink, int sides, bool usesMasks)
+Overlay::Overlay(const Pair & pair, const PackedChain & chain, int shrink, bool usesMasks)
+  : m_Executor(pair.executor)
 {
   const Executor &   executor = pair.executor;
   const Volume &     grid = pair.fixed.At(shrink).image;
@@ -26,9 +29,10 @@ Overlay::Overlay(const Pair & pair, const PackedChain & chain, int shrink, int s
          { interpolation, true, PixelValue::Nearest(CLREG_LEFT_OUT, PixelType::Float32) });
     return result;
   };
-  const Buffer warped = warp(moving.image.values, Interpolation::Linear);
-  const Buffer fixedMask = usesMasks ? pair.fixed.At(shrink).mask : Buffer();
-  const Buffer warpedMask = usesMasks && moving.mask ? warp(moving.mask, Interpolation::Nearest) : Buffer();
+  m_Fixed = grid.values;
+  m_Warped = warp(moving.image.values, Interpolation::Linear);
+  m_FixedMask = usesMasks ? pair.fixed.At(shrink).mask : Buffer();
+  m_WarpedMask = usesMasks && moving.mask ? warp(moving.mask, Interpolation::Nearest) : Buffer();
 
   const double voxelRoom = std::abs(grid.indexToWorld.Determinant());
   const double sparseness =
@@ -40,21 +44,60 @@ Overlay::Overlay(const Pair & pair, const PackedChain & chain, int shrink, int s
   {
     rule.perSpacing[axis] = static_cast<float>(shrink * pair.finestSpacing / grid.indexToWorld.Scales()[axis]);
   }
-  const std::size_t count = std::size_t{ 1 } * sides * rule.count;
-  if (executor.OnDevice())
+}
+
+Buffer
+Overlay::Visit(int sides, const Buffer & probes) const
+{
+  const int blocks = DivideUp(rule.count, CLREG_PROBES_PER_BLOCK);
+  const int count = sides * blocks;
+  Buffer    partials = m_Executor.Allocate<Partial>(count);
+  if (m_Executor.OnDevice())
   {
-    const Buffer taken = executor.Allocate<Probe>(count);
-    executor.Launch({ ProbeProgram, "TakeProbes" }, OverItems(rule.count, sides), rule, sides, grid.values, warped,
-                    fixedMask, warpedMask, taken);
-    probes = executor.Download<Probe>(taken, count);
-    return;
+    m_Executor.Launch({ ProbeProgram, "SumEdges" }, OverGroups(blocks, sides), rule, m_Fixed, m_Warped, m_FixedMask,
+                      m_WarpedMask, blocks, partials, probes);
+    return partials;
   }
-  probes.resize(count);
-  const ProbedImages images{ HostData(grid.values), HostData(warped), HostData(fixedMask), HostData(warpedMask) };
-  executor.ParallelFor(
-    sides * rule.count, 4096,
-    OneByOne(
-      [&](std::ptrdiff_t n)
-      { probes[n] = ProbeAt(&rule, &images, static_cast<int>(n % rule.count), static_cast<int>(n / rule.count)); }));
+  const ProbedImages images{ HostData(m_Fixed), HostData(m_Warped), HostData(m_FixedMask), HostData(m_WarpedMask) };
+  const auto         sumBlock = [&](std::ptrdiff_t n)
+  {
+    const auto first = static_cast<int>(n % blocks) * CLREG_PROBES_PER_BLOCK;
+    const auto side = static_cast<int>(n / blocks);
+    Partial    sums{};
+    for (int index = first; index < std::min(first + CLREG_PROBES_PER_BLOCK, rule.count); ++index)
+    {
+      const Probe probe = ProbeAt(&rule, &images, index, 0);
+      AddEdges(probe, side > 0 ? ProbeAt(&rule, &images, index, side) : probe, sums.data());
+      if (probes)
+      {
+        HostData<Probe>(probes)[index] = probe;
+      }
+    }
+    HostData<Partial>(partials)[n] = sums;
+  };
+  m_Executor.ParallelFor(count, 4, OneByOne(sumBlock));
+  return partials;
+}
+
+std::vector<Probe>
+Overlay::Probes() const
+{
+  const Buffer probes = m_Executor.Allocate<Probe>(rule.count);
+  Visit(1, probes);
+  return m_Executor.Download<Probe>(probes, rule.count);
+}
+
+std::vector<Overlay::EdgeSums>
+Overlay::SumEdges(int sides) const
+{
+  const std::size_t          blocks = DivideUp(rule.count, CLREG_PROBES_PER_BLOCK);
+  const std::vector<Partial> partials = m_Executor.Download<Partial>(Visit(sides, {}), sides * blocks);
+  std::vector<EdgeSums>      sums(sides);
+  for (std::size_t n = 0; n < partials.size(); ++n)
+  {
+    std::transform(partials[n].begin(), partials[n].end(), sums[n / blocks].begin(), sums[n / blocks].begin(),
+                   std::plus());
+  }
+  return sums;
 }
 } // namespace clreg

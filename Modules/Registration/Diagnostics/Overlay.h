@@ -7,13 +7,29 @@ namespace clreg
 {
 /** One level of the fixed image and the moving image warped onto it, at scattered voxels. Those are the same under any
  * chain, so that two chains are compared like with like. */
-struct Overlay
+class Overlay
 {
-  /** With 7 `sides`, the probes are followed by six more sets, each shifted by two voxels along an axis. */
-  Overlay(const Pair & pair, const PackedChain & chain, int shrink, int sides = 1, bool usesMasks = true);
+public:
+  using EdgeSums = std::array<double, CLREG_EDGE_SUMS>;
 
-  ProbeRule          rule{};
-  std::vector<Probe> probes;
+  Overlay(const Pair & pair, const PackedChain & chain, int shrink, bool usesMasks = true);
+
+  std::vector<Probe>
+  Probes() const;
+
+  /** For each of the first `sides` of ProbeAt. */
+  std::vector<EdgeSums>
+  SumEdges(int sides) const;
+
+  ProbeRule rule{};
+
+private:
+  /** Returns a block's sums for each side and block. With one side, it can also fill `probes`. */
+  Buffer
+  Visit(int sides, const Buffer & probes) const;
+
+  const Executor & m_Executor;
+  Buffer           m_Fixed, m_Warped, m_FixedMask, m_WarpedMask;
 };
 
 inline bool

@@ -27,11 +27,11 @@ FindFactorsAlongRow(const float * places, Extent size, Extent first, std::ptrdif
 } // namespace
 
 Volume
-VolumeFactorsOn(const Executor & executor, const Volume & grid, const PackedChain & chain)
+VolumeFactorsOn(const Executor & executor, const Volume & grid, const PackedChain & chain, Buffer places)
 {
   const Extent size = grid.size;
-  const Buffer places = executor.Allocate(3 * CountOf(size));
-  Volume       factors{ executor.Allocate(CountOf(size)), size, grid.indexToWorld };
+  places = places ? places : executor.Allocate(3 * CountOf(size));
+  Volume factors{ executor.Allocate(CountOf(size)), size, grid.indexToWorld };
   MapGrid(executor, Compile<float>(chain, grid.indexToWorld, (LinearPartOf(chain) * grid.indexToWorld).Inverse()), size,
           places);
   if (executor.OnDevice())

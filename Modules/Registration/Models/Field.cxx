@@ -1,15 +1,33 @@
 #include "Models/Field.h"
 
+#include "Compute/Voxels.h"
 #include "FieldProgram.h"
 #include "Resample/Sampling.h"
 #include "Transform/MapGrid.h"
 #include "Transform/SplineRows.h"
 
+#include <utility>
+
 namespace clreg
 {
 namespace
 {
-constexpr int LongestRun = 12;
+constexpr int LongestRun = 32;
+
+// With two samples to a cell, a cubic between them is off by at most a twentieth of the spline's roughest part.
+constexpr float NarrowestSampledCell = 4;
+constexpr int   ShortestSampledAxis = 8;
+
+bool
+AreCellsWide(const CompiledChain<float> & chain, int axis)
+{
+  return std::all_of(chain.links.begin(), chain.links.end(),
+                     [axis](const ChainLink<float> & link)
+                     {
+                       const float * column = link.toGrid.m + axis;
+                       return NarrowestSampledCell * std::hypot(column[0], column[4], column[8]) <= 1;
+                     });
+}
 
 // Pointers to a block's first voxel.
 struct WarpBlock
@@ -123,6 +141,38 @@ Field::Field(const Volume & grid, Buffer positions, const AffineMap & targetToWo
 }
 
 void
+FillField(
+  const Executor & executor, const Field & field, const PackedChain & chain, bool isSmooth, const Buffer & scratch)
+{
+  const AffineMap toTarget = field.targetToWorld.Inverse();
+  const auto      exact = Compile<float>(chain, field.paddedToWorld, toTarget);
+  const Index     padded = IndexOf(field.layout.padded);
+  Index           size = padded;
+  AffineMap       toPadded;
+  Buffer          from = field.positions;
+  Buffer          to = scratch;
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    if (isSmooth && !exact.links.empty() && padded[axis] >= ShortestSampledAxis && AreCellsWide(exact, axis))
+    {
+      size[axis] = (padded[axis] - 1) / 2 + 4;
+      toPadded.rows[axis][axis] = 2;
+      toPadded.rows[axis][3] = -2;
+      std::swap(from, to); // So that the last pass writes the field.
+    }
+  }
+  MapGrid(executor, Compile<float>(chain, field.paddedToWorld * toPadded, toTarget), ExtentOf(size), from);
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    if (const auto samples = static_cast<int>(std::exchange(size[axis], padded[axis])); samples != padded[axis])
+    {
+      ForEachVoxel<RefineVoxel>(executor, { FieldProgram, "RefineField" }, ExtentOf(size), axis, samples, from, to);
+      std::swap(from, to);
+    }
+  }
+}
+
+void
 SelectCovered(const Executor &   executor,
               const ImageLevel & fixed,
               const Field &      field,
@@ -132,22 +182,23 @@ SelectCovered(const Executor &   executor,
   const Extent size = field.layout.size;
   if (executor.OnDevice())
   {
-    executor.Launch({ FieldProgram, "SelectCovered" }, OverItems(size), fixed.image.values, fixed.mask, field.positions,
-                    field.layout, moving.mask, moving.image.size, selected);
+    executor.Launch({ FieldProgram, "SelectCovered" }, OverItems(size), fixed.image.values, fixed.mask,
+                    field.firstVoxel, field.positions, field.layout, moving.mask, moving.image.size, selected);
     return;
   }
-  executor.ParallelForRows(
-    size,
-    [&](std::ptrdiff_t begin, std::ptrdiff_t end)
-    {
-      for (auto row = static_cast<int>(begin); row < end; ++row)
-      {
-        const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x;
-        SelectRow(HostData(fixed.image.values) + first, fixed.mask ? HostData(fixed.mask) + first : nullptr,
-                  HostData(field.positions) + FieldOffset(field.layout, 0, row % size.y, row / size.y),
-                  CountOf(field.layout.padded), size.x, moving, HostData(selected) + first);
-      }
-    });
+  executor.ParallelForRows(size,
+                           [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+                           {
+                             for (auto row = static_cast<int>(begin); row < end; ++row)
+                             {
+                               const std::ptrdiff_t first = std::ptrdiff_t{ row } * size.x;
+                               SelectRow(HostData(fixed.image.values) + field.firstVoxel + first,
+                                         fixed.mask ? HostData(fixed.mask) + field.firstVoxel + first : nullptr,
+                                         HostData(field.positions) +
+                                           FieldOffset(field.layout, 0, row % size.y, row / size.y),
+                                         CountOf(field.layout.padded), size.x, moving, HostData(selected) + first);
+                             }
+                           });
 }
 
 void
@@ -163,7 +214,7 @@ WarpThroughLink(const Executor &             executor,
   const ChainLink<float> & only = link.links.front();
   if (executor.OnDevice())
   {
-    const int run = executor.RunLength(size, LongestRun);
+    const int run = executor.RunLength(size, LongestRun, 2);
     executor.Launch({ FieldProgram, "WarpThroughLink" }, OverItems(size.x, size.y, DivideUp(size.z, run)),
                     field.positions, field.layout, only, link.controlPoints, selected, moving.values, moving.size, run,
                     warped, gradients);

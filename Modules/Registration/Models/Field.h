@@ -12,8 +12,9 @@ struct Field
   Buffer      positions;
   FieldLayout layout{};
   AffineMap   paddedToWorld;
-  AffineMap   targetToWorld; ///< From the indices that `positions` holds.
-  AffineMap   linearPart;    ///< Of the chain that it stands for.
+  AffineMap   targetToWorld;  ///< From the indices that `positions` holds.
+  AffineMap   linearPart;     ///< Of the chain that it stands for.
+  int         firstVoxel = 0; ///< In the level, where the field covers only a slab of it.
 
   /** `positions` has room for three planes of the padded size. */
   Field(const Volume & grid, Buffer positions, const AffineMap & targetToWorld = {}, const AffineMap & linearPart = {});
@@ -21,6 +22,12 @@ struct Field
   static Extent
   PaddedSize(Extent size);
 };
+
+/** Fills the field from a chain. One that `isSmooth`, as links are, is evaluated at every other voxel along the axes on
+ * which its cells are wide. `scratch` is as large as the field. */
+void
+FillField(
+  const Executor & executor, const Field & field, const PackedChain & chain, bool isSmooth, const Buffer & scratch);
 
 /** Writes the fixed values, or CLREG_LEFT_OUT where a voxel is outside either mask or the moving image. */
 void

@@ -48,6 +48,8 @@ LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacin
   points = { ExtentOf(free), layout.size };
   knots = { { points.free.x - 2, points.free.y - 2, dimension > 2 ? points.free.z - 2 : 1 }, layout.size };
   knotToWorld = layout.knotToWorld * AffineMap::Translation({ Rim + 1, Rim + 1, dimension > 2 ? Rim + 1.0 : 0 });
+  voxelsPerPoint = static_cast<double>(CountOf(voxels)) / static_cast<double>(CountOf(points.free));
+  voxelsPerKnot = static_cast<double>(CountOf(voxels)) / static_cast<double>(CountOf(knots.free));
 }
 
 ControlPointStep

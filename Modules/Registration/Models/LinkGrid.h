@@ -18,6 +18,8 @@ struct LinkGrid
   ControlGrid             knots{};     ///< Its free points are those that lie in the image.
   AffineMap               knotToWorld; ///< From those.
   Extent                  voxels{};
+  double                  voxelsPerPoint = 0; ///< For the penalties, which are means.
+  double                  voxelsPerKnot = 0;
 
   LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacing);
 

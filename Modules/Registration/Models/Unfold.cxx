@@ -1,5 +1,7 @@
 #include "Models/Unfold.h"
 
+#include "Compute/Pieces.h"
+#include "Compute/Pixels.h"
 #include "Diagnostics/VolumeChange.h"
 #include "Intensity/Statistics.h"
 
@@ -14,24 +16,39 @@ namespace
 constexpr float LeastFactor = 0.002F; // Leaves room for a float's rounding.
 constexpr int   MostRounds = 12;
 
+// `places` gets where the chain takes each voxel, unless the device has room only for pieces of the grid.
 std::vector<Vector>
-FoldedPoints(const Executor & executor, const Volume & factors)
+FoldedPoints(const Executor & executor, const Volume & grid, const PackedChain & chain, Buffer & places)
 {
+  const Region        whole{ {}, IndexOf(grid.size) };
   std::vector<Vector> points;
-  if (Summarize(executor, factors, {}).minimum >= LeastFactor)
+  const auto          search = [&](const Region & piece)
   {
-    return points;
-  }
-  const std::vector<float> values = executor.Download(factors.values, CountOf(factors.size));
-  for (int n = 0; n < static_cast<int>(values.size()); ++n)
-  {
-    const int row = n / factors.size.x;
-    const int slice = row / factors.size.y;
-    if (values[n] < LeastFactor)
+    const Region    around = Around(piece, { 1, 1, 1 }, whole);
+    const AffineMap toWhole =
+      AffineMap::Translation({ static_cast<double>(around.start[0]), static_cast<double>(around.start[1]),
+                               static_cast<double>(around.start[2]) });
+    const Buffer own = executor.Allocate(3 * around.Count());
+    const Volume factors =
+      VolumeFactorsOn(executor, { {}, ExtentOf(around.size), grid.indexToWorld * toWhole }, chain, own);
+    const std::vector<float> values =
+      executor.Download(factors.values, Summarize(executor, factors, {}).minimum < LeastFactor ? around.Count() : 0);
+    for (int n = 0; n < static_cast<int>(values.size()); ++n)
     {
-      points.push_back(factors.indexToWorld({ 1.0 * (n % factors.size.x), 1.0 * (row % factors.size.y), 1.0 * slice }));
+      if (values[n] < LeastFactor)
+      {
+        const int    row = n / factors.size.x;
+        const int    slice = row / factors.size.y;
+        const Vector at = toWhole({ 1.0 * (n % factors.size.x), 1.0 * (row % factors.size.y), 1.0 * slice });
+        const auto   isWithin = [&](int axis)
+        { return std::llround(at[axis]) >= piece.start[axis] && std::llround(at[axis]) < piece.End(axis); };
+        points.insert(points.end(), isWithin(0) && isWithin(1) && isWithin(2) ? 1 : 0, grid.indexToWorld(at));
+      }
     }
-  }
+    places = piece.size == whole.size ? own : Buffer();
+  };
+  places = {};
+  ForEachPiece(whole, search);
   return points;
 }
 
@@ -92,13 +109,13 @@ SmoothAround(const Executor &            executor,
 } // namespace
 
 bool
-Unfold(const Executor & executor, const Volume & grid, std::size_t links, const PackedChain & chain)
+Unfold(const Executor & executor, const Volume & grid, std::size_t links, const PackedChain & chain, Buffer & places)
 {
   PackedChain own = chain;
   own.steps.resize(links);
   for (int round = 0;; ++round)
   {
-    const std::vector<Vector> points = FoldedPoints(executor, VolumeFactorsOn(executor, grid, own));
+    const std::vector<Vector> points = FoldedPoints(executor, grid, own, places);
     if (points.empty() || round == MostRounds)
     {
       return points.empty();

@@ -1,5 +1,6 @@
 #include "Optimizers/Adam.h"
 
+#include "ControlPointStepProgram.h"
 #include "Models/LinkGrid.h"
 #include "OptimizerProgram.h"
 
@@ -71,21 +72,30 @@ StepPoses(const Executor & executor,
   }
 }
 
-void
-StepControlPoints(const Executor &         executor,
-                  const Buffer &           gradient,
-                  const ControlPointStep & step,
-                  const Buffer &           moments,
-                  const Buffer &           controlPoints)
+ControlPointStepper::ControlPointStepper(const Executor & executor, ControlGrid grid)
+  : moments(executor.Zeros(8 * CountOf(grid.free)))
+  , m_Executor(executor)
+  , m_Moved(executor.OnDevice() ? executor.Zeros(4 * CountOf(grid.padded)) : Buffer())
 {
-  const std::ptrdiff_t count = 4 * CountOf(step.grid.free);
-  if (executor.OnDevice())
+}
+
+void
+ControlPointStepper::Step(const Buffer &           gradient,
+                          const StepPenalties &    penalties,
+                          const ControlPointStep & step,
+                          Buffer &                 controlPoints)
+{
+  if (m_Executor.OnDevice())
   {
-    executor.Launch({ OptimizerProgram, "StepControlPoints" }, OverItems(static_cast<int>(count)), gradient, step,
-                    moments, controlPoints);
+    m_Executor.Launch({ ControlPointStepProgram, "StepControlPoints" },
+                      OverItems(static_cast<int>(CountOf(step.grid.free))), gradient, penalties.diffusion,
+                      penalties.strain.first, penalties.strain.second, penalties.consistency.first,
+                      penalties.consistency.second, step, moments, controlPoints, m_Moved);
+    std::swap(controlPoints, m_Moved);
     return;
   }
-  ForEachFreeRow(executor, step.grid,
+  const std::ptrdiff_t count = 4 * CountOf(step.grid.free);
+  ForEachFreeRow(m_Executor, step.grid,
                  [&](int first, Extent at)
                  {
                    StepRow(step, HostData(gradient) + first, HostData(moments) + first,

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "Compute/Executor.h"
+#include "ConsistencyMath.h"
+#include "DiffusionMath.h"
 #include "OptimizerMath.h"
+#include "StrainMath.h"
 #include "clregPlan.h"
 
 namespace clreg
@@ -21,11 +24,28 @@ StepPoses(const Executor & executor,
           const Buffer &   poses,
           const Buffer &   maps);
 
-/** Advances the free control points. `moments` is twice as long as the gradient, and starts as zeros. */
-void
-StepControlPoints(const Executor &         executor,
-                  const Buffer &           gradient,
-                  const ControlPointStep & step,
-                  const Buffer &           moments,
-                  const Buffer &           controlPoints);
+/** The penalties that a device adds to the gradient as it steps. */
+struct StepPenalties
+{
+  DiffusionRule                      diffusion{};
+  std::pair<StrainRule, Buffer>      strain{};      ///< With the deformation at the knots.
+  std::pair<ConsistencyRule, Buffer> consistency{}; ///< With the round trip.
+};
+
+/** Adam's state for the links on one grid. A link's first step forgets the link before it. */
+class ControlPointStepper
+{
+public:
+  ControlPointStepper(const Executor & executor, ControlGrid grid);
+
+  /** Advances the free control points, which may then be in another buffer. */
+  void
+  Step(const Buffer & gradient, const StepPenalties & penalties, const ControlPointStep & step, Buffer & controlPoints);
+
+  const Buffer moments; ///< The means of the gradient's floats, then their squares.
+
+private:
+  const Executor & m_Executor;
+  Buffer           m_Moved; // On a device, a penalty reads control points that other work-items move.
+};
 } // namespace clreg

@@ -27,7 +27,7 @@ CheckView(const ImageView & view, const std::string & name)
   }
   if (voxels > MostRegisteredVoxels)
   {
-    throw InputError(name + " is " + SizeText(view.region.size) + ", beyond the limit of a thousand million voxels");
+    throw InputError(name + " is " + SizeText(view.region.size) + ", beyond the limit of 1,100 million voxels");
   }
   if (!view.indexToWorld.IsInvertible())
   {

@@ -33,8 +33,7 @@ BendingEnergyTerm()
   const auto forLink = [](const Term & term, const LinkState & link) -> LinkTerm
   {
     BendingRule  rule{ {}, {}, link.grid.points };
-    const double weight =
-      term.weight * static_cast<double>(CountOf(link.grid.voxels)) / static_cast<double>(CountOf(rule.grid.free));
+    const double weight = term.weight * link.grid.voxelsPerPoint;
     for (int axis = 0; axis < link.pair.dimension; ++axis)
     {
       const double squared = std::pow(link.grid.layout.knotToWorld.Scales()[axis], 2);

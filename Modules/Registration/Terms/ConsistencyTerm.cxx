@@ -1,5 +1,4 @@
 #include "ConsistencyMath.h"
-#include "ConsistencyProgram.h"
 #include "Models/Knots.h"
 #include "Terms/Terms.h"
 
@@ -10,14 +9,7 @@ namespace
 void
 AddConsistency(const LinkState & link, const ConsistencyRule & rule, const Buffer & roundTrip, const Buffer & gradient)
 {
-  const Executor & executor = link.pair.executor;
-  if (executor.OnDevice())
-  {
-    executor.Launch({ ConsistencyProgram, "AddConsistency" }, OverItems(static_cast<int>(4 * CountOf(rule.grid.free))),
-                    rule, roundTrip, link.controlPoints, gradient);
-    return;
-  }
-  ForEachFreeRow(executor, rule.grid,
+  ForEachFreeRow(link.pair.executor, rule.grid,
                  [&](int first, Extent at)
                  {
                    const float * trips = HostData(roundTrip) + PaddedOffset(rule.grid, at);
@@ -40,15 +32,19 @@ ConsistencyTerm()
   const auto forLink = [](const Term & term, const LinkState & link) -> LinkTerm
   {
     ConsistencyRule rule{ {}, link.grid.points };
-    const double    weight =
-      term.weight * static_cast<double>(CountOf(link.grid.voxels)) / static_cast<double>(CountOf(link.grid.knots.free));
+    const double    weight = term.weight * link.grid.voxelsPerKnot;
     for (int axis = 0; axis < link.pair.dimension; ++axis)
     {
       const double voxels = link.grid.knotToWorld.Scales()[axis] / (link.shrink * link.pair.finestSpacing);
       rule.ofComponent[axis] = static_cast<float>(weight * voxels * voxels);
     }
-    return [rule, &link, roundTrip = RoundTripAtKnots(link.pair.executor, link.grid, link.field, *link.reverse)](
-             LinkGradient & gradient) { AddConsistency(link, rule, roundTrip, gradient.ByControlPoint()); };
+    const Buffer roundTrip = RoundTripAtKnots(link.pair.executor, link.grid, link.field, *link.reverse);
+    if (link.pair.executor.OnDevice())
+    {
+      return [rule, roundTrip](LinkGradient & gradient) { gradient.leftToStep.consistency = { rule, roundTrip }; };
+    }
+    return [rule, &link, roundTrip](LinkGradient & gradient)
+    { AddConsistency(link, rule, roundTrip, gradient.ByControlPoint()); };
   };
   return { "consistency", {}, {}, forLink };
 }

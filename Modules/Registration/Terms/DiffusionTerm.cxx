@@ -1,5 +1,4 @@
 #include "DiffusionMath.h"
-#include "DiffusionProgram.h"
 #include "Terms/Terms.h"
 
 namespace clreg
@@ -27,12 +26,6 @@ void
 AddDiffusion(const LinkState & link, const DiffusionRule & rule, const Buffer & gradient)
 {
   const Extent free = rule.grid.free;
-  if (link.pair.executor.OnDevice())
-  {
-    link.pair.executor.Launch({ DiffusionProgram, "AddDiffusion" }, OverItems(static_cast<int>(4 * CountOf(free))),
-                              rule, link.controlPoints, gradient);
-    return;
-  }
   ForEachFreeRow(
     link.pair.executor, rule.grid,
     [&](int first, Extent at)
@@ -52,10 +45,13 @@ DiffusionForLink(const Term & term, const LinkState & link)
   for (int axis = 0; axis < link.pair.dimension; ++axis)
   {
     const double squared = spacings[axis] * spacings[axis];
-    const double pairs =
-      static_cast<double>(CountOf(rule.grid.free)) * (1 - 1 / static_cast<double>(IndexOf(rule.grid.free)[axis]));
-    rule.ofComponent[axis] = static_cast<float>(term.weight * static_cast<double>(CountOf(link.grid.voxels)) * squared);
-    rule.ofAxis[axis] = static_cast<float>(1 / (squared * pairs));
+    const double pairsPerPoint = 1 - 1 / static_cast<double>(IndexOf(rule.grid.free)[axis]);
+    rule.ofComponent[axis] = static_cast<float>(term.weight * link.grid.voxelsPerPoint * squared);
+    rule.ofAxis[axis] = static_cast<float>(1 / (squared * pairsPerPoint));
+  }
+  if (link.pair.executor.OnDevice())
+  {
+    return [rule](LinkGradient & gradient) { gradient.leftToStep.diffusion = rule; };
   }
   return [rule, &link](LinkGradient & gradient) { AddDiffusion(link, rule, gradient.ByControlPoint()); };
 }

@@ -39,19 +39,25 @@ LinkGradient::ByControlPoint()
   {
     return m_Sum;
   }
-  const Buffer others = m_Similarities.size() > 1 ? m_Executor.Zeros(m_Warp.voxels) : Buffer();
+  Buffer others;
+  double weightOfOthers = 0;
   for (auto next = m_Similarities.begin() + 1; next != m_Similarities.end(); ++next)
   {
     const Buffer copy = m_Executor.Allocate(m_Warp.voxels);
     m_Executor.Copy(copy, 0, m_Warp.warped, m_Warp.voxels * sizeof(float));
     next->first->Differentiate(copy, false);
-    AddWeighted(m_Executor, others, 1, copy, next->second, m_Warp.voxels);
+    if (others)
+    {
+      AddWeighted(m_Executor, copy, next->second, others, weightOfOthers, m_Warp.voxels);
+    }
+    weightOfOthers = others ? 1 : next->second;
+    others = copy;
   }
   const auto [first, weight] = m_Similarities.front();
   first->Differentiate(m_Warp.warped, m_KeepsValue);
   if (others || weight != 1)
   {
-    AddWeighted(m_Executor, m_Warp.warped, weight, others ? others : m_Warp.warped, others ? 1 : 0, m_Warp.voxels);
+    AddWeighted(m_Executor, m_Warp.warped, weight, others ? others : m_Warp.warped, weightOfOthers, m_Warp.voxels);
   }
   m_Sum = m_Transpose.Apply(m_Warp.warped, m_Warp.gradients, m_Warp.scratch);
   return m_Sum;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Metric/VoxelMetric.h"
+#include "Optimizers/Adam.h"
 #include "Transform/SplineTranspose.h"
 #include "clregGeometry.h"
 
@@ -53,6 +54,8 @@ public:
   {
     return m_Similarities.front().first->Value();
   }
+
+  StepPenalties leftToStep; ///< Which ByControlPoint() lacks.
 
 private:
   const Executor &                              m_Executor;

@@ -12,8 +12,8 @@ LocalCorrelationTerm()
     const CorrelationRule rule =
       CorrelationRuleFor(given.at("variance_floor"), given.at("covariance_floor"), given.at("emphasis"),
                          given.at(link.shrink > 1 ? "coarse_radius" : "radius") < CLREG_WINDOW_RADIUS);
-    return Similarity(term, std::make_shared<LocalCorrelation>(link.pair.executor, link.fixed, link.grid.voxels, rule,
-                                                               link.statistics, link.scratch));
+    return Similarity(
+      term, std::make_shared<LocalCorrelation>(link.pair.executor, link.fixed, link.grid.voxels, rule, link.scratch));
   };
   return { "lncc",
            Metric::LocalCorrelation,

@@ -14,9 +14,8 @@ struct LinkState
   const PackedChain & chain; ///< The whole deformation before this link, which a point takes after it.
   const Field &       field; ///< The same at each of the level's voxels.
   const LinkGrid &    grid;
-  Buffer              controlPoints; ///< The link's, as the optimiser moves them.
+  const Buffer &      controlPoints; ///< The link's, as the optimiser moves them.
   Buffer              fixed;         ///< The level's values, as a VoxelMetric takes them.
-  Buffer              statistics;    ///< Three planes, which are local correlation's.
   Buffer              scratch;       ///< Three planes, which any metric may overwrite.
   int                 shrink = 1;
   const Field *       reverse = nullptr; ///< From the moving image back, on a level that has `consistency`.

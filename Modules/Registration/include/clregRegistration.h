@@ -161,7 +161,7 @@ struct RegistrationResult
 };
 
 /** Counting a rim of one voxel around the image. */
-inline constexpr double MostRegisteredVoxels = 1e9;
+inline constexpr double MostRegisteredVoxels = 1.1e9;
 
 /** Whether Register would look for a device under Auto, given the fixed image's size. */
 bool

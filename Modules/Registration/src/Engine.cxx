@@ -84,7 +84,7 @@ public:
     m_Pair->monitor.EndPhase("prepare");
   }
 
-  std::optional<PackedChain>
+  std::optional<FittedChain>
   Whole()
   {
     Begin();
@@ -240,7 +240,11 @@ private:
   FitOrRetry(Stage & stage, bool choseLevels, const Evidence & before, PackedChain & chain) const
   {
     PackedChain spare = chain;
-    FitSplines(*m_Pair, stage, chain);
+    if (const std::size_t slabs = FitSplines(*m_Pair, stage, chain); slabs > 1)
+    {
+      m_Report.warnings.push_back("the device's memory is too small for the whole deformation, so it was fitted in " +
+                                  std::to_string(slabs) + " overlapping slabs");
+    }
     const Evidence after = FineEvidence(chain);
     if (constexpr int fineLevels = 2; after.information < LeastKeptSimilarity * before.information && choseLevels &&
                                       !m_Settings.guidance.HasGuides() && stage.levels.size() > fineLevels)
@@ -326,13 +330,14 @@ private:
     }
   }
 
-  std::optional<PackedChain>
+  std::optional<FittedChain>
   Finish()
   {
-    const PackedChain chain = m_Total.Whole();
+    FittedChain       chain{ m_Total.Whole() };
     const ImageView & view = m_Inputs.fixed.image;
-    const std::size_t links = chain.steps.size() - m_Initial.steps.size();
-    if (links > 0 && !Unfold(m_Pair->executor, { {}, ExtentOf(view.region.size), view.BufferToWorld() }, links, chain))
+    chain.links = chain.steps.size() - m_Initial.steps.size();
+    if (chain.links > 0 && !Unfold(m_Pair->executor, { {}, ExtentOf(view.region.size), view.BufferToWorld() },
+                                   chain.links, chain, chain.places))
     {
       m_Report.Doubt("the deformation bends so sharply that its field folds between voxels; raise the smoothness");
     }
@@ -382,7 +387,7 @@ private:
 };
 } // namespace
 
-std::optional<PackedChain>
+std::optional<FittedChain>
 RunPlan(const Inputs &               inputs,
         Pair                         whole,
         const RegistrationSettings & settings,

@@ -8,6 +8,11 @@ namespace clreg
 {
 namespace
 {
+constexpr std::int64_t FewestSlices = 21; // Of a slab: seven cells of three voxels.
+
+// The last warp uploads a larger moving image again, which leaves that room to the fit.
+constexpr std::size_t MostHeldBytes = std::size_t{ 1 } << 29U;
+
 // docs/performance.md says where these come from.
 double
 CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
@@ -41,14 +46,16 @@ WorkloadOf(const ImageView & fixed, const ImageView & moving, const Registration
 {
   const std::size_t fixedVoxels = fixed.region.Count();
   const std::size_t movingVoxels = moving.region.Count();
-  const bool        deformsEachVoxel =
-    settings.plan.stages.empty() && settings.stages.empty() && settings.transform == TransformKind::BSpline;
-  Workload workload;
+  Workload          workload;
   workload.coreSeconds = CoreSecondsFor(fixedVoxels, settings);
   workload.ignoresHistory = true;
   workload.details = SizeText(moving.region.size) + " to " + SizeText(fixed.region.size);
-  workload.deviceBytes = fixedVoxels * (deformsEachVoxel ? 60 : 4) + movingVoxels * 4;
-  workload.largestBufferBytes = std::max(fixedVoxels * (deformsEachVoxel ? 12 : 4), movingVoxels * 4);
+  const bool deformsEachVoxel =
+    settings.plan.stages.empty() && settings.stages.empty() && settings.transform == TransformKind::BSpline;
+  const std::size_t slabVoxels =
+    deformsEachVoxel ? fixedVoxels / fixed.region.size[2] * std::min(fixed.region.size[2], FewestSlices) : 0;
+  workload.deviceBytes = 4 * (fixedVoxels + movingVoxels) + 44 * slabVoxels;
+  workload.largestBufferBytes = std::max({ 4 * fixedVoxels, 4 * movingVoxels, 12 * slabVoxels });
   return workload;
 }
 
@@ -66,6 +73,20 @@ Unpacked(const Executor & executor, const PackedChain & packed, const Chain & in
   return chain;
 }
 
+// Taking the voxels through the links is most of a warp, and the search for folds has done that.
+CompiledChain<float>
+ForLastWarp(const FittedChain & chain, const ImageView & fixed, const ImageView & moving, const OutputView & warped)
+{
+  CompiledChain<float> compiled = Compile<float>(chain, warped.indexToWorld, moving.indexToWorld.Inverse());
+  if (chain.places && !compiled.isAligned && warped.region.start == Index{} &&
+      warped.region.size == fixed.region.size && warped.indexToWorld.rows == fixed.BufferToWorld().rows)
+  {
+    compiled.links.erase(compiled.links.begin(), compiled.links.begin() + static_cast<std::ptrdiff_t>(chain.links));
+    compiled.starts = chain.places;
+  }
+  return compiled;
+}
+
 RegistrationResult
 RegisterOn(const Executor &             executor,
            const RegistrationImage &    fixedInput,
@@ -73,14 +94,17 @@ RegisterOn(const Executor &             executor,
            const RegistrationSettings & settings,
            const OutputView &           warped)
 {
-  Monitor      monitor(executor, settings);
-  const Buffer movingPixels = Fetch(executor, movingInput.image).pixels;
+  Monitor    monitor(executor, settings);
+  const bool isHeld =
+    !executor.OnDevice() || (movingInput.image.Bytes() <= MostHeldBytes &&
+                             (movingInput.image.type != PixelType::Float64 || executor.Info().hasDoubles));
+  const Buffer movingPixels = isHeld ? Fetch(executor, movingInput.image).pixels : Buffer();
   const Inputs inputs{ fixedInput, movingInput, movingPixels, settings.guidance.HasGuides() };
   const Chain  initial = settings.initial.value_or(Chain());
 
   RegistrationResult               result;
   RegistrationReport &             report = result.report;
-  const std::optional<PackedChain> chain = RunPlan(inputs, inputs.Whole(executor, settings.dimension, monitor),
+  const std::optional<FittedChain> chain = RunPlan(inputs, inputs.Whole(executor, settings.dimension, monitor),
                                                    settings, Pack<float>(executor, initial), report);
   if (!chain)
   {
@@ -92,9 +116,10 @@ RegisterOn(const Executor &             executor,
 
   const Resident held = executor.Keep(movingPixels);
   ImageView      source = movingInput.image;
-  source.resident = &held;
+  source.resident = isHeld ? &held : source.resident;
+  const CompiledChain<float> compiled = ForLastWarp(*chain, fixedInput.image, source, warped);
   ResampleOn(executor, source, result.transform, warped,
-             { settings.interpolation, true, PixelValue::Nearest(report.outside, warped.type) }, {}, &*chain);
+             { settings.interpolation, true, PixelValue::Nearest(report.outside, warped.type) }, {}, &compiled);
   monitor.EndPhase("warp");
   report.stages = monitor.times;
   report.history = monitor.history;

@@ -1,5 +1,6 @@
 #include "Resample/Pyramid.h"
 
+#include "Compute/Pieces.h"
 #include "Resample/Smooth.h"
 #include "Resample/Warp.h"
 
@@ -50,6 +51,24 @@ Shrink(const Executor & executor, const Volume & volume, const Volume & grid)
   {
     sigma = sigma > 1.001 ? 0.5 * std::sqrt(sigma * sigma - 1) : 0;
   }
-  return OntoGrid(executor, Smooth(executor, volume, sigmas), grid, Interpolation::Linear);
+  Volume shrunk = volume;
+  if (Fits([&] { shrunk = OntoGrid(executor, Smooth(executor, volume, sigmas), grid, Interpolation::Linear); }))
+  {
+    return shrunk;
+  }
+  // One axis at a time needs room for one and a half images, and not two.
+  const Vector factors = (volume.indexToWorld.Inverse() * grid.indexToWorld).Scales();
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    Index  size = IndexOf(shrunk.size);
+    Vector scales{ 1, 1, 1 };
+    Vector own{};
+    size[axis] = IndexOf(grid.size)[axis];
+    scales[axis] = factors[axis];
+    own[axis] = sigmas[axis];
+    shrunk = OntoGrid(executor, Smooth(executor, shrunk, own),
+                      { {}, ExtentOf(size), shrunk.indexToWorld * AffineMap::Scaling(scales) }, Interpolation::Linear);
+  }
+  return { shrunk.values, grid.size, grid.indexToWorld };
 }
 } // namespace clreg

@@ -79,19 +79,19 @@ WarpComponents(const Executor &            executor,
 // Whole if that fits, or else in pieces.
 template <typename Real>
 void
-ResampleAs(const Executor &         executor,
-           const ImageView &        input,
-           const Chain &            chain,
-           const OutputView &       output,
-           const ResampleSettings & settings,
-           const ResampleExtras &   extras,
-           const PackedChain *      packed)
+ResampleAs(const Executor &            executor,
+           const ImageView &           input,
+           const Chain &               chain,
+           const OutputView &          output,
+           const ResampleSettings &    settings,
+           const ResampleExtras &      extras,
+           const CompiledChain<Real> * ready)
 {
   const auto compile = [&](const PackedChain & steps)
   { return Compile<Real>(steps, output.indexToWorld, input.indexToWorld.Inverse()); };
   const auto warpWhole = [&]
   {
-    const auto compiled = compile(packed != nullptr ? *packed : Pack<Real>(executor, chain));
+    const auto compiled = ready != nullptr ? *ready : compile(Pack<Real>(executor, chain));
     Produce(executor, output,
             [&](const PixelBuffer & pixels) { WarpComponents(executor, input, compiled, pixels, settings, extras); });
   };
@@ -153,18 +153,18 @@ BoxOf(const Region & region)
 }
 
 void
-ResampleOn(const Executor &         executor,
-           const ImageView &        input,
-           const Chain &            chain,
-           const OutputView &       output,
-           const ResampleSettings & settings,
-           const ResampleExtras &   extras,
-           const PackedChain *      packedFloats)
+ResampleOn(const Executor &             executor,
+           const ImageView &            input,
+           const Chain &                chain,
+           const OutputView &           output,
+           const ResampleSettings &     settings,
+           const ResampleExtras &       extras,
+           const CompiledChain<float> * compiled)
 {
   const bool hasDoubles = !executor.OnDevice() || executor.Info().hasDoubles;
   WarpNeedsDoubles(input, output, settings)
     ? ResampleAs<double>(hasDoubles ? executor : executor.OnHost(), input, chain, output, settings, extras, nullptr)
-    : ResampleAs<float>(executor, input, chain, output, settings, extras, packedFloats);
+    : ResampleAs<float>(executor, input, chain, output, settings, extras, compiled);
 }
 
 BackendReport

@@ -54,7 +54,7 @@ LaunchWarp(const Executor &      executor,
                                      chainArguments...);
                    });
   };
-  if (chain.links.empty())
+  if (chain.links.empty() && !chain.starts)
   {
     launch("ResampleAffine", 16);
   }
@@ -70,7 +70,7 @@ LaunchWarp(const Executor &      executor,
   }
   else
   {
-    launch("ResampleChain", 1, chain.UploadLinks(executor), chain.LinkCount(), chain.controlPoints);
+    launch("ResampleChain", 1, chain.UploadLinks(executor), chain.LinkCount(), chain.controlPoints, chain.starts);
   }
 }
 } // namespace

@@ -21,7 +21,7 @@ FitCheck(const std::string &              name,
       model == TransformKind::BSpline ? Level{ 1, 4, 0.2, 0, 2, { 5, 5, 5 } } : Level{ 1, 6, 0.1, 2048 };
     RegistrationSettings settings;
     settings.plan.start.method = StartKind::Headers;
-    settings.plan.stages = { { model, terms, { level } } };
+    settings.plan.stages = { { model, terms, std::vector<Level>(name == "deformation" ? 2 : 1, level) } };
     const std::array        images{ Specimen(), MovedSpecimen(), Specimen(SpecimenMove().Inverse()) };
     const RegistrationImage moving{ images[0].View(), {}, "moving", {} };
     settings.guidance.channels.resize(terms.back().channel,
@@ -86,10 +86,10 @@ RegistrationChecks()
            FitCheck("deformation", { "Field", "MapGrid", "SplineTranspose", "Volume" }, spline, { { "mi" } }),
            FitCheck("local correlation", { "LocalCorrelation" }, spline, { { "lncc" } }),
            FitCheck("self-similarity", { "SelfSimilarity" }, spline, { { "mind" } }),
-           FitCheck("diffusion", { "Diffusion" }, spline, { { "mi" }, { "diffusion", 10 } }),
+           FitCheck("diffusion", { "ControlPointStep" }, spline, { { "mi" }, { "diffusion", 10 } }),
            FitCheck("bending", { "BendingEnergy" }, spline, { { "mi" }, { "bending", 10 } }),
-           FitCheck("strain", { "Strain", "Knots" }, spline, { { "mi" }, { "strain", 10 } }),
-           FitCheck("consistency", { "Consistency" }, spline, { { "mi" }, { "consistency", 10 } }),
+           FitCheck("strain", { "ControlPointStep", "Knots" }, spline, { { "mi" }, { "strain", 10 } }),
+           FitCheck("consistency", { "ControlPointStep" }, spline, { { "mi" }, { "consistency", 10 } }),
            { "motion correction", { "Series" }, OfIterations, CorrectedMotion },
            { "label fusion", { "Fusion" }, OfIterations, FusedLabels } };
 }

@@ -10,6 +10,8 @@ namespace clreg
 {
 namespace
 {
+constexpr int ItemDepth = 2; // DEPTH in MapGrid.cl
+
 template <typename Real>
 CLREG_VECTORIZED void
 PlaceVoxels(Extent first, PointBlock<Real> & points)
@@ -68,7 +70,17 @@ ForEachMappedBlock(const Executor &            executor,
         }
         else
         {
-          PlaceVoxels({ start.x + x, y, z }, points);
+          if (chain.starts)
+          {
+            const Real * first = HostData<Real>(chain.starts) + row * size.x + x;
+            std::copy_n(first, count, points.x);
+            std::copy_n(first + CountOf(size), count, points.y);
+            std::copy_n(first + 2 * CountOf(size), count, points.z);
+          }
+          else
+          {
+            PlaceVoxels({ start.x + x, y, z }, points);
+          }
           ThroughChain(chain, points);
         }
         visit(points, row * size.x + x);
@@ -89,8 +101,14 @@ MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent si
 {
   if (executor.OnDevice())
   {
-    executor.Launch({ MapGridProgram, "MapGrid" }, OverItems(size).EachReading(chain.ReadsPerPoint()),
-                    chain.UploadLinks(executor), chain.LinkCount(), chain.controlPoints, chain.last, size, field);
+    const bool areCubic =
+      std::all_of(chain.links.begin(), chain.links.end(),
+                  [](const ChainLink<float> & link) { return IsWideCubic(&link) != 0 && link.size.z > 1; });
+    const int depth = areCubic ? ItemDepth : 1;
+    executor.Launch({ MapGridProgram, "MapGrid" },
+                    OverItems(size.x, size.y, DivideUp(size.z, depth)).EachReading(depth * chain.ReadsPerPoint()),
+                    chain.UploadLinks(executor), chain.LinkCount(), areCubic ? 1 : 0, chain.controlPoints, chain.last,
+                    size, field);
     return;
   }
   ForEachMappedBlock<float>(executor, chain, {}, size,

@@ -46,10 +46,11 @@ AddCubicDisplacement(const ChainLink<Real> link, const Real * controlPoints, Poi
   const std::ptrdiff_t rowStep = std::ptrdiff_t{ 4 } * link.size.x;
   const std::ptrdiff_t planeStep = link.size.z > 1 ? rowStep * link.size.y : 0;
   // A row of four control points is sixteen Reals side by side, so y and z are reduced on whole vectors.
-  alignas(64) Real columns[BlockSize][16];
+  alignas(64) Real moves[BlockSize][4];
   for (int n = 0; n < count; ++n)
   {
-    const Real * corner = controlPoints + corners[n];
+    alignas(64) Real columns[16];
+    const Real *     corner = controlPoints + corners[n];
     CLREG_SIMD
     for (int lane = 0; lane < 16; ++lane)
     {
@@ -60,18 +61,15 @@ AddCubicDisplacement(const ChainLink<Real> link, const Real * controlPoints, Poi
       {
         planes[plane] = y.Blend(n, controlPoint + plane * planeStep, rowStep);
       }
-      columns[n][lane] = z.Blend(n, planes, 1);
+      columns[lane] = z.Blend(n, planes, 1);
+    }
+#pragma omp simd
+    for (int axis = 0; axis < 4; ++axis)
+    {
+      moves[n][axis] = x.Blend(n, &columns[axis], 4);
     }
   }
 
-  Real moves[BlockSize][4];
-  for (int n = 0; n < count; ++n)
-  {
-    for (int axis = 0; axis < 4; ++axis)
-    {
-      moves[n][axis] = x.Blend(n, &columns[n][axis], 4);
-    }
-  }
   for (int n = 0; n < count; ++n)
   {
     const Point<Real> move = MapPoint(&link.fromGrid, moves[n][0], moves[n][1], moves[n][2]);

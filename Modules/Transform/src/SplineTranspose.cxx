@@ -101,11 +101,7 @@ SplineTranspose::SplineTranspose(const Executor & executor, const std::array<Gri
   , m_Axes(axes)
   , m_Gradient(executor.Allocate(4 * CountOf({ axes[0].controlPoints, axes[1].controlPoints, axes[2].controlPoints })))
 {
-  if (executor.OnDevice())
-  {
-    m_AlongY = executor.Allocate(4 * CountOf({ axes[0].voxels, axes[1].controlPoints, axes[2].controlPoints }));
-  }
-  else
+  if (!executor.OnDevice())
   {
     m_Taps = { TapsOf(axes[0]), TapsOf(axes[1]), TapsOf(axes[2]) };
   }
@@ -128,14 +124,14 @@ SplineTranspose::Apply(const Buffer & weights, const Buffer & gradients, const B
     return m_Gradient;
   }
   const auto [x, y, z] = m_Axes;
-  const int    slice = x.voxels * y.voxels;
-  const Kernel alongAxis{ SplineTransposeProgram, "GatherAlongAxis" };
-  m_Executor.Launch({ SplineTransposeProgram, "GatherAlongZ" }, OverItems(slice, z.controlPoints), weights, gradients,
-                    slice, z, scratch);
-  m_Executor.Launch(alongAxis, OverItems(x.voxels * y.controlPoints * z.controlPoints), scratch, x.voxels, y,
-                    z.controlPoints, m_AlongY);
-  m_Executor.Launch(alongAxis, OverItems(x.controlPoints * y.controlPoints * z.controlPoints), m_AlongY, 1, x,
-                    y.controlPoints * z.controlPoints, m_Gradient);
+  const int slice = x.voxels * y.voxels;
+  const int run = m_Executor.RunLength({ x.voxels, y.voxels, z.controlPoints }, 16, 4);
+  m_Executor.Launch({ SplineTransposeProgram, "GatherAlongZ" },
+                    OverItems(slice, DivideUp(z.controlPoints, run))
+                      .EachReading(std::size_t{ 4 } * (run + 3) * DivideUp(z.voxels, z.controlPoints)),
+                    weights, gradients, slice, z, run, scratch);
+  m_Executor.Launch({ SplineTransposeProgram, "GatherInPlanes" }, OverGroups(y.controlPoints, z.controlPoints), scratch,
+                    x, y, m_Gradient);
   return m_Gradient;
 }
 

@@ -42,9 +42,10 @@ public:
   const DeviceInfo &
   Info() const;
 
-  /** How many voxels along z a work-item should walk: as many as still leave the device full. */
+  /** How many voxels along z a work-item should walk: as many as still leave the device full. A kernel of many
+   * registers fills it with a `share` of the items: 2 for half. */
   int
-  RunLength(Extent size, int longest) const;
+  RunLength(Extent size, int longest, int share = 1) const;
 
   /** Larger launches are split. */
   void

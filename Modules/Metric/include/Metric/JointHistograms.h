@@ -13,13 +13,18 @@ struct JointHistograms
   /** Each uses `usedBins` of its rows and columns. */
   JointHistograms(const Executor & executor, std::ptrdiff_t histogramCount, int usedBins);
 
-  /** Fills `derivatives` and `results`, and clears `counts`. */
+  /** Empties `counts`. On a device they change places with `next`, which the kernel that counts must clear. */
+  void
+  Restart(const Executor & executor);
+
+  /** Fills `derivatives` and `results`. */
   void
   Evaluate(const Executor & executor) const;
 
   std::ptrdiff_t count;
   int            bins;
   Buffer         counts;
+  Buffer         next;
   Buffer         derivatives; ///< For each cell, the derivative of mutual information by one sample's moving value.
   Buffer         results;     ///< An Information for each histogram.
 };

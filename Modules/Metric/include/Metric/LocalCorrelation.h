@@ -9,16 +9,16 @@ inline CorrelationRule
 CorrelationRuleFor(double varianceFloor, double bonus, double emphasis = 0, bool isNarrow = false)
 {
   return { static_cast<float>(varianceFloor), static_cast<float>(bonus), static_cast<float>(emphasis),
-           static_cast<float>(emphasis > 0 ? -emphasis / std::log1p(-emphasis) : 1), isNarrow ? 0.0F : 1.0F };
+           static_cast<float>(emphasis > 0 ? -emphasis / std::log1p(-emphasis) : 1),
+           isNarrow ? 1 : CLREG_WINDOW_RADIUS };
 }
 
-/** The metric of CorrelationMath.h. Its large buffers are the caller's, who can share them between levels. */
+/** The metric of CorrelationMath.h. */
 class LocalCorrelation : public VoxelMetric
 {
 public:
-  /** Fills `statistics` with what depends on `fixed` alone. It and `scratch` have three planes. */
-  LocalCorrelation(
-    const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer statistics, Buffer scratch);
+  /** `scratch` has three planes. */
+  LocalCorrelation(const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer scratch);
 
   void
   Differentiate(const Buffer & warped, bool keepsValue) override;
@@ -49,7 +49,7 @@ private:
   Extent           m_Size;
   CorrelationRule  m_Rule;
   Triple           m_Fused{};
-  Buffer           m_Statistics;
+  Buffer           m_Statistics; // Of the fixed image, on the CPU.
   Buffer           m_Scratch;
   Buffer           m_Correlations;
 };

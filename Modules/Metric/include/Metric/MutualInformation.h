@@ -18,11 +18,14 @@ public:
   std::vector<SampledFit>
   Fits() const override;
 
-  /** The same in full. */
+  const Buffer &
+  Gradient() const override;
+
+  /** Fits() in full. */
   std::vector<Information>
   Results() const;
 
-  /** The joint histograms of `maps`, which Evaluate counts and then clears. */
+  /** The joint histograms of `maps`. */
   const Buffer &
   CountJointBins(const Buffer & maps);
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Compute/Volume.h"
-#include "InformationMath.h"
+#include "Metric/JointHistograms.h"
 #include "Transform/CompiledChain.h"
 #include "Transform/PointBlock.h"
 
@@ -42,7 +42,10 @@ public:
 
   /** Of the last evaluation, times GradientScale(), by each map's twelve entries, as a partial sum for each block. */
   virtual const Buffer &
-  Gradient() const;
+  Gradient() const
+  {
+    return SumGradient(nullptr);
+  }
 
   /** May wait for the device. */
   virtual double
@@ -60,13 +63,16 @@ public:
 protected:
   SampledMetric(const Executor & executor, Samples samples, Volume moving, Buffer movingMask, int mapCount);
 
+  /** Without `histograms`, m_Warped holds the derivatives itself. */
+  const Buffer &
+  SumGradient(const JointHistograms * histograms) const;
+
   const Executor & m_Executor;
   Samples          m_Samples;
   Volume           m_Moving;
   Buffer           m_MovingMask;
   std::ptrdiff_t   m_MapCount;
-  Buffer           m_Warped;      ///< As in MutualInformation.cl.
-  Buffer           m_Derivatives; ///< Likewise. Empty if m_Warped holds the derivatives itself.
+  Buffer           m_Warped; ///< As in MutualInformation.cl.
 
 private:
   Buffer m_Partials;

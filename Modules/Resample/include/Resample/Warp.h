@@ -24,16 +24,16 @@ CopiesPixels(PixelType input, PixelType output, const ResampleSettings & setting
 int
 WindowWidth(const ResampleSettings & settings);
 
-/** Resample, on a backend that is chosen already, or on the host if that lacks the doubles. `packedFloats` is the chain
+/** Resample, on a backend that is chosen already, or on the host if that lacks the doubles. `compiled` is the chain
  * where the caller has it on the backend. */
 void
-ResampleOn(const Executor &         executor,
-           const ImageView &        input,
-           const Chain &            chain,
-           const OutputView &       output,
-           const ResampleSettings & settings,
-           const ResampleExtras &   extras = {},
-           const PackedChain *      packedFloats = nullptr);
+ResampleOn(const Executor &             executor,
+           const ImageView &            input,
+           const Chain &                chain,
+           const OutputView &           output,
+           const ResampleSettings &     settings,
+           const ResampleExtras &       extras = {},
+           const CompiledChain<float> * compiled = nullptr);
 
 /** Scalars on one backend. Interpolation by taps reads `prefiltered`, and the input's pixels only to extrapolate. */
 template <typename Real>

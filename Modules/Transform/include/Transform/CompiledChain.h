@@ -16,6 +16,7 @@ struct CompiledChain
   Buffer                       controlPoints;
   PointMap<Real>               last{};
   bool                         isAligned = false; ///< One cubic link, whose axes are the starting grid's.
+  Buffer starts{}; ///< For a warp: if not empty, three planes of where earlier links took the output's voxels.
 
   int
   LinkCount() const

@@ -36,7 +36,6 @@ private:
   const Executor &                 m_Executor;
   std::array<GridAxis, 3>          m_Axes;
   std::array<std::vector<Taps>, 3> m_Taps;
-  Buffer                           m_AlongY;
   Buffer                           m_Gradient;
 };
 } // namespace clreg

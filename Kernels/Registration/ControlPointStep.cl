@@ -1,0 +1,75 @@
+// The usual penalties and Adam's step in one launch, since a coarse level waits for launches and not for arithmetic.
+#include "ConsistencyMath.h"
+#include "DiffusionMath.h"
+#include "Indexing.h"
+#include "OptimizerMath.h"
+#include "StrainMath.h"
+
+// A control point takes the stress at its own knot, less that at the knot before it on each axis.
+CLREG_INLINE void
+AddStrain(
+  const StrainRule * rule, Extent own, __global const float * settled, __global const float * link, float * sums)
+{
+  CLREG_UNROLL
+  for (int before = -1; before < 3; ++before)
+  {
+    const Extent at = { own.x - (before == 0), own.y - (before == 1), own.z - (before == 2) };
+    const int    isKnot = at.x >= 0 && at.y >= 0 && at.z >= 0 && !IsBeyond(at, rule->knots.free);
+    const int    back = before < 0 ? 0 : rule->step[before];
+    float        stress[9];
+    FindStress(rule, at, settled - back, link - back, stress);
+    CLREG_UNROLL
+    for (int row = 0; row < 3; ++row)
+    {
+      const float share = before < 0 ? stress[row] + stress[3 + row] + stress[6 + row] : -stress[3 * before + row];
+      sums[row] += isKnot ? share : 0;
+    }
+  }
+}
+
+// An item for each control point. `moments` holds the means, then the squares. Without its buffer, a penalty is off.
+__kernel void
+StepControlPoints(__global const float * restrict gradient,
+                  DiffusionRule diffusion,
+                  StrainRule    strain,
+                  __global const float * restrict settled,
+                  ConsistencyRule consistency,
+                  __global const float * restrict roundTrip,
+                  ControlPointStep step,
+                  __global float * restrict moments,
+                  __global const float * restrict controlPoints,
+                  __global float * restrict moved)
+{
+  const int n = 4 * get_global_id(0);
+  const int count = 4 * CountOf(step.grid.free);
+  if (n >= count)
+  {
+    return;
+  }
+  const Extent  at = FreePointOf(step.grid, n);
+  const int     own = PaddedOffset(step.grid, at);
+  const float4  means = vload4(0, moments + n);
+  const float4  squares = vload4(0, moments + count + n);
+  const Moments old[3] = { { means.x, squares.x }, { means.y, squares.y }, { means.z, squares.z } };
+  float         sums[3];
+  CLREG_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    sums[axis] = gradient[n + axis] +
+                 DiffusionDerivative(&diffusion, controlPoints + own + axis, FreeNeighboursOf(step.grid, at), axis) +
+                 (roundTrip ? ConsistencyDerivative(&consistency, roundTrip + own, controlPoints + own, axis) : 0);
+  }
+  if (settled)
+  {
+    const Extent knot = { at.x - 1, at.y - 1, at.z - (step.grid.free.z - strain.knots.free.z) / 2 };
+    AddStrain(&strain, knot, settled + own, controlPoints + own, sums);
+  }
+  CLREG_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    const Moments updated = UpdateMoments(step.adam, old[axis].mean, old[axis].square, sums[axis]);
+    moments[n + axis] = updated.mean;
+    moments[count + n + axis] = updated.square;
+    moved[own + axis] = MovedControlPoint(&step, controlPoints[own + axis], updated, axis);
+  }
+}
