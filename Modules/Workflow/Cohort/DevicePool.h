@@ -3,13 +3,12 @@
 #include "clregBackend.h"
 
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <vector>
 
 namespace clreg
 {
-/** Every GPU, unless a device or the CPU was chosen. Each runs one job at a time. */
+/** Every GPU, unless a device or the CPU was chosen. */
 class DevicePool
 {
 public:
@@ -18,24 +17,27 @@ public:
   int
   Count() const
   {
-    return m_Count;
+    return static_cast<int>(m_Devices.size());
   }
 
-  /** While none is running a job. */
   std::vector<Execution>
-  All() const
-  {
-    return { m_Free.begin(), m_Free.end() };
-  }
+  All() const;
 
-  /** Waits for a free one. */
+  /** Waits for a device with room for a registration of this size. Small ones share a GPU, which each alone would leave
+   * idle while the host weighs its results. */
   void
-  Run(const std::function<void(const Execution &)> & job);
+  Run(std::size_t voxels, const std::function<void(const Execution &)> & job);
 
 private:
+  struct Member
+  {
+    Execution execution;
+    int       seats = 1;
+    int       taken = 0;
+  };
+
   std::mutex              m_Mutex;
   std::condition_variable m_Freed;
-  std::deque<Execution>   m_Free;
-  int                     m_Count = 1;
+  std::vector<Member>     m_Devices;
 };
 } // namespace clreg
