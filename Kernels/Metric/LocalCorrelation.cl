@@ -53,16 +53,22 @@ WalkWindows(int fits,
   {
     weights[step] = abs(left + step - first.x) <= radius && left + step < size.x ? 1 : 0;
   }
-  float8 open[ROWS][2 * CLREG_WINDOW_RADIUS] = { { 0 } }; // The oldest window first.
+  float8 open[ROWS][2 * CLREG_WINDOW_RADIUS]; // The oldest window first.
+  CLREG_UNROLL
+  for (int n = 0; n < ROWS * 2 * radius; ++n)
+  {
+    open[n % ROWS][n / ROWS] = 0;
+  }
 #pragma unroll 1
   for (int z = first.z - radius; z < min(first.z + run, size.z) + radius; ++z)
   {
     int    voxels[ROWS];
     float2 centres[ROWS];
-    float8 slice[ROWS] = { 0 };
+    float8 slice[ROWS];
     CLREG_UNROLL
     for (int own = 0; own < ROWS; ++own)
     {
+      slice[own] = 0;
       voxels[own] = (max(z - radius, first.z) * size.y + min(first.y + own, size.y - 1)) * size.x + first.x;
       centres[own] = (float2)(fixed[voxels[own]], fits || first.y + own >= size.y ? 0 : warped[voxels[own]]);
     }

@@ -46,15 +46,14 @@ StepControlPoints(__global const float * restrict gradient,
   {
     return;
   }
-  const Extent  at = FreePointOf(step.grid, n);
-  const int     own = PaddedOffset(step.grid, at);
-  const float4  means = vload4(0, moments + n);
-  const float4  squares = vload4(0, moments + count + n);
-  const Moments old[3] = { { means.x, squares.x }, { means.y, squares.y }, { means.z, squares.z } };
-  float         sums[3];
+  const Extent at = FreePointOf(step.grid, n);
+  const int    own = PaddedOffset(step.grid, at);
+  float        sums[3], means[3], squares[3];
   CLREG_UNROLL
   for (int axis = 0; axis < 3; ++axis)
   {
+    means[axis] = moments[n + axis];
+    squares[axis] = moments[count + n + axis];
     sums[axis] = gradient[n + axis] +
                  DiffusionDerivative(&diffusion, controlPoints + own + axis, FreeNeighboursOf(step.grid, at), axis) +
                  (roundTrip ? ConsistencyDerivative(&consistency, roundTrip + own, controlPoints + own, axis) : 0);
@@ -67,7 +66,7 @@ StepControlPoints(__global const float * restrict gradient,
   CLREG_UNROLL
   for (int axis = 0; axis < 3; ++axis)
   {
-    const Moments updated = UpdateMoments(step.adam, old[axis].mean, old[axis].square, sums[axis]);
+    const Moments updated = UpdateMoments(step.adam, means[axis], squares[axis], sums[axis]);
     moments[n + axis] = updated.mean;
     moments[count + n + axis] = updated.square;
     moved[own + axis] = MovedControlPoint(&step, controlPoints[own + axis], updated, axis);

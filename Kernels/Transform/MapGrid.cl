@@ -1,59 +1,65 @@
 #include "Chain.h"
 #include "Indexing.h"
 
-#define DEPTH 2 // ItemDepth in MapGrid.cxx. More would cost too many registers.
-
-// The same bits as LinkDisplacement gives, for a cubic link in 3-D. Loading the control points is what takes the time,
-// so points in one cell share that.
-CLREG_INLINE void
-MoveNeighbours(const ChainLink * link, __global const float4 * controlPoints, Point * points)
+CLREG_INLINE Point
+MovedBy(const ChainLink * link, Point p, float4 displacement)
 {
-  Support x[DEPTH], y[DEPTH], z[DEPTH];
-  int     corners[DEPTH]; // -1 once a point has moved.
-  CLREG_UNROLL
-  for (int n = 0; n < DEPTH; ++n)
+  const Point move = MapPoint(&link->fromGrid, displacement.x, displacement.y, displacement.z);
+  const Point moved = { p.x + move.x, p.y + move.y, p.z + move.z };
+  return moved;
+}
+
+CLREG_INLINE float
+WeightOfPlane(Support z, int plane)
+{
+  return plane == 0 ? z.w0 : plane == 1 ? z.w1 : plane == 2 ? z.w2 : z.w3;
+}
+
+// The same bits as ThroughChain gives, for a cubic link in 3-D. Loading the control points is what takes the time, so
+// two points in one cell share that. More would cost too many registers.
+CLREG_INLINE void
+MoveNeighbours(const ChainLink * link, __global const float4 * controlPoints, Point * p, Point * q)
+{
+  const Point   a = MapPoint(&link->toGrid, p->x, p->y, p->z);
+  const Point   b = MapPoint(&link->toGrid, q->x, q->y, q->z);
+  const Support ax = SupportAt(a.x, link->size.x);
+  const Support ay = SupportAt(a.y, link->size.y);
+  const Support az = SupportAt(a.z, link->size.z);
+  const Support bx = SupportAt(b.x, link->size.x);
+  const Support by = SupportAt(b.y, link->size.y);
+  const Support bz = SupportAt(b.z, link->size.z);
+  const int     cornerOfA = az.first * link->planeStep + ay.first * link->rowStep + ax.first;
+  const int     cornerOfB = bz.first * link->planeStep + by.first * link->rowStep + bx.first;
+  float4        ofA = 0;
+  float4        ofB = 0;
+#pragma unroll 1
+  for (int pass = 0; pass < (cornerOfA == cornerOfB ? 1 : 2); ++pass)
   {
-    const Point at = MapPoint(&link->toGrid, points[n].x, points[n].y, points[n].z);
-    x[n] = SupportAt(at.x, link->size.x);
-    y[n] = SupportAt(at.y, link->size.y);
-    z[n] = SupportAt(at.z, link->size.z);
-    corners[n] = link->firstControlPoint + z[n].first * link->planeStep + y[n].first * link->rowStep + x[n].first;
-  }
-  for (int corner = corners[0]; corner >= 0;)
-  {
-    float4 sums[DEPTH] = { 0 };
+    float4 sum = 0;
+    ofB = 0;
 #pragma unroll 1
     for (int plane = 0; plane < 4; ++plane)
     {
-      CLREG_UNROLL
-      for (int n = 0; n < DEPTH; ++n)
-      {
-        const float weight = plane == 0 ? z[n].w0 : plane == 1 ? z[n].w1 : plane == 2 ? z[n].w2 : z[n].w3;
-        sums[n] =
-          fma((float4)weight,
-              ReduceGridPlane(controlPoints + (corner + plane * link->planeStep), link->rowStep, x[n], y[n]), sums[n]);
-      }
+      __global const float4 * corner =
+        controlPoints + (link->firstControlPoint + (pass == 0 ? cornerOfA : cornerOfB) + plane * link->planeStep);
+      sum = fma((float4)WeightOfPlane(az, plane), ReduceGridPlane(corner, link->rowStep, ax, ay), sum);
+      ofB = fma((float4)WeightOfPlane(bz, plane), ReduceGridPlane(corner, link->rowStep, bx, by), ofB);
     }
-    int next = -1;
-    CLREG_UNROLL
-    for (int n = 0; n < DEPTH; ++n)
-    {
-      if (corners[n] == corner)
-      {
-        const Point move = MapPoint(&link->fromGrid, sums[n].x, sums[n].y, sums[n].z);
-        points[n].x += move.x;
-        points[n].y += move.y;
-        points[n].z += move.z;
-        corners[n] = -1;
-      }
-      next = max(next, corners[n]);
-    }
-    corner = next;
+    ofA = pass == 0 ? sum : ofA;
   }
+  *p = MovedBy(link, *p, ofA);
+  *q = MovedBy(link, *q, ofB);
 }
 
-// Where the chain takes each voxel, as three planes. If all links `areCubic` in 3-D, an item takes DEPTH voxels along
-// z.
+CLREG_INLINE void
+StorePoint(__global float * field, size_t plane, size_t offset, Point p)
+{
+  field[offset] = p.x;
+  field[offset + plane] = p.y;
+  field[offset + 2 * plane] = p.z;
+}
+
+// Where the chain takes each voxel, as three planes. If all links `areCubic` in 3-D, an item takes two voxels along z.
 __kernel void
 MapGrid(__global const ChainLink * restrict links,
         int linkCount,
@@ -63,42 +69,28 @@ MapGrid(__global const ChainLink * restrict links,
         Extent   size,
         __global float * restrict field)
 {
-  const int    depth = areCubic ? DEPTH : 1;
   const Extent item = ThisItem();
-  const Extent at = { item.x, item.y, item.z * depth };
+  const Extent at = { item.x, item.y, areCubic ? 2 * item.z : item.z };
   if (IsBeyond(at, size))
   {
     return;
   }
-  Point points[DEPTH];
-  CLREG_UNROLL
-  for (int n = 0; n < DEPTH; ++n)
+  const size_t offset = OffsetOf(size, at.x, at.y, at.z);
+  Point        p = { at.x, at.y, at.z };
+  if (!areCubic)
   {
-    const Point voxel = { at.x, at.y, min(at.z + n, size.z - 1) };
-    points[n] = voxel;
+    StorePoint(field, CountOf(size), offset, ThroughChain(links, linkCount, controlPoints, &last, p));
+    return;
   }
+  Point q = { at.x, at.y, at.z + 1 };
   for (int n = 0; n < linkCount; ++n)
   {
     const ChainLink link = links[n];
-    if (areCubic)
-    {
-      MoveNeighbours(&link, controlPoints, points);
-    }
-    else
-    {
-      points[0] = ThroughLink(&link, controlPoints, points[0]);
-    }
+    MoveNeighbours(&link, controlPoints, &p, &q);
   }
-  CLREG_UNROLL
-  for (int n = 0; n < DEPTH; ++n)
+  StorePoint(field, CountOf(size), offset, MapPoint(&last, p.x, p.y, p.z));
+  if (at.z + 1 < size.z)
   {
-    if (n < depth && at.z + n < size.z)
-    {
-      const Point  mapped = MapPoint(&last, points[n].x, points[n].y, points[n].z);
-      const size_t offset = OffsetOf(size, at.x, at.y, at.z + n);
-      field[offset] = mapped.x;
-      field[offset + CountOf(size)] = mapped.y;
-      field[offset + 2 * CountOf(size)] = mapped.z;
-    }
+    StorePoint(field, CountOf(size), offset + OffsetOf(size, 0, 0, 1), MapPoint(&last, q.x, q.y, q.z));
   }
 }

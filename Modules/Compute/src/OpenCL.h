@@ -70,7 +70,7 @@ TValue
 Ask(const char * name, TQuery query, TKeys... keys)
 {
   TValue value{};
-  if constexpr (std::is_arithmetic_v<TValue>)
+  if constexpr (std::is_scalar_v<TValue>)
   {
     Check(query(keys..., sizeof(value), &value, nullptr), name);
   }

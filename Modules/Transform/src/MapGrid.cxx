@@ -10,8 +10,6 @@ namespace clreg
 {
 namespace
 {
-constexpr int ItemDepth = 2; // DEPTH in MapGrid.cl
-
 template <typename Real>
 CLREG_VECTORIZED void
 PlaceVoxels(Extent first, PointBlock<Real> & points)
@@ -104,7 +102,7 @@ MapGrid(const Executor & executor, const CompiledChain<float> & chain, Extent si
     const bool areCubic =
       std::all_of(chain.links.begin(), chain.links.end(),
                   [](const ChainLink<float> & link) { return IsWideCubic(&link) != 0 && link.size.z > 1; });
-    const int depth = areCubic ? ItemDepth : 1;
+    const int depth = areCubic ? 2 : 1;
     executor.Launch({ MapGridProgram, "MapGrid" },
                     OverItems(size.x, size.y, DivideUp(size.z, depth)).EachReading(depth * chain.ReadsPerPoint()),
                     chain.UploadLinks(executor), chain.LinkCount(), areCubic ? 1 : 0, chain.controlPoints, chain.last,
