@@ -1,4 +1,5 @@
 #include "BackendTest.h"
+#include "BuildFacts.h"
 #include "Command.h"
 #include "IO/Csv.h"
 #include "IO/Outputs.h"
@@ -46,6 +47,26 @@ protected:
 } // namespace
 
 CLREG_TEST_ON_BOTH_BACKENDS(BatchCommand);
+
+TEST_P(BatchCommand, GoesOnAfterFilesThatCrashTheirReader)
+{
+  if (!fs::exists(CLREG_BUILT_CRASHER))
+  {
+    GTEST_SKIP() << "The library that crashes is not here.";
+  }
+  Save("crashes.mha", 1);
+  Save("crashes too.mha", 1);
+  const ScopedVariable preload("LD_PRELOAD", CLREG_BUILT_CRASHER);
+  const Outcome        outcome =
+    Run("name,fixed,moving\na,fixed.mha,a.mha\nc,fixed.mha,crashes.mha\nd,crashes too.mha,a.mha\nb,fixed.mha,b.mha\n");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_NE(outcome.errors.find("2 ok, 0 doubtful, 2 failed"), std::string::npos) << outcome.errors;
+  EXPECT_NE(ContentsOf(folder / "out/summary.csv").find("crashes.mha: is damaged"), std::string::npos);
+  EXPECT_TRUE(fs::exists(folder / "out/b/warped.nii.gz"));
+  const Outcome alone = RunClreg({ "register", folder / "fixed.mha", folder / "crashes.mha", "-o", folder / "one" });
+  EXPECT_EQ(alone.status, 2);
+  EXPECT_NE(alone.errors.find("made its reader fail"), std::string::npos) << alone.errors;
+}
 
 TEST_P(BatchCommand, GivesWhatRegisterDoesPassesOverABadPairAndListsTheWorstFirst)
 {

@@ -1,5 +1,8 @@
 #include "IO/Reading.h"
 
+#include "Compute/Text.h"
+#include "clregErrors.h"
+
 #include <utility>
 
 namespace clreg
@@ -23,8 +26,13 @@ ReadableName::ReadableName(const std::string & path)
 }
 
 FileBeingRead::FileBeingRead(const std::string & path)
-  : m_Outer(std::exchange(PathBeingRead, path))
+  : m_Outer(PathBeingRead)
 {
+  if (Environment(CrashedReads).find('\n' + path + '\n') != std::string::npos)
+  {
+    throw InputError(path + CrashedItsReader);
+  }
+  PathBeingRead = path;
 }
 
 FileBeingRead::~FileBeingRead()

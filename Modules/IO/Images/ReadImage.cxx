@@ -77,11 +77,11 @@ ReadWithCodec(const std::string & path, bool needsPixels)
 Image
 Read(const std::string & path, std::optional<Channels> channels, const Image * grid = nullptr)
 {
+  const FileBeingRead reading(path);
   if (NamesDicom(path))
   {
     return ReadDicom(path, channels, grid);
   }
-  const FileBeingRead reading(path);
   CheckReadable(path);
   const auto read = [&]
   {

@@ -107,7 +107,7 @@ ParseAndRun(int argc, char ** argv)
   }
   else
   {
-    HandleSignals();
+    HandleSignals(argc > 1 && std::string(argv[1]) == "batch" ? argv : nullptr);
   }
   std::vector<Command> commands = Commands();
 #ifdef __linux__

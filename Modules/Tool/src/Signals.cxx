@@ -1,9 +1,11 @@
 #include "Signals.h"
 
+#include "Compute/Text.h"
 #include "IO/Reading.h"
 #include "IO/Scratch.h"
 #include "Streams.h"
 
+#include <atomic>
 #include <csignal>
 #include <thread>
 
@@ -26,6 +28,35 @@ EndBy(int signal)
   std::raise(signal);
 }
 
+#ifndef _WIN32
+char * const *                        Resuming = nullptr;
+std::atomic<const std::string_view *> Culprit = nullptr;
+
+// A handler may do next to nothing, so the thread that hears requests takes over. The alarm ends the process if that
+// thread needs a lock which this one holds.
+[[noreturn]] void
+AskForRestart(const std::string_view & path)
+{
+  constexpr unsigned int patientSeconds = 20;
+  Culprit = &path;
+  alarm(patientSeconds);
+  kill(getpid(), SIGUSR1);
+  while (true)
+  {
+    pause();
+  }
+}
+
+void
+Restart(std::string_view culprit)
+{
+  setenv(CrashedReads, (Environment(CrashedReads) + '\n' + std::string(culprit) + '\n').c_str(), 1);
+  dup2(Errors, ErrorStream);
+  alarm(0);
+  execvp(Resuming[0], Resuming);
+}
+#endif
+
 void
 BlameTheFile(int signal)
 {
@@ -34,8 +65,13 @@ BlameTheFile(int signal)
   {
     EndBy(signal);
   }
-  for (const std::string_view part : std::initializer_list<std::string_view>{
-         "clreg: ", path, ": is damaged or breaks its format's rules, which made its reader fail\n" })
+#ifndef _WIN32
+  if (Resuming != nullptr)
+  {
+    AskForRestart(path);
+  }
+#endif
+  for (const std::string_view part : std::initializer_list<std::string_view>{ "clreg: ", path, CrashedItsReader, "\n" })
   {
     [[maybe_unused]] const auto written = write(Errors, part.data(), part.size());
   }
@@ -44,7 +80,7 @@ BlameTheFile(int signal)
 } // namespace
 
 void
-HandleSignals()
+HandleSignals([[maybe_unused]] char * const * arguments)
 {
   Errors = dup(ErrorStream);
   for (const int crash : { SIGABRT, SIGSEGV, SIGFPE })
@@ -71,6 +107,8 @@ HandleSignals()
       sigaddset(&requests, request);
     }
   }
+  Resuming = arguments;
+  sigaddset(&requests, SIGUSR1);
   pthread_sigmask(SIG_BLOCK, &requests, nullptr);
   std::thread(
     [requests]
@@ -78,6 +116,10 @@ HandleSignals()
       int request = 0;
       sigwait(&requests, &request);
       Scratch::AbandonAll();
+      if (const std::string_view * culprit = Culprit; culprit != nullptr && request == SIGUSR1)
+      {
+        Restart(*culprit);
+      }
       EndBy(request);
     })
     .detach();
