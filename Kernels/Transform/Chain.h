@@ -47,17 +47,22 @@ LinkDisplacement(const ChainLink * link, __global const Real4 * controlPoints, P
 }
 
 CLREG_INLINE Point
+ThroughLink(const ChainLink * link, __global const Real4 * controlPoints, Point p)
+{
+  const Point d = LinkDisplacement(link, controlPoints, MapPoint(&link->toGrid, p.x, p.y, p.z));
+  const Point move = MapPoint(&link->fromGrid, d.x, d.y, d.z);
+  const Point moved = { p.x + move.x, p.y + move.y, p.z + move.z };
+  return moved;
+}
+
+CLREG_INLINE Point
 ThroughChain(
   __global const ChainLink * links, int linkCount, __global const Real4 * controlPoints, const PointMap * last, Point p)
 {
   for (int n = 0; n < linkCount; ++n)
   {
     const ChainLink link = links[n];
-    const Point     d = LinkDisplacement(&link, controlPoints, MapPoint(&link.toGrid, p.x, p.y, p.z));
-    const Point     move = MapPoint(&link.fromGrid, d.x, d.y, d.z);
-    p.x += move.x;
-    p.y += move.y;
-    p.z += move.z;
+    p = ThroughLink(&link, controlPoints, p);
   }
   return MapPoint(last, p.x, p.y, p.z);
 }

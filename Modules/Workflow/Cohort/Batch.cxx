@@ -25,14 +25,7 @@ RunBatch(Context & context, const std::string & manifest, const RegisterOptions 
   ofPair.onWarning = context.onWarning;
   ofPair.readShared = [&images](const std::string & path) { return images.Read(path); };
   const auto fit = [&devices](PairRegistration & pair)
-  {
-    std::size_t voxels = 0;
-    for (const auto & [name, image] : pair.images)
-    {
-      voxels = std::max(voxels, image.view.region.Count());
-    }
-    devices.Run(voxels, [&pair](const Execution & granted) { pair.Fit(granted, {}); });
-  };
+  { devices.Run([&pair](const Execution & granted) { pair.Fit(granted, {}); }); };
 
   std::vector<PairOutcome> outcomes(pairs.size());
   std::atomic<std::size_t> next = 0;

@@ -3,27 +3,10 @@
 #include "Compute/Text.h"
 #include "clregDevices.h"
 
-#include <algorithm>
 #include <memory>
 
 namespace clreg
 {
-namespace
-{
-// A pair that shares a GPU takes under 1 GB, so none is pushed to the CPU by its neighbours.
-constexpr std::size_t MostSharingVoxels = std::size_t{ 1 } << 23U;
-constexpr std::size_t BytesPerSeat = std::size_t{ 2 } << 30U;
-constexpr std::size_t MostSeats = 3;
-
-int
-SeatsOn(const DeviceInfo & device)
-{
-  return device.type == "cpu" || !Environment("CLREG_DEVICE_MEMORY_MB").empty()
-           ? 1
-           : static_cast<int>(std::clamp<std::size_t>(device.memoryBytes / BytesPerSeat, 1, MostSeats));
-}
-} // namespace
-
 DevicePool::DevicePool(const Execution & execution)
 {
   const bool isChosen =
@@ -34,48 +17,36 @@ DevicePool::DevicePool(const Execution & execution)
     if (device.failure.empty() && device.type == devices.front().type &&
         (device.type != "cpu" || execution.backend == Backend::OpenCL))
     {
-      Execution & own = m_Devices.emplace_back(Member{ execution, SeatsOn(device) }).execution;
-      own.device = std::to_string(device.index);
-      own.isDeviceNamed = false;
+      m_Free.emplace_back(execution).device = std::to_string(device.index);
+      m_Free.back().isDeviceNamed = false;
     }
   }
-  if (m_Devices.empty())
+  if (m_Free.empty())
   {
-    m_Devices.push_back({ execution });
+    m_Free.push_back(execution);
   }
-  for (Member & device : m_Devices)
+  m_Count = static_cast<int>(m_Free.size());
+  for (Execution & device : m_Free)
   {
-    device.execution.threads = std::max(execution.threads / Count(), 1);
+    device.threads = std::max(execution.threads / m_Count, 1);
   }
-}
-
-std::vector<Execution>
-DevicePool::All() const
-{
-  std::vector<Execution> all(m_Devices.size());
-  std::transform(m_Devices.begin(), m_Devices.end(), all.begin(), std::mem_fn(&Member::execution));
-  return all;
 }
 
 void
-DevicePool::Run(std::size_t voxels, const std::function<void(const Execution &)> & job)
+DevicePool::Run(const std::function<void(const Execution &)> & job)
 {
-  const auto needed = [voxels](const Member & device) { return voxels > MostSharingVoxels ? device.seats : 1; };
-  const auto isFull = [&](const Member & device) { return device.taken + needed(device) > device.seats; };
-  const auto isEmptier = [&](const Member & a, const Member & b)
-  { return std::pair(isFull(a), a.taken) < std::pair(isFull(b), b.taken); };
   std::unique_lock lock(m_Mutex);
-  m_Freed.wait(lock, [&] { return !std::all_of(m_Devices.begin(), m_Devices.end(), isFull); });
-  Member & device = *std::min_element(m_Devices.begin(), m_Devices.end(), isEmptier);
-  device.taken += needed(device);
+  m_Freed.wait(lock, [this] { return !m_Free.empty(); });
+  Execution device = m_Free.front();
+  m_Free.pop_front();
   lock.unlock();
-  const auto giveBack = [&](Member * lent)
+  const auto giveBack = [this](const Execution * taken)
   {
     const std::scoped_lock again(m_Mutex);
-    lent->taken -= needed(*lent);
-    m_Freed.notify_all();
+    m_Free.push_back(*taken);
+    m_Freed.notify_one();
   };
-  const std::unique_ptr<Member, decltype(giveBack)> lease(&device, giveBack);
-  job(device.execution);
+  const std::unique_ptr<Execution, decltype(giveBack)> lease(&device, giveBack);
+  job(device);
 }
 } // namespace clreg

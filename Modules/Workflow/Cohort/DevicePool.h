@@ -3,12 +3,13 @@
 #include "clregBackend.h"
 
 #include <condition_variable>
+#include <deque>
 #include <mutex>
 #include <vector>
 
 namespace clreg
 {
-/** Every GPU, unless a device or the CPU was chosen. */
+/** Every GPU, unless a device or the CPU was chosen. Each runs one job at a time. */
 class DevicePool
 {
 public:
@@ -17,27 +18,24 @@ public:
   int
   Count() const
   {
-    return static_cast<int>(m_Devices.size());
+    return m_Count;
   }
 
+  /** While none is running a job. */
   std::vector<Execution>
-  All() const;
+  All() const
+  {
+    return { m_Free.begin(), m_Free.end() };
+  }
 
-  /** Waits for a device with room for a registration of this size. Small ones share a GPU, which each alone would leave
-   * idle while the host weighs its results. */
+  /** Waits for a free one. */
   void
-  Run(std::size_t voxels, const std::function<void(const Execution &)> & job);
+  Run(const std::function<void(const Execution &)> & job);
 
 private:
-  struct Member
-  {
-    Execution execution;
-    int       seats = 1;
-    int       taken = 0;
-  };
-
   std::mutex              m_Mutex;
   std::condition_variable m_Freed;
-  std::vector<Member>     m_Devices;
+  std::deque<Execution>   m_Free;
+  int                     m_Count = 1;
 };
 } // namespace clreg
