@@ -190,6 +190,21 @@ TEST(BatchOnSeveralDevices, UsesEachOfTheBestKind)
   EXPECT_EQ(used, expected);
 }
 
+TEST(Command, RegistersOnThreadsThatWouldFinishBeforeAGPUOpens)
+{
+  const ScratchFolder folder;
+  const Extent        size{ 560, 540, 1 };
+  WriteImage(Painted(size, Centred(size), [](const Vector & at) { return Phantom(at, 240); }), folder / "a.mha", 1);
+  for (const std::string threads : { "1", "2" })
+  {
+    RunClreg({ "register", folder / "a.mha", folder / "a.mha", "-o", folder / threads, "--quality", "fast", "--backend",
+               "auto", "--threads", threads });
+    const Json report = Json::parse(ContentsOf(folder / (threads + "/report.json")));
+    EXPECT_EQ(report.at("fallback_reason").dump().find("finish before") != std::string::npos, threads == "2");
+    EXPECT_TRUE(threads == "1" || report.at("backend") == "cpu");
+  }
+}
+
 TEST(Command, DescribesItselfToManAndBash)
 {
   EXPECT_EQ(RunClreg({ "--version" }).output, "clreg " CLREG_VERSION "\n");

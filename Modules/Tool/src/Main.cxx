@@ -64,6 +64,7 @@ RunInTerminal(const Command & command, const ExecutionOptions & where, bool isQu
   Context     context;
   context.execution = where.Resolved();
   context.spacing = where.spacing;
+  context.endsProcess = true;
   context.onOutput = print;
   context.onWarning = [](const std::string & warning) { Complain("warning: " + warning); };
   context.aroundFiles = WithMessagesHeld;

@@ -21,6 +21,8 @@ namespace
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
+constexpr int MostGainFromThreads = 12; // Coarse levels and memory leave the rest of more threads idle.
+
 double
 SecondsSince(Clock::time_point start)
 {
@@ -92,12 +94,18 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
 void
 PairRegistration::ReadImages(Context & context)
 {
-  const bool isFile = context.images.count(options.fixed) == 0 && !context.readShared;
-  if (context.execution.backend == Backend::OpenCL ||
-      (isFile && options.parameters.empty() &&
-       RegistrationWantsDevice(ReadImageHeader(options.fixed).view.region.Count(), options.settings.transform)))
+  const bool        isFile = context.images.count(options.fixed) == 0 && !context.readShared;
+  const Execution & execution = context.execution;
+  const std::size_t voxels =
+    isFile && options.parameters.empty() ? ReadImageHeader(options.fixed).view.region.Count() : 0;
+  const bool wantsDevice = RegistrationWantsDevice(voxels, options.settings.transform);
+  m_IsQuickerOnCPU = wantsDevice && context.endsProcess && execution.backend == Backend::Auto &&
+                     execution.device.empty() && Environment("CLREG_DEVICE").empty() &&
+                     !RegistrationWantsDevice(voxels / std::clamp(execution.threads, 1, MostGainFromThreads),
+                                              options.settings.transform);
+  if (execution.backend == Backend::OpenCL || (wantsDevice && !m_IsQuickerOnCPU))
   {
-    m_Opening = std::async(std::launch::async, OpenDeviceEarly, context.execution);
+    m_Opening = std::async(std::launch::async, OpenDeviceEarly, execution);
   }
   std::vector<std::pair<std::string, std::future<Image>>> reads;
   for (const std::string & name : options.ImagePaths())
@@ -249,11 +257,16 @@ PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
              mask };
   };
   execution.caller = "CLImageRegistrationFilter";
+  execution.backend = m_IsQuickerOnCPU ? Backend::CPU : execution.backend;
   RegistrationSettings watched = options.settings;
   watched.onProgress = onProgress;
   Tell(onProgress, 0);
   result = Register(execution, side(options.fixed, options.fixedMask), side(options.moving, options.movingMask),
                     watched, warped.view);
+  if (m_IsQuickerOnCPU)
+  {
+    result.report.backend.fallbackReason = "the CPU's threads finish before a GPU would be open";
+  }
   const Image & moving = images.at(options.moving);
   const auto    exact = [&]
   {

@@ -33,6 +33,7 @@ public:
   std::function<Image(const std::string &)> readShared;  ///< In place of reading an image that is to be registered.
 
   bool keepsResults = false; ///< The caller wants all of a result in memory, even if it is saved.
+  bool endsProcess = false;  ///< So no later job would gain from a device that this one opens.
 
   // What the command made, whether or not it was saved.
   std::vector<Image>                madeImages;

@@ -60,6 +60,7 @@ private:
   std::vector<std::string> m_Inputs;
   std::vector<Image>       m_Channels; // Which the guidance views.
   std::future<void>        m_Opening;
+  bool                     m_IsQuickerOnCPU = false;
   double                   m_ReadSeconds = 0;
   double                   m_FitSeconds = 0;
   int                      m_FitThreads = 0;
