@@ -124,6 +124,10 @@ TEST_P(FilterCommands, MathTakesNegativeValuesMasksAndColours)
 {
   Clreg({ "math", row, "add", "-15.5", "-o", out, "--mask", mask, "--type", "int8" });
   EXPECT_EQ(Read("out.mha", PixelType::Int8), (Values{ -16, -6, 20, 14 }));
+  if (executor.OnDevice() && !DeviceHasDoubles())
+  {
+    return NoteSkippedDoubles();
+  }
   Clreg({ "math", Saved({ PixelType::UInt8, { 1, 1, 1 }, { 9, 9, 9 }, 3 }, "grey.png"), "Multiply", "1", "2", "100",
           "-o", folder / "out.png" });
   EXPECT_EQ(Read("out.png", PixelType::UInt8), (Values{ 9, 18, 255 }));

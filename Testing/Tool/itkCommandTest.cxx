@@ -187,8 +187,8 @@ TEST_P(Commands, WithNoOpenCLPlatformAutoUsesTheCPUAndOpenCLFails)
   const ScopedVariable vendors("OCL_ICD_VENDORS", folder / "vendors");
   const ScopedVariable drivers("OCL_ICD_FILENAMES", ""); // Khronos's loader reads this as well.
   EXPECT_EQ(RunClreg({ "devices", "--json" }).output, "[]\n");
-  const Outcome outcome = RunClreg({ "register", folder / "large.nii", moving, "-o", result, "--backend",
-                                     GetParam() == Backend::CPU ? "auto" : "opencl" });
+  const Outcome outcome = RunClreg({ "register", folder / "large.nii", moving, "-o", result, "--threads", "1",
+                                     "--backend", GetParam() == Backend::CPU ? "auto" : "opencl" });
   EXPECT_EQ(outcome.status, GetParam() == Backend::CPU ? 0 : 1);
   EXPECT_EQ(fs::exists(result), GetParam() == Backend::CPU);
   EXPECT_NE((outcome.output + outcome.errors).find("no OpenCL device was found"), std::string::npos);
