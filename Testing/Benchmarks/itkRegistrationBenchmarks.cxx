@@ -76,11 +76,11 @@ CopyOf(const clreg::Image & image)
 double
 MeanErrorOf(Chain found)
 {
-  std::vector<Vector> points;
-  for (std::ptrdiff_t n = 0; n < 4096; ++n)
+  constexpr Extent    lattice{ 16, 16, 16 };
+  std::vector<Vector> points(CountOf(lattice));
+  for (std::ptrdiff_t n = 0; n < CountOf(lattice); ++n)
   {
-    points.push_back(
-      AffineMap::Translation({ 17, 17, 17 })(AffineMap::Scaling({ 2, 2, 2 })(IndexAt({ 16, 16, 16 }, n))));
+    points[n] = AffineMap::Translation({ 17, 17, 17 })(AffineMap::Scaling({ 2, 2, 2 })(IndexAt(lattice, n)));
   }
   std::vector<Vector> expected = points;
   const Execution     onHost{ Backend::CPU, 1, {}, {} };
