@@ -3,12 +3,30 @@
 #include <cstring>
 #include <dlfcn.h>
 
-extern "C" __attribute__((visibility("default"))) void *
-fopen64(const char * path, const char * mode) // NOLINT(readability-identifier-naming): the C library's name.
+namespace
+{
+void *
+Open(const char * path, const char * mode)
 {
   if (std::strstr(path, "crashes") != nullptr && std::strstr(path, ".mha") != nullptr)
   {
     std::raise(SIGSEGV);
   }
-  return reinterpret_cast<decltype(&fopen64)>(dlsym(RTLD_NEXT, "fopen64"))(path, mode);
+  return reinterpret_cast<decltype(&Open)>(dlsym(RTLD_NEXT, "fopen64"))(path, mode);
 }
+} // namespace
+
+// Builds of the C++ library differ in which they call.
+// NOLINTBEGIN(readability-identifier-naming): the C library's names.
+extern "C" __attribute__((visibility("default"))) void *
+fopen(const char * path, const char * mode)
+{
+  return Open(path, mode);
+}
+
+extern "C" __attribute__((visibility("default"))) void *
+fopen64(const char * path, const char * mode)
+{
+  return Open(path, mode);
+}
+// NOLINTEND(readability-identifier-naming)
