@@ -27,6 +27,13 @@ AllowedBytes(const DeviceInfo & info)
   return std::min<std::size_t>(info.memoryBytes, std::stoull(text) << 20U);
 }
 
+// Forced inlining turns a struct argument into a byte copy, and Mesa 25.0 drops stores that only such a copy reads.
+std::string
+BuildOptionsFor(const DeviceInfo & info)
+{
+  return info.platform == "rusticl" ? "-Dalways_inline=unused " : "";
+}
+
 cl_context
 CreateContext(cl_platform_id platform, cl_device_id device)
 {
@@ -41,7 +48,7 @@ Device::Device(cl_platform_id platform, cl_device_id device, DeviceInfo descript
   , info(std::move(description))
   , selfTest(std::move(test))
   , queue(m_Context.get(), device, LogLevel() >= 2)
-  , launcher(m_Context.get(), device, queue, *selfTest, LogLevel() >= 2)
+  , launcher(m_Context.get(), device, queue, *selfTest, BuildOptionsFor(info), LogLevel() >= 2)
   , pool([this](std::size_t bytes) { return Allocate(bytes); },
          [this](void * memory, std::size_t bytes) { Release(memory, bytes); },
          info.memoryBytes / 4)

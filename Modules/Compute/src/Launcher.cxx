@@ -49,11 +49,13 @@ TimeOf(const OwnedEvent & event, cl_profiling_info moment)
 }
 } // namespace
 
-Launcher::Launcher(cl_context context, cl_device_id device, Queue & queue, SelfTest & selfTest, bool profiles)
+Launcher::Launcher(
+  cl_context context, cl_device_id device, Queue & queue, SelfTest & selfTest, std::string options, bool profiles)
   : m_Context(context)
   , m_Device(device)
   , m_Queue(queue)
   , m_SelfTest(selfTest)
+  , m_Options(std::move(options))
   , m_Profiles(profiles)
   , m_MostItemsAlong(AskDevice<std::vector<std::size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES))
   , m_LocalBytes(AskDevice<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE))
@@ -74,7 +76,7 @@ Launcher::Find(const Kernel & kernel)
   OwnedProgram & program = m_Programs[kernel.program.name + (' ' + kernel.options)];
   if (!program)
   {
-    program = BuildProgram(m_Context, m_Device, kernel.program, kernel.options);
+    program = BuildProgram(m_Context, m_Device, kernel.program, m_Options + kernel.options);
   }
   OwnedKernel created(CLREG_CREATE(clCreateKernel, program.get(), kernel.name));
   if (CLREG_ASK(cl_ulong, clGetKernelWorkGroupInfo, created.get(), m_Device, CL_KERNEL_LOCAL_MEM_SIZE) > m_LocalBytes)

@@ -13,8 +13,9 @@ namespace clreg
 class Launcher
 {
 public:
-  /** With `profiles`, the queue must have profiling on. */
-  Launcher(cl_context context, cl_device_id device, Queue & queue, SelfTest & selfTest, bool profiles);
+  /** With `profiles`, the queue must have profiling on. Every program is built with `options`. */
+  Launcher(
+    cl_context context, cl_device_id device, Queue & queue, SelfTest & selfTest, std::string options, bool profiles);
 
   /** Launches take at most `mostItems`, as far as work-groups allow. `checkpoint` comes before each. */
   void
@@ -52,6 +53,7 @@ private:
   cl_device_id                                                           m_Device;
   Queue &                                                                m_Queue;
   SelfTest &                                                             m_SelfTest;
+  std::string                                                            m_Options;
   bool                                                                   m_Profiles;
   std::vector<std::size_t>                                               m_MostItemsAlong;
   cl_ulong                                                               m_LocalBytes;

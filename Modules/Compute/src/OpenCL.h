@@ -64,16 +64,15 @@ using OwnedQueue = Owned<cl_command_queue, clReleaseCommandQueue>;
     return result;                                      \
   }()
 
-/** Asks a clGet...Info function for a number, a handle, a string or a vector. */
+/** Asks a clGet...Info function for a number, a string or a vector. */
 template <typename TValue, typename TQuery, typename... TKeys>
 TValue
 Ask(const char * name, TQuery query, TKeys... keys)
 {
   TValue value{};
-  if constexpr (std::is_scalar_v<TValue>)
+  if constexpr (std::is_arithmetic_v<TValue>)
   {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer.
-    Check(query(keys..., sizeof(value), static_cast<void *>(&value), nullptr), name);
+    Check(query(keys..., sizeof(value), &value, nullptr), name);
   }
   else
   {

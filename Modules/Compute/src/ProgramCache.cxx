@@ -84,10 +84,7 @@ CacheFile(const std::string & name, const std::string & key, const std::string &
 OwnedProgram
 BuildProgram(cl_context context, cl_device_id device, const Program & program, const std::string & options)
 {
-  // Forced inlining turns a struct argument into a byte copy, and Mesa 25.0 drops stores that only such a copy reads.
-  const bool isMesa = CLREG_ASK(std::string, clGetPlatformInfo, AskDevice<cl_platform_id>(device, CL_DEVICE_PLATFORM),
-                                CL_PLATFORM_NAME) == "rusticl";
-  const std::string allOptions = std::string("-cl-std=CL1.2 -w ") + (isMesa ? "-Dalways_inline=unused " : "") + options;
+  const std::string allOptions = "-cl-std=CL1.2 -w " + options;
   const std::string key = AskDevice(device, CL_DEVICE_NAME) + '\n' + AskDevice(device, CL_DEVICE_VERSION) + '\n' +
                           AskDevice(device, CL_DRIVER_VERSION) + '\n' + allOptions + '\n' + program.source;
   const fs::path path = CacheFile(program.name, key, ".bin");
