@@ -46,13 +46,20 @@ LinkDisplacement(const ChainLink * link, __global const Real4 * controlPoints, P
   return move;
 }
 
+// By a displacement in grid spacings.
+CLREG_INLINE Point
+MovedBy(const ChainLink * link, Point p, Real dx, Real dy, Real dz)
+{
+  const Point move = MapPoint(&link->fromGrid, dx, dy, dz);
+  const Point moved = { p.x + move.x, p.y + move.y, p.z + move.z };
+  return moved;
+}
+
 CLREG_INLINE Point
 ThroughLink(const ChainLink * link, __global const Real4 * controlPoints, Point p)
 {
   const Point d = LinkDisplacement(link, controlPoints, MapPoint(&link->toGrid, p.x, p.y, p.z));
-  const Point move = MapPoint(&link->fromGrid, d.x, d.y, d.z);
-  const Point moved = { p.x + move.x, p.y + move.y, p.z + move.z };
-  return moved;
+  return MovedBy(link, p, d.x, d.y, d.z);
 }
 
 CLREG_INLINE Point

@@ -1,14 +1,6 @@
 #include "Chain.h"
 #include "Indexing.h"
 
-CLREG_INLINE Point
-MovedBy(const ChainLink * link, Point p, float4 displacement)
-{
-  const Point move = MapPoint(&link->fromGrid, displacement.x, displacement.y, displacement.z);
-  const Point moved = { p.x + move.x, p.y + move.y, p.z + move.z };
-  return moved;
-}
-
 CLREG_INLINE float
 WeightOfPlane(Support z, int plane)
 {
@@ -47,8 +39,8 @@ MoveNeighbours(const ChainLink * link, __global const float4 * controlPoints, Po
     }
     ofA = pass == 0 ? sum : ofA;
   }
-  *p = MovedBy(link, *p, ofA);
-  *q = MovedBy(link, *q, ofB);
+  *p = MovedBy(link, *p, ofA.x, ofA.y, ofA.z);
+  *q = MovedBy(link, *q, ofB.x, ofB.y, ofB.z);
 }
 
 CLREG_INLINE void
