@@ -41,6 +41,16 @@ LargeFit()
                            { TransformKind::BSpline, { { "mi" } }, { { 4, 1, 0, 0, 1 } } } };
   return RegistrationJob({ 70, 64, 64 }, settings);
 }
+
+void
+ExpectToFail(const std::string & name)
+{
+  const KernelCheck & check = *std::find_if(KernelChecks().begin(), KernelChecks().end(),
+                                            [&](const KernelCheck & one) { return one.name == name; });
+  EXPECT_GT(RelativeDifference(check.run({ Backend::OpenCL, 1, {}, {} }), check.run({ Backend::CPU, 1, {}, {} })),
+            check.tolerance)
+    << name;
+}
 } // namespace
 
 TEST(Driver, PassesEveryCheckWithRoomToSpare)
@@ -131,19 +141,24 @@ TEST(Driver, ThatSkipsAKernelFailsTheCheckOfItsProgram)
   for (const auto & [name, kernel] : std::map<std::string, std::string>{ { "linear fit", "StepPoses" },
                                                                          { "deformation", "ComposeLink" },
                                                                          { "sum of terms", "AddWeighted" },
-                                                                         { "diffusion", "StepControlPoints" },
                                                                          { "bending", "AddBendingEnergy" },
-                                                                         { "strain", "StepControlPoints" },
-                                                                         { "consistency", "StepControlPoints" },
                                                                          { "local correlation", "GatherDerivative" },
                                                                          { "correlation", "ApplyFit" } })
   {
-    const KernelCheck & check = *std::find_if(KernelChecks().begin(), KernelChecks().end(),
-                                              [&name = name](const KernelCheck & one) { return one.name == name; });
     layer.Skip(kernel);
-    EXPECT_GT(RelativeDifference(check.run({ Backend::OpenCL, 1, {}, {} }), check.run({ Backend::CPU, 1, {}, {} })),
-              check.tolerance)
-      << name;
+    ExpectToFail(name);
+  }
+}
+
+// These share a kernel, in which each has an argument that turns it off.
+TEST(Driver, ThatDropsOnePenaltyFailsItsCheck)
+{
+  for (const auto & [name, argument] :
+       std::map<std::string, unsigned>{ { "diffusion", 1 }, { "strain", 3 }, { "consistency", 5 } })
+  {
+    const Layer layer;
+    layer.Blank("StepControlPoints", argument);
+    ExpectToFail(name);
   }
 }
 

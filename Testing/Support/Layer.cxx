@@ -19,19 +19,20 @@ namespace
 {
 struct State
 {
-  std::optional<Disguise>  disguise;
-  std::vector<std::string> calls;
-  std::size_t              failing = SIZE_MAX;
-  Fault                    fault = Fault::Once;
-  bool                     owesFailure = false;
-  int                      mostRuns = 0;
-  float                    factor = 1;
-  int                      builds = 0;
-  std::string              skipped;
-  std::set<std::string>    spared;
-  std::map<cl_kernel, int> runs;
-  std::set<std::string>    failed;
-  std::set<std::string>    kernels;
+  std::optional<Disguise>         disguise;
+  std::vector<std::string>        calls;
+  std::size_t                     failing = SIZE_MAX;
+  Fault                           fault = Fault::Once;
+  bool                            owesFailure = false;
+  int                             mostRuns = 0;
+  float                           factor = 1;
+  int                             builds = 0;
+  std::string                     skipped;
+  std::pair<std::string, cl_uint> blanked;
+  std::set<std::string>           spared;
+  std::map<cl_kernel, int>        runs;
+  std::set<std::string>           failed;
+  std::set<std::string>           kernels;
 };
 
 std::mutex        Mutex;
@@ -140,6 +141,14 @@ Drops(cl_kernel kernel, bool fails)
   return false;
 }
 
+bool
+IsBlanked(cl_kernel kernel, cl_uint argument)
+{
+  const std::scoped_lock lock(Mutex);
+  return !Now.blanked.first.empty() &&
+         Now.blanked == std::pair(CLREG_ASK(std::string, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME), argument);
+}
+
 cl_int
 Falsify(cl_int status, cl_command_queue queue, void * read, std::size_t bytes)
 {
@@ -212,6 +221,13 @@ Layer::Skip(const std::string & kernel) const
   Now.skipped = kernel;
 }
 
+void
+Layer::Blank(const std::string & kernel, unsigned argument) const
+{
+  const std::scoped_lock lock(Mutex);
+  Now.blanked = { kernel, argument };
+}
+
 std::set<std::string>
 Layer::FailedFunctions() const
 {
@@ -279,7 +295,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
 cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info key, ANSWER)
 { return PASS(clGetEventProfilingInfo, event, key, room, answer, bytes); }
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, std::size_t bytes, const void * value)
-{ return PASS(clSetKernelArg, kernel, index, bytes, value); }
+{ return PASS(clSetKernelArg, kernel, index, bytes, IsBlanked(kernel, index) ? std::vector<char>(bytes).data() : value); }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, std::size_t fromOffset, std::size_t toOffset,
                            std::size_t bytes, EVENTS)

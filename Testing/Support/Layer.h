@@ -61,6 +61,10 @@ public:
   void
   Skip(const std::string & kernel) const;
 
+  /** From now, this kernel gets zeros for its argument with this number. */
+  void
+  Blank(const std::string & kernel, unsigned argument) const;
+
   std::set<std::string>
   FailedFunctions() const;
   std::set<std::string>
