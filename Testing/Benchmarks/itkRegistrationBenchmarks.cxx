@@ -90,7 +90,7 @@ MeanErrorOf(Chain found)
   double sum = 0;
   for (std::size_t n = 0; n < points.size(); ++n)
   {
-    sum += std::hypot(points[n][0] - expected[n][0], points[n][1] - expected[n][1], points[n][2] - expected[n][2]);
+    sum += Distance(points[n], expected[n]);
   }
   return sum / static_cast<double>(points.size());
 }
@@ -134,6 +134,10 @@ RegisterRegistrationBenchmarks()
   {
     for (const std::string & pair : pairs)
     {
+      if (pair == "1024" && backend != Backend::OpenCL)
+      {
+        continue; // The CPU backend would need over 60 GB.
+      }
       const std::string name = std::string("/") + NameOf(backend) + "/bspline/" + pair;
       const auto        run = [=](benchmark::State & state) { return RunRegistration(state, backend, pair); };
       Add("register-cold" + name, 1, run);

@@ -58,7 +58,7 @@ TEST_P(Arithmetic, EveryPairOfTypesMatchesThePlainLoopExactly)
       {
         continue;
       }
-      if (to == PixelType::Float32 && executor.OnDevice() && !DeviceHasDoubles())
+      if (to == PixelType::Float32 && LacksDoubles())
       {
         NoteSkippedDoubles(); // It computes these in float, and so not exactly.
         continue;

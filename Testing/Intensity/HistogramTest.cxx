@@ -80,7 +80,7 @@ TEST_P(Histograms, PixelsOnAndBesideAnyEdgesFallAsInThePlainLoop)
       }
     }
     SCOPED_TRACE(trial);
-    const bool sumsDoubles = !executor.OnDevice() || DeviceHasDoubles();
+    const bool sumsDoubles = !LacksDoubles();
     if (type == PixelType::Float64 && !sumsDoubles)
     {
       NoteSkippedDoubles();

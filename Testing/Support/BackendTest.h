@@ -22,6 +22,12 @@ protected:
   Executor                executor{ device.get(), execution.threads };
   std::mt19937            random{ 2026 }; // NOLINT(cert-msc51-cpp): tests repeat.
 
+  bool
+  LacksDoubles() const
+  {
+    return executor.OnDevice() && !executor.Info().hasDoubles;
+  }
+
   double
   Uniform(double low, double high)
   {

@@ -107,7 +107,7 @@ TEST_P(FilterCommands, EqualizeAndMatchChangeIntensities)
   Clreg({ "equalize", row, "-o", out, "--adaptive", "--tiles", "1", "--type", "float32" });
   EXPECT_TRUE(AllNear(Read("out.mha", PixelType::Float32), Values{ 0.25, 0.5, 0.75, 1 }, 1e-6));
 
-  if (executor.OnDevice() && !DeviceHasDoubles())
+  if (LacksDoubles())
   {
     return NoteSkippedDoubles();
   }
@@ -124,7 +124,7 @@ TEST_P(FilterCommands, MathTakesNegativeValuesMasksAndColours)
 {
   Clreg({ "math", row, "add", "-15.5", "-o", out, "--mask", mask, "--type", "int8" });
   EXPECT_EQ(Read("out.mha", PixelType::Int8), (Values{ -16, -6, 20, 14 }));
-  if (executor.OnDevice() && !DeviceHasDoubles())
+  if (LacksDoubles())
   {
     return NoteSkippedDoubles();
   }

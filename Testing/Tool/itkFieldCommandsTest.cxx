@@ -137,7 +137,7 @@ TEST_P(FieldCommands, InvertAndInversePointsUndoAChain)
 
 TEST_P(FieldCommands, ApplyTakesVectorsAndEveryInterpolation)
 {
-  if (executor.OnDevice() && !DeviceHasDoubles())
+  if (LacksDoubles())
   {
     return NoteSkippedDoubles();
   }

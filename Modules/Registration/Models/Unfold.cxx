@@ -31,8 +31,8 @@ FoldedPoints(const Executor & executor, const Volume & grid, const PackedChain &
     const Buffer own = executor.Allocate(3 * around.Count());
     const Volume factors =
       VolumeFactorsOn(executor, { {}, ExtentOf(around.size), grid.indexToWorld * toWhole }, chain, own);
-    const std::vector<float> values =
-      executor.Download(factors.values, Summarize(executor, factors, {}).minimum < LeastFactor ? around.Count() : 0);
+    const bool               folds = Summarize(executor, factors, {}).minimum < LeastFactor;
+    const std::vector<float> values = folds ? executor.Download(factors.values, around.Count()) : std::vector<float>();
     for (int n = 0; n < static_cast<int>(values.size()); ++n)
     {
       if (values[n] < LeastFactor)

@@ -46,7 +46,8 @@ Shrink(const Executor & executor, const Volume & volume, const Volume & grid)
     return volume;
   }
   // A voxel counts as blurred by half its spacing already, so levels made one from another agree with direct ones.
-  Vector sigmas = (volume.indexToWorld.Inverse() * grid.indexToWorld).Scales();
+  const Vector factors = (volume.indexToWorld.Inverse() * grid.indexToWorld).Scales();
+  Vector       sigmas = factors;
   for (double & sigma : sigmas)
   {
     sigma = sigma > 1.001 ? 0.5 * std::sqrt(sigma * sigma - 1) : 0;
@@ -57,7 +58,6 @@ Shrink(const Executor & executor, const Volume & volume, const Volume & grid)
     return shrunk;
   }
   // One axis at a time needs room for one and a half images, and not two.
-  const Vector factors = (volume.indexToWorld.Inverse() * grid.indexToWorld).Scales();
   for (int axis = 0; axis < 3; ++axis)
   {
     Index  size = IndexOf(shrunk.size);

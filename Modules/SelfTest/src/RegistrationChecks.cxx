@@ -8,12 +8,13 @@ namespace clreg
 {
 namespace
 {
-// Few steps, since a path that nears its end turns on rounding errors.
+// Few steps, since a path that nears its end turns on rounding errors. Only a second level refines its field.
 KernelCheck
 FitCheck(const std::string &              name,
          const std::vector<std::string> & programs,
          TransformKind                    model,
-         const std::vector<Term> &        terms)
+         const std::vector<Term> &        terms,
+         std::size_t                      levels = 1)
 {
   const auto fit = [=](const Execution & execution)
   {
@@ -21,7 +22,7 @@ FitCheck(const std::string &              name,
       model == TransformKind::BSpline ? Level{ 1, 4, 0.2, 0, 2, { 5, 5, 5 } } : Level{ 1, 6, 0.1, 2048 };
     RegistrationSettings settings;
     settings.plan.start.method = StartKind::Headers;
-    settings.plan.stages = { { model, terms, std::vector<Level>(name == "deformation" ? 2 : 1, level) } };
+    settings.plan.stages = { { model, terms, std::vector<Level>(levels, level) } };
     const std::array        images{ Specimen(), MovedSpecimen(), Specimen(SpecimenMove().Inverse()) };
     const RegistrationImage moving{ images[0].View(), {}, "moving", {} };
     settings.guidance.channels.resize(terms.back().channel,
@@ -83,7 +84,7 @@ RegistrationChecks()
   return { FitCheck("linear fit", { "Intensity", "MutualInformation", "Optimizer", "Probe" }, affine, { { "mi" } }),
            FitCheck("correlation", { "Moments" }, affine, { { "ncc" } }),
            FitCheck("sum of terms", { "Gradient" }, affine, { { "mi" }, { "mi", 2, {}, 1 } }),
-           FitCheck("deformation", { "Field", "MapGrid", "SplineTranspose", "Volume" }, spline, { { "mi" } }),
+           FitCheck("deformation", { "Field", "MapGrid", "SplineTranspose", "Volume" }, spline, { { "mi" } }, 2),
            FitCheck("local correlation", { "LocalCorrelation" }, spline, { { "lncc" } }),
            FitCheck("self-similarity", { "SelfSimilarity" }, spline, { { "mind" } }),
            FitCheck("diffusion", { "ControlPointStep" }, spline, { { "mi" }, { "diffusion", 10 } }),
