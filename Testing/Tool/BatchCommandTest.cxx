@@ -55,10 +55,10 @@ TEST_P(BatchCommand, GoesOnAfterFilesThatCrashTheirReader)
     GTEST_SKIP() << "The library that crashes is not here.";
   }
   Save("crashes.mha", 1);
-  Save("crashes too.mha", 1);
+  Save("crashes late.mha", 1);
   const ScopedVariable preload("LD_PRELOAD", CLREG_BUILT_CRASHER);
   const Outcome        outcome =
-    Run("name,fixed,moving\na,fixed.mha,a.mha\nc,fixed.mha,crashes.mha\nd,crashes too.mha,a.mha\nb,fixed.mha,b.mha\n");
+    Run("name,fixed,moving\nc,fixed.mha,crashes.mha\nd,crashes late.mha,a.mha\na,fixed.mha,a.mha\nb,fixed.mha,b.mha\n");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_NE(outcome.errors.find("2 ok, 0 doubtful, 2 failed"), std::string::npos) << outcome.errors;
   EXPECT_NE(ContentsOf(folder / "out/summary.csv").find("crashes.mha: is damaged"), std::string::npos);

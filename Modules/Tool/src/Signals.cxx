@@ -38,9 +38,12 @@ std::atomic<const std::string_view *> Culprit = nullptr;
 AskForRestart(const std::string_view & path)
 {
   constexpr unsigned int patientSeconds = 20;
-  Culprit = &path;
-  alarm(patientSeconds);
-  kill(getpid(), SIGUSR1);
+  // A second request or alarm would outlive the restart, and end the new process.
+  if (const std::string_view * none = nullptr; Culprit.compare_exchange_strong(none, &path))
+  {
+    alarm(patientSeconds);
+    kill(getpid(), SIGUSR1);
+  }
   while (true)
   {
     pause();
