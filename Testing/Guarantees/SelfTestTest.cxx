@@ -7,6 +7,7 @@
 #include "clregErrors.h"
 
 #include <fstream>
+#include <nlohmann/json.hpp>
 
 namespace clreg::testing::CLREG_THIS_FILE
 {
@@ -160,6 +161,19 @@ TEST(Driver, ThatDropsOnePenaltyFailsItsCheck)
     layer.Blank("StepControlPoints", argument);
     ExpectToFail(name);
   }
+}
+
+TEST(Driver, ListStaysWholeForChildProcesses)
+{
+  const std::size_t devices = ListDevices().size(); // The real loader reads the list once.
+  EXPECT_EQ(nlohmann::json::parse(RunClreg({ "devices", "--json" }).output).size(), devices);
+
+  const ScopedVariable drivers("OCL_ICD_FILENAMES", "first.so:second.so");
+  Disguise             disguise;
+  disguise.cutsDriverList = true;
+  const Layer layer(disguise);
+  EXPECT_EQ(ListDevices().size(), devices);
+  EXPECT_STREQ(std::getenv("OCL_ICD_FILENAMES"), "first.so:second.so");
 }
 
 TEST(Driver, CheckCommandPrintsWhatAReportNeeds)

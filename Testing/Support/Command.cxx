@@ -9,26 +9,6 @@
 
 namespace clreg::testing
 {
-namespace
-{
-// Khronos's loader cuts this list short in place as it reads it, which would hide the GPU from the command.
-class KeepsDriverList : public ::testing::Environment
-{
-  void
-  SetUp() override
-  {
-    if (const char * list = std::getenv("OCL_ICD_FILENAMES"))
-    {
-      const std::string whole = list;
-      ListDevices();
-      setenv("OCL_ICD_FILENAMES", whole.c_str(), 1);
-    }
-  }
-};
-
-const ::testing::Environment * const DriverList = ::testing::AddGlobalTestEnvironment(new KeepsDriverList);
-} // namespace
-
 std::string
 ContentsOf(const std::string & path)
 {

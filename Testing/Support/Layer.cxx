@@ -141,6 +141,16 @@ Drops(cl_kernel kernel, bool fails)
   return false;
 }
 
+cl_int
+CutDriverList(cl_int status)
+{
+  if (char * drivers = std::getenv("OCL_ICD_FILENAMES"); drivers != nullptr && Claimed().cutsDriverList)
+  {
+    drivers[std::strcspn(drivers, ":")] = 0;
+  }
+  return status;
+}
+
 bool
 IsBlanked(cl_kernel kernel, cl_uint argument)
 {
@@ -283,7 +293,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void * map
 { return REPORT(clEnqueueUnmapMemObject, queue, buffer, mapped, count, awaited, event); }
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id * platforms, cl_uint * count)
-{ return PASS(clGetPlatformIDs, room, platforms, count); }
+{ return CutDriverList(PASS(clGetPlatformIDs, room, platforms, count)); }
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id * found, cl_uint * count)
 { return PASS(clGetDeviceIDs, platform, type, room, found, count); }
 cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info key, ANSWER)

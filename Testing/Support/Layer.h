@@ -28,7 +28,8 @@ struct Disguise
   std::size_t localBytes = 0;
   std::size_t largestBufferBytes = 0;
   unsigned    computeUnits = 0;
-  bool        isSelfTested = false; ///< Otherwise only the job's own calls are seen.
+  bool        isSelfTested = false;   ///< Otherwise only the job's own calls are seen.
+  bool        cutsDriverList = false; ///< As CUDA's loader does to OCL_ICD_FILENAMES.
 };
 
 /** Closes the devices as it comes and as it goes, so that they are listed afresh. */

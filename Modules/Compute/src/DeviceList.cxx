@@ -92,6 +92,20 @@ HandlesFrom(const char * name, TList list, cl_int none, TKeys... keys)
   return handles;
 }
 
+std::vector<cl_platform_id>
+Platforms()
+{
+  // CUDA's loader cuts this list at its first colon, in place, which would hide the other drivers from child processes.
+  char * const      drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers != nullptr ? drivers : "";
+  auto              platforms = HandlesFrom<cl_platform_id>("clGetPlatformIDs", clGetPlatformIDs, NoPlatform);
+  if (drivers != nullptr && whole != drivers)
+  {
+    whole.copy(drivers, whole.size());
+  }
+  return platforms;
+}
+
 std::vector<Entry>
 FindDevices(std::string & failure)
 {
@@ -122,7 +136,7 @@ FindDevices(std::string & failure)
   attempt(
     [&]
     {
-      for (cl_platform_id platform : HandlesFrom<cl_platform_id>("clGetPlatformIDs", clGetPlatformIDs, NoPlatform))
+      for (cl_platform_id platform : Platforms())
       {
         attempt([&] { addDevicesOf(platform); });
       }
