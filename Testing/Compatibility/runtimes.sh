@@ -15,7 +15,7 @@ if [[ $1 == rusticl ]]; then
   Testing/Compatibility/unpack.sh "$root" trixie amd64 mesa-opencl-icd
   ln -sfn llvm-19/lib "$root/usr/lib/lib" # Where Mesa looks for Clang's headers.
   libraries=$root/usr/lib/x86_64-linux-gnu
-  changes=(--set-interpreter "$libraries/ld-linux-x86-64.so.2")
+  changes=(--set-interpreter "$libraries/ld-linux-x86-64.so.2" --add-needed libm.so.6 --add-needed libstdc++.so.6)
   export OCL_ICD_VENDORS=$root/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe
 else
   [[ -d $root/conda-meta ]] || micromamba create --quiet --yes --prefix "$root" --channel conda-forge intel-opencl-rt

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 import SimpleITK as sitk
 
+import clreg
+
 
 @pytest.fixture(params=["cpu", "opencl"])
 def backend(request, monkeypatch, capfd):
@@ -15,6 +17,13 @@ def backend(request, monkeypatch, capfd):
     yield request.param
     used = {line.split()[2] for line in capfd.readouterr().err.splitlines() if line.startswith("clreg: CL")}
     assert used == {request.param}
+
+
+@pytest.fixture
+def doubles(request):
+    """Comes before `backend`, which expects some work."""
+    if request.node.callspec.params["backend"] == "opencl" and not clreg.devices()[0]["doubles"]:
+        pytest.skip("the device has no doubles")
 
 
 @pytest.fixture

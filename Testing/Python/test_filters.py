@@ -24,7 +24,6 @@ def test_each_filter_gives_what_its_command_does(pair, command, backend):
         "invert -t t.tfm -r fixed.mha": clreg.invert(turn, image),
         "equalize fixed.mha --mask mask.mha": clreg.equalize(image, mask=other > 50),
         "equalize fixed.mha --adaptive --tiles 2": clreg.equalize(image, adaptive=True, tiles=2),
-        "match fixed.mha -r moving.mha --above-mean": clreg.match(image, other, above_mean=True),
         "correct-bias fixed.mha --mask mask.mha --levels 2": clreg.correct_bias(image, mask=other > 50, levels=2),
         "math fixed.mha divide 3 --type float32": clreg.math(image, "divide", 3, type="float32"),
         f"crop-resize fixed.mha --size 9 8 7 --box {' '.join(map(str, box))}": clreg.crop_resize(
@@ -43,6 +42,15 @@ def test_each_filter_gives_what_its_command_does(pair, command, backend):
     cells = clreg.detect(image, radii=(2, 3))
     assert len(cells) > 0
     np.testing.assert_allclose(table("detect fixed.mha --radii 2 3 -o -"), cells, atol=1e-6)
+
+
+def test_filters_that_need_doubles_give_what_their_commands_do(pair, command, doubles, backend):
+    image, other = pair
+    sitk.WriteTransform(sitk.Euler3DTransform((1, 2, 3), 0.1, 0, 0.2, (1, 0, 0)), "t.tfm")
+    command("match fixed.mha -r moving.mha --above-mean -o matched.mha")
+    assert_same(clreg.match(image, other, above_mean=True), sitk.ReadImage("matched.mha"))
+    command("field -t t.tfm -r fixed.mha --type float64 -o field.mha")
+    assert_same(clreg.field("t.tfm", image, type="float64"), sitk.ReadImage("field.mha", sitk.sitkVectorFloat64))
 
 
 def test_the_other_filters_agree_with_stock_itk(pair, backend):

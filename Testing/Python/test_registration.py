@@ -52,7 +52,7 @@ def test_every_kind_of_transform_warps_as_stock_itk_does(pair, backend):
     spline = sitk.BSplineTransformInitializer(fixed, [3, 3, 2], 2)
     spline.SetParameters(np.random.default_rng(2).uniform(-2, 2, spline.GetNumberOfParameters()).tolist())
     turn = sitk.Euler3DTransform((1, 2, 3), 0.1, 0, 0.2, (1, 0, 0))
-    field = sitk.DisplacementFieldTransform(clreg.field(spline, fixed, type="float64"))
+    field = sitk.DisplacementFieldTransform(sitk.Cast(clreg.field(spline, fixed), sitk.sitkVectorFloat64))
     for ours, stock in [
         (turn, turn),
         (sitk.TranslationTransform(3, (0.3, 1, 2)),) * 2,
