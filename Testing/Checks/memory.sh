@@ -26,14 +26,15 @@ run() {
 # Oclgrind exits with 0 whatever it finds, and cannot run all that its compiler makes by inlining or at -O2.
 simulate() {
   local log=$PWD/build/checked/oclgrind.log
-  # The checked pool alone gives it buffers of exact size; the sanitizers would slow it by half.
-  local pool=$PWD/build/checked/pool.so
-  c++ -std=c++17 -O1 -shared -fPIC -DCLREG_CHECKED -IModules/Compute/include Modules/Compute/src/Pool.cxx -o "$pool"
+  # These two files alone give it small buffers of exact size; the sanitizers would slow it by half.
+  local buffers=$PWD/build/checked/buffers.so
+  c++ -std=c++17 -O1 -shared -fPIC -DCLREG_CHECKED -DCL_TARGET_OPENCL_VERSION=120 -IKernels/Common \
+    -IModules/Compute/include Modules/Compute/src/{Pool,Staging}.cxx -o "$buffers"
   export CLREG_CACHE_DIR=$PWD/build/checked/programs # Its keys leave out the simulator's own options.
   rm -rf "$log" "$CLREG_CACHE_DIR"
   oclgrind --check-api --data-races --uniform-writes --log "$log" \
     --build-options '-Dalways_inline=noinline -fno-inline -O1' \
-    bash -c "LD_PRELOAD=$pool:\$LD_PRELOAD exec \"\$@\"" - \
+    bash -c "LD_PRELOAD=$buffers:\$LD_PRELOAD exec \"\$@\"" - \
     build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter='Kernels.*'
   [[ ! -s $log ]] || { head -n 100 "$log" && false; }
 }

@@ -7,7 +7,12 @@ namespace clreg
 namespace
 {
 // Large chunks move a large image in two thirds of the time, but pinning them would delay every small job's start.
+#ifdef CLREG_CHECKED
+// Small images then wrap the ring too, and a race detector has less to clear after each launch.
+constexpr std::size_t SmallChunkBytes = 4096;
+#else
 constexpr std::size_t SmallChunkBytes = std::size_t{ 4 } << 20U;
+#endif
 constexpr std::size_t LargeChunkBytes = std::size_t{ 16 } << 20U;
 constexpr std::size_t FewestLargeChunks = 8;
 } // namespace
