@@ -9,6 +9,7 @@ declare -A groups=(
   [examples]="insighttoolkit5-examples mricron-data"
   [test]="ninja-build libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium"
   [python]="python3-dev python3-venv"
+  [memory]="clang-22 libclang-rt-22-dev"
   [sanitizers]="clang libclang-rt-dev"
   [runtimes]="patchelf libclc-14" # Mesa reads the second's files by an absolute path.
   [amd]="clang-15 rocm-device-libs"

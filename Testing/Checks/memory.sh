@@ -3,10 +3,12 @@
 # Needs the build folder that Testing/run.sh makes.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+Testing/dependencies.sh memory
 
-CMAKE_GENERATOR=Ninja cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BUILD_TOOL=OFF -DCMAKE_UNITY_BUILD=ON \
-  -DCMAKE_BUILD_TYPE=Checked \
-  -DCMAKE_CXX_FLAGS_CHECKED="-O1 -w -DCLREG_CHECKED -fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
+# Clang's checks take half the time of GCC's.
+sanitizers='-fsanitize=address,undefined,vptr -fno-sanitize-recover=all -shared-libsan'
+CXX=clang++-22 CMAKE_GENERATOR=Ninja cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BUILD_TOOL=OFF \
+  -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Checked -DCMAKE_CXX_FLAGS_CHECKED="-O1 -w -DCLREG_CHECKED $sanitizers" >/dev/null
 cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/dev/null
 [[ ${1:-} != --build-only ]] || exit 0
 
@@ -14,11 +16,12 @@ cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/
 core=$PWD/build/checked/lib/libCLRegistrationCore.so
 export POCL_WORK_GROUP_SPECIALIZATION=0
 export LSAN_OPTIONS=suppressions=$PWD/Testing/Checks/leaks.txt:print_suppressions=0
+export ASAN_OPTIONS=external_symbolizer_path=/usr/bin/addr2line
 
 on_cpu='*/cpu:-*Regression*:*Command*:*Plugin*:*HardCases*:*Choices*:*V4*:*Memory*:*Large*:*Threads.Of*'
 on_device='Fault.*:*DeviceChain*/opencl:SmallDevice.GivesTheSameBitsInPieces'
 run() {
-  LD_PRELOAD=$(c++ -print-file-name=libasan.so):$core \
+  LD_PRELOAD=$(clang++-22 -print-file-name="libclang_rt.asan-$(uname -m).so"):$core \
     build/bin/CLRegistrationTests --gtest_brief=1 --gtest_filter="$1" >"$2" 2>&1 || { cat "$2" && false; }
   tail -n 2 "$2"
 }
