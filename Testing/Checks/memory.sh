@@ -3,7 +3,7 @@
 # Needs the build folder that Testing/run.sh makes.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-Testing/dependencies.sh memory
+Testing/dependencies.sh sanitizers
 
 # Clang's checks take half the time of GCC's.
 sanitizers='-fsanitize=address,undefined,vptr -fno-sanitize-recover=all -shared-libsan'

@@ -14,7 +14,7 @@ mkdir -p build/fuzz/corpus
 for source in Modules/IO/[!I]*/*.cxx Modules/IO/Images/*.cxx Modules/IO/ITK/Base64.cxx Testing/Fuzzers/*.cxx; do
   echo "#include \"$PWD/$source\""
 done >build/fuzz/all.cxx
-clang++ -std=c++17 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined,float-cast-overflow \
+clang++-22 -std=c++17 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined,float-cast-overflow \
   -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -DCL_TARGET_OPENCL_VERSION=120 "${includes[@]}" build/fuzz/all.cxx \
   -Lbuild/lib -Wl,-rpath,"$PWD/build/lib" -lCLRegistrationCore /usr/lib/libitksys-*.so -lz -ljpeg -lcsv -lpugixml \
   -o build/fuzz/fuzzer
