@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22...3.25)
-project(CLRegistration VERSION 0.1.0
+project(CLRegistration VERSION 0.2.0
   DESCRIPTION "Medical image registration on any GPU through OpenCL, or on the CPU"
   LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
@@ -16,7 +16,7 @@ endif()
 option(CLREG_WITH_ITK "Build the ITK classes. Without them there is only the core, for a project that fetches this one." ON)
 option(CLREG_BUILD_TOOL "Build the clreg command, which needs more libraries; see docs/install.md." ON)
 option(CLREG_BUILD_PYTHON "Build the Python package in <build>/python, which needs nanobind too." OFF)
-option(CLREG_WARNINGS_AS_ERRORS "Fail on compiler warnings." OFF)
+option(CLREG_WARNINGS_AS_ERRORS "Fail on compiler warnings." $ENV{CLREG_WARNINGS_AS_ERRORS})
 
 set(OpenCL_FIND_REQUIRED TRUE)
 include(${CMAKE_ROOT}/Modules/FindOpenCL.cmake) # ITK's tree has its own, which makes no target.
@@ -74,6 +74,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra $<$<BOOL:${CLREG_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+# Each part compiles as one file, which is much quicker from scratch. .ci/alone.py checks that no file relies on that.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
 endif()
 # In a unity build GCC takes each source for a header, and warns of the anonymous namespaces in it.
 add_compile_options($<$<AND:$<BOOL:${CMAKE_UNITY_BUILD}>,$<CXX_COMPILER_ID:GNU>>:-Wno-subobject-linkage>)

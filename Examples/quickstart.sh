@@ -17,7 +17,8 @@ else
   "$root/Testing/dependencies.sh" build
 fi
 
-[[ -f $root/build/Makefile || -f $root/build/build.ninja ]] || cmake -S "$root" -B "$root/build" -DBUILD_TESTING=OFF
+[[ -f $root/build/Makefile || -f $root/build/build.ninja ]] ||
+  cmake -G Ninja -S "$root" -B "$root/build" -DBUILD_TESTING=OFF
 cmake --build "$root/build" --target clreg --parallel "$(nproc)"
 
 printf '\nRegistering %s to %s\n' "$2" "$1"

@@ -8,12 +8,7 @@ foreach(module IN LISTS CLRegistration_PUBLIC_MODULES)
 endforeach()
 target_link_libraries(CLRegistration PRIVATE ${ITKIONIFTI_LIBRARIES})
 # The overrides are mostly stock classes, which take half as long again at -O3, and in which GCC sees false overruns.
-# A quick build, at -O1, does not optimise them at all.
-if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O([13])")
-  math(EXPR level "${CMAKE_MATCH_1} - 1")
-  target_compile_options(CLRegistrationPluginITK PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O${level}>)
-endif()
-target_compile_options(CLRegistrationPluginITK PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
+target_compile_options(CLRegistrationPluginITK PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;$<$<CONFIG:Release>:-O2>>")
 
 # The subfolders of include/ are for the other parts alone.
 list(TRANSFORM CLRegistration_INCLUDE_DIRS APPEND /*.h OUTPUT_VARIABLE patterns)

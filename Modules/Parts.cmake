@@ -13,7 +13,7 @@ target_compile_definitions(CLRegistrationNumerics INTERFACE Eigen=clregEigen)
 target_link_libraries(CLRegistrationNumerics INTERFACE OpenCL::OpenCL Threads::Threads)
 # No contraction keeps results the same on every CPU. The next three let comparisons, square roots and
 # marked loops be vectorised, and need no OpenMP library.
-# The loops need -O3 also where a project that fetches this one chose no kind of build, and in a quick build.
+# The loops need -O3 also where a project that fetches this one chose no kind of build.
 set(numerics -ffp-contract=off -fno-trapping-math -fno-math-errno -fopenmp-simd $<$<OR:$<CONFIG:>,$<CONFIG:Release>>:-O3>)
 target_compile_options(CLRegistrationNumerics INTERFACE "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:${numerics}>")
 

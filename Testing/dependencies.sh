@@ -3,19 +3,19 @@
 set -euo pipefail
 
 declare -A groups=(
-  [build]="g++ make cmake libinsighttoolkit5-dev ocl-icd-opencl-dev libeigen3-dev
+  [build]="g++ make cmake ninja-build libinsighttoolkit5-dev ocl-icd-opencl-dev libeigen3-dev
            libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev libcsv-dev
            libpugixml-dev libtomlplusplus-dev libfast-float-dev"
   [examples]="insighttoolkit5-examples mricron-data"
-  [test]="ninja-build libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium"
+  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium"
   [python]="python3-dev python3-venv"
   [sanitizers]="clang-22 libclang-rt-22-dev"
   [runtimes]="patchelf libclc-14" # Mesa reads the second's files by an absolute path.
   [amd]="clang-15 rocm-device-libs"
-  [libc++]="ninja-build googletest pocl-opencl-icd clang libc++-dev libc++abi-dev"
-  [windows]="ninja-build googletest pocl-opencl-icd g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64"
-  [aarch64]="ninja-build googletest g++-aarch64-linux-gnu qemu-user"
-  [wrapping]="ninja-build castxml swig"
+  [libc++]="googletest pocl-opencl-icd clang libc++-dev libc++abi-dev"
+  [windows]="googletest pocl-opencl-icd g++-mingw-w64-x86-64-posix libz-mingw-w64-dev wine wine64"
+  [aarch64]="googletest g++-aarch64-linux-gnu qemu-user"
+  [wrapping]="castxml swig"
   [lint]="clang-format clang-tidy-22 shellcheck doxygen git"
 )
 

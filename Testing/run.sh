@@ -10,13 +10,8 @@ Testing/dependencies.sh build examples test python
 install=(build/venv/bin/pip install --quiet)
 "${install[@]}" "$(grep ^nanobind Testing/requirements.txt)"
 "${install[@]}" --requirement Testing/requirements.txt &
-# A quick build compiles each part as one file, and optimises ITK's templates less.
-quick=${CLREG_QUICK_BUILD:-OFF}
-[[ $quick == ON ]] && level=-O1 || level=-O3
 CMAKE_GENERATOR=Ninja cmake -S . -B build -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-  -DCMAKE_UNITY_BUILD="$quick" -DCMAKE_CXX_FLAGS_RELEASE="$level -DNDEBUG" \
-  -DCLREG_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" \
-  -DCLREG_WARNINGS_AS_ERRORS="${CLREG_WARNINGS_AS_ERRORS:-OFF}"
+  -DCLREG_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
 cmake --build build --parallel "$(nproc)"
 wait $!
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure --no-tests=error "$@"

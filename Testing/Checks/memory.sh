@@ -8,7 +8,7 @@ Testing/dependencies.sh sanitizers
 # Clang's checks take half the time of GCC's.
 sanitizers='-fsanitize=address,undefined,vptr -fno-sanitize-recover=all -shared-libsan'
 CXX=clang++-22 CMAKE_GENERATOR=Ninja cmake -S . -B build/checked -DBUILD_TESTING=OFF -DCLREG_BUILD_TOOL=OFF \
-  -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Checked -DCMAKE_CXX_FLAGS_CHECKED="-O1 -w -DCLREG_CHECKED $sanitizers" >/dev/null
+  -DCMAKE_BUILD_TYPE=Checked -DCMAKE_CXX_FLAGS_CHECKED="-O1 -w -DCLREG_CHECKED $sanitizers" >/dev/null
 cmake --build build/checked --target CLRegistrationCore --parallel "$(nproc)" >/dev/null
 [[ ${1:-} != --build-only ]] || exit 0
 

@@ -30,9 +30,10 @@ Job
 Registering()
 {
   RegistrationSettings settings;
-  settings.stages = {
-    { TransformKind::Rigid, Metric::MutualInformation, StartKind::Headers, 16, 1, { { 4, {} } }, "rigid" },
-    { TransformKind::BSpline, Metric::LocalCorrelation, StartKind::Headers, 16, 1, { { 4, { 16, 16, 16 } } }, "spline" }
+  settings.plan = {
+    { { TransformKind::Rigid, { { "mi", 1, { { "bins", 16 } } } }, { { 4 } } },
+      { TransformKind::BSpline, { { "lncc" }, { "diffusion", 0.25 } }, { { 4, 0, 0, 0, 0, { 16, 16, 16 } } } } },
+    { StartKind::Headers }
   };
   return RegistrationJob({ 64, 64, 64 }, settings);
 }

@@ -27,15 +27,17 @@ TEST(ElastixParameterFiles, DescribeAStageAndItsOutput)
     (FinalGridSpacingInVoxels 5) (GridSpacingSchedule 3 1)
     (ResultImagePixelType "unsigned short") (FinalBSplineInterpolationOrder 0) (DefaultPixelValue 7)
     (Optimizer "AdaptiveStochasticGradientDescent") (SP_a 1) (SP_A 2) (Colour "blue"))");
-  const StagePlan &       stage = read.stage;
-  EXPECT_EQ(stage.transform, TransformKind::BSpline);
-  EXPECT_EQ(stage.metric, Metric::MutualInformation);
-  EXPECT_EQ(stage.bins, 24);
-  EXPECT_DOUBLE_EQ(stage.smoothness, 2);
+  const Stage &           stage = read.stage;
+  EXPECT_EQ(stage.model, TransformKind::BSpline);
+  ASSERT_EQ(stage.terms.size(), 2);
+  EXPECT_EQ(stage.terms[0].name, "mi");
+  EXPECT_EQ(stage.terms[0].settings.at("bins"), 24);
+  EXPECT_EQ(stage.terms[1].name, "diffusion");
+  EXPECT_DOUBLE_EQ(stage.terms[1].weight, 2);
   ASSERT_EQ(stage.levels.size(), 2);
-  EXPECT_NEAR(stage.levels[0].spacing, 8, 1e-9);
-  EXPECT_LT(Distance(stage.levels[0].knotSpacing, { 15, 30, 60 }), 1e-9);
-  EXPECT_LT(Distance(stage.levels[1].knotSpacing, { 5, 10, 20 }), 1e-9);
+  EXPECT_NEAR(stage.levels[0].voxelSpacing, 8, 1e-9);
+  EXPECT_LT(Distance(stage.levels[0].gridSpacing, { 15, 30, 60 }), 1e-9);
+  EXPECT_LT(Distance(stage.levels[1].gridSpacing, { 5, 10, 20 }), 1e-9);
   EXPECT_EQ(read.type, PixelType::UInt16);
   EXPECT_EQ(read.interpolation, Interpolation::Nearest);
   EXPECT_EQ(read.outside, 7);
@@ -52,11 +54,11 @@ TEST(ElastixParameterFiles, ReadTheSameHoweverTheyWereSaved)
          "\"x\")\r\n(METRIC\tAdvancedMeanSquares);\r\n"
          "(NumberOfResolutions 1.0)(ImagePyramidSchedule 2, 2; 2e0)\r\n(NumberOfResolutions 1.0)\r\n" })
   {
-    const StagePlan stage = Read(text).stage;
-    EXPECT_EQ(stage.transform, TransformKind::Rigid);
-    EXPECT_EQ(stage.metric, Metric::MeanSquares);
+    const Stage stage = Read(text).stage;
+    EXPECT_EQ(stage.model, TransformKind::Rigid);
+    EXPECT_EQ(stage.terms.at(0).name, "mse");
     ASSERT_EQ(stage.levels.size(), 1);
-    EXPECT_NEAR(stage.levels[0].spacing, 4, 1e-9);
+    EXPECT_NEAR(stage.levels[0].voxelSpacing, 4, 1e-9);
   }
 }
 
@@ -74,6 +76,7 @@ TEST(ElastixParameterFiles, WhatWouldChangeTheMeaningIsRefused)
          { Basics + "(UseDirectionCosines \"false\")", "directions" },
          { Basics + "(FixedImageDimension 2)", "3-D" },
          { Basics + "(GridSpacingSchedule 2 1)", "each level" },
+         { Basics + "(FinalGridSpacingInVoxels 0)", "above 0" },
          { Basics + "(NumberOfResolutions 1e9)", "from 1 to 16" },
          { Basics + "(DefaultPixelValue nan)", "'nan' is not a finite number" },
          { Basics + "(FinalGridSpacingInPhysicalUnits 2,5)", "line 3 has a comma" },

@@ -1,20 +1,26 @@
 #!/bin/bash
-# Installs BUILD_FOLDER, moves the prefix, then runs its clreg and builds an example against its CMake package.
+# Installs BUILD_FOLDER, moves the prefix, then runs its clreg and builds the project of docs/cpp.md from the page's text.
 set -euo pipefail
 build=$1
-examples=$(dirname "$0")/../../Examples
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+page=$(realpath "$(dirname "$0")/../../docs/cpp.md")
+HOME=$(mktemp -d)
+trap 'rm -rf "$HOME"' EXIT
 unset LD_LIBRARY_PATH
+cd
 
-cmake --install "$build" --prefix "$scratch/installed"
-mv "$scratch/installed" "$scratch/moved"
-"$scratch/moved/bin/clreg" devices
-if ldd "$scratch/moved/bin/clreg" | grep -F "$build"; then
+cmake --install "$build" --prefix installed
+mv installed .local
+.local/bin/clreg devices
+if ldd .local/bin/clreg | grep -F "$build"; then
   echo "The installed clreg loads libraries from the build folder." >&2
   exit 1
 fi
 
-cmake -S "$examples" -B "$scratch/outside" -DCMAKE_PREFIX_PATH="$scratch/moved"
-cmake --build "$scratch/outside" --target RotateImage
-ctest --test-dir "$scratch/outside" --tests-regex RotateImage --output-on-failure
+first_block() { awk -v language="$1" '/^```/ { if (inside) exit; inside = $0 == "```" language; next } inside' "$page"; }
+first_block cmake >CMakeLists.txt
+first_block cpp >align.cxx
+head=/usr/share/mricron/templates/ch2bet.nii.gz
+.local/bin/clreg crop-resize $head --box 0 0 0 1 1 1 --size 40 48 40 -o fixed.nii.gz
+.local/bin/clreg crop-resize $head --box 0.05 0 0.05 1 0.95 1 --size 40 48 40 -o moving.nii.gz
+bash -e <(first_block sh)
+test -s warped.nii.gz

@@ -22,8 +22,8 @@ cp -r source/Examples source/Testing/Package/score.py .
 
 python3 -m venv wheel-env
 cd source
-cmake -S . -B build -DBUILD_TESTING=OFF
-cmake --build build --parallel 4
+cmake -G Ninja -S . -B build -DBUILD_TESTING=OFF
+cmake --build build
 cmake --install build --prefix ~/.local
 cpack --config build/CPackConfig.cmake
 PATH=$work/wheel-env/bin:$PATH bash -c 'pip wheel --no-deps .'

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import SimpleITK as sitk
 
-MOST_MILLIMETRES = 1.4
+MOST_MILLIMETRES = 1.32
 
 way, folder, file = sys.argv[1:]
 transform = sitk.ReadTransform(file)

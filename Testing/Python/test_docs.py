@@ -12,7 +12,7 @@ import SimpleITK as sitk
 from conftest import phantom
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, *languages):
@@ -51,7 +51,9 @@ def test_all_other_code_is_taken_from_examples_and_scripts():
     files = [*ROOT.glob("Examples/**/*.*"), *ROOT.glob("Testing/Package/*.sh")]
     known = "\n".join(line for file in files for line in statements(file.read_text()))
     for page in PAGES:
-        for line in (line for block in blocks(page, "cpp", "cmake", "sh") for line in statements(block)):
+        # Package/check.sh builds and runs the project in the first three blocks of cpp.md.
+        shown = blocks(page, "cpp", "cmake", "sh")[3 if page.name == "cpp.md" else 0 :]
+        for line in (line for block in shown for line in statements(block)):
             program = next(word for word in line.split() if not re.match(r"[A-Z_]+=", word))
             is_ours = program == "clreg" or ("/" in program and os.access(ROOT / program, os.X_OK))
             assert is_ours or line in known, f"{page.name}: {line}"

@@ -7,6 +7,15 @@ namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
+Level
+LevelAt(double voxelSpacing, const Vector & gridSpacing = {})
+{
+  Level level;
+  level.voxelSpacing = voxelSpacing;
+  level.gridSpacing = gridSpacing;
+  return level;
+}
+
 constexpr Extent SliceSize{ 112, 112, 1 };
 constexpr Extent VolumeSize{ 44, 40, 34 };
 
@@ -101,13 +110,9 @@ TEST_P(HardCases, ATextureTooFineForTheCoarseLevelsDoesNotSlipByAPeriod)
 
   // Levels that the caller chose are kept.
   settings.initial = rotation;
-  settings.stages = { { TransformKind::BSpline,
-                        Metric::LocalCorrelation,
-                        StartKind::Headers,
-                        32,
-                        1,
-                        { { 32, { 96, 96, 96 } }, { 16, { 48, 48, 48 } } },
-                        "coarse" } };
+  settings.plan.stages = { { TransformKind::BSpline,
+                             { { "lncc" }, { "diffusion", 0.25 } },
+                             { LevelAt(32, { 96, 96, 96 }), LevelAt(16, { 48, 48, 48 }) } } };
   Fit(slice(rotation), slice({}));
   EXPECT_TRUE(Warns("the deformation did harm"));
 }
@@ -217,24 +222,18 @@ TEST_P(HardCases, QualitySmoothnessAndGridSpacingTakeEffect)
 
 TEST_P(HardCases, PlannedStagesRunInAnyOrder)
 {
-  const Chain     truth{ bend[0], AffineMap::Translation({ 3, 2, 0 }) };
-  const StagePlan shift{
-    TransformKind::Translation, Metric::Correlation, StartKind::Centroids, 32, 1, { { 4, {} }, { 1, {} } }, "shift"
-  };
-  const StagePlan spline{ TransformKind::BSpline,
-                          Metric::MutualInformation,
-                          {},
-                          24,
-                          1,
-                          { { 2, { 37, 55.5, 1 } }, { 1, { 18.5, 27.75, 1 } } },
-                          "spline" };
-  settings.stages = { shift, spline, shift, spline };
+  const Chain truth{ bend[0], AffineMap::Translation({ 3, 2, 0 }) };
+  const Stage shift{ TransformKind::Translation, { { "ncc" } }, { LevelAt(4), LevelAt(1) } };
+  const Stage spline{ TransformKind::BSpline,
+                      { { "mi", 1, { { "bins", 24 } } }, { "diffusion" } },
+                      { LevelAt(2, { 37, 55.5, 1 }), LevelAt(1, { 18.5, 27.75, 1 }) } };
+  settings.plan = { { shift, spline, shift, spline }, { StartKind::Centroids } };
   Fit(Slice(truth), Slice({}));
   EXPECT_EQ(result.report.start, "centroids");
   EXPECT_LT(Error(truth, inSlice), 0.5);
   EXPECT_LT(Distance(std::get<Spline>(result.transform.front()).knotToWorld.Scales(), { 18.5, 27.75, 1 }), 1e-9);
-  settings.stages[1].levels[0].knotSpacing[1] = 0;
-  EXPECT_TRUE(ThrowsWith<InputError>("spline: ", [&] { Fit(Slice(truth), Slice({})); }));
+  settings.plan.stages[1].levels[0].gridSpacing[1] = 0;
+  EXPECT_TRUE(ThrowsWith<InputError>("stages[1].levels[0].grid_spacing", [&] { Fit(Slice(truth), Slice({})); }));
 }
 
 TEST_P(HardCases, SignsOfFailureGetWarnings)

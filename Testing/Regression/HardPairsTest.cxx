@@ -9,6 +9,16 @@ namespace
 class RegressionOnHardPairs : public RealDataTest
 {
 protected:
+  void
+  SetUp() override
+  {
+    if (IsTooSlow())
+    {
+      GTEST_SKIP() << TooSlow;
+    }
+    RealDataTest::SetUp();
+  }
+
   double
   Fit(const RealPair & pair, TransformKind kind = TransformKind::BSpline)
   {

@@ -39,20 +39,6 @@ protected:
     }
     return points;
   }
-
-  /** Long sweeps are cut short elsewhere. */
-  bool
-  IsOnGPU() const
-  {
-    return executor.OnDevice() && executor.Info().type != "cpu";
-  }
-
-  /** For many registrations of large images, which take minutes where OpenCL runs on the CPU. */
-  bool
-  IsTooSlow() const
-  {
-    return executor.OnDevice() && !IsOnGPU() && !WantsLongTests();
-  }
 };
 } // namespace clreg::testing
 

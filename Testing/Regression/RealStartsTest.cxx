@@ -109,16 +109,28 @@ CLREG_TEST_ON_BOTH_BACKENDS(RegressionOnStarts);
 
 TEST_P(RegressionOnStarts, AMovedBrainIsFound)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   ExpectRecovery("brain");
 }
 
 TEST_P(RegressionOnStarts, AMovedEPIIsFound)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   ExpectRecovery("t1-epi");
 }
 
 TEST_P(RegressionOnStarts, UnrelatedImagesGetAWarning)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   for (const auto & [fixed, moving] : { std::pair("lung/fixed", "brain/moving"),
                                         { "t1-epi/fixed", "lung/moving" },
                                         { "diffusion/fixed", "spine/moving" } })

@@ -81,6 +81,10 @@ TEST_P(RegressionOnExamples, ARotationIsRecoveredWithinAndAcrossContrasts)
 
 TEST_P(RegressionOnExamples, AHeadIsResampledAsStockITKDoesAndTheDeformationRecovered)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   const auto      head = ReadFloats<3>(ExampleImage("ch2.nii.gz"));
   const Extent    size{ 72, 86, 72 };
   const AffineMap grid = IndexToWorldOf<3>(*head) * AffineMap::Scaling({ 2.5, 2.5, 2.5 });

@@ -113,6 +113,10 @@ TEST_P(RegressionOnFiles, AnElastixResultMapsPointsAsTransformixDid)
 
 TEST_P(RegressionOnFiles, TheDefaultElastixFilesRegisterLung)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   EXPECT_LE(LungWith({ "default__Parameters_Affine", "default__Parameters_BSpline" }), 1.58);
 }
 

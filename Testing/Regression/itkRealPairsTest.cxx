@@ -107,6 +107,10 @@ TEST_P(RegressionOnPairs, Lung)
 
 TEST_P(RegressionOnPairs, Brain)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   const auto labels = ReadFloats<3>(File("brain/fixed_seg.nii.gz"));
   const auto transform = AtVoxels(Register<3>("brain", "bspline"), labels);
   const auto warped = StockResample<3>(ReadFloats<3>(File("brain/moving_seg.nii.gz")), labels, transform, 0, true);
@@ -135,6 +139,10 @@ TEST_P(RegressionOnPairs, SpineIsNotHarmed)
 
 TEST_P(RegressionOnPairs, RigidPairsAreNotHarmed)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   for (const auto & [pair, most] : { std::pair<std::string, double>("diffusion", 1.5), { "t1-epi", 2.5 } })
   {
     const auto transform = Register<3>(pair, "bspline");
@@ -145,6 +153,10 @@ TEST_P(RegressionOnPairs, RigidPairsAreNotHarmed)
 
 TEST_P(RegressionOnPairs, BentDiffusionIsUnbent)
 {
+  if (IsTooSlow())
+  {
+    GTEST_SKIP() << TooSlow;
+  }
   // Waves about as long as the image is wide, which move a point by 4 mm on average.
   const auto      moving = ReadFloats<3>(File("diffusion/moving.nii.gz"));
   const AffineMap toWorld = IndexToWorldOf<3>(*moving);

@@ -13,6 +13,13 @@
 
 namespace clreg::testing
 {
+/** Tests that take minutes, or much memory, run in full only then. */
+inline bool
+WantsLongTests()
+{
+  return std::getenv("CLREG_LONG_TESTS") != nullptr;
+}
+
 /** Runs on each backend. Its executor has no fallback, so a pass means that this backend did the work. */
 class BackendTest : public ::testing::TestWithParam<Backend>
 {
@@ -67,6 +74,23 @@ protected:
   {
     return executor.Download(volume.values, CountOf(volume.size));
   }
+
+  /** Long sweeps are cut short elsewhere. */
+  bool
+  IsOnGPU() const
+  {
+    return executor.OnDevice() && executor.Info().type != "cpu";
+  }
+
+  /** For many registrations of large images, which take minutes where OpenCL runs on the CPU. */
+  bool
+  IsTooSlow() const
+  {
+    return executor.OnDevice() && !IsOnGPU() && !WantsLongTests();
+  }
+
+  static constexpr const char * TooSlow =
+    "this takes minutes on an OpenCL device that is no GPU; CLREG_LONG_TESTS=1 runs it";
 };
 
 #define CLREG_TEST_ON_BOTH_BACKENDS(Suite)                                                            \
@@ -100,13 +124,6 @@ NoteSkippedDoubles()
     }                                                                                                         \
     NoteSkippedDoubles();                                                                                     \
   }
-
-/** Tests that take minutes, or much memory, run in full only then. */
-inline bool
-WantsLongTests()
-{
-  return std::getenv("CLREG_LONG_TESTS") != nullptr;
-}
 
 /** Sets an environment variable until it goes out of scope. */
 class ScopedVariable

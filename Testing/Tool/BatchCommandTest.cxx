@@ -84,6 +84,7 @@ TEST_P(BatchCommand, GivesWhatRegisterDoesPassesOverABadPairAndListsTheWorstFirs
   EXPECT_EQ(rows[1].cells[0], "'=1+1");
   EXPECT_EQ(rows[1].cells[5], NameOf(GetParam()));
   EXPECT_EQ(rows[1].cells[3] + rows[2].cells[3] + rows[3].cells[3], "okdoubtfulfailed");
+  EXPECT_EQ(rows[0].cells.back() + rows[1].cells.back() + rows[3].cells.back(), "version" CLREG_VERSION CLREG_VERSION);
   const std::string page = ContentsOf(folder / "out/index.html");
   EXPECT_EQ(page.find("<b>"), std::string::npos);
   EXPECT_LT(page.find(">lost<"), page.find("href='_i_%26%27x/report.html'"));

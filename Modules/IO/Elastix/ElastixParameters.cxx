@@ -144,15 +144,26 @@ ReadMetrics(const ElastixFile & file, ElastixParameters & parameters)
                                   " image metrics, as for several input images; the one pair is registered by " +
                                   NameOf(heaviest->first) + " alone, which has the most weight");
   }
-  parameters.stage.metric = heaviest->first;
-  parameters.stage.smoothness = 1 + std::log10(1 + bending / heaviest->second);
-
-  const int bins = file.Integer("NumberOfHistogramBins", MostBins, 1, 65536);
-  parameters.stage.bins = std::clamp(bins, FewestBins, MostBins);
-  if (bins != parameters.stage.bins && parameters.stage.metric == Metric::MutualInformation)
+  const bool isInformation = heaviest->first == Metric::MutualInformation;
+  Stage &    stage = parameters.stage;
+  stage.terms = { { NameOf(heaviest->first) } };
+  if (stage.model == TransformKind::BSpline)
   {
-    parameters.warnings.push_back("NumberOfHistogramBins: " + std::to_string(parameters.stage.bins) +
-                                  " are used in place of " + std::to_string(bins));
+    // A light penalty, since elastix's files rely on a coarse grid to keep the deformation smooth.
+    stage.terms.push_back(
+      { "diffusion", (1 + std::log10(1 + bending / heaviest->second)) * (isInformation ? 1 : 0.1) });
+  }
+
+  const int asked = file.Integer("NumberOfHistogramBins", MostBins, 1, 65536);
+  const int bins = std::clamp(asked, FewestBins, MostBins);
+  if (isInformation)
+  {
+    stage.terms.front().settings["bins"] = bins;
+  }
+  if (isInformation && bins != asked)
+  {
+    parameters.warnings.push_back("NumberOfHistogramBins: " + std::to_string(bins) + " are used in place of " +
+                                  std::to_string(asked));
   }
 }
 
@@ -192,7 +203,7 @@ ReadLevels(const ElastixFile & file, const Image & fixed, ElastixParameters & pa
     {
       room *= spacing[axis] * std::clamp(shrink[axis], 1.0, 1e6);
     }
-    parameters.stage.levels.push_back({ std::pow(room, 1.0 / fixed.dimension), {} });
+    parameters.stage.levels.emplace_back().voxelSpacing = std::pow(room, 1.0 / fixed.dimension);
   }
 }
 
@@ -208,7 +219,7 @@ ReadControlPoints(const ElastixFile & file, const Image & fixed, ElastixParamete
   std::vector<double> finest = file.Numbers(key);
   finest.resize(3, finest.empty() ? 16 : finest.front());
   const std::vector<double> factors = file.Numbers("GridSpacingSchedule");
-  std::vector<LevelPlan> &  levels = parameters.stage.levels;
+  std::vector<Level> &      levels = parameters.stage.levels;
   if (!factors.empty() && factors.size() != levels.size() && factors.size() != levels.size() * fixed.dimension)
   {
     file.Refuse("GridSpacingSchedule", "needs a value for each level, or for each axis of each level");
@@ -219,8 +230,12 @@ ReadControlPoints(const ElastixFile & file, const Image & fixed, ElastixParamete
   {
     for (int axis = 0; axis < 3; ++axis)
     {
-      levels[level].knotSpacing[axis] =
+      levels[level].gridSpacing[axis] =
         schedule[level][axis] * finest[axis] * (isPhysical ? 1 : fixed.view.indexToWorld.Scales()[axis]);
+      if (!std::isnormal(std::max(levels[level].gridSpacing[axis], 0.0)))
+      {
+        file.Refuse("needs grid spacings that are finite and above 0");
+      }
     }
   }
   if (file.Integer("BSplineTransformSplineOrder", 3, 1, 3) != 3)
@@ -268,30 +283,30 @@ ReadElastixParameters(
   ElastixParameters parameters;
   parameters.warnings = CheckSpelling(file);
   CheckMeaning(file, fixed, moving, follows);
-  StagePlan & stage = parameters.stage;
+  Stage & stage = parameters.stage;
   stage.name = name;
-  stage.transform = Chosen<TransformKind>(file, "Transform", {},
-                                          { { "TranslationTransform", TransformKind::Translation },
-                                            { "EulerTransform", TransformKind::Rigid },
-                                            { "SimilarityTransform", TransformKind::Similarity },
-                                            { "AffineTransform", TransformKind::Affine },
-                                            { "AffineDTITransform", TransformKind::Affine },
-                                            { "AffineLogTransform", TransformKind::Affine },
-                                            { "BSplineTransform", TransformKind::BSpline },
-                                            { "RecursiveBSplineTransform", TransformKind::BSpline } });
+  stage.model = Chosen<TransformKind>(file, "Transform", {},
+                                      { { "TranslationTransform", TransformKind::Translation },
+                                        { "EulerTransform", TransformKind::Rigid },
+                                        { "SimilarityTransform", TransformKind::Similarity },
+                                        { "AffineTransform", TransformKind::Affine },
+                                        { "AffineDTITransform", TransformKind::Affine },
+                                        { "AffineLogTransform", TransformKind::Affine },
+                                        { "BSplineTransform", TransformKind::BSpline },
+                                        { "RecursiveBSplineTransform", TransformKind::BSpline } });
   ReadMetrics(file, parameters);
   ReadLevels(file, fixed, parameters);
-  if (stage.transform == TransformKind::BSpline)
+  if (stage.model == TransformKind::BSpline)
   {
     ReadControlPoints(file, fixed, parameters);
   }
   else if (file.Flag("AutomaticTransformInitialization", false))
   {
-    stage.start = Chosen<StartKind>(file, "AutomaticTransformInitializationMethod", "GeometricalCenter",
-                                    { { "GeometricalCenter", StartKind::Centres },
-                                      { "CenterOfGravity", StartKind::Centroids },
-                                      { "Origins", StartKind::Origins },
-                                      { "GeometryTop", StartKind::Tops } });
+    parameters.start = Chosen<StartKind>(file, "AutomaticTransformInitializationMethod", "GeometricalCenter",
+                                         { { "GeometricalCenter", StartKind::Centres },
+                                           { "CenterOfGravity", StartKind::Centroids },
+                                           { "Origins", StartKind::Origins },
+                                           { "GeometryTop", StartKind::Tops } });
   }
   ReadOutput(file, parameters);
   parameters.ignoredKeys = file.UnreadKeys();

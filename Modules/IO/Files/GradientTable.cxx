@@ -5,6 +5,7 @@
 #include "IO/Paths.h"
 #include "IO/Reading.h"
 
+#include <cmath>
 #include <iterator>
 
 namespace clreg

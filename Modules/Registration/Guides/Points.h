@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Models/LinkGrid.h"
-#include "clregStagePlan.h"
+#include "clregPlan.h"
 
 // Work on lists of points, which the host does for both backends.
 namespace clreg

@@ -46,25 +46,6 @@ Check(const RegistrationImage & input)
 }
 
 void
-Check(const StagePlan & plan)
-{
-  const auto isSound = [&plan](const LevelPlan & level)
-  {
-    return IsPositive(level.spacing) && (plan.transform != TransformKind::BSpline ||
-                                         std::all_of(level.knotSpacing.begin(), level.knotSpacing.end(), IsPositive));
-  };
-  if (plan.levels.empty() || plan.levels.size() > MostLevels ||
-      !std::all_of(plan.levels.begin(), plan.levels.end(), isSound))
-  {
-    throw InputError(plan.name + ": a stage needs 1 to 16 levels, whose spacings are finite and above 0");
-  }
-  if (plan.metric == Metric::Auto || plan.bins < FewestBins || plan.bins > MostBins || !IsPositive(plan.smoothness))
-  {
-    throw InputError(plan.name + ": a stage needs a metric other than auto, 8 to 32 bins and a smoothness above 0");
-  }
-}
-
-void
 Check(const RegistrationSettings & settings)
 {
   if (!(settings.smoothness >= 0 && settings.smoothness <= 1e6))
@@ -74,14 +55,6 @@ Check(const RegistrationSettings & settings)
   if (!IsPositive(settings.gridSpacing.value_or(1)))
   {
     throw InputError("the grid spacing must be finite and above 0");
-  }
-  if (settings.stages.size() > MostStages)
-  {
-    throw InputError("there are more than 16 stages");
-  }
-  for (const StagePlan & plan : settings.stages)
-  {
-    Check(plan);
   }
 }
 

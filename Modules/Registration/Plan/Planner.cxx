@@ -45,16 +45,9 @@ EffortOf(Metric metric, Quality quality, int shrink, bool isCoarsest)
 Plan
 Planner::Draft() const
 {
-  Plan                           plan = m_Settings.plan;
-  const std::vector<StagePlan> & given = m_Settings.stages;
-  const Guidance &               guidance = m_Settings.guidance;
-  if (plan.stages.empty() && !given.empty())
-  {
-    std::transform(given.begin(), given.end(), std::back_inserter(plan.stages),
-                   [this](const StagePlan & one) { return StageOf(one); });
-    plan.start = { IsLinear(plan.stages[0]) ? given[0].start : StartKind::Headers };
-  }
-  else if (plan.stages.empty())
+  Plan             plan = m_Settings.plan;
+  const Guidance & guidance = m_Settings.guidance;
+  if (plan.stages.empty())
   {
     const bool deforms = m_Settings.transform == TransformKind::BSpline;
     // An affine map would deform along every axis.
@@ -89,7 +82,7 @@ Planner::Draft() const
   {
     throw InputError("a rigid mask or an axis constrains a deformation, but there is no bspline stage");
   }
-  start = guidance.HasGuides() && (start == StartKind::Best || !given.empty()) ? StartKind::Guides : start;
+  start = guidance.HasGuides() && start == StartKind::Best ? StartKind::Guides : start;
   const auto & rows = plan.start.matrix.rows;
   if (m_Pair.dimension == 2 &&
       std::hypot(rows[2][0], rows[2][1], rows[2][3]) + std::hypot(rows[0][2], rows[1][2]) > 1e-6)
@@ -105,30 +98,17 @@ Planner::Draft() const
     stage.name = stage.name.empty() ? "the plan's stages[" + std::to_string(n) + "]" : stage.name;
     stage.terms =
       IsLinear(stage) && stage.terms.empty() ? std::vector{ LinearTermFor(m_Settings.metric) } : stage.terms;
+    for (Level & level : stage.levels)
+    {
+      if (level.voxelSpacing > 0)
+      {
+        const double shrink = std::clamp<double>(level.voxelSpacing / m_Pair.finestSpacing, 1, m_Pair.coarsestShrink);
+        level.shrink = 1 << std::lround(std::log2(shrink));
+        level.voxelSpacing = 0;
+      }
+    }
   }
   return plan;
-}
-
-Stage
-Planner::StageOf(const StagePlan & given) const
-{
-  Stage stage{ given.transform, { LinearTermFor(given.metric) }, {}, {}, false, given.name };
-  if (!IsLinear(stage))
-  {
-    stage.terms = { { NameOf(given.metric) },
-                    { "diffusion", given.smoothness * m_Settings.smoothness * DiffusionOnGivenGrid(given.metric) } };
-  }
-  if (stage.terms[0].name == "mi")
-  {
-    stage.terms[0].settings["bins"] = given.bins;
-  }
-  for (const LevelPlan & level : given.levels)
-  {
-    const double shrink = std::clamp<double>(level.spacing / m_Pair.finestSpacing, 1, m_Pair.coarsestShrink);
-    stage.levels.push_back({ 1 << std::lround(std::log2(shrink)) });
-    stage.levels.back().gridSpacing = IsLinear(stage) ? Vector{} : level.knotSpacing;
-  }
-  return stage;
 }
 
 Stage

@@ -21,7 +21,7 @@ public:
   {
   }
 
-  /** The caller's plan, or that of the caller's StagePlans, or the default. It may leave much open. */
+  /** The caller's plan, or the default. It may leave much open. */
   Plan
   Draft() const;
 
@@ -39,9 +39,6 @@ public:
   Widens(const Stage & stage) const;
 
 private:
-  Stage
-  StageOf(const StagePlan & given) const;
-
   std::vector<Level>
   LinearLevels(bool isAfterRace, bool isBeforeLinear, bool isBeforeSpline) const;
 

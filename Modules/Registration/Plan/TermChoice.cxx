@@ -83,12 +83,6 @@ VoxelsPerCell(Metric metric, int shrink, bool isCoarsest, const Likeness & liken
   return shrink == 1 ? 3 + explained : shrink == 2 ? 2.5 + explained : isCoarsest ? 3.6 : 3;
 }
 
-double
-DiffusionOnGivenGrid(Metric metric)
-{
-  return metric == Metric::LocalCorrelation ? 0.25 : metric == Metric::MutualInformation ? 1 : 0.1;
-}
-
 Term
 LinearTermFor(Metric metric)
 {

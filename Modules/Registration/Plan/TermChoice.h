@@ -18,10 +18,6 @@ struct Likeness
 double
 VoxelsPerCell(Metric metric, int shrink, bool isCoarsest, const Likeness & likeness);
 
-/** elastix's files rely on their grid in place of a penalty. */
-double
-DiffusionOnGivenGrid(Metric metric);
-
 /** For a linear model. */
 Term
 LinearTermFor(Metric metric);

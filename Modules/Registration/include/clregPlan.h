@@ -1,15 +1,89 @@
 #ifndef clregPlan_h
 #define clregPlan_h
 
-#include "clregStagePlan.h"
+#include "clregGeometry.h"
 
 #include <map>
 #include <optional>
+#include <ostream>
 #include <string>
+#include <vector>
 
 // A registration as data. What is empty or 0 is chosen from the images; see docs/plans.md.
 namespace clreg
 {
+/** Affine includes a rigid stage, and BSpline both, except as one stage's model. */
+enum class TransformKind
+{
+  Rigid,
+  Affine,
+  BSpline,
+  Translation,
+  Similarity ///< Rigid, with one scale.
+};
+
+inline const char *
+NameOf(TransformKind kind)
+{
+  return std::array{ "rigid", "affine", "bspline", "translation", "similarity" }.at(static_cast<std::size_t>(kind));
+}
+
+inline std::ostream &
+operator<<(std::ostream & stream, TransformKind kind)
+{
+  return stream << NameOf(kind);
+}
+
+/** Linear stages use mutual information in place of Auto, LocalCorrelation and SelfSimilarity. */
+enum class Metric
+{
+  Auto, ///< From how the intensities relate after the linear stages.
+  MutualInformation,
+  LocalCorrelation,
+  Correlation,
+  MeanSquares,
+  SelfSimilarity ///< MIND-SSC.
+};
+
+inline const char *
+NameOf(Metric metric)
+{
+  return std::array{ "auto", "mi", "lncc", "ncc", "mse", "mind" }.at(static_cast<std::size_t>(metric));
+}
+
+inline std::ostream &
+operator<<(std::ostream & stream, Metric metric)
+{
+  return stream << NameOf(metric);
+}
+
+enum class StartKind
+{
+  Best, ///< Of the others and of a search over rotations and shifts.
+  Headers,
+  Centres,
+  Centroids,
+  Origins,
+  Axes,    ///< The principal axes of the intensities.
+  Matrix,  ///< A given map, such as one that the search found.
+  Initial, ///< The caller's initial transform.
+  Guides,  ///< The map between the guiding landmarks, or the centroids of the guiding labels.
+  Tops     ///< The centres in x and y, and the highest voxels in z.
+};
+
+inline const char *
+NameOf(StartKind kind)
+{
+  return std::array{
+    "best", "headers", "centres", "centroids", "origins", "axes", "matrix", "initial", "guides", "tops"
+  }
+    .at(static_cast<std::size_t>(kind));
+}
+
+/// Of the joint histogram of mutual information.
+inline constexpr int FewestBins = 8;
+inline constexpr int MostBins = 32;
+
 /** A similarity or a penalty. */
 struct Term
 {
@@ -36,6 +110,7 @@ struct Level
   int    links = 0;                        ///< The B-splines that it adds to the chain.
   Vector gridSpacing{};                    ///< Of their control points, in millimetres along the fixed image's axes.
   std::map<std::string, double> weights{}; ///< In place of those terms' own.
+  double voxelSpacing = 0; ///< In millimetres. If above 0, the level nearest to it is taken in place of `shrink`.
 };
 
 struct Stage

@@ -83,14 +83,13 @@ struct RegistrationSettings
   /** Makes the host wait for the device at each iteration. */
   std::function<void(const IterationReport &)> onIteration;
 
-  Metric                 metric = Metric::Auto;
-  Quality                quality = Quality::Default;
-  double                 smoothness = 1; ///< A factor on the deformation's penalty.
-  std::optional<double>  gridSpacing{};  ///< Of the finest control points, in millimetres.
-  std::vector<StagePlan> stages{};       ///< If any, in place of `transform`, `metric`, `quality` and `gridSpacing`.
-  bool                   keepsHistory = false; ///< Waits for the device at every fifth iteration.
-  Plan                   plan{};               ///< Its stages, if any, run in place of `stages` and `transform`.
-  Guidance               guidance{};
+  Metric                metric = Metric::Auto;
+  Quality               quality = Quality::Default;
+  double                smoothness = 1;       ///< A factor on the deformation's penalty.
+  std::optional<double> gridSpacing{};        ///< Of the finest control points, in millimetres.
+  bool                  keepsHistory = false; ///< Waits for the device at every fifth iteration.
+  Plan                  plan{};               ///< Its stages, if any, run in place of `transform`.
+  Guidance              guidance{};
 };
 
 /** Of one level of a stage, or of the work before or after the stages. */

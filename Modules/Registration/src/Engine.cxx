@@ -74,7 +74,7 @@ public:
     , m_Report(report)
     , m_Plan(report.plan = Planner(whole, settings).Draft())
     , m_Draft(m_Plan)
-    , m_IsDefault(settings.plan.stages.empty() && settings.stages.empty())
+    , m_IsDefault(settings.plan.stages.empty())
     , m_Source(settings.guidance, report.warnings)
     , m_Initial(std::move(initial))
     , m_Pair(std::make_unique<Pair>(std::move(whole)))

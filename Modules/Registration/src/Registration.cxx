@@ -32,10 +32,6 @@ CoreSecondsFor(std::size_t fixedVoxels, const RegistrationSettings & settings)
     seconds = isOne ? std::max(seconds, CoreSecondsFor(fixedVoxels, stage.model))
                     : seconds + CoreSecondsFor(fixedVoxels, stage.model);
   }
-  for (const StagePlan & stage : settings.stages)
-  {
-    seconds += stages.empty() ? CoreSecondsFor(fixedVoxels, stage.transform) : 0;
-  }
   return seconds > 0 ? seconds : CoreSecondsFor(fixedVoxels, settings.transform);
 }
 
@@ -50,8 +46,7 @@ WorkloadOf(const ImageView & fixed, const ImageView & moving, const Registration
   workload.coreSeconds = CoreSecondsFor(fixedVoxels, settings);
   workload.ignoresHistory = true;
   workload.details = SizeText(moving.region.size) + " to " + SizeText(fixed.region.size);
-  const bool deformsEachVoxel =
-    settings.plan.stages.empty() && settings.stages.empty() && settings.transform == TransformKind::BSpline;
+  const bool        deformsEachVoxel = settings.plan.stages.empty() && settings.transform == TransformKind::BSpline;
   const std::size_t slabVoxels =
     deformsEachVoxel ? fixedVoxels / fixed.region.size[2] * std::min(fixed.region.size[2], FewestSlices) : 0;
   workload.deviceBytes = 4 * (fixedVoxels + movingVoxels) + 44 * slabVoxels;

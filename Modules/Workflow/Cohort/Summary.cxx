@@ -16,7 +16,7 @@ struct Column
   const char * place; ///< In the report.
 };
 
-constexpr std::array<Column, 10> Columns{ { { "backend", "Backend", "/backend" },
+constexpr std::array<Column, 11> Columns{ { { "backend", "Backend", "/backend" },
                                             { "device", nullptr, "/device" },
                                             { "seconds", "Seconds", "/seconds/register" },
                                             { "mutual_information_before", nullptr, "/mutual_information/before" },
@@ -25,7 +25,8 @@ constexpr std::array<Column, 10> Columns{ { { "backend", "Backend", "/backend" }
                                             { "overlap", nullptr, "/overlap" },
                                             { "landmark_error", "Landmarks, mm", "/landmark_error/after/mean" },
                                             { "dice", "Dice", "/dice/after" },
-                                            { "verdict", "Verdict", "/verdict" } } };
+                                            { "verdict", "Verdict", "/verdict" },
+                                            { "version", nullptr, "/version" } } };
 
 struct Row
 {
@@ -41,8 +42,10 @@ Row
 RowOf(const CohortPair & pair, const PairOutcome & outcome)
 {
   const auto [status, message] = StatusOf(outcome);
-  const Json report = outcome.report.empty() ? Json::object() : Json::parse(outcome.report);
-  Row        row{ &pair, status, message };
+  // A resumed pair keeps the version that registered it. Reports without one are from 0.1.0.
+  Json report{ { "version", outcome.report.empty() ? CLREG_VERSION : "0.1.0" } };
+  report.update(outcome.report.empty() ? Json::object() : Json::parse(outcome.report));
+  Row row{ &pair, status, message };
   std::transform(Columns.begin(), Columns.end(), row.cells.begin(),
                  [&report](const Column & column) { return report.value(Json::json_pointer(column.place), Json()); });
   const Json alignment = report.value("edge_alignment", Json());

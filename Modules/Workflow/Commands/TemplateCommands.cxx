@@ -25,7 +25,8 @@ struct TemplateValues : GroupValues
 Json
 TemplateInputsOf(const Context & context, const TemplateValues & values)
 {
-  Json inputs{ { "version", CLREG_VERSION },
+  // The version is that of the checkpoint's layout: the release that last changed it.
+  Json inputs{ { "version", "0.1.0" },
                { "transform", NameOf(values.settings.transform) },
                { "rounds", values.settings.rounds } };
   for (const std::string & name : values.images)

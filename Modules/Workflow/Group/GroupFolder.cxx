@@ -192,6 +192,7 @@ GroupFolder::Describe(const std::string & command, const ImageGroup & group, con
                           : 2 * static_cast<std::size_t>(usable) < members.size() ? Verdict::Failed
                                                                                   : Verdict::Doubtful;
   report = { { "format_version", 1 },
+             { "version", CLREG_VERSION },
              { "command", command },
              { "dimension", group.dimension },
              { "backend", NameOf(outcome.backend.used) },

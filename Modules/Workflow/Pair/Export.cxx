@@ -84,10 +84,7 @@ ExportForANTs(Context & context, Chain chain, bool isFromDeformation, const Imag
 bool
 WillDeform(const RegistrationSettings & settings)
 {
-  const auto deforms = [](const StagePlan & stage) { return stage.transform == TransformKind::BSpline; };
-  return KnotCountOf(settings.initial.value_or(Chain())) > 0 ||
-         (settings.stages.empty() ? settings.transform == TransformKind::BSpline
-                                  : std::any_of(settings.stages.begin(), settings.stages.end(), deforms));
+  return KnotCountOf(settings.initial.value_or(Chain())) > 0 || settings.transform == TransformKind::BSpline;
 }
 
 // The file, and how its program takes it.

@@ -29,6 +29,13 @@ SecondsSince(Clock::time_point start)
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+TransformKind
+FreestModelOf(const Plan & plan)
+{
+  const auto deforms = [](const Stage & stage) { return stage.model == TransformKind::BSpline; };
+  return std::any_of(plan.stages.begin(), plan.stages.end(), deforms) ? TransformKind::BSpline : TransformKind::Affine;
+}
+
 std::set<std::string>
 NamesIn(const fs::path & folder)
 {
@@ -66,15 +73,12 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
     const StoredPlan stored = ReadPlan(context, options.plan);
     options.settings.plan = stored.plan;
     options.warp = options.warp.Or(stored.output);
-    const auto deforms = [](const Stage & stage) { return stage.model == TransformKind::BSpline; };
-    options.settings.transform = std::any_of(stored.plan.stages.begin(), stored.plan.stages.end(), deforms)
-                                   ? TransformKind::BSpline
-                                   : TransformKind::Affine;
+    options.settings.transform = FreestModelOf(stored.plan);
   }
   context.AroundFiles([&] { ReadImages(context); });
-  ReadMethod(context);
   std::tie(fixedPoints, movingPoints) = ReadPoints(context, options.fixedPoints, options.movingPoints);
   ReadGuidance(context);
+  ReadMethod(context);
   m_Inputs = context.protectedFiles;
   if (!options.folder.empty())
   {
@@ -151,14 +155,23 @@ PairRegistration::ReadMethod(Context & context)
     settings.initial = initial.chain;
     warnings.insert(warnings.end(), initial.warnings.begin(), initial.warnings.end());
   }
+  Plan &      plan = settings.plan;
   WarpOptions ofLastFile;
   for (const std::string & path : options.parameters)
   {
     context.Protect(path);
     const ElastixParameters parameters =
       ReadElastixParameters(ElastixFile(path), path, images.at(options.fixed), images.at(options.moving),
-                            settings.initial || !settings.stages.empty());
-    settings.stages.push_back(parameters.stage);
+                            settings.initial || !plan.stages.empty());
+    if (plan.stages.empty())
+    {
+      plan.start.method = settings.guidance.HasGuides() ? StartKind::Guides : parameters.start;
+    }
+    for (Term & term : plan.stages.emplace_back(parameters.stage).terms)
+    {
+      term.weight *= term.name == "diffusion" ? settings.smoothness : 1;
+    }
+    settings.transform = FreestModelOf(plan);
     warnings.insert(warnings.end(), parameters.warnings.begin(), parameters.warnings.end());
     ignoredKeys.emplace_back(path, parameters.ignoredKeys);
     ofLastFile = { parameters.interpolation, parameters.outside, parameters.type };

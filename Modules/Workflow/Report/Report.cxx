@@ -132,6 +132,7 @@ ReportOf(const Execution & execution, const PairRegistration & pair)
   std::vector<std::string>     warnings = pair.warnings;
   warnings.insert(warnings.end(), fit.warnings.begin(), fit.warnings.end());
   Json report{ { "format_version", 1 },
+               { "version", CLREG_VERSION },
                { "fixed", options.fixed },
                { "moving", options.moving },
                { "transform", NameOf(fit.plan.stages.back().model) },

@@ -9,7 +9,8 @@ namespace clreg
 /** What an elastix parameter file asks for, as near as the engine comes. */
 struct ElastixParameters
 {
-  StagePlan                stage;
+  Stage                    stage;
+  StartKind                start = StartKind::Headers; ///< If the stage is the first.
   Interpolation            interpolation = Interpolation::BSpline;
   double                   outside = 0;
   std::optional<PixelType> type;
