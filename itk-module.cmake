@@ -1,4 +1,4 @@
-# ITK honours TEST_DEPENDS only for a folder named test/, so what the tests need is a private dependency.
+# ITK honours TEST_DEPENDS only for a folder named test/, so what the tests need, ITK's file formats too, is private.
 set(_CLRegistration_test_depends "")
 if(ITK_SOURCE_DIR AND BUILD_TESTING AND NOT DISABLE_MODULE_TESTS)
   set(_CLRegistration_test_depends ITKGoogleTest)

@@ -17,7 +17,7 @@ target_link_libraries(CLRegistrationInternals INTERFACE CLRegistrationFlags)
 
 add_library(CLRegistrationTestedFiles STATIC)
 target_link_libraries(CLRegistrationTestedFiles
-  PUBLIC CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration)
+  PUBLIC CLRegistrationWorkflow CLRegistrationIO CLRegistration)
 
 add_library(CLRegistrationTestSupport INTERFACE)
 target_link_libraries(CLRegistrationTestSupport INTERFACE CLRegistration CLRegistrationInternals CLRegistrationTestedFiles)

@@ -5,9 +5,10 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ make cmake ninja-build libinsighttoolkit5-dev ocl-icd-opencl-dev libeigen3-dev
            libjpeg-dev libpng-dev zlib1g-dev libcli11-dev nlohmann-json3-dev libkainjow-mustache-dev libcsv-dev
-           libpugixml-dev libtomlplusplus-dev libfast-float-dev"
+           libpugixml-dev libtomlplusplus-dev libfast-float-dev libdcmtk-dev libopenjp2-7-dev libtiff-dev
+           libteem-dev libhdf5-dev libstb-dev"
   [examples]="insighttoolkit5-examples mricron-data"
-  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium"
+  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium dicom3tools strace"
   [python]="python3-dev python3-venv"
   [sanitizers]="clang-22 libclang-rt-22-dev"
   [runtimes]="patchelf libclc-14" # Mesa reads the second's files by an absolute path.

@@ -11,7 +11,7 @@ jobs:
       apt-packages: >-
         ocl-icd-opencl-dev pocl-opencl-icd libeigen3-dev libjpeg-dev libpng-dev zlib1g-dev libcli11-dev
         nlohmann-json3-dev libkainjow-mustache-dev libcsv-dev libpugixml-dev libtomlplusplus-dev libfast-float-dev
-        libgtest-dev libbenchmark-dev elastix
+        libdcmtk-dev libopenjp2-7-dev libtiff-dev libteem-dev libhdf5-dev libstb-dev libgtest-dev libbenchmark-dev elastix
 
   macos:
     uses: InsightSoftwareConsortium/ITKRemoteModuleBuildTestPackageAction/.github/workflows/build-test-cxx.yml@main

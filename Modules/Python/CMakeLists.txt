@@ -25,8 +25,8 @@ if(SKBUILD)
     set(CLREG_LOADER_LICENSE /usr/share/doc/ocl-icd-libopencl1/copyright CACHE FILEPATH "The OpenCL loader's licence.")
     set(CLREG_CSV_LICENSE /usr/share/doc/libcsv3/copyright CACHE FILEPATH "libcsv's licence.")
     set(CLREG_XML_LICENSE /usr/share/doc/libpugixml1v5/copyright CACHE FILEPATH "pugixml's licence.")
-    foreach(carried "libOpenCL;1;${OpenCL_LIBRARY};${CLREG_LOADER_LICENSE}" "libcsv;3;${CLREG_CSV_LIBRARY};${CLREG_CSV_LICENSE}"
-        "libpugixml;1;${CLREG_XML_LIBRARY};${CLREG_XML_LICENSE}")
+    foreach(carried "libOpenCL;1;${OpenCL_LIBRARY};${CLREG_LOADER_LICENSE}" "libcsv;3;${CLREG_csv_LIBRARY};${CLREG_CSV_LICENSE}"
+        "libpugixml;1;${CLREG_pugixml_LIBRARY};${CLREG_XML_LICENSE}")
       list(POP_FRONT carried name version library license)
       file(REAL_PATH ${library} library)
       install(FILES ${library} DESTINATION clreg RENAME ${name}.so.${version})

@@ -5,7 +5,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux) # There is no plugin.
 endif()
 add_executable(clreg ${tool_sources})
 target_link_libraries(clreg
-  PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationIOITK CLRegistration CLI11::CLI11)
+  PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationCore CLI11::CLI11)
 install(TARGETS clreg)
 include(GNUInstallDirs)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

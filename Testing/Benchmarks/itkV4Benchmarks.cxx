@@ -1,10 +1,10 @@
 // An unchanged ImageRegistrationMethodv4 on lung: Mattes, one level, 50 iterations, from the centres of the images.
 #include "Benchmarks.h"
 #include "Compute/Text.h"
-#include "ITK/Formats.h"
 #include "itkAffineTransform.h"
 #include "itkBSplineTransform.h"
 #include "itkBSplineTransformInitializer.h"
+#include "itkFormats.h"
 #include "itkImageFileReader.h"
 #include "itkV4.h"
 

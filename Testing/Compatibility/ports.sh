@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds the core for another system and runs its tests there: with Clang and libc++ as on macOS, for Windows under Wine,
-# or for aarch64 under QEMU. For the first two it also compiles what of the command needs no ITK.
+# or for aarch64 under QEMU. For the first two it also compiles the command's workflows.
 set -euo pipefail
 if [[ $# != 2 || ! $1 =~ ^(libc\+\+|windows|aarch64)$ ]]; then
   echo "Usage: $0 libc++|windows|aarch64 WORK_FOLDER" >&2
@@ -12,7 +12,7 @@ work=$(realpath -m "$2")
 
 # A cross compiler must not see this system's other headers.
 mkdir -p "$work/include"
-ln -sf /usr/include/{CL,CLI,nlohmann,kainjow,toml++,fast_float,csv.h,pugi*.hpp,jpeglib.h,jmorecfg.h,jerror.h,zlib.h,zconf.h} \
+ln -sf /usr/include/{CL,CLI,nlohmann,kainjow,toml++,fast_float,csv.h,jpeglib.h,jmorecfg.h,jerror.h,zlib.h,zconf.h} \
   /usr/include/x86_64-linux-gnu/jconfig.h "$work/include"
 options=(-DOpenCL_INCLUDE_DIR="$work/include" -DZLIB_INCLUDE_DIR="$work/include" -DTESTS='*')
 flags=-O1
@@ -54,10 +54,10 @@ for page in Modules/Workflow/*/*.{html,js}; do
   name=$(basename "$page")
   cmake -DINPUT="$page" -DOUTPUT="$work/embedded/${name%.*}Html.h" -P Kernels/Embed.cmake
 done
-for part in IO Workflow Tool; do
+for part in Workflow Tool; do
   # shellcheck disable=SC2086 # The flags are several words.
-  find "Modules/$part" -name '*.cxx' ! -path '*/ITK/*' ! -name RunProgram.cxx -printf '#include "%p"\n' |
+  find "Modules/$part" -name '*.cxx' ! -name RunProgram.cxx -printf '#include "%p"\n' |
     $CXX $flags -std=c++17 -fsyntax-only -x c++ - -I. -I"Modules/$part" "${includes[@]/#/-I}" -isystem "$work/include" \
       -isystem /usr/include/eigen3 -DCLREG_VERSION='""'
 done
-echo "The command's sources compile."
+echo "The command's workflows compile."

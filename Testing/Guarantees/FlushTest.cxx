@@ -1,5 +1,6 @@
 #include "BackendTest.h"
 #include "IO/Outputs.h"
+#include "Workflow/Outputs.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -25,7 +26,7 @@ TEST(Flushing, ResultsReachTheDiskBeforeTheirNamesAndTheReportLast)
   std::vector<std::string> flushes;
   const auto               write = [&]
   {
-    WriteTogether(folder.path,
+    WriteTogether(folder.path, {},
                   [](const std::filesystem::path & scratch)
                   {
                     WriteText(scratch / "report.json", "{}");

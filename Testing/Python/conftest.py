@@ -1,12 +1,16 @@
 import os
+import re
 import subprocess
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 import SimpleITK as sitk
 
 import clreg
+
+DATA = Path(os.environ.get("CLREG_TEST_DATA", "none")).resolve()
 
 
 @pytest.fixture(params=["cpu", "opencl"])
@@ -96,3 +100,70 @@ def here(tmp_path, monkeypatch):
     with warnings.catch_warnings():
         warnings.filterwarnings("error", category=UserWarning, module="test_", append=True)
         yield tmp_path
+
+
+def contents(folder="."):
+    return {str(path): path.is_file() and path.read_bytes() for path in Path(folder).rglob("*")}
+
+
+class Front:
+    """Runs a command by its Python names, as the program or as the package."""
+
+    def __init__(self, is_python):
+        self.is_python = is_python
+
+    def run(self, name, *inputs, **options):
+        """Returns the exit status, and what was said."""
+        if not self.is_python:
+            line = [name.replace("_", "-"), *(str(word) for one in inputs for word in np.ravel(one))]
+            for key, value in options.items():
+                for group in value if key == "atlas" else [value]:
+                    line += [f"--{key.replace('_', '-')}", *([] if group is True else map(str, np.ravel(group)))]
+            program = os.environ.get("CLREG_TEST_COMMAND", "clreg")
+            done = subprocess.run([program, *line], capture_output=True, text=True)
+            return done.returncode, done.stderr
+        status = 0
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                self.call(name, *inputs, **options)
+            except clreg.InputError as error:
+                return 2, str(error)
+            except clreg.RegistrationError:
+                status = 3
+        return status, "".join(f"{warning.message}\n" for warning in caught)
+
+    def call(self, name, *inputs, **options):
+        if name in ("math", "crop_resize"):
+            output = options.pop("output")
+            sitk.WriteImage(getattr(clreg, name)(*inputs, **options), output)
+        elif name == "register":
+            output, overwrite = options.pop("output"), options.pop("overwrite", False)
+            try:
+                clreg.register(*inputs, **options).save(output, overwrite=overwrite)
+            except clreg.RegistrationError as error:
+                error.result.save(output, overwrite=overwrite)
+                raise
+        else:
+            getattr(clreg, name)(*inputs, **options)
+
+    def __call__(self, *line, status=0, **options):
+        actual, words = self.run(*line, **options)
+        assert actual == status, words
+        return words
+
+    def refuses(self, cause, *line, **options):
+        before = contents()
+        words = self(*line, status=2, **options)
+        assert re.search(cause, words) and len(words.splitlines()) == 1, words
+        assert contents() == before
+
+    def read(self, name, reference=None, **options):
+        """What a file holds, which must need no warning."""
+        assert self("apply", name, reference=reference or name, output="read.nrrd", **options) == ""
+        return sitk.ReadImage("read.nrrd")
+
+
+@pytest.fixture(params=["command", "python"])
+def front(request, here):
+    return Front(request.param == "python")

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import samples
 import SimpleITK as sitk
+from conftest import DATA
 from samples import grid, noise, square, write
 
 import clreg
@@ -20,7 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    """One of each format that the module parses itself. A name starts with how it is read."""
+    """One of each format. A name starts with how it is read."""
     folder = tmp_path_factory.mktemp("samples")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
@@ -30,6 +31,12 @@ def files(tmp_path_factory):
             samples.save(name, volume, affine, kind=nib.MGHImage if ".mg" in name else nib.Nifti1Image)
         samples.save("image-2.nii", noise((6, 5, 4, 1, 6)), affine, 1005, nib.Nifti2Image)
         counts = volume.astype(np.uint16)
+        for name in ("image.mha", "image.nrrd", "image.vtk", "image.tif"):
+            sitk.WriteImage(sitk.GetImageFromArray(counts), name)
+        sitk.WriteImage(sitk.GetImageFromArray(counts), "image-packed.mha", useCompression=True)
+        for name in ("image.png", "image.jpg", "image.bmp"):
+            sitk.WriteImage(sitk.GetImageFromArray(noise((40, 50), dtype=np.uint8)), name)
+        sitk.WriteTransform(sitk.Euler3DTransform([1, 2, 3], 0.1, 0.2, 0.3), "transform-itk.mat")
         write(samples.dose(counts, grid(1), np.arange(4) * 2.5), "image-dose.dcm")
         write(samples.mosaic(counts, affine), "image-mosaic.dcm")
         write(samples.enhanced(counts, grid(1), [(z, 1, 2) for z in range(4)]), "image-frames.dcm")
@@ -47,7 +54,7 @@ def files(tmp_path_factory):
             samples.write_mesh(name)
             os.rename(name, f"points-{name}")
         samples.surface().to_filename("points.gii")
-        Path("points.csv").write_text('name,x,y,z,defined\n"a,\nb",1,2,3,1\nc,4,5,6,0\nTotal,5,7,9,1\n')
+        Path("points.csv").write_text('name,x,y,z,defined\n"a,\nb",1,2,3,1\nc,4,5,6,0\nd,5,7,2,1\n')
         for name in ("points.fcsv", "points.mrk.json"):
             clreg.points("points.csv", sitk.AffineTransform(3), output=name)
     return sorted(folder.iterdir())
@@ -57,6 +64,7 @@ def read(name, folder):
     if name.startswith("image"):
         clreg.apply(name, np.zeros((2, 2, 2)), sitk.AffineTransform(3))
     elif name.startswith("transform"):
+        name = f"[{name},flirt]" if name == "transform.mat" else name
         clreg.points([1, 2, 3], name, fixed=folder / "image.nii", moving=folder / "image.nii")
     else:
         clreg.points(name, sitk.AffineTransform(3), output=f"out-{name}")
@@ -93,15 +101,19 @@ def test_a_claim_or_a_file_beyond_the_limits_is_refused_at_once(files, here):
             read(name, files[0].parent)
 
 
+def changes_of(file, dice):
+    for _ in range(30):
+        changed = bytearray(file.read_bytes())
+        for _ in range(3):
+            changed[int(len(changed) * dice.random() ** 3)] = dice.choice([0, 255, *b'9-" \n', dice.randrange(256)])
+        yield changed
+
+
 def test_a_changed_file_is_read_or_refused(files, here):
     dice = random.Random(1)
     refusals = 0
-    # GDCM may end the process, which only the command survives.
-    for file in (file for file in files if file.suffix != ".dcm"):
-        for _ in range(30):
-            changed = bytearray(file.read_bytes())
-            for _ in range(3):
-                changed[int(len(changed) * dice.random() ** 3)] = dice.choice([0, 255, *b'9-" \n', dice.randrange(256)])
+    for file in files:
+        for changed in changes_of(file, dice):
             Path(file.name).write_bytes(changed)
             try:
                 read(file.name, file.parent)
@@ -114,6 +126,12 @@ def test_a_changed_file_is_read_or_refused(files, here):
 def test_the_readers_survive_mutation_under_the_sanitizers(files, here):
     """A seed is a file's name on one line, and then its bytes."""
     Path("seeds").mkdir()
+    dice = random.Random(2)
     for file in [*files, *(Path(__file__).parents[1] / "Fuzzers" / "Seeds").iterdir()]:
-        Path("seeds", file.name).write_bytes(f"{file.name}\n".encode() + file.read_bytes())
+        whole = file.read_bytes()
+        cuts = (whole[: int(share * len(whole))] for share in (0.1, 0.45, 0.93))
+        for n, content in enumerate([whole, *cuts, *changes_of(file, dice)]):
+            Path("seeds", f"{file.name}-{n}").write_bytes(f"{file.name}\n".encode() + content)
+    for file in DATA.glob("formats/*.dcm"):
+        Path("seeds", file.name).write_bytes(b"image.dcm\n" + file.read_bytes())
     subprocess.run([*os.environ["CLREG_TEST_FUZZER"].split(), "seeds"], check=True)

@@ -90,10 +90,12 @@ def test_a_structure_set_is_labels(left_handed):
     body[1:9, 1:9, 1:4] = 2
     body[6:8, 6:8] = 0
     assert_array_equal(values_of(clreg.apply("study/rs.dcm@body", "grid.nii")), body)
-    body[2:4, 2:4, 2] = 7
-    with pytest.warns(UserWarning, match="overlap.*2 is Body, 7 is Target"):
-        assert_array_equal(values_of(clreg.apply("study/rs.dcm", "grid.nii")), body)
-        assert_array_equal(values_of(clreg.apply("study/rs.dcm", "grid.nii", sitk.AffineTransform(3))), body)
+    with pytest.raises(clreg.InputError, match="Body and Target overlap.*FILE@Body and FILE@Target"):
+        clreg.apply("study/rs.dcm", "grid.nii")
+    write(samples.structure_set([(7, "Target", [square(1.5, 3.5, 4)]), (2, "Body", ring)], affine), "study/rs.dcm")
+    body[2:4, 2:4, 4] = 7
+    assert_array_equal(values_of(clreg.apply("study/rs.dcm", "grid.nii")), body)
+    assert_array_equal(values_of(clreg.apply("study/rs.dcm", "grid.nii", sitk.AffineTransform(3))), body)
     assert read("study").GetSize() == (12, 10, 6)
     labels = {"fixed_labels": "study/rs.dcm@2", "moving_labels": "study/rs.dcm@2", "fixed_mask": "study/rs.dcm@2"}
     assert clreg.register("study", "study", transform="translation", **labels).report["dice"]["before"] == 1

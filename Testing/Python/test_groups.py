@@ -41,7 +41,12 @@ def test_a_series_is_corrected_as_its_files_say(run, command):
     np.testing.assert_allclose(motion["framewise_displacement"], [np.nan, *[0.5] * 4], atol=0.25)
     np.testing.assert_allclose(np.loadtxt("out/rotated.bvec"), np.loadtxt("run.bvec"), atol=0.01)
     corrected = sitk.ReadImage("out/corrected.nii.gz")[:, :, :, 3]
-    assert_same(corrected, sitk.Resample(run[:, :, :, 3], sitk.ReadTransform("out/transforms/0003.h5")), 1)
+    move = sitk.ReadTransform("out/transforms/0003.h5")
+    assert_same(corrected, sitk.Resample(run[:, :, :, 3], move, useNearestNeighborExtrapolator=True), 1)
+    moves = (sitk.ReadTransform(f"out/transforms/000{n}.h5") for n in range(5))
+    seen = np.all([sitk.GetArrayFromImage(sitk.Resample(corrected * 0 + 1, one)) for one in moves], 0)
+    np.testing.assert_array_equal(sitk.GetArrayFromImage(sitk.ReadImage("out/mask.nii.gz")), seen)
+    assert 0.8 < seen.mean() < 1
     header = gzip.decompress(Path("out/corrected.nii.gz").read_bytes())
     assert (struct.unpack("f", header[92:96])[0], header[123]) == (2500, 2 | 16)
     assert Path("out/report.html").read_text().count("<polyline") == 7
@@ -82,8 +87,10 @@ def test_a_blank_slice_is_named_and_the_rest_are_kept(command):
     command("series stack.mha -o out", 2)
     command("series stack.mha -o out --slices")
     sitk.WriteImage(stack := sitk.JoinSeries([frames[0], frames[1] * 0, frames[2]]), "stack.mha")
-    with pytest.warns(UserWarning, match="slice 1 failed"):
-        result = clreg.series("stack.mha", slices=True, reference=0, output="out")
+    command("series stack.mha -o out --slices --reference 0", 3)
+    with pytest.warns(UserWarning, match="slice 1 failed"), pytest.raises(clreg.RegistrationError) as failure:
+        clreg.series("stack.mha", slices=True, reference=0, output="out")
+    result = failure.value.result
     assert (result.verdict, result.transforms[1]) == ("doubtful", None)
     assert sorted(os.listdir("out/transforms")) == ["0000.h5", "0002.h5"]
     assert_same(sitk.ReadImage("out/corrected.nii.gz")[:, :, :1], stack[:, :, :1])
@@ -91,13 +98,14 @@ def test_a_blank_slice_is_named_and_the_rest_are_kept(command):
 
 
 def test_a_template_resumes_after_a_kill_to_the_same_result(group, command):
-    line = "template 0.mha 1.mha missing.mha 2.mha --rounds 12 --backend cpu -o "
-    command(line + "whole")
+    sitk.WriteImage(phantom([44, 40]) * 0, "blank.mha")
+    line = "template 0.mha 1.mha blank.mha 2.mha --rounds 12 --backend cpu -o "
+    command(line + "whole", 3)
     with subprocess.Popen([os.environ.get("CLREG_TEST_COMMAND", "clreg"), *line.split(), "killed"]) as process:
         while not Path("killed/checkpoint.cbor").exists() and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(signal.SIGKILL)
-    command(line + "killed")
+    command(line + "killed", 3)
     report = json.loads(Path("killed/report.json").read_text())
     assert report["resumed_rounds"] > 0
     assert [member["verdict"] == "failed" for member in report["members"]] == [False, False, True, False]

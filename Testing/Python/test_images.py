@@ -9,7 +9,7 @@ import PIL.Image
 import pytest
 import SimpleITK as sitk
 from numpy.testing import assert_allclose, assert_array_equal
-from samples import FLIP, affine_of, bent_transform, grid, indices, linear_transform, mapped, noise, save, through
+from samples import FLIP, affine_of, bent_transform, grid, indices, mapped, noise, save, through
 
 import clreg
 
@@ -220,13 +220,11 @@ def test_a_32_bit_bmp_is_red_green_blue_alpha(said):
         assert_array_equal(PIL.Image.open(name), colours)
 
 
-@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.bmp"])
-def test_dots_per_inch_are_named_and_can_be_overruled(said, name):
+@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "a.bmp", "a.png"])
+def test_dots_per_inch_are_no_spacing(said, name):
     PIL.Image.fromarray(noise((20, 30), dtype=np.uint8)).save(name, dpi=(72, 72))
-    message = said(f"apply {name} -r {name} -o a.mha")
-    spacing = sitk.ReadImage("a.mha").GetSpacing()[0]
-    assert spacing == 1 or re.search("72 DPI make the spacing 0.352.*--spacing 1", message)
-    assert name == "a.bmp" or spacing != 1
+    assert said(f"apply {name} -r {name} -o a.mha") == ""
+    assert sitk.ReadImage("a.mha").GetSpacing() == clreg.apply(name, name).GetSpacing() == (1, 1)
     assert said(f"apply {name} -r {name} -o a.mha --spacing 2,3") == ""
     assert sitk.ReadImage("a.mha").GetSpacing() == (2, 3)
     assert "above 0" in said(f"apply {name} -r {name} -o a.mha --spacing 0,5", 2)
@@ -244,7 +242,7 @@ def test_clipped_voxels_are_counted(said, pair):
     values[3, 4, 5:12] = 60000
     sitk.WriteImage(sitk.GetImageFromArray(values), "a.nii")
     assert "7 voxels have values that int16 cannot hold" in said("apply a.nii -r a.nii -o b.nii --type int16")
-    assert "7 voxels" in said("math a.nii add 6000 -o b.nii")
+    assert "7 voxels" in said("math a.nii add 6000 -o b.nii --type uint16")
     entries = 'Transform = "TranslationTransform"\nMetric = "AdvancedMeanSquares"\nResultImagePixelType = "int16"\n'
     Path("p.toml").write_text(entries + "FinalBSplineInterpolationOrder = 0")
     assert "7 voxels" in said("register a.nii a.nii -o out -p p.toml")
@@ -260,18 +258,6 @@ def test_an_empty_result_gives_both_extents():
         clreg.apply("a.nii", "far.nii", default=0.1)
     save("zeros.nii", np.zeros(SHAPE, np.uint8), FLIP)
     clreg.apply("zeros.nii", "a.nii")
-
-
-def test_labels_are_not_blended_without_a_word(pair):
-    labels = (indices((24, 20, 16)) // 4 @ [1, 7, 50]).astype(np.float32)
-    transform = linear_transform()[0]
-    with pytest.warns(UserWarning, match="looks like labels"):
-        clreg.apply(labels, labels, transform)
-    clreg.apply(labels, labels, transform, interpolation="label")
-    clreg.apply(labels, labels)
-    clreg.apply(pair[0], pair[0], transform)
-    save("a.nii", labels, np.eye(4), 1002)
-    assert np.isin(sitk.GetArrayFromImage(clreg.apply("a.nii", "a.nii", transform)), labels).all()
 
 
 def test_a_picture_keeps_its_place_in_space_and_a_series_of_them_is_written(said):
@@ -295,7 +281,6 @@ def test_vectors_are_lengths_and_must_be_finite_only_in_a_transform():
         clreg.points([9, 9, 9], "a.nii")
     vectors[0, 0, 0] = np.nan
     image.to_filename("a.nii")
-    with pytest.warns(UserWarning, match="read as 0"):
-        copied("a.nii")
+    assert np.isnan(copied("a.nii").get_fdata()[0, 0, 0]).all()
     with pytest.raises(clreg.InputError, match="not finite"):
         clreg.points([0, 0, 0], "a.nii")

@@ -64,11 +64,8 @@ def test_any_name_survives_every_format(delimiter):
     names = ["a,b", "tab\there", "two\nlines", 'say "hi"', "x;y|z", "C# one", "7", "µ"]
     with open("a.csv", "w", newline="") as file:
         rows = [[name, n, 0.5, -n] for n, name in enumerate(names)]
-        csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(
-            [["Name", *"xyz"], *rows, ["Total", 28, 4, -28]]
-        )
-    with pytest.warns(UserWarning, match="'Total' is no point"):
-        clreg.points("a.csv", SHIFT, output="b.mrk.json")
+        csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows([["Name", *"xyz"], *rows])
+    clreg.points("a.csv", SHIFT, output="b.mrk.json")
     for source, target in (("b.mrk.json", "c.fcsv"), ("c.fcsv", "d.csv")):
         clreg.points(source, SHIFT, output=target)
     with open("d.csv", newline="") as file:
@@ -96,15 +93,31 @@ def test_a_row_that_may_be_a_comment_is_named():
         ("x_vox,y_vox,z_vox\n1,2,3", "holds indices"),
         ("x_a,x_b,y,z\n1,2,3,4", "several columns could be x"),
         ('x,y,z\n"1,234",2,3.5', "both commas and points"),
+        ('x,y,z\n"1,040",2,3', "thousands or decimals"),
+        ("x;y;z\n1,040;2;3", [1.04, 2, 3]),
+        ("x (px),y (px),z (px)\n1,2,3", "holds indices"),
+        ("x (furlong),y,z\n1,2,3", "unknown unit"),
+        ("0,1,2\n4,5,6", "header of column numbers"),
+        ("name,x,y,z\na,1,2,3\nb,1,2,4\nTotal,2,4,7", "'Total' sums up"),
+        ("1\t2  3", [1, 2, 3]),
     ],
 )
-def test_a_header_is_followed_or_refused(text, expected):
+def test_a_header_is_followed_or_refused(front, text, expected):
     Path("a.csv").write_text(text)
+    sitk.WriteTransform(SHIFT, "t.tfm")
     if isinstance(expected, str):
-        with pytest.raises(clreg.InputError, match=expected):
-            clreg.points("a.csv", SHIFT)
+        front.refuses(expected, "points", "a.csv", transform="t.tfm", output="b.txt")
     else:
-        assert_allclose(clreg.points("a.csv", SHIFT), [np.add(expected, [1, 2, 3])])
+        front("points", "a.csv", transform="t.tfm", output="b.txt")
+        assert_allclose(np.loadtxt("b.txt"), np.add(expected, [1, 2, 3]))
+
+
+@pytest.mark.parametrize("name", ["Sd", "Total", "mean"])
+def test_a_last_point_is_kept_whatever_its_name(front, name):
+    Path("a.csv").write_text(f"name,x,y,z\nN,1,2,3\nS,9,5,7\n{name},-4,20,1\n")
+    sitk.WriteTransform(SHIFT, "t.tfm")
+    front("points", "a.csv", transform="t.tfm", output="b.csv")
+    assert Path("b.csv").read_text().splitlines()[-1] in (f"-3,22,4,{name}", f"{name},-3,22,4")
 
 
 def test_a_name_is_never_a_formula():
@@ -140,6 +153,33 @@ def test_vtk_reads_a_mapped_mesh_with_all_else_unchanged(name):
         assert_allclose(normals[1], turned / np.linalg.norm(turned, axis=1, keepdims=True), atol=1e-4)
 
 
+@pytest.mark.parametrize("name", MESHES)
+def test_a_mirrored_mesh_still_faces_outwards(front, name):
+    write_mesh(name)
+    sitk.WriteTransform(sitk.ScaleTransform(3, [-2, 1, 1]), "t.tfm")
+    front("points", name, transform="t.tfm", output=f"out-{name}")
+    volumes = []
+    for mesh in map(read_mesh, (name, f"out-{name}")):
+        faces = vtk_to_numpy(mesh.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+        volumes.append(np.linalg.det(vtk_to_numpy(mesh.GetPoints().GetData())[faces]).sum())
+    assert volumes[1] == pytest.approx(2 * volumes[0], 1e-4)
+
+
+def test_a_freesurfer_surface_is_placed_by_its_whole_volume(front):
+    cosine, sine = np.cos(np.radians(15)), np.sin(np.radians(15))
+    turn = [[1, 0, 0], [0, cosine, -sine], [0, sine, cosine]] @ np.array([[-1, 0, 0], [0, 0, 1], [0, -1, 0]])
+    volume = nib.MGHImage(np.zeros((8, 8, 8), np.uint8), nib.affines.from_matvec(turn, [5, -3, 20]))
+    columns = dict(zip("XYZC", [*volume.header["Mdc"], volume.header["Pxyz_c"]], strict=True))
+    meta = {f"VolGeom{key}_{axis}": str(columns[key][n]) for key in columns for n, axis in enumerate("RAS")}
+    meta |= {f"VolGeom{key}": "8" for key in ("Width", "Height", "Depth")} | {f"VolGeom{k}size": "1" for k in "XYZ"}
+    surface(meta=meta).to_filename("a.gii")
+    sitk.WriteTransform(bent_transform(), "t.h5")
+    front("points", "a.gii", transform="t.h5", output="b.gii")
+    to_lps = FLIP @ volume.affine @ np.linalg.inv(volume.header.get_vox2ras_tkr())
+    before, after = (through(to_lps, nib.load(name).agg_data("pointset")) for name in ("a.gii", "b.gii"))
+    assert_allclose(after, mapped(bent_transform(), before), atol=1e-3)
+
+
 def test_a_mesh_in_ras_stays_in_ras():
     Path("a.obj").write_text("# SPACE=RAS\nv 0 0 0\nv 1 0 0\nv 0 1 0 0.5 0.5 0.5\nf 1 2 -1\n")
     clreg.points("a.obj", SHIFT, output="b.obj")
@@ -150,7 +190,6 @@ def test_a_mesh_in_ras_stays_in_ras():
 
 @pytest.mark.parametrize(("encoding", "ordering"), [("ASCII", "C"), ("B64BIN", "C"), ("B64GZ", "C"), ("B64GZ", "F")])
 @pytest.mark.parametrize("centre", [0, 5])
-@pytest.mark.filterwarnings("ignore:.*c_ras")
 def test_nibabel_reads_a_mapped_surface(encoding, ordering, centre):
     before = surface(f"GIFTI_ENCODING_{encoding}", {"VolGeomC_A": str(centre)}, ordering)
     before.to_filename("a.surf.gii")

@@ -92,7 +92,7 @@ def test_bad_input_raises_an_ordinary_exception_that_names_it(pair, tmp_path):
     with pytest.raises(ZeroDivisionError):
         clreg.register(fixed, moving, progress=lambda share: 1 / 0)
     with pytest.warns(UserWarning, match="unrelated"):
-        clreg.register(fixed[:, :, 9], np.random.default_rng(3).random((30, 32)), transform="translation")
+        clreg.register(fixed[:, :, 9], np.random.default_rng(3).random((30, 32)), transform="translation", check=False)
 
 
 def test_saving_keeps_the_inputs_and_removes_an_earlier_export(pair, command):
@@ -188,7 +188,7 @@ def test_the_verdict_comes_with_its_reasons(pair):
     assert (result.verdict, result.reasons) == ("good", [])
     noise = np.random.default_rng(1).random((2, 64, 64))
     with pytest.warns(UserWarning):
-        result = clreg.register(*noise, transform="rigid")
+        result = clreg.register(*noise, transform="rigid", check=False)
     assert result.verdict == "failed"
     assert any("unrelated" in reason for reason in result.reasons)
 
@@ -201,7 +201,7 @@ def test_a_file_named_like_a_role_is_not_taken_for_an_object(pair, command):
 
 
 def test_every_option_of_the_command_has_its_type():
-    annotated = set(clreg._register.Options.__annotations__) - {"backend", "device", "threads", "spacing"}
+    annotated = set(clreg._register.Options.__annotations__) - set(clreg._call.Where.__annotations__)
     assert annotated == set(clreg._core.pair_options()) - {"no_html"}
 
 

@@ -42,13 +42,11 @@ def test_flirt_matrices_agree_with_fslpy(voxels):
     transform, matrix = linear_transform()
     theirs = flirt.toFlirt(np.linalg.inv(matrix), Image("moving.nii"), Image("fixed.nii"), "world", "world")
     np.savetxt("theirs.mat", theirs, "%.10g", "  ", "  \n")
-    assert_maps("theirs.mat", voxels, through(matrix, voxels), **IMAGES)
+    assert_maps("[theirs.mat,flirt]", voxels, through(matrix, voxels), **IMAGES)
     clreg.convert(transform, "ours.txt", to="flirt", **IMAGES)
     assert_allclose(flirt.readFlirt("ours.txt"), theirs, atol=1e-4)
-    with pytest.warns(UserWarning, match="read as FLIRT's"):
-        assert_maps("ours.txt", voxels, through(matrix, voxels), **IMAGES)
     for image, reference, ours, same in (
-        ("moving.nii", "fixed.nii", "theirs.mat", transform),
+        ("moving.nii", "fixed.nii", "[theirs.mat,flirt]", transform),
         ("fixed.nii", "moving.nii", "[ours.txt,flirt,1]", transform.GetInverse()),
     ):
         warped, expected = (sitk.GetArrayFromImage(clreg.apply(image, reference, one)) for one in (ours, same))
@@ -61,7 +59,9 @@ def test_fnirt_fields_agree_with_fslpy(voxels, kind):
     places = through(moving.getAffine("world", "fsl"), bent(voxels))
     vectors = places - (kind == "relative") * through(fixed.getAffine("world", "fsl"), voxels)
     save("theirs.nii", vectors.reshape(*SHAPE, 3), fixed.voxToWorldMat, 2006)
-    assert_maps("theirs.nii", voxels, bent(voxels), moving="moving.nii")
+    assert_maps(f"[theirs.nii,{kind}]", voxels, bent(voxels), moving="moving.nii")
+    if kind == "relative":
+        assert_maps("theirs.nii", voxels, bent(voxels), moving="moving.nii")
     clreg.convert(bent_transform(), "ours.nii.gz", to="fnirt", **IMAGES)
     ours = fnirt.readFnirt("ours.nii.gz", moving, fixed, "relative")
     assert_allclose(ours.transform(voxels, "world", "world"), bent(voxels), atol=1e-3)
@@ -229,9 +229,10 @@ def test_toml_files_read_back_and_tops_line_up(pair):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("-t a.mat -o b.h5", "give --fixed and --moving"),
-        ("-t a.mat -o b.h5 --fixed a.nii", "give --moving"),
-        ("-t a.mat -t b.mat -o b.h5 --fixed a.nii --moving a.nii", "convert one of them first"),
+        ("-t a.mat -o b.h5", "[a.mat,flirt] or [a.mat,niftyreg]"),
+        ("-t [a.mat,flirt] -o b.h5", "give --fixed and --moving"),
+        ("-t [a.mat,flirt] -o b.h5 --fixed a.nii", "give --moving"),
+        ("-t [a.mat,flirt] -t [b.mat,flirt] -o b.h5 --fixed a.nii --moving a.nii", "convert one of them first"),
         ("-t bent.h5 -o c.mat --to flirt --fixed a.nii --moving a.nii", "use fnirt"),
         ("-t bent.h5 -o c.nii --to fnirt --fixed a.nii", "needs --moving"),
         ("-t bent.h5 -o c.mat", "suffix must be"),
@@ -251,7 +252,7 @@ def test_what_a_format_lacks_is_asked_for_by_name(said, line, words):
 @pytest.mark.parametrize(
     ("transform", "files"),
     [
-        ("rigid", {"flirt": "flirt.mat", "lta": "transform.lta", "niftyreg": "[niftyreg.txt,niftyreg]"}),
+        ("rigid", {"flirt": "[flirt.mat,flirt]", "lta": "transform.lta", "niftyreg": "[niftyreg.txt,niftyreg]"}),
         ("bspline", {"fnirt": "fnirt.nii.gz", "niftyreg": "niftyreg.nii.gz"}),
     ],
 )

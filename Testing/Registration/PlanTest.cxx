@@ -74,10 +74,12 @@ TEST_P(Plans, ThatRanRepeatTheirResultsBitForBit)
   first.initial = { Rotation(147, { 0, 0, 1 }) };
   expectRepeat(upsideDown, first);
   first.initial.reset();
-  first.stages = {
-    { TransformKind::Rigid, Metric::MeanSquares, StartKind::Centroids, 32, 1, { { 2, {} } }, "rigid" },
-    { TransformKind::BSpline, Metric::MutualInformation, {}, 16, 2, { { 2, { 20, 30, 1 } } }, "spline" }
-  };
+  Level level;
+  level.voxelSpacing = 2;
+  first.plan.start = { StartKind::Centroids };
+  first.plan.stages = { { TransformKind::Rigid, { { "mse" } }, {}, { level } } };
+  level.gridSpacing = { 20, 30, 1 };
+  first.plan.stages.push_back({ TransformKind::BSpline, { { "mi" }, { "diffusion", 2 } }, {}, { level } });
   expectRepeat(bend, first);
   EXPECT_EQ(starts, (std::set<std::string>{ "headers", "search", "initial", "centroids" }));
 }

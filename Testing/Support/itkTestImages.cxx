@@ -1,7 +1,7 @@
 #include "itkTestImages.h"
 
 #include "Compute/Text.h"
-#include "ITK/Formats.h"
+#include "itkFormats.h"
 #include "itkImageFileReader.h"
 #include "itkImageFileWriter.h"
 #include "itkNearestNeighborInterpolateImageFunction.h"

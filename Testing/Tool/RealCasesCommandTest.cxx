@@ -222,7 +222,7 @@ TEST_P(RealCaseCommands, ApplyWarpsEachVolumeOfASeries)
   const std::vector<float> values = Noise(3 * CountOf(size));
   std::copy(values.begin(), values.end(), HostData(series.pixels));
   WriteImage(series, folder / "series.nii.gz", 1);
-  WriteTransform({ 3, { AffineMap::Translation(grid.WithoutOffset()({ 0, 1, 0 })) } }, folder / "row.mat", 1);
+  WriteTransform({ 3, { AffineMap::Translation(grid.WithoutOffset()({ 0, 1, 0 })) } }, folder / "row.mat");
   ASSERT_EQ(Clreg({ "apply", folder / "series.nii.gz", "-r", folder / "series.nii.gz", "-t", folder / "row.mat", "-o",
                     folder / "out.nrrd", "--interpolation", "nearest" })
               .errors,

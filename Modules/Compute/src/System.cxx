@@ -1,6 +1,7 @@
 #include "Compute/System.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <memory>
 
 #ifdef _WIN32
@@ -71,6 +72,16 @@ FlushToDisk(const std::filesystem::path & path)
   {
     throw std::filesystem::filesystem_error("cannot flush", path, std::error_code(cause, std::generic_category()));
   }
+}
+
+bool
+SwapFolders([[maybe_unused]] const std::filesystem::path & a, [[maybe_unused]] const std::filesystem::path & b)
+{
+#ifdef RENAME_EXCHANGE
+  return renameat2(AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(), RENAME_EXCHANGE) == 0;
+#else
+  return false;
+#endif
 }
 
 bool

@@ -14,10 +14,12 @@ namespace
 {
 using Fits = std::vector<VolumeFit>;
 
-constexpr double LikeCorrelation = 0.85;
-constexpr double LikeCorrelationInShell = 0.6; // Each direction of diffusion shades the tissue in its own way.
-constexpr double ShellWidth = 100;             // In s/mm^2. Scanners vary a shell's b-values by less.
-constexpr int    MostContrasts = 8;            // Each takes a pass over the volumes that are left.
+constexpr double      LikeCorrelation = 0.85;
+constexpr double      LikeCorrelationInShell = 0.6; // Each direction of diffusion shades the tissue in its own way.
+constexpr double      ShellWidth = 100;             // In s/mm^2. Scanners vary a shell's b-values by less.
+constexpr int         MostContrasts = 8;            // Each takes a pass over the volumes that are left.
+constexpr std::size_t SampledPairs = 20000;
+constexpr double      ClearShare = 0.9; // Of the best coherence, for a volume that others are fitted to.
 
 bool
 HasContent(const ImageView & volume)
@@ -31,6 +33,29 @@ HasContent(const ImageView & volume)
       const auto * first = std::find_if(values, end, [](auto value) { return std::isfinite(value); });
       return std::any_of(first, end, [first](auto value) { return std::isfinite(value) && value != *first; });
     });
+}
+
+// The correlation of neighbours along the rows: near 1 for anatomy, and near 0 for the noise of a frame with few
+// counts.
+double
+CoherenceOf(const ImageView & volume)
+{
+  std::array<double, 4> sums{};
+  VisitPixelType(volume.type,
+                 [&](auto pixel)
+                 {
+                   const auto *      values = static_cast<const decltype(pixel) *>(volume.pixels);
+                   const std::size_t stride = volume.region.Count() / SampledPairs | 1U;
+                   for (std::size_t n = 1; n < volume.region.Count(); n += stride)
+                   {
+                     if (const double a = values[n - 1], b = values[n]; std::isfinite(a + b))
+                     {
+                       sums = { sums[0] + 2, sums[1] + a + b, sums[2] + a * a + b * b, sums[3] + 2 * a * b };
+                     }
+                   }
+                 });
+  const double squareOfMean = sums[1] * sums[1] / sums[0];
+  return sums[2] > squareOfMean ? (sums[3] - squareOfMean) / (sums[2] - squareOfMean) : 0;
 }
 
 /** Volumes of one contrast are fitted to each other directly. A mean of each other contrast, and any volume that moved
@@ -58,7 +83,9 @@ public:
     report.motions.resize(volumes.names.size());
     for (std::size_t n = 0; n < volumes.names.size(); ++n)
     {
-      if (HasContent(volumes.read(n).view))
+      const HeldImage volume = volumes.read(n);
+      m_Coherences.push_back(CoherenceOf(volume.view));
+      if (HasContent(volume.view))
       {
         m_Pending.push_back({ n });
         continue;
@@ -78,9 +105,9 @@ public:
   void
   FitLinear()
   {
-    const std::optional<std::size_t> seed = m_Settings.referenceImage
-                                              ? std::nullopt
-                                              : std::optional(m_Settings.referenceVolume.value_or(m_Pending[0].volume));
+    const std::optional<std::size_t> seed =
+      m_Settings.referenceImage ? std::nullopt
+                                : std::optional(m_Settings.referenceVolume.value_or(FirstClear()->volume));
     m_Reference =
       FloatsOf(m_Host, m_Settings.referenceImage ? *m_Settings.referenceImage : m_Volumes.read(seed.value_or(0)).view);
     if (!HasContent(m_Reference.View()))
@@ -95,8 +122,8 @@ public:
     Settle(first, { { AffineMap() } });
     for (int contrast = 1; !m_Pending.empty(); ++contrast)
     {
-      FloatImage own = FloatsOf(m_Host, m_Volumes.read(m_Pending[0].volume).view);
-      Fits       like{ { m_Pending[0].volume } };
+      Fits       like{ { FirstClear()->volume } };
+      FloatImage own = FloatsOf(m_Host, m_Volumes.read(like[0].volume).view);
       if (contrast < MostContrasts)
       {
         like = TakeLike(own, like[0].volume);
@@ -104,7 +131,7 @@ public:
       }
       else
       {
-        m_Pending.erase(m_Pending.begin());
+        m_Pending.erase(FirstClear());
       }
       RegistrationSettings linear;
       linear.transform = m_Model;
@@ -147,13 +174,27 @@ public:
   {
     std::size_t n = 0;
     OutputView  output = placeOf(0);
+    // Where no volume reaches, as on a larger reference, there is nothing to continue.
+    const std::vector<std::uint8_t> everSeen = Survey(output);
+    const bool   hasUnseen = !m_Settings.outside && std::count(everSeen.begin(), everSeen.end(), 0) > 0;
+    const double outside =
+      hasUnseen ? BackgroundOf(m_Execution, m_Volumes.read(0).view) : m_Settings.outside.value_or(0);
+    ResampleSettings settings{ m_Settings.interpolation, true, PixelValue::Nearest(outside, output.type) };
+    settings.extrapolates = !m_Settings.outside;
+    const auto blank = [&](auto pixel)
+    {
+      auto *     values = static_cast<decltype(pixel) *>(output.pixels);
+      const auto empty = Saturate<decltype(pixel)>(IsInteger(output.type) ? std::rint(outside) : outside);
+      std::transform(everSeen.begin(), everSeen.end(), values, values,
+                     [=](bool isSeen, auto value) { return isSeen ? value : empty; });
+    };
     Run(
       [&](const Executor & executor)
       {
         for (; n < report.members.size(); ++n)
         {
-          ResampleOn(executor, m_Volumes.read(n).view, report.members[n].transform, output,
-                     { m_Settings.interpolation, true, PixelValue::Nearest(m_Settings.outside, output.type) });
+          ResampleOn(executor, m_Volumes.read(n).view, report.members[n].transform, output, settings);
+          hasUnseen ? VisitPixelType(output.type, blank) : void();
           output = n + 1 < report.members.size() ? placeOf(n + 1) : output;
         }
       });
@@ -163,6 +204,36 @@ public:
   SeriesReport report;
 
 private:
+  // Of the pending volumes.
+  Fits::const_iterator
+  FirstClear() const
+  {
+    const auto coherenceOf = [this](const VolumeFit & fit) { return m_Coherences[fit.volume]; };
+    const auto best = std::max_element(m_Pending.begin(), m_Pending.end(),
+                                       [&](const auto & a, const auto & b) { return coherenceOf(a) < coherenceOf(b); });
+    return std::find_if(m_Pending.begin(), best,
+                        [&](const VolumeFit & fit) { return coherenceOf(fit) >= ClearShare * coherenceOf(*best); });
+  }
+
+  // Notes the voxels of the grid that every volume covers, and returns those that any does.
+  std::vector<std::uint8_t>
+  Survey(const OutputView & grid)
+  {
+    const std::uint8_t        one = 1;
+    const ImageView           covering = OneVoxelCovering(m_Volumes.read(0).view, one);
+    std::vector<std::uint8_t> seen(grid.region.Count());
+    std::vector<std::uint8_t> everSeen = seen;
+    report.alwaysSeen.assign(seen.size(), 1);
+    for (const GroupMember & member : report.members)
+    {
+      ResampleOn(m_Host, covering, member.transform, { seen.data(), PixelType::UInt8, grid.region, grid.indexToWorld },
+                 { Interpolation::Nearest, true, {} });
+      std::transform(seen.begin(), seen.end(), everSeen.begin(), everSeen.begin(), std::bit_or());
+      std::transform(seen.begin(), seen.end(), report.alwaysSeen.begin(), report.alwaysSeen.begin(), std::bit_and());
+    }
+    return everSeen;
+  }
+
   bool
   IsToMean() const
   {
@@ -261,9 +332,9 @@ private:
   MoveToMeanPosition()
   {
     std::vector<AffineMap> motions;
-    for (const GroupMember & member : report.members)
+    for (const GroupMember & member : report.members) // A doubtful fit must not move all the others.
     {
-      motions.insert(motions.end(), member.IsUsable() ? 1 : 0, LinearPartOf(member.transform));
+      motions.insert(motions.end(), member.verdict == Verdict::Good ? 1 : 0, LinearPartOf(member.transform));
     }
     // A mean of turns shrinks a little, which a rigid map must not.
     AffineMap mean = MeanMap(motions);
@@ -300,6 +371,7 @@ private:
   TransformKind          m_Model;
   Workload               m_Workload;
   Fits                   m_Pending;
+  std::vector<double>    m_Coherences; // Of every volume.
   FloatImage             m_Reference;
 };
 } // namespace

@@ -13,13 +13,14 @@ struct SeriesSettings
   std::optional<ImageView>    referenceImage{};
   std::vector<double>         bValues{}; ///< If known, they tell which volumes have one contrast.
   Interpolation               interpolation = Interpolation::Linear;
-  double                      outside = 0;
+  std::optional<double>       outside{}; ///< Unless given, what has moved out of view takes the nearest voxel's value.
   std::function<void(double)> onProgress{};
 };
 
 struct SeriesReport : GroupReport
 {
-  std::vector<AffineMap> motions; ///< Each volume's linear fit, before any deformation.
+  std::vector<AffineMap>    motions;    ///< Each volume's linear fit, before any deformation.
+  std::vector<std::uint8_t> alwaysSeen; ///< On the corrected grid: 1 where every volume has a value of its own.
 };
 
 /** The volumes share one grid and type. `placeOf` is asked, in order, where each corrected volume goes. */
@@ -28,6 +29,20 @@ CorrectSeries(const Execution &                              execution,
               const ImageGroup &                             volumes,
               const SeriesSettings &                         settings,
               const std::function<OutputView(std::size_t)> & placeOf);
+
+/** An image of that one value, which resamples to it wherever `image` has a value. */
+inline ImageView
+OneVoxelCovering(const ImageView & image, const std::uint8_t & value)
+{
+  const Index & size = image.region.size;
+  const Vector  sides{ static_cast<double>(size[0]), static_cast<double>(size[1]), static_cast<double>(size[2]) };
+  return { &value,
+           PixelType::UInt8,
+           {},
+           image.BufferToWorld() *
+             AffineMap::Translation({ (sides[0] - 1) / 2, (sides[1] - 1) / 2, (sides[2] - 1) / 2 }) *
+             AffineMap::Scaling(sides) };
+}
 
 /** The 2-D grid of a stack's slices. Where they are not axial, it has their spacing alone. */
 AffineMap

@@ -106,7 +106,7 @@ protected:
                                               clreg::ViewOfAnyScalar(GetReferenceImage()),
                                               m_BValues,
                                               m_Interpolation,
-                                              0,
+                                              {},
                                               this->Progress() };
         if (GetReferenceImage() != nullptr && !settings.referenceImage)
         {

@@ -2,51 +2,57 @@
 
 #include "Compute/Text.h"
 #include "IO/NumberTable.h"
-#include "Images/BinaryHeader.h"
+#include "IO/Reading.h"
+
+#include <dcmtk/dcmdata/dcmetinf.h>
+#include <dcmtk/dcmdata/dcrledrg.h>
+#include <dcmtk/dcmdata/dcuid.h>
+#include <dcmtk/dcmjpeg/djdecode.h>
+#include <dcmtk/dcmjpls/djdecode.h>
+#include <fstream>
 
 namespace clreg
 {
 namespace
 {
-template <typename TValue>
-const TValue &
-ValueOrEmpty(const std::map<std::uint32_t, TValue> & map, std::uint32_t tag)
+bool
+SetUpDcmtk()
 {
-  static const TValue none;
-  const auto          found = map.find(tag);
-  return found != map.end() ? found->second : none;
-}
-
-std::string
-AllElementsOf(const DicomWriter & writer)
-{
-  std::string bytes;
-  for (const auto & [tag, element] : writer.elements)
-  {
-    bytes += element;
-  }
-  return bytes;
+  OFLog::getLogger("dcmtk").setLogLevel(dcmtk::log4cplus::OFF_LOG_LEVEL);
+  dcmEnableUnknownVRConversion.set(OFTrue);
+  DcmRLEDecoderRegistration::registerCodecs();
+  DJDecoderRegistration::registerCodecs();
+  DJLSDecoderRegistration::registerCodecs();
+  return true;
 }
 } // namespace
 
-const std::string &
-DataSet::Bytes(std::uint32_t tag) const
+std::string
+DataSet::Text(const DcmTagKey & tag) const
 {
-  return ValueOrEmpty(values, tag);
+  const char * text = nullptr; // DCMTK's way of joining values takes quadratic time, so only numbers go through it.
+  OFString     numbers;
+  if (item != nullptr && item->findAndGetString(tag, text).bad())
+  {
+    item->findAndGetOFStringArray(tag, numbers);
+  }
+  return Trimmed(text != nullptr ? text : numbers.c_str());
 }
 
 std::string
-DataSet::Text(std::uint32_t tag) const
+DataSet::Bytes(const DcmTagKey & tag) const
 {
-  return Trimmed(Bytes(tag).substr(0, Bytes(tag).find('\0')), " ");
+  DcmElement * element = nullptr;
+  std::string  bytes(item != nullptr && item->findAndGetElement(tag, element).good() ? element->getLength() : 0, 0);
+  return !bytes.empty() && element->getPartialValue(bytes.data(), 0, bytes.size()).good() ? bytes : "";
 }
 
 std::vector<double>
-DataSet::Decimals(std::uint32_t tag) const
+DataSet::Numbers(const DcmTagKey & tag) const
 {
-  std::istringstream  text(Text(tag));
   std::vector<double> numbers;
-  for (std::string word; std::getline(text, word, '\\');)
+  std::istringstream  words(Text(tag));
+  for (std::string word; std::getline(words, word, '\\');)
   {
     const std::optional<double> number = NumberIn(Trimmed(word));
     if (!number)
@@ -59,80 +65,90 @@ DataSet::Decimals(std::uint32_t tag) const
 }
 
 double
-DataSet::Decimal(std::uint32_t tag, double byDefault) const
+DataSet::Number(const DcmTagKey & tag, double byDefault) const
 {
-  const std::vector<double> numbers = Decimals(tag);
-  return numbers.empty() ? byDefault : numbers.front();
+  const std::vector<double> numbers = Numbers(tag);
+  return numbers.empty() ? byDefault : numbers[0];
 }
 
-std::uint32_t
-DataSet::Unsigned(std::uint32_t tag) const
+int
+DataSet::Count(const DcmTagKey & tag, int byDefault) const
 {
-  return BinaryHeader{ Bytes(tag).substr(0, 4) + std::string(4, 0) }.Get<std::uint32_t>(0);
+  return static_cast<int>(std::clamp(Number(tag, byDefault), 0.0, 0x1p30));
 }
 
-const std::vector<DataSet> &
-DataSet::Items(std::uint32_t tag) const
+std::vector<DataSet>
+DataSet::Items(const DcmTagKey & tag) const
 {
-  return ValueOrEmpty(sequences, tag);
-}
-
-const DataSet &
-DataSet::FirstItem(std::uint32_t tag) const
-{
-  static const DataSet none;
-  return Items(tag).empty() ? none : Items(tag).front();
-}
-
-void
-DicomWriter::Set(std::uint32_t tag, const std::string & kind, std::string value)
-{
-  value.resize((value.size() + 1) / 2 * 2, kind == "UI" ? '\0' : ' ');
-  const bool        isLong = kind[0] == 'O';
-  const std::size_t limit = isImplicit || isLong ? 0xFFFFFFFE : 0xFFFE;
-  if (value.size() > limit)
+  std::vector<DataSet> items;
+  DcmSequenceOfItems * sequence = nullptr;
+  if (item != nullptr && item->findAndGetSequence(tag, sequence).good())
   {
-    throw InputError("the image is too large for a DICOM file");
+    for (DcmObject * next = nullptr; (next = sequence->nextInContainer(next)) != nullptr;)
+    {
+      items.push_back({ static_cast<DcmItem *>(next) });
+    }
   }
-  const std::string length = BytesOfNumber(static_cast<std::uint32_t>(value.size()));
-  elements[tag] = BytesOfNumber(tag << 16U | tag >> 16U) +
-                  (isImplicit ? length
-                   : isLong   ? kind + std::string(2, 0) + length
-                              : kind + length.substr(0, 2)) +
-                  value;
+  return items;
 }
 
-void
-DicomWriter::SetWord(std::uint32_t tag, std::int64_t value)
+DataSet
+DataSet::FirstItem(const DcmTagKey & tag) const
 {
-  Set(tag, "US", BytesOfNumber(static_cast<std::uint16_t>(value)));
+  DataSet first;
+  return item != nullptr && item->findAndGetSequenceItem(tag, first.item).good() ? first : DataSet();
 }
 
-// A decimal string has at most 16 characters.
+DataSet
+DataSet::Group(const DcmTagKey & tag, DataSet frame) const
+{
+  const DataSet own = frame.FirstItem(tag);
+  const DataSet shared = FirstItem(DCM_SharedFunctionalGroupsSequence).FirstItem(tag);
+  return own.item != nullptr ? own : shared.item != nullptr ? shared : *this;
+}
+
 void
-DicomWriter::SetDecimals(std::uint32_t tag, const std::vector<double> & values)
+DataSet::Set(const DcmTagKey & tag, const std::string & text) const
+{
+  item->putAndInsertString(tag, text.c_str());
+}
+
+// A decimal string has at most 16 letters.
+void
+DataSet::Set(const DcmTagKey & tag, const std::vector<double> & numbers) const
 {
   std::ostringstream text;
-  text.precision(9);
-  for (const double & value : values)
+  for (const double & number : numbers)
   {
-    text << (&value == values.data() ? "" : "\\") << value;
+    text << (&number == numbers.data() ? "" : "\\") << std::setprecision(10) << number + 0.0;
   }
-  Set(tag, "DS", text.str());
+  Set(tag, text.str());
 }
 
-std::string
-DicomWriter::File(const std::string & classUID, const std::string & instanceUID, const std::string & syntax)
+// Without its preamble, a file starts with an element of group 2 or 8.
+bool
+DicomFile::Recognizes(const std::string & path)
 {
-  Set(tag::ClassUID, "UI", classUID);
-  Set(tag::InstanceUID, "UI", instanceUID);
-  DicomWriter meta;
-  meta.Set(0x00020001, "OB", std::string("\0\1", 2));
-  meta.Set(0x00020002, "UI", classUID);
-  meta.Set(0x00020003, "UI", instanceUID);
-  meta.Set(tag::TransferSyntax, "UI", syntax);
-  meta.Set(0x00020012, "UI", "2.25.216340581759033742867190452816630947"); // Names this implementation.
-  meta.Set(0x00020000, "UL", BytesOfNumber(static_cast<std::uint32_t>(AllElementsOf(meta).size())));
-  return std::string(128, 0) + "DICM" + AllElementsOf(meta) + AllElementsOf(*this);
+  std::string start(132, 0);
+  std::ifstream(path, std::ios::binary).read(start.data(), 132);
+  return start.substr(128) == "DICM" || ((start[0] == 2 || start[0] == 8) && start[1] == 0 && start[3] == 0);
+}
+
+DicomFile::DicomFile(std::string file)
+  : path(std::move(file))
+  , owner(std::make_shared<DcmFileFormat>())
+{
+  [[maybe_unused]] static const bool isSetUp = SetUpDcmtk();
+  const FileBeingRead                reading(path);
+  isDamaged = Recognizes(path) && owner->loadFile(path.c_str()).bad();
+  data.item = owner->getDataset();
+  for (const DcmTagKey & tag : { DCM_PixelData, DCM_FloatPixelData, DCM_DoubleFloatPixelData })
+  {
+    pixels != nullptr || data.item->findAndGetElement(tag, pixels).good() ? void() : void(pixels = nullptr);
+  }
+  // A file that is cut between two elements parses well.
+  const std::string kind = DataSet{ owner->getMetaInfo() }.Text(DCM_MediaStorageSOPClassUID);
+  isDamaged = isDamaged || (pixels == nullptr &&
+                            (dcmIsImageStorageSOPClassUID(kind.c_str()) || data.item->tagExists(DCM_BitsAllocated)));
 }
 } // namespace clreg

@@ -1,133 +1,73 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
+#include <dcmtk/dcmdata/dcdeftag.h>
+#include <dcmtk/dcmdata/dcfilefo.h>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace clreg
 {
-// DICOM PS3.6.
-namespace tag
-{
-enum Tag : std::uint32_t
-{
-  TransferSyntax = 0x00020010,
-  ImageType = 0x00080008,
-  ClassUID = 0x00080016,
-  InstanceUID = 0x00080018,
-  AcquisitionTime = 0x00080032,
-  Modality = 0x00080060,
-  SeriesDescription = 0x0008103E,
-  FrameType = 0x00089007,
-  SliceThickness = 0x00180050,
-  RepetitionTime = 0x00180080,
-  EchoNumber = 0x00180086,
-  SpacingBetweenSlices = 0x00180088,
-  TriggerTime = 0x00181060,
-  FrameTime = 0x00189074,
-  EffectiveEchoTime = 0x00189082,
-  Timings = 0x00189112,
-  Echoes = 0x00189114,
-  FrameTypes = 0x00189226,
-  MosaicTiles = 0x0019100A,
-  SeriesUID = 0x0020000E,
-  SeriesNumber = 0x00200011,
-  AcquisitionNumber = 0x00200012,
-  InstanceNumber = 0x00200013,
-  Position = 0x00200032,
-  Orientation = 0x00200037,
-  FrameOfReference = 0x00200052,
-  TemporalPosition = 0x00200100,
-  FrameContents = 0x00209111,
-  PlanePositions = 0x00209113,
-  PlaneOrientations = 0x00209116,
-  TemporalIndex = 0x00209128,
-  SamplesPerPixel = 0x00280002,
-  Photometric = 0x00280004,
-  PlanarConfiguration = 0x00280006,
-  Frames = 0x00280008,
-  FrameIncrement = 0x00280009,
-  Rows = 0x00280010,
-  Columns = 0x00280011,
-  PixelSpacing = 0x00280030,
-  BitsAllocated = 0x00280100,
-  BitsStored = 0x00280101,
-  HighBit = 0x00280102,
-  PixelRepresentation = 0x00280103,
-  Intercept = 0x00281052,
-  Slope = 0x00281053,
-  PixelMeasures = 0x00289110,
-  Rescales = 0x00289145,
-  SiemensImageHeader = 0x00291010,
-  Segments = 0x0062000A,
-  SegmentNumber = 0x0062000B,
-  DoseUnits = 0x30040002,
-  FrameOffsets = 0x3004000C,
-  DoseScaling = 0x3004000E,
-  Regions = 0x30060020,
-  RegionNumber = 0x30060022,
-  RegionName = 0x30060026,
-  RegionContours = 0x30060039,
-  Contours = 0x30060040,
-  ContourType = 0x30060042,
-  ContourData = 0x30060050,
-  ContouredRegion = 0x30060084,
-  SharedGroups = 0x52009229,
-  FrameGroups = 0x52009230,
-  PixelData = 0x7FE00010
-};
-} // namespace tag
-
-/** Values as their bytes. What is missing reads as empty. */
+/** A view of DCMTK's attributes, in which what is missing reads as empty. One thread at a time may use a file's. */
 struct DataSet
 {
-  std::map<std::uint32_t, std::string>          values;
-  std::map<std::uint32_t, std::vector<DataSet>> sequences;
+  DcmItem * item = nullptr;
 
-  const std::string &
-  Bytes(std::uint32_t tag) const;
-
-  /** Without its padding. */
+  /** Without its padding. Binary numbers come as decimals. */
   std::string
-  Text(std::uint32_t tag) const;
+  Text(const DcmTagKey & tag) const;
+
+  std::string
+  Bytes(const DcmTagKey & tag) const;
 
   /** None unless all are finite numbers. */
   std::vector<double>
-  Decimals(std::uint32_t tag) const;
+  Numbers(const DcmTagKey & tag) const;
 
   double
-  Decimal(std::uint32_t tag, double byDefault = 0) const;
+  Number(const DcmTagKey & tag, double byDefault = 0) const;
 
-  /** Of two or four bytes. */
-  std::uint32_t
-  Unsigned(std::uint32_t tag) const;
+  /** From 0 to 2^30. */
+  int
+  Count(const DcmTagKey & tag, int byDefault = 0) const;
 
-  const std::vector<DataSet> &
-  Items(std::uint32_t tag) const;
+  std::vector<DataSet>
+  Items(const DcmTagKey & tag) const;
 
-  const DataSet &
-  FirstItem(std::uint32_t tag) const;
+  DataSet
+  FirstItem(const DcmTagKey & tag) const;
+
+  /** Where a frame's attributes of this group are: in its own item, in the shared one, or else here (PS3.3, C.7.6.16).
+   */
+  DataSet
+  Group(const DcmTagKey & tag, DataSet frame) const;
+
+  void
+  Set(const DcmTagKey & tag, const std::string & text) const;
+
+  void
+  Set(const DcmTagKey & tag, const std::vector<double> & numbers) const;
 };
 
-/** Encodes little-endian elements, and keeps them in the order of their tags. */
-struct DicomWriter
+/** Any regular file. Long values, such as the pixels, stay on the disk until they are asked for. */
+struct DicomFile
 {
-  bool                                 isImplicit = false;
-  std::map<std::uint32_t, std::string> elements{};
+  explicit DicomFile(std::string file);
 
-  /** `kind` is the value representation. */
-  void
-  Set(std::uint32_t tag, const std::string & kind, std::string value);
+  /** By its first bytes. */
+  static bool
+  Recognizes(const std::string & path);
 
-  void
-  SetWord(std::uint32_t tag, std::int64_t value);
+  bool
+  IsStructureSet() const
+  {
+    return !pixels && data.Text(DCM_Modality) == "RTSTRUCT";
+  }
 
-  void
-  SetDecimals(std::uint32_t tag, const std::vector<double> & values);
-
-  /** The bytes of a file, which this gives its identity. */
-  std::string
-  File(const std::string & classUID, const std::string & instanceUID, const std::string & syntax);
+  std::string                    path;
+  std::shared_ptr<DcmFileFormat> owner;
+  DataSet                        data;
+  DcmElement *                   pixels = nullptr;
+  bool                           isDamaged = false; ///< `data` then has what came before the damage.
 };
 } // namespace clreg

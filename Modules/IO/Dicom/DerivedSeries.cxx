@@ -1,19 +1,19 @@
 #include "Compute/Text.h"
-#include "Dicom/Survey.h"
+#include "Dicom/DerivedAttributes.h"
+#include "Dicom/Volumes.h"
 #include "IO/Axes.h"
 #include "IO/DicomSeries.h"
-#include "Images/BinaryHeader.h"
+#include "IO/Outputs.h"
 #include "clregPixelValue.h"
 
 #include <cmath>
 #include <random>
-#include <set>
 
 namespace clreg
 {
 namespace
 {
-// PS3.5, B.2: a random number below 2^128.
+// PS3.5, B.2: a random number below 2^128. DCMTK's own would hold the machine's identity.
 std::string
 NewUID()
 {
@@ -23,201 +23,203 @@ NewUID()
   return uid;
 }
 
-// What describes the patient, the study and the acquisition stays. What describes one slice, its pixels or its place
-// goes.
-bool
-OutlivesResampling(std::uint32_t key)
-{
-  static const std::set<std::uint32_t> kept{ 0x0020000D, 0x00200010, 0x00200060, 0x00201040, 0x00280051, 0x00280301,
-                                             0x00281050, 0x00281051, 0x00281054, 0x00282110, 0x00282112, 0x00282114 };
-  static const std::set<std::uint32_t> dropped{ 0x00080012, 0x00080013, 0x00080014, 0x00081140, 0x00082112,
-                                                0x00089215, 0x00181120, 0x00181164, 0x00880200, 0x30040008,
-                                                0x30040050, 0x30040040, 0x30040042 };
-  const std::uint32_t                  group = key >> 16U;
-  return kept.count(key) > 0 || (group % 2 == 0 && group >= 8 && group < 0x5000 && group != 0x20 && group != 0x28 &&
-                                 group != 0x3006 && key % 0x10000 != 0 && dropped.count(key) == 0);
-}
-
-std::string
-ClassOf(const std::string & modality)
-{
-  static const std::map<std::string, std::string> classes{
-    { "CT", "2" }, { "MR", "4" }, { "PT", "128" }, { "RTDOSE", "481.2" }
-  };
-  return "1.2.840.10008.5.1.4.1.1." +
-         (classes.count(modality) > 0 ? classes.at(modality) : "7"); // Or secondary capture.
-}
-
 // How values become stored integers. Whole numbers that fit are kept exactly.
 struct Quantisation
 {
-  Quantisation(const Image & values, bool isDose)
+  Quantisation(const double * first, std::size_t count, int bits, bool mayBeSigned)
+    : bits(bits)
   {
-    const double * first = HostData<double>(values.pixels);
-    const double * end = first + values.ValueCount();
-    if (!std::all_of(first, end, [](double value) { return std::isfinite(value); }))
+    if (!std::all_of(first, first + count, [](double value) { return std::isfinite(value); }))
     {
       throw InputError("DICOM cannot hold values that are not finite");
     }
-    const auto [lowest, highest] = std::minmax_element(first, end);
-    const bool areWhole = std::all_of(first, end, [](double value) { return value == std::floor(value); });
-    isSigned = *lowest < 0 && !isDose;
-    const double most = isDose ? 4e9 : isSigned ? 32767 : 65535;
+    const auto [lowest, highest] = std::minmax_element(first, first + count);
+    const bool areWhole = std::all_of(first, first + count, [](double value) { return value == std::floor(value); });
+    isSigned = *lowest < 0 && mayBeSigned;
+    const double most = std::exp2(bits - (isSigned ? 1 : 0)) - 1;
     const double largest = std::max(-*lowest - (areWhole ? 1 : 0), *highest);
     // Rounded up to digits that a decimal string keeps.
     const double unit = std::pow(10, std::floor(std::log10(largest / most)) - 5);
-    slope = largest <= 0 || (areWhole && largest <= most && !isDose) ? 1 : std::ceil(largest / most / unit) * unit;
+    slope = largest <= 0 || (areWhole && largest <= most) ? 1 : std::ceil(largest / most / unit) * unit;
   }
 
-  template <typename TStored>
-  std::string
-  Stored(const double * values, std::size_t count) const
+  void
+  Store(const double * values, std::size_t count, const DataSet & data) const
   {
-    std::vector<TStored> stored(count);
-    std::transform(values, values + count, stored.begin(),
-                   [this](double value) { return Saturate<TStored>(std::rint(value / slope)); });
-    return { reinterpret_cast<const char *>(stored.data()), count * sizeof(TStored) };
+    std::vector<Uint16> words(count * bits / 16);
+    const double        highest = std::exp2(bits - (isSigned ? 1 : 0)) - 1;
+    for (std::size_t n = 0; n < words.size(); ++n)
+    {
+      const auto stored = std::llrint(std::clamp(values[n * 16 / bits] / slope, isSigned ? -highest - 1 : 0, highest));
+      words[n] = static_cast<Uint16>(static_cast<std::uint64_t>(stored) >> (n * 16 % bits));
+    }
+    for (const auto & [tag, value] : { std::pair(DCM_SamplesPerPixel, 1),
+                                       { DCM_BitsAllocated, bits },
+                                       { DCM_BitsStored, bits },
+                                       { DCM_HighBit, bits - 1 },
+                                       { DCM_PixelRepresentation, isSigned ? 1 : 0 } })
+    {
+      data.Set(tag, std::to_string(value));
+    }
+    if (data.item->putAndInsertUint16Array(DCM_PixelData, words.data(), words.size()).bad())
+    {
+      throw InputError("the image is too large for a DICOM file");
+    }
   }
 
+  int    bits;
   bool   isSigned = false;
   double slope = 1;
 };
 
 void
-DescribePixels(const Image & image, int bits, bool isSigned, DicomWriter & writer)
+PlaceSlice(const Image & image, std::int64_t slice, const DataSet & data)
 {
-  const auto & rows = image.view.indexToWorld.rows;
   const Vector spacing = image.view.indexToWorld.Scales();
-  writer.SetDecimals(tag::Orientation, { rows[0][0] / spacing[0], rows[1][0] / spacing[0], rows[2][0] / spacing[0],
-                                         rows[0][1] / spacing[1], rows[1][1] / spacing[1], rows[2][1] / spacing[1] });
-  writer.SetDecimals(tag::PixelSpacing, { spacing[1], spacing[0] });
-  writer.SetDecimals(tag::SliceThickness, { spacing[2] });
-  writer.SetDecimals(tag::SpacingBetweenSlices, { spacing[2] });
-  writer.Set(tag::Photometric, "CS", "MONOCHROME2");
-  for (const auto & [key, value] :
-       std::map<std::uint32_t, std::int64_t>{ { tag::SamplesPerPixel, 1 },
-                                              { tag::Rows, image.view.region.size[1] },
-                                              { tag::Columns, image.view.region.size[0] },
-                                              { tag::BitsAllocated, bits },
-                                              { tag::BitsStored, bits },
-                                              { tag::HighBit, bits - 1 },
-                                              { tag::PixelRepresentation, isSigned ? 1 : 0 } })
-  {
-    writer.SetWord(key, value);
-  }
-}
-
-void
-PlaceAt(const Image & image, std::int64_t slice, DicomWriter & writer)
-{
+  const auto   axes = (image.view.indexToWorld * AffineMap::Scaling(spacing).Inverse()).rows;
   const Vector corner = image.view.indexToWorld({ 0, 0, static_cast<double>(slice) });
-  writer.SetDecimals(tag::Position, { corner.begin(), corner.end() });
+  data.Set(DCM_ImagePositionPatient, std::vector(corner.begin(), corner.end()));
+  data.Set(DCM_ImageOrientationPatient,
+           std::vector{ axes[0][0], axes[1][0], axes[2][0], axes[0][1], axes[1][1], axes[2][1] });
+  data.Set(DCM_PixelSpacing, std::vector{ spacing[1], spacing[0] });
+  data.Set(DCM_SliceThickness, std::vector{ spacing[2] });
+  data.Set(DCM_SpacingBetweenSlices, std::vector{ spacing[2] });
+  data.Set(DCM_Columns, std::to_string(image.view.region.size[0]));
+  data.Set(DCM_Rows, std::to_string(image.view.region.size[1]));
 }
 
 void
-DescribeDose(const Image & dose, const Quantisation & quantisation, DicomWriter & writer)
+SaveInstance(DcmDataset & set, std::int64_t number, const std::filesystem::path & path)
 {
+  DataSet{ &set }.Set(DCM_InstanceNumber, std::to_string(number));
+  DataSet{ &set }.Set(DCM_SOPInstanceUID, NewUID());
+  // A long list of a dose's offsets fits only where lengths have 32 bits.
+  const auto syntax =
+    DataSet{ &set }.Text(DCM_Modality) == "RTDOSE" ? EXS_LittleEndianImplicit : EXS_LittleEndianExplicit;
+  WatchingTheDisk(
+    [&]
+    {
+      const OFCondition outcome = DcmFileFormat(&set).saveFile(path.string().c_str(), syntax);
+      outcome.good() ? void() : throw std::runtime_error(outcome.text());
+    });
+}
+
+// Only a dose of the type ERROR may be negative.
+void
+SaveDose(DcmDataset & set, const Image & dose, const std::filesystem::path & path)
+{
+  const DataSet       data{ &set };
   const AffineMap &   grid = dose.view.indexToWorld;
-  std::vector<double> offsets(dose.view.region.size[2]);
+  const Quantisation  quantisation(HostData<double>(dose.pixels), dose.ValueCount(), 32,
+                                   data.Text(DCM_DoseType) == "ERROR");
+  std::vector<double> offsets;
   for (std::int64_t z = 0; z < dose.view.region.size[2]; ++z)
   {
-    offsets[z] = std::copysign(grid.Scales()[2], grid.Determinant()) * static_cast<double>(z) + 0.0;
+    offsets.push_back(std::copysign(grid.Scales()[2], grid.Determinant()) * static_cast<double>(z));
   }
-  PlaceAt(dose, 0, writer);
-  writer.Set(tag::InstanceNumber, "IS", "1");
-  writer.Set(tag::Frames, "IS", std::to_string(offsets.size()));
-  writer.Set(tag::FrameIncrement, "AT", BytesOfNumber(std::uint32_t{ 0x000C3004 }));
-  writer.SetDecimals(tag::FrameOffsets, offsets);
-  writer.SetDecimals(tag::DoseScaling, { quantisation.slope });
-  writer.Set(tag::PixelData, "OW",
-             quantisation.Stored<std::uint32_t>(HostData<double>(dose.pixels), dose.ValueCount()));
+  PlaceSlice(dose, 0, data);
+  data.Set(DCM_NumberOfFrames, std::to_string(offsets.size()));
+  set.putAndInsertTagKey(DCM_FrameIncrementPointer, DCM_GridFrameOffsetVector);
+  data.Set(DCM_GridFrameOffsetVector, offsets);
+  data.Set(DCM_DoseGridScaling, std::vector{ quantisation.slope });
+  quantisation.Store(HostData<double>(dose.pixels), dose.ValueCount(), data);
+  SaveInstance(set, 1, path);
+}
+
+// PET's slices each have a slope, since its frames differ by orders of magnitude.
+void
+SaveSlices(DcmDataset &                  set,
+           const Image &                 values,
+           std::int64_t                  volume,
+           const Quantisation &          shared,
+           const std::filesystem::path & folder)
+{
+  const DataSet     data{ &set };
+  const bool        isPet = data.Text(DCM_Modality) == "PT";
+  const Index &     size = values.view.region.size;
+  const std::size_t count = size[0] * size[1];
+  data.Set(DCM_AcquisitionNumber, std::to_string(volume + 1));
+  for (std::int64_t n = volume * size[2]; n < (volume + 1) * size[2]; ++n)
+  {
+    const double *     slice = HostData<double>(values.pixels) + n * count;
+    const Quantisation quantisation = isPet ? Quantisation(slice, count, 16, true) : shared;
+    const std::string  number = std::to_string(n + 1);
+    PlaceSlice(values, n % size[2], data);
+    data.Set(DCM_RescaleSlope, std::vector{ quantisation.slope });
+    data.Set(DCM_RescaleIntercept, "0");
+    if (isPet)
+    {
+      data.Set(DCM_NumberOfSlices, std::to_string(size[2]));
+      data.Set(DCM_ImageIndex, number);
+    }
+    quantisation.Store(slice, count, data);
+    SaveInstance(set, n + 1,
+                 folder / (std::string(5 - std::min<std::size_t>(number.size(), 5), '0') + number + ".dcm"));
+  }
 }
 } // namespace
 
-DerivedSeries::DerivedSeries(const std::string & source, const std::string & reference, const Image & header)
+struct DerivedSeries::Source
 {
-  const DicomFile file = Naming(source, [&] { return ChosenFiles(source).files.front(); });
-  m_Modality = file.facts.data.Text(tag::Modality);
+  explicit Source(const std::string & argument)
+    : chosen(argument)
+    , series(chosen)
+  {
+  }
+
+  ChosenFiles  chosen;
+  DicomVolumes series;
+};
+
+DerivedSeries::DerivedSeries(const std::string & source, const Image & header)
+{
+  if (header.kind != PixelKind::Scalar || Naming(source, [&] { return ChosenFiles(source).files[0].IsStructureSet(); }))
+  {
+    throw InputError(source + ": only a dose or a series of grey images can be written as DICOM");
+  }
+  m_Source = std::make_shared<Source>(source);
   const AffineMap & grid = header.view.indexToWorld;
   const auto        column = [&](int n) { return Vector{ grid.rows[0][n], grid.rows[1][n], grid.rows[2][n] }; };
-  const Index &     size = header.view.region.size;
-  if (!file.facts.isWalked || file.IsStructureSet() || file.facts.data.Unsigned(tag::SamplesPerPixel) > 1 ||
-      (IsOneFile() && header.volumes > 1))
+  if (ShearOf(IsOneFile() ? grid : MapOfColumns(column(0), column(1), CrossProduct(column(0), column(1)))) > 1e-4 ||
+      std::max(header.view.region.size[0], header.view.region.size[1]) > 65535 || (IsOneFile() && header.volumes > 1))
   {
     throw InputError(
-      source +
-      ": only a dose, or a series of grey images that is little-endian and not deflated, can be written as DICOM");
+      "DICOM cannot hold a sheared grid, slices of more than 65535 pixels a side, or several doses in one");
   }
-  if (ShearOf(IsOneFile() ? grid : MapOfColumns(column(0), column(1), CrossProduct(column(0), column(1)))) > 1e-4 ||
-      std::max(size[0], size[1]) > 65535)
-  {
-    throw InputError(reference + ": DICOM cannot hold a sheared grid, or slices of more than 65535 pixels a side");
-  }
-  DicomWriter writer{ m_IsImplicit = file.facts.isImplicit };
-  InspectDicom(file.path, &m_Elements);
-  std::copy_if(m_Elements.begin(), m_Elements.end(), std::inserter(writer.elements, writer.elements.end()),
-               [](const auto & element) { return OutlivesResampling(element.first); });
-  const std::string frame =
-    NamesDicom(reference) ? ChosenFiles(reference).files.front().facts.data.Text(tag::FrameOfReference) : "";
-  writer.Set(tag::FrameOfReference, "UI", frame.empty() ? NewUID() : frame);
-  writer.Set(tag::SeriesUID, "UI", NewUID());
-  writer.Set(tag::SeriesNumber, "IS",
-             Figure(std::clamp(file.facts.data.Decimal(tag::SeriesNumber), 0.0, 1e9) + 1000, 0));
-  const std::string description = file.facts.data.Text(tag::SeriesDescription);
-  writer.Set(tag::SeriesDescription, "LO",
-             description.size() > 53 ? description : Trimmed(description + " registered"));
-  writer.Set(tag::ImageType, "CS",
-             m_Modality == "PT"   ? "DERIVED\\PRIMARY"
-             : m_Modality == "CT" ? "DERIVED\\SECONDARY\\AXIAL"
-                                  : "DERIVED\\SECONDARY\\OTHER");
-  writer.Set(0x00082111, "ST", "Resampled by CLRegistration"); // Derivation description.
-  m_Elements = writer.elements;
+}
+
+bool
+DerivedSeries::IsOneFile() const
+{
+  return m_Source->chosen.files[0].data.Text(DCM_Modality) == "RTDOSE";
 }
 
 void
-DerivedSeries::Encode(const Image &                                                         image,
-                      const std::function<void(const std::string &, const std::string &)> & take) const
+DerivedSeries::Write(const Image &                 image,
+                     const AffineMap &             toSource,
+                     const std::filesystem::path & folder,
+                     const std::string &           doseName) const
 {
   const Image        values = image.As(PixelType::Float64);
-  const Quantisation quantisation(values, IsOneFile());
-  DicomWriter        writer{ m_IsImplicit, m_Elements };
-  DescribePixels(image, IsOneFile() ? 32 : 16, quantisation.isSigned, writer);
-  const auto file = [&]
-  { return writer.File(ClassOf(m_Modality), NewUID(), m_IsImplicit ? ImplicitSyntax : ExplicitSyntax); };
-  if (IsOneFile())
+  const Quantisation shared(HostData<double>(values.pixels), values.ValueCount(), 16, true);
+  if (image.meaning.intent == Meaning::Labels && shared.slope != 1)
   {
-    DescribeDose(values, quantisation, writer);
-    take("dose.dcm", file());
-    return;
+    throw InputError("DICOM's 16 bits cannot hold these labels; write .nii.gz");
   }
-  writer.SetDecimals(tag::Slope, { quantisation.slope });
-  writer.SetDecimals(tag::Intercept, { 0 });
-  const Index &     size = image.view.region.size;
-  const std::size_t count = size[0] * size[1];
-  for (std::int64_t n = 0; n < size[2] * image.volumes; ++n)
+  const DataSet &   first = m_Source->chosen.files[0].data;
+  const std::string description = first.Text(DCM_SeriesDescription);
+  const std::string series = NewUID();
+  const std::string frame = image.frameOfReference.empty() ? NewUID() : image.frameOfReference;
+  for (std::int64_t volume = 0; volume < image.volumes; ++volume)
   {
-    const std::string number = std::to_string(n + 1);
-    PlaceAt(image, n % size[2], writer);
-    writer.Set(tag::InstanceNumber, "IS", number);
-    writer.Set(tag::AcquisitionNumber, "IS", std::to_string(n / size[2] + 1));
-    if (const std::int64_t volume = n / size[2];
-        image.volumes > 1) // The clock starts at midnight, since only the step is known.
-    {
-      const double seconds = std::fmod(image.volumeSpacing * static_cast<double>(volume), 86400);
-      const double clock =
-        1e6 + 1e4 * std::floor(seconds / 3600) + 100 * std::fmod(std::floor(seconds / 60), 60) + std::fmod(seconds, 60);
-      writer.Set(tag::AcquisitionTime, "TM", Figure(clock, 4).substr(1));
-    }
-    if (m_Modality == "PT")
-    {
-      writer.SetWord(0x00540081, size[2]); // Number of slices.
-      writer.SetWord(0x00541330, n + 1);   // Image index.
-    }
-    const double * slice = HostData<double>(values.pixels) + n * count;
-    writer.Set(tag::PixelData, "OW",
-               quantisation.isSigned ? quantisation.Stored<std::int16_t>(slice, count)
-                                     : quantisation.Stored<std::uint16_t>(slice, count));
-    take(std::string(std::max<std::size_t>(number.size(), 5) - number.size(), '0') + number + ".dcm", file());
+    const auto    set = AttributesOutliving(m_Source->series.volumes.at(volume), toSource.Orientation().Transposed());
+    const DataSet data{ set.get() };
+    data.Set(DCM_FrameOfReferenceUID, frame);
+    data.Set(DCM_SeriesInstanceUID, series);
+    data.Set(DCM_SeriesNumber, std::to_string(first.Count(DCM_SeriesNumber) + 1000));
+    data.Set(DCM_SeriesDescription, description.size() > 53 ? description : Trimmed(description + " registered"));
+    data.Set(DCM_DerivationDescription, "Resampled by CLRegistration");
+    IsOneFile() ? SaveDose(*set, values, folder / doseName) : SaveSlices(*set, values, volume, shared, folder);
   }
 }
 } // namespace clreg

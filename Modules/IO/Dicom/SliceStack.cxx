@@ -1,8 +1,9 @@
 #include "Dicom/SliceStack.h"
 
-#include "Compute/Pixels.h"
+#include "Compute/Parallel.h"
 #include "Compute/Text.h"
-#include "clregErrors.h"
+#include "IO/Reading.h"
+#include "Images/PixelStore.h"
 #include "clregPixelValue.h"
 
 #include <cmath>
@@ -32,10 +33,10 @@ Widened(PixelType a, PixelType b)
 // Nothing beyond half a pixel from the slice.
 template <typename TPixel>
 std::optional<double>
-SampleSlice(const TPixel * slice, const Index & size, double x, double y)
+SampleSlice(const TPixel * slice, const OutputView & view, double x, double y)
 {
-  const auto width = static_cast<double>(size[0]);
-  const auto height = static_cast<double>(size[1]);
+  const auto width = static_cast<double>(view.region.size[0]);
+  const auto height = static_cast<double>(view.region.size[1]);
   if (x < -0.5 || y < -0.5 || x > width - 0.5 || y > height - 0.5)
   {
     return {};
@@ -43,7 +44,8 @@ SampleSlice(const TPixel * slice, const Index & size, double x, double y)
   const auto at = [&](double column, double row)
   {
     return static_cast<double>(
-      slice[static_cast<std::int64_t>(std::clamp(row, 0.0, height - 1) * width + std::clamp(column, 0.0, width - 1))]);
+      slice[static_cast<std::int64_t>(std::clamp(row, 0.0, height - 1) * width + std::clamp(column, 0.0, width - 1)) *
+            view.components]);
   };
   const double left = std::floor(x);
   const double top = std::floor(y);
@@ -52,60 +54,53 @@ SampleSlice(const TPixel * slice, const Index & size, double x, double y)
 }
 
 void
-CheckAlike(const std::vector<Image> & slices)
+CheckAlike(const OutputView & first, const OutputView & other)
 {
-  const OutputView & first = slices.front().view;
-  const AffineMap    toFirst = first.indexToWorld.Inverse();
-  for (const Image & slice : slices)
+  if (other.region.size != first.region.size || other.components != first.components)
   {
-    if (slice.view.region.size[2] != 1)
+    throw InputError("is no volume: its slices differ in size or colour, " + SizeText(first.region.size) + " and " +
+                     SizeText(other.region.size));
+  }
+  const AffineMap relative = first.indexToWorld.Inverse() * other.indexToWorld;
+  for (int entry = 0; entry < 6; ++entry)
+  {
+    if (std::abs(relative.rows[entry / 2][entry % 2] - (entry / 2 == entry % 2 ? 1 : 0)) > AxisTolerance)
     {
-      throw InputError("is no volume: it has several files, and some hold several frames");
-    }
-    if (slice.view.region.size != first.region.size)
-    {
-      throw InputError("is no volume: its slices differ in size, " + SizeText(first.region.size) + " and " +
-                       SizeText(slice.view.region.size));
-    }
-    const AffineMap relative = toFirst * slice.view.indexToWorld;
-    for (int entry = 0; entry < 6; ++entry)
-    {
-      if (std::abs(relative.rows[entry / 2][entry % 2] - (entry / 2 == entry % 2 ? 1 : 0)) > AxisTolerance)
-      {
-        throw InputError("is no volume: its slices differ in orientation or pixel spacing, as a localiser's do");
-      }
+      throw InputError("is no volume: its slices differ in orientation or pixel spacing, as a localiser's do");
     }
   }
 }
 } // namespace
 
-SliceStack::SliceStack(std::vector<Image> slices)
-  : m_Header(slices.front())
-  , m_Order(slices.size())
+SliceStack::SliceStack(const DicomVolumes & series)
+  : order(series.volumes[0].size())
+  , m_Header(series.volumes[0].back().header)
 {
-  CheckAlike(slices);
-  const AffineMap toFirst = m_Header.view.indexToWorld.Inverse();
-  const auto      heightOf = [&](std::size_t n) { return toFirst(slices[n].view.indexToWorld({}))[2]; };
-  std::iota(m_Order.begin(), m_Order.end(), 0);
-  std::sort(m_Order.begin(), m_Order.end(), [&](std::size_t a, std::size_t b) { return heightOf(a) < heightOf(b); });
-
-  AffineMap & grid = m_Header.view.indexToWorld;
-  grid = slices[m_Order.front()].view.indexToWorld;
-  for (const std::size_t n : m_Order)
+  for (const std::vector<DicomSlice> & volume : series.volumes)
   {
-    m_Header.view.type = Widened(m_Header.view.type, slices[n].view.type);
-    m_Corners.push_back(grid.Inverse()(slices[n].view.indexToWorld({})));
-    if (m_Corners.size() > 1 && (m_Corners.back()[2] - m_Corners.end()[-2][2]) * grid.Scales()[2] < CoincidentWithin)
+    for (const DicomSlice & slice : volume)
     {
-      throw InputError("is no volume: several slices have the same position, as in a series of times or echoes");
+      CheckAlike(m_Header.view, slice.header.view);
+      m_Header.view.type = Widened(m_Header.view.type, slice.header.view.type); // Each may have its own rescaling.
     }
   }
-  m_Header.view.region.size[2] = static_cast<std::int64_t>(slices.size());
-  m_StackSize = m_Header.view.region.size;
-  if (slices.size() > 1)
+  const auto gridOf = [&](std::size_t n) { return series.volumes[0][n].header.view.indexToWorld; };
+  const auto heightOf = [&, toFirst = gridOf(0).Inverse()](std::size_t n) { return toFirst(gridOf(n)({}))[2]; };
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return heightOf(a) < heightOf(b); });
+  const AffineMap & grid = m_Header.view.indexToWorld = gridOf(order[0]);
+  for (const std::size_t n : order)
   {
-    ChooseGrid();
+    m_Corners.push_back(grid.Inverse()(m_Header.sliceCorners.emplace_back(gridOf(n)({}))));
+    if (m_Corners.size() > 1 && (m_Corners.back()[2] - m_Corners.end()[-2][2]) * grid.Scales()[2] < CoincidentWithin)
+    {
+      throw InputError("is no volume: several slices lie side by side in one plane");
+    }
   }
+  m_Header.view.region.size[2] = static_cast<std::int64_t>(order.size());
+  m_Header.volumes = static_cast<std::int64_t>(series.volumes.size());
+  m_Header.volumeSpacing = series.step;
+  order.size() > 1 ? ChooseGrid() : void();
 }
 
 // The grid has the slices' axes and their normal, and is wide enough for them all.
@@ -131,8 +126,8 @@ SliceStack::ChooseGrid()
   std::sort(steps.begin(), steps.end());
   const bool   isTilted = low != high;
   const double stepCount = std::round(height / (isEven ? meanStep : steps[(steps.size() - 1) / 2]));
-  const Vector size{ static_cast<double>(m_StackSize[0]) + high[0] - low[0],
-                     static_cast<double>(m_StackSize[1]) + high[1] - low[1], stepCount + 1 };
+  const Vector size{ static_cast<double>(m_Header.view.region.size[0]) + high[0] - low[0],
+                     static_cast<double>(m_Header.view.region.size[1]) + high[1] - low[1], stepCount + 1 };
   if (size[0] * size[1] * size[2] > MostGrowth * static_cast<double>(m_Header.view.region.Count()))
   {
     throw InputError("is no volume: its slices lie too far apart to fill one");
@@ -141,69 +136,61 @@ SliceStack::ChooseGrid()
   m_Header.view.indexToWorld = m_Header.view.indexToWorld * gridToFirst;
   std::copy(size.begin(), size.end(), m_Header.view.region.size.begin());
   std::transform(m_Corners.begin(), m_Corners.end(), m_Corners.begin(), gridToFirst.Inverse());
-  m_IsRegular = isEven && !isTilted;
-  if (!m_IsRegular)
+  isRegular = isEven && !isTilted;
+  if (!isRegular)
   {
     m_Header.AddWarning(std::string("has ") + (isTilted ? "gantry tilt" : "") + (isTilted && !isEven ? " and " : "") +
                         (isEven ? "" : "uneven steps or missing slices") +
-                        ", so it was interpolated linearly onto a regular grid of " +
-                        SizeText(m_Header.view.region.size));
+                        ", so it was resampled onto a regular grid of " + SizeText(m_Header.view.region.size));
   }
 }
 
+// Labels take the nearest pixel of the nearest slice.
 Image
-SliceStack::Assemble(int threads, const std::function<Image(std::size_t)> & read) const
+SliceStack::Regridded(const Image & stacked) const
 {
-  Image header = m_Header;
-  header.view.region.size = m_StackSize;
-  const Image stacked = header.Blank(header.view.type);
-  const auto  readSlices = OneByOne(
-    [&](std::ptrdiff_t z)
-    {
-      const Image slice = read(m_Order[z]);
-      CopyComponent(Executor(nullptr, 1), { slice.pixels, slice.view.type, { { 0, 0, z }, slice.view.region.size } }, 0,
-                     { stacked.pixels, stacked.view.type, { {}, m_StackSize } }, 0);
-    });
-  ParallelFor(threads, m_StackSize[2], 1, readSlices);
-  return m_IsRegular ? stacked : Regridded(stacked, threads);
-}
-
-Image
-SliceStack::Regridded(const Image & stacked, int threads) const
-{
-  Image       volume = m_Header.Blank(m_Header.view.type);
-  const Index size = volume.view.region.size;
-  const auto  fill = [&](auto pixel)
+  if (isRegular)
+  {
+    return stacked;
+  }
+  Image         image = WithRoom(m_Header);
+  const Index & size = image.view.region.size;
+  const int     channels = image.view.components;
+  const auto    snapped = [areLabels = HoldsLabels(stacked)](double place)
+  { return areLabels ? std::round(place) : place; };
+  const auto fill = [&](auto pixel)
   {
     using Pixel = decltype(pixel);
     const auto * slices = HostData<Pixel>(stacked.pixels);
-    const auto   lowest = static_cast<double>(*std::min_element(slices, slices + stacked.view.region.Count()));
-    const auto   sample = [&](std::size_t slice, std::int64_t x, std::int64_t y)
+    const auto   lowest = static_cast<double>(*std::min_element(slices, slices + stacked.ValueCount()));
+    const auto   fillRow = [&](std::ptrdiff_t row)
     {
-      return SampleSlice(slices + slice * m_StackSize[0] * m_StackSize[1], m_StackSize,
-                         static_cast<double>(x) - m_Corners[slice][0], static_cast<double>(y) - m_Corners[slice][1]);
-    };
-    const auto fillRows = OneByOne(
-      [&](std::ptrdiff_t row)
+      const auto        z = static_cast<double>(row / size[1] % size[2]); // NOLINT(bugprone-integer-division)
+      const std::size_t upper = std::partition_point(m_Corners.begin() + 1, m_Corners.end() - 1,
+                                                     [z](const Vector & corner) { return corner[2] < z; }) -
+                                m_Corners.begin();
+      const double share = snapped((z - m_Corners[upper - 1][2]) / (m_Corners[upper][2] - m_Corners[upper - 1][2]));
+      for (std::int64_t n = 0; n < size[0] * channels; ++n)
       {
-        const auto        z = std::floor(static_cast<double>(row) / static_cast<double>(size[1]));
-        const std::size_t upper = std::partition_point(m_Corners.begin() + 1, m_Corners.end() - 1,
-                                                       [z](const Vector & corner) { return corner[2] < z; }) -
-                                  m_Corners.begin();
-        const double share = (z - m_Corners[upper - 1][2]) / (m_Corners[upper][2] - m_Corners[upper - 1][2]);
-        for (std::int64_t x = 0; x < size[0]; ++x)
+        const auto sample = [&, x = n / channels](std::size_t slice)
         {
-          const std::optional<double> below = sample(upper - 1, x, row % size[1]);
-          const std::optional<double> above = sample(upper, x, row % size[1]);
-          const double                value =
-            below && above ? *below + share * (*above - *below) : (share < 0.5 ? below : above).value_or(lowest);
-          HostData<Pixel>(volume.pixels)[row * size[0] + x] =
-            Saturate<Pixel>(std::is_integral_v<Pixel> ? std::rint(value) : value);
-        }
-      });
-    ParallelFor(threads, size[1] * size[2], 16, fillRows);
+          const std::size_t first =
+            (row / size[1] / size[2] * order.size() + slice) * (stacked.view.Bytes() / sizeof(Pixel) / order.size());
+          return SampleSlice(slices + first + n % channels, stacked.view,
+                             snapped(static_cast<double>(x) - m_Corners[slice][0]),
+                             snapped(static_cast<double>(row % size[1]) - m_Corners[slice][1]));
+        };
+        const std::optional<double> below = sample(upper - 1);
+        const std::optional<double> above = sample(upper);
+        const double                value =
+          below && above ? *below + share * (*above - *below) : (share < 0.5 ? below : above).value_or(lowest);
+        HostData<Pixel>(image.pixels)[row * size[0] * channels + n] =
+          Saturate<Pixel>(std::is_integral_v<Pixel> ? std::rint(value) : value);
+      }
+    };
+    ParallelFor(DefaultThreads(), size[1] * size[2] * image.volumes, 16, OneByOne(fillRow));
   };
-  VisitPixelType(volume.view.type, fill);
-  return volume;
+  VisitPixelType(image.view.type, fill);
+  return image;
 }
 } // namespace clreg

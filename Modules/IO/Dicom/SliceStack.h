@@ -1,20 +1,17 @@
 #pragma once
 
-#include "IO/ImageFile.h"
-
-#include <functional>
-#include <vector>
+#include "Dicom/Volumes.h"
 
 namespace clreg
 {
 inline constexpr double CoincidentWithin = 1e-3; ///< In millimetres.
 
-/** Parallel slices of one size, wherever each lies, as a volume. */
+/** Parallel slices of one size, wherever each lies, as volumes on a regular grid. */
 class SliceStack
 {
 public:
-  /** `slices` are headers of one slice each, in any order. Throws an InputError that says why they are no volume. */
-  explicit SliceStack(std::vector<Image> slices);
+  /** Throws an InputError that says why the slices are no volume. */
+  explicit SliceStack(const DicomVolumes & series);
 
   /** Its warning says why the slices need resampling, if they do. */
   const Image &
@@ -23,22 +20,18 @@ public:
     return m_Header;
   }
 
-  /** `read` gets a slice's place among those given, and may be called from several threads. */
+  /** `stacked` has the slices in order, as they are. */
   Image
-  Assemble(int threads, const std::function<Image(std::size_t)> & read) const;
+  Regridded(const Image & stacked) const;
+
+  std::vector<std::size_t> order; ///< Of a volume's slices, from the lowest.
+  bool                     isRegular = true;
 
 private:
   void
   ChooseGrid();
 
-  /** `stacked` has the slices in order, as they are. */
-  Image
-  Regridded(const Image & stacked, int threads) const;
-
-  Image                    m_Header;
-  Index                    m_StackSize{};
-  std::vector<std::size_t> m_Order;
-  std::vector<Vector>      m_Corners; // Of the ordered slices, in the voxels of the grid.
-  bool                     m_IsRegular = true;
+  Image               m_Header;
+  std::vector<Vector> m_Corners; // Of the ordered slices, in the voxels of the grid.
 };
 } // namespace clreg

@@ -1,16 +1,24 @@
 #include "Dicom/Slices.h"
 
 #include "Compute/Text.h"
+#include "Dicom/Frames.h"
+#include "Dicom/Mosaic.h"
+#include "IO/Axes.h"
 #include "IO/NumberTable.h"
-#include "Images/BinaryHeader.h"
+#include "Images/Components.h"
 #include "clregPixelValue.h"
 
 #include <cmath>
+#include <dcmtk/dcmdata/dcuid.h>
+#include <map>
+#include <utility>
 
 namespace clreg
 {
 namespace
 {
+constexpr std::size_t MostFrames = 100'000;
+
 // From HHMMSS.FFFFFF.
 double
 SecondsIn(const std::string & text)
@@ -19,17 +27,43 @@ SecondsIn(const std::string & text)
   return 3600 * std::floor(time / 1e4) + 60 * std::fmod(std::floor(time / 100), 100) + std::fmod(time, 100);
 }
 
-DicomSlice
-Described(const DicomFile & file)
+// Its segment, and the words of its type.
+std::vector<std::string>
+ContrastOf(const DataSet & data, const DataSet & frame)
 {
-  const DataSet & data = file.facts.data;
-  DicomSlice      slice{ &file };
-  slice.rank = { data.Decimal(tag::TemporalPosition), data.Decimal(tag::AcquisitionNumber),
-                 data.Decimal(tag::InstanceNumber) };
-  slice.contrast = data.Text(tag::EchoNumber) + data.Text(tag::ImageType);
-  slice.repetitionTime = data.Decimal(tag::RepetitionTime);
-  slice.seconds = { SecondsIn(data.Text(tag::AcquisitionTime)), data.Decimal(tag::TriggerTime) / 1000 };
-  return slice;
+  static const std::map<std::string, std::string> parts{
+    { "m", "magnitude" }, { "p", "phase" }, { "r", "real" }, { "i", "imaginary" }
+  };
+  const DataSet      kind = data.Group(DCM_MRImageFrameTypeSequence, frame);
+  const std::string  segment = data.Group(DCM_SegmentIdentificationSequence, frame).Text(DCM_ReferencedSegmentNumber);
+  std::istringstream text(Lowercase(kind.Text(frame.item != nullptr ? DCM_FrameType : DCM_ImageType) + '\\' +
+                                    kind.Text(DCM_ComplexImageComponent)));
+  std::vector<std::string> words(segment.empty() ? 0 : 1, "segment" + segment);
+  for (std::string word; std::getline(text, word, '\\');)
+  {
+    word = parts.count(word) > 0 ? parts.at(word) : word;
+    std::replace(word.begin(), word.end(), ' ', '_');
+    words.insert(words.end(), word.empty() || std::count(words.begin(), words.end(), word) > 0 ? 0 : 1, word);
+  }
+  return words;
+}
+
+void
+Describe(DicomSlice & slice)
+{
+  const DataSet &   data = slice.file->data;
+  const DataSet     content = data.Group(DCM_FrameContentSequence, slice.frame);
+  const std::string dateAndTime = content.Text(DCM_FrameAcquisitionDateTime);
+  slice.rank = { content.Number(DCM_TemporalPositionIndex,
+                                data.Number(DCM_TemporalPositionIdentifier, data.Number(DCM_FrameReferenceTime))),
+                 data.Number(DCM_AcquisitionNumber), data.Number(DCM_InstanceNumber),
+                 static_cast<double>(slice.corner[2]) };
+  slice.echo = { data.Group(DCM_MREchoSequence, slice.frame).Number(DCM_EffectiveEchoTime, data.Number(DCM_EchoTime)),
+                 data.Number(DCM_EchoNumbers) };
+  slice.contrast = ContrastOf(data, slice.frame);
+  slice.repetitionTime = data.Group(DCM_MRTimingAndRelatedParametersSequence, slice.frame).Number(DCM_RepetitionTime);
+  slice.seconds = { SecondsIn(dateAndTime.size() > 8 ? dateAndTime.substr(8) : data.Text(DCM_AcquisitionTime)),
+                    data.Number(DCM_TriggerTime) / 1000 };
 }
 
 // The narrowest that holds every stored value, once rescaled.
@@ -38,10 +72,10 @@ RescaledType(const DataSet & data, double slope, double intercept)
 {
   if (slope != std::floor(slope) || intercept != std::floor(intercept))
   {
-    return PixelType::Float32;
+    return data.Count(DCM_BitsAllocated) > 16 ? PixelType::Float64 : PixelType::Float32;
   }
-  const double count = std::exp2(std::min(data.Unsigned(tag::BitsStored), 64U));
-  const double lowest = data.Unsigned(tag::PixelRepresentation) == 1 ? -count / 2 : 0;
+  const double count = std::exp2(std::min(data.Count(DCM_BitsStored), 64));
+  const double lowest = data.Count(DCM_PixelRepresentation) == 1 ? -count / 2 : 0;
   const auto   holds = [&](auto pixel)
   {
     const auto fits = [&](double stored) {
@@ -57,214 +91,151 @@ RescaledType(const DataSet & data, double slope, double intercept)
   return type < static_cast<int>(PixelType::UInt64) ? static_cast<PixelType>(type) : PixelType::Float64;
 }
 
-DicomSlice
-FrameOf(
-  const DicomFile & file, std::size_t frame, const std::optional<AffineMap> & plane, double slope, double intercept)
-{
-  const DataSet & data = file.facts.data;
-  DicomSlice      slice = Described(file);
-  slice.part = DicomSlice::Part::Frame;
-  slice.corner[2] = static_cast<std::int64_t>(frame);
-  slice.rank[3] = static_cast<double>(frame);
-  slice.slope = slope;
-  slice.intercept = intercept;
-  slice.header.view.type = RescaledType(data, slope, intercept);
-  slice.header.view.region.size = { data.Unsigned(tag::Columns), data.Unsigned(tag::Rows), 1 };
-  slice.header.view.indexToWorld =
-    plane ? *plane : throw InputError("a frame lacks its position, orientation or pixel spacing");
-  slice.header.CheckGrid();
-  return slice;
-}
-
 void
-CheckFrameCount(const DataSet & data, std::size_t described)
+Rescale(DicomSlice & slice)
 {
-  if (data.Decimal(tag::Frames, 1) != static_cast<double>(described))
+  const DataSet & data = slice.file->data;
+  const DataSet   line = data.Group(DCM_PixelValueTransformationSequence, slice.frame);
+  const DataSet   real = data.Group(DCM_RealWorldValueMappingSequence, slice.frame); // A parametric map's units.
+  const bool      isDose = data.Text(DCM_Modality) == "RTDOSE";
+  const bool      isMap = data.Text(DCM_SOPClassUID) == UID_ParametricMapStorage && real.item != data.item;
+  slice.slope = isDose  ? data.Number(DCM_DoseGridScaling)
+                : isMap ? real.Number(DCM_RealWorldValueSlope, 1)
+                        : line.Number(DCM_RescaleSlope, 1);
+  slice.intercept = isDose ? 0 : isMap ? real.Number(DCM_RealWorldValueIntercept) : line.Number(DCM_RescaleIntercept);
+  if (slice.slope == 0)
   {
-    throw InputError("has " + Figure(data.Decimal(tag::Frames, 1), 0) + " frames, but places " +
-                     std::to_string(described));
+    throw InputError(isDose ? "is a dose without a grid scaling" : "has a rescale slope of 0");
   }
+  Image &    header = slice.header;
+  const bool isKept = !IsInteger(header.view.type) || (slice.slope == 1 && slice.intercept == 0);
+  header.view.type = isDose   ? PixelType::Float32
+                     : isKept ? header.view.type
+                              : RescaledType(data, slice.slope, slice.intercept);
+  header.meaning.intent = data.Text(DCM_SegmentationType) == "BINARY" ? Meaning::Labels : Meaning::None;
+  header.meaning.isMeasured = isDose || data.Text(DCM_SegmentationType) == "FRACTIONAL";
+  header.meaning.background = header.meaning.isMeasured ? std::optional(0.0) : std::nullopt;
+  header.warning = Lowercase(data.Text(DCM_DoseUnits)) == "relative" ? "its dose is relative, not in gray" : "";
 }
 
-// PS3.3, C.7.6.16: an attribute is the frame's own, or shared by all.
-std::vector<DicomSlice>
-EnhancedFrames(const DicomFile & file)
-{
-  const DataSet & data = file.facts.data;
-  CheckFrameCount(data, data.Items(tag::FrameGroups).size());
-  std::vector<DicomSlice> slices;
-  for (const DataSet & frame : data.Items(tag::FrameGroups))
-  {
-    const auto group = [&](std::uint32_t key) -> const DataSet &
-    {
-      const DataSet & shared = data.FirstItem(tag::SharedGroups);
-      return !frame.Items(key).empty()    ? frame.FirstItem(key)
-             : !shared.Items(key).empty() ? shared.FirstItem(key)
-                                          : data;
-    };
-    const auto plane = PlaneOf(
-      group(tag::PlanePositions).Decimals(tag::Position), group(tag::PlaneOrientations).Decimals(tag::Orientation),
-      group(tag::PixelMeasures).Decimals(tag::PixelSpacing), SliceStepOf(group(tag::PixelMeasures)));
-    DicomSlice & slice =
-      slices.emplace_back(FrameOf(file, slices.size(), plane, group(tag::Rescales).Decimal(tag::Slope, 1),
-                                  group(tag::Rescales).Decimal(tag::Intercept)));
-    slice.rank[0] = group(tag::FrameContents).Unsigned(tag::TemporalIndex);
-    slice.contrast = group(tag::Echoes).Bytes(tag::EffectiveEchoTime) + group(tag::FrameTypes).Text(tag::FrameType) +
-                     group(tag::Segments).Bytes(tag::SegmentNumber);
-    slice.repetitionTime = group(tag::Timings).Decimal(tag::RepetitionTime);
-    const std::string dateAndTime = group(tag::FrameContents).Text(tag::FrameTime);
-    slice.seconds[0] = dateAndTime.size() > 8 ? SecondsIn(dateAndTime.substr(8)) : slice.seconds[0];
-  }
-  return slices;
-}
-
-// PS3.3, C.8.8.3.2: the offsets start at 0, or at the first frame's z.
-std::vector<DicomSlice>
-DoseFrames(const DicomFile & file)
-{
-  const DataSet &     data = file.facts.data;
-  std::vector<double> offsets = data.Decimals(tag::FrameOffsets);
-  offsets.resize(std::max<std::size_t>(offsets.size(), 1));
-  CheckFrameCount(data, offsets.size());
-  if (!(data.Decimal(tag::DoseScaling) > 0))
-  {
-    throw InputError("is a dose without a grid scaling");
-  }
-  const auto              first = PlaneOf(data.Decimals(tag::Position), data.Decimals(tag::Orientation),
-                                          data.Decimals(tag::PixelSpacing), SliceStepOf(data));
-  std::vector<DicomSlice> slices;
-  for (const double offset : offsets)
-  {
-    Image & header = slices.emplace_back(FrameOf(file, slices.size(), first, data.Decimal(tag::DoseScaling), 0)).header;
-    AffineMap & grid = header.view.indexToWorld;
-    grid = grid * AffineMap::Translation({ 0, 0, (offset - offsets[0]) / grid.Scales()[2] });
-    header.view.type = PixelType::Float32;
-    header.warning = Lowercase(data.Text(tag::DoseUnits)) == "relative" ? "its dose is relative, not in gray" : "";
-  }
-  return slices;
-}
-
-// An entry of Siemens' CSA header has a name of 64 bytes and five words. Each value has four words, and is padded to
-// four bytes.
+// Between rows, and then between columns. Ultrasound gives it for each region of the picture, in centimetres.
 std::vector<double>
-SiemensNumbers(const std::string & bytes, const std::string & name, std::size_t count)
+PixelSpacingOf(const DataSet & data, const DataSet & measures)
 {
-  const BinaryHeader  header{ bytes };
-  std::vector<double> numbers;
-  const std::size_t   entry = bytes.find(name + '\0');
-  for (std::size_t at = entry + 84; entry != std::string::npos && at + 16 <= bytes.size() && numbers.size() < count &&
-                                    numbers.size() < header.Unsigned(entry + 76, 4);)
+  const auto isSound = [](const std::vector<double> & two) { return two.size() == 2 && two[0] > 0 && two[1] > 0; };
+  std::vector<double> spacing = measures.Numbers(DCM_PixelSpacing);
+  for (const DcmTagKey & tag : { DCM_ImagerPixelSpacing, DCM_ImagePlanePixelSpacing, DCM_NominalScannedPixelSpacing })
   {
-    const std::size_t           length = header.Unsigned(at + 4, 4);
-    const std::string           text = bytes.substr(at + 16, length);
-    const std::optional<double> number = NumberIn(Trimmed(text.substr(0, text.find('\0'))));
-    if (!number)
-    {
-      break;
-    }
-    numbers.push_back(*number);
-    at += 16 + (length + 3) / 4 * 4;
+    spacing = isSound(spacing) ? spacing : data.Numbers(tag);
   }
-  return numbers;
+  for (const DataSet & region : isSound(spacing) ? std::vector<DataSet>() : data.Items(DCM_SequenceOfUltrasoundRegions))
+  {
+    constexpr int     centimetres = 3;
+    const std::vector own{ 10 * std::abs(region.Number(DCM_PhysicalDeltaY)),
+                           10 * std::abs(region.Number(DCM_PhysicalDeltaX)) };
+    if (region.Count(DCM_PhysicalUnitsXDirection) == centimetres &&
+        region.Count(DCM_PhysicalUnitsYDirection) == centimetres)
+    {
+      spacing = !isSound(spacing) || std::hypot(own[0] / spacing[0] - 1, own[1] / spacing[1] - 1) < 1e-3
+                  ? own
+                  : throw InputError("has ultrasound regions of different scales, so it has no one pixel spacing");
+    }
+  }
+  const std::vector<double> aspect = data.Numbers(DCM_PixelAspectRatio);
+  return isSound(spacing) ? spacing : std::vector{ isSound(aspect) ? aspect[0] / aspect[1] : 1, 1.0 };
 }
 
-// The header places the whole mosaic so that its middle is that of the first tile.
-std::vector<DicomSlice>
-MosaicTiles(const DicomFile & file, const Image & whole)
+// A frame that has no position of its own lies beyond the first: by a dose's offsets (PS3.3, C.8.8.3.2), or in even
+// steps.
+void
+Place(DicomSlice & slice, const std::vector<double> & offsets)
 {
-  const DataSet &           data = file.facts.data;
-  const std::vector<double> stated = SiemensNumbers(data.Bytes(tag::SiemensImageHeader), "NumberOfImagesInMosaic", 1);
-  const std::vector<double> normal = SiemensNumbers(data.Bytes(tag::SiemensImageHeader), "SliceNormalVector", 3);
-  const auto                count =
-    static_cast<std::int64_t>(stated.empty() ? data.Unsigned(tag::MosaicTiles) : std::clamp(stated[0], 0.0, 1e6));
-  const auto  across = static_cast<std::int64_t>(std::ceil(std::sqrt(count)));
-  const Index size = whole.view.region.size;
-  const auto  plane = PlaneOf(data.Decimals(tag::Position), data.Decimals(tag::Orientation),
-                              data.Decimals(tag::PixelSpacing), SliceStepOf(data));
-  if (count < 1 || count > 65535 || size[0] % across != 0 || size[1] % across != 0 || size[2] != 1 || !plane ||
-      SliceStepOf(data) == 0)
+  const DataSet & data = slice.file->data;
+  const DataSet   detector = data.FirstItem(DCM_DetectorInformationSequence); // Where nuclear medicine has them.
+  const auto      numbers = [&](const DcmTagKey & group, const DcmTagKey & tag, std::size_t count)
   {
-    throw InputError("is a mosaic that does not say how many tiles it has, or where they lie, as after anonymising");
-  }
-  const Index tile{ size[0] / across, size[1] / across, 1 };
-  const bool  isReversed = normal.size() == 3 && plane->Transposed()({ normal[0], normal[1], normal[2] })[2] < 0;
-  std::vector<DicomSlice> slices(count, Described(file));
-  for (std::int64_t n = 0; n < count; ++n)
+    const std::vector<double> own = data.Group(group, slice.frame).Numbers(tag);
+    return own.size() == count                     ? own
+           : detector.Numbers(tag).size() == count ? detector.Numbers(tag)
+                                                   : std::vector<double>();
+  };
+  std::vector<double> at = numbers(DCM_PlanePositionSequence, DCM_ImagePositionPatient, 3);
+  std::vector<double> axes = numbers(DCM_PlaneOrientationSequence, DCM_ImageOrientationPatient, 6);
+  const bool          hasOwnPlace = !at.empty() && slice.frame.FirstItem(DCM_PlanePositionSequence).item != nullptr;
+  const DataSet       measures = data.Group(DCM_PixelMeasuresSequence, slice.frame);
+  const auto          spacing = PixelSpacingOf(data, measures);
+  const double        stated = measures.Number(DCM_SpacingBetweenSlices, measures.Number(DCM_SliceThickness));
+  const double        step = stated != 0 ? stated : 1;
+  Image &             header = slice.header;
+  header.isPlaced = !at.empty();
+  if ((hasOwnPlace || !offsets.empty()) && (at.empty() || axes.empty()))
   {
-    DicomSlice & slice = slices[n];
-    slice.part = DicomSlice::Part::Tile;
-    slice.corner = { n % across * tile[0], n / across * tile[1], 0 };
-    slice.header = whole;
-    slice.header.view.region.size = tile;
-    slice.header.view.indexToWorld = *plane * AffineMap::Translation({ static_cast<double>(size[0] - tile[0]) / 2,
-                                                                       static_cast<double>(size[1] - tile[1]) / 2,
-                                                                       static_cast<double>(isReversed ? -n : n) });
-    slice.header.warning =
-      normal.size() == 3 ? "" : "its mosaic does not say which way the slices run, so they may be reversed";
+    throw InputError("a frame lacks its position or orientation");
   }
-  return slices;
+  at.resize(3);
+  axes = axes.empty() ? std::vector<double>{ 1, 0, 0, 0, 1, 0 } : axes;
+  const Vector row = UnitVector({ axes[0], axes[1], axes[2] });
+  const Vector column = UnitVector({ axes[3], axes[4], axes[5] });
+  const double beyond = hasOwnPlace ? 0
+                        : !offsets.empty()
+                          ? offsets[slice.corner[2]] - offsets[0]
+                          : static_cast<double>(slice.corner[2]) * (detector.item != nullptr ? step : std::abs(step));
+  header.view.indexToWorld = MapOfColumns(row, column, CrossProduct(row, column), { at[0], at[1], at[2] }) *
+                             AffineMap::Translation({ 0, 0, beyond }) *
+                             AffineMap::Scaling({ spacing[1], spacing[0], std::abs(step) });
+  header.CheckGrid();
+  if (slice.corner[2] > 0 && !hasOwnPlace && offsets.empty() && detector.item == nullptr)
+  {
+    header.warning = "its frames have no positions, so they were stacked as slices";
+  }
 }
 } // namespace
 
 Image
-DicomSlice::ReadFile() const
+DicomSlice::CutFrom(const Image & frames, PixelType type) const
 {
-  return WithChannels(part == Part::Frame ? file->ReadStoredValues() : file->Read(true), Channels::ToLuminance);
-}
-
-Image
-DicomSlice::CutFrom(const Image & pixels) const
-{
-  if (part == Part::Whole)
+  const Index &     whole = frames.view.region.size;
+  const Image       own = header.Blank(frames.view.type, frames.kind, frames.view.components);
+  const std::size_t pixelBytes = frames.view.Bytes() / frames.view.region.Count();
+  const std::size_t rowBytes = own.view.region.size[0] * pixelBytes;
+  for (std::int64_t y = 0; y < own.view.region.size[1]; ++y)
   {
-    return pixels;
+    frames.Bytes().copy(HostData<char>(own.pixels) + y * rowBytes, rowBytes,
+                        ((corner[2] * whole[1] + corner[1] + y) * whole[0] + corner[0]) * pixelBytes);
   }
-  const Index & size = header.view.region.size;
-  const Index & whole = pixels.view.region.size;
-  if (corner[0] + size[0] > whole[0] || corner[1] + size[1] > whole[1] || corner[2] >= whole[2])
-  {
-    throw InputError(file->path + ": its pixels do not have the size that it claims");
-  }
-  const Image values = header.Blank(PixelType::Float64);
-  const auto  cut = [&](auto pixel)
-  {
-    for (std::int64_t y = 0; y < size[1]; ++y)
-    {
-      const auto * row =
-        HostData<decltype(pixel)>(pixels.pixels) + (corner[2] * whole[1] + corner[1] + y) * whole[0] + corner[0];
-      std::transform(row, row + size[0], HostData<double>(values.pixels) + y * size[0],
-                     [this](auto stored) { return static_cast<double>(stored) * slope + intercept; });
-    }
-  };
-  VisitPixelType(pixels.view.type, cut);
-  return values.As(header.view.type);
+  return Rescaled(own, slope, intercept, type);
 }
 
 std::vector<DicomSlice>
 SlicesOf(const DicomFile & file)
 {
-  file.CheckIsWhole();
-  const DataSet & data = file.facts.data;
-  const bool      isDose = data.Text(tag::Modality) == "RTDOSE";
-  const bool      isMosaic = data.Text(tag::ImageType).find("MOSAIC") != std::string::npos;
-  if (!file.facts.isWalked && (isDose || isMosaic || data.Decimal(tag::Frames) > 1))
+  if (file.isDamaged || file.pixels == nullptr)
   {
-    throw InputError(file.path + ": a dose, mosaic or file of frames must be little-endian, and not deflated");
+    throw InputError(file.isDamaged ? "is cut short or damaged" : "holds no image");
   }
-  const auto placesFrames = [&](std::uint32_t groups)
-  { return !data.FirstItem(groups).Items(tag::PlanePositions).empty(); };
-  if (isDose || placesFrames(tag::FrameGroups) ||
-      (placesFrames(tag::SharedGroups) && !data.Items(tag::FrameGroups).empty()))
+  const DataSet &            data = file.data;
+  const std::vector<DataSet> frames = data.Items(DCM_PerFrameFunctionalGroupsSequence);
+  const bool                 isDose = data.Text(DCM_Modality) == "RTDOSE";
+  DicomSlice                 first{ &file, {}, FramesHeaderOf(file) };
+  const auto                 count = static_cast<std::size_t>(std::exchange(first.header.view.region.size[2], 1));
+  const std::vector<double>  offsets =
+    isDose && count > 1 ? data.Numbers(DCM_GridFrameOffsetVector) : std::vector<double>();
+  const std::size_t placed = isDose && count > 1 ? offsets.size() : frames.empty() ? count : frames.size();
+  if (placed < count || count > MostFrames)
   {
-    return Naming(file.path, [&] { return isDose ? DoseFrames(file) : EnhancedFrames(file); });
+    throw InputError("has " + std::to_string(count) + " frames, but places " +
+                     std::to_string(std::min(placed, MostFrames)));
   }
-  DicomSlice slice = Described(file);
-  slice.header = file.Read(false);
-  slice.isPlaced = !data.Text(tag::Position).empty();
-  if (slice.header.view.region.size[2] > 1 && data.Text(tag::Modality) != "NM")
+  first.header.frameOfReference = data.Text(DCM_FrameOfReferenceUID);
+  std::vector<DicomSlice> slices(count, first);
+  for (std::size_t n = 0; n < count; ++n)
   {
-    slice.header.warning = "its frames have no positions, so they were stacked as slices";
+    slices[n].frame = frames.empty() ? DataSet() : frames[n];
+    slices[n].corner[2] = static_cast<std::int64_t>(n);
+    Describe(slices[n]);
+    Rescale(slices[n]);
+    Place(slices[n], offsets);
   }
-  return isMosaic ? Naming(file.path, [&] { return MosaicTiles(file, slice.header); }) : std::vector{ slice };
+  return data.Text(DCM_ImageType).find("MOSAIC") != std::string::npos && count == 1 ? MosaicTiles(slices[0]) : slices;
 }
 } // namespace clreg

@@ -1,41 +1,32 @@
 #pragma once
 
-#include "Dicom/DicomFile.h"
+#include "Dicom/DataSet.h"
+#include "IO/ImageFile.h"
 
 namespace clreg
 {
-/** A plain file's image, one frame of many, or one tile of a mosaic. Frames that have no positions stay together. */
+/** A frame of a file, or one tile of a mosaic. */
 struct DicomSlice
 {
-  enum class Part
-  {
-    Whole,
-    Frame,
-    Tile
-  };
-
   const DicomFile * file = nullptr;
-  Part              part = Part::Whole;
+  DataSet           frame{}; ///< Its own groups, in an enhanced file.
   Image             header{};
-  Index             corner{}; ///< In the file's pixels.
+  Index             corner{}; ///< In the file's frames.
   double            slope = 1;
   double            intercept = 0;
-  bool              isPlaced = true;
 
-  std::array<double, 4> rank{};     ///< In time: its temporal position, acquisition, instance and frame.
-  std::string           contrast{}; ///< Differs between echoes, phase and magnitude, and segments.
-  double                repetitionTime = 0;
-  std::array<double, 2> seconds{}; ///< Since midnight, and since the heart's trigger.
+  std::array<double, 4>    rank{};     ///< In time: its temporal position, acquisition, instance and frame.
+  std::array<double, 2>    echo{};     ///< Its time and number.
+  std::vector<std::string> contrast{}; ///< Words that differ between phase and magnitude, say, or between segments.
+  double                   repetitionTime = 0;
+  std::array<double, 2>    seconds{}; ///< Since midnight, and since the heart's trigger.
 
-  /** What CutFrom needs, which is the same for all of a file's slices. */
+  /** Rescaled, and as this type. */
   Image
-  ReadFile() const;
-
-  Image
-  CutFrom(const Image & pixels) const;
+  CutFrom(const Image & frames, PixelType type) const;
 };
 
-/** Throws an InputError that names the file. */
+/** Throws an InputError that does not name the file. */
 std::vector<DicomSlice>
 SlicesOf(const DicomFile & file);
 } // namespace clreg

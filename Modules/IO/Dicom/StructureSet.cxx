@@ -1,10 +1,11 @@
 #include "Dicom/StructureSet.h"
 
 #include "Compute/Text.h"
+#include "Dicom/Survey.h"
 #include "IO/Axes.h"
-#include "Images/Decode.h"
 
 #include <cmath>
+#include <map>
 #include <numeric>
 
 // PS3.3, C.8.8.5 and C.8.8.6.
@@ -15,6 +16,7 @@ namespace
 using Contour = std::vector<Vector>;
 
 constexpr double PlaneTolerance = 0.05; // In millimetres.
+constexpr double ThickestSlice = 10;
 constexpr double MostDrawnVoxels = 0x1p30;
 
 struct ContouredRegion
@@ -51,15 +53,15 @@ std::vector<Contour>
 ClosedContoursOf(const DataSet & region)
 {
   std::vector<Contour> contours;
-  for (const DataSet & item : region.Items(tag::Contours))
+  for (const DataSet & item : region.Items(DCM_ContourSequence))
   {
-    const std::vector<double> numbers = item.Decimals(tag::ContourData);
+    const std::vector<double> numbers = item.Numbers(DCM_ContourData);
     if (numbers.empty() || numbers.size() % 3 != 0 ||
         std::any_of(numbers.begin(), numbers.end(), [](double x) { return std::abs(x) > 1e6; }))
     {
       throw InputError("has a contour that is no list of points");
     }
-    if (item.Text(tag::ContourType).rfind("CLOSED", 0) == 0 && numbers.size() >= 9)
+    if (item.Text(DCM_ContourGeometricType).rfind("CLOSED", 0) == 0 && numbers.size() >= 9)
     {
       Contour & contour = contours.emplace_back();
       for (std::size_t n = 0; n < numbers.size(); n += 3)
@@ -76,15 +78,15 @@ std::vector<ContouredRegion>
 RegionsOf(const DataSet & data, const std::string & choice)
 {
   std::map<double, std::string> names;
-  for (const DataSet & item : data.Items(tag::Regions))
+  for (const DataSet & item : data.Items(DCM_StructureSetROISequence))
   {
-    names[item.Decimal(tag::RegionNumber)] = item.Text(tag::RegionName);
+    names[item.Number(DCM_ROINumber)] = item.Text(DCM_ROIName);
   }
   std::multimap<double, ContouredRegion, std::greater<>> bySize;
   std::vector<std::string>                               offered;
-  for (const DataSet & item : data.Items(tag::RegionContours))
+  for (const DataSet & item : data.Items(DCM_ROIContourSequence))
   {
-    const double number = item.Decimal(tag::ContouredRegion, -1);
+    const double number = item.Number(DCM_ReferencedROINumber, -1);
     if (number < 0 || number > 65534)
     {
       throw InputError("has a region whose number is not from 0 to 65534");
@@ -113,6 +115,16 @@ RegionsOf(const DataSet & data, const std::string & choice)
   return regions;
 }
 
+std::vector<double>
+Distinct(std::vector<double> heights)
+{
+  std::sort(heights.begin(), heights.end());
+  heights.erase(
+    std::unique(heights.begin(), heights.end(), [](double a, double b) { return b - a < 2 * PlaneTolerance; }),
+    heights.end());
+  return heights;
+}
+
 // What the contours span along some axes.
 struct ContourSpan
 {
@@ -120,7 +132,6 @@ struct ContourSpan
   {
     for (const ContouredRegion & region : regions)
     {
-      std::vector<double> heights;
       for (const Contour & contour : region.contours)
       {
         heights.push_back(toAxes(contour[0])[2]);
@@ -134,24 +145,100 @@ struct ContourSpan
                          [](double a, double b) { return std::max(a, b); });
         }
       }
-      std::sort(heights.begin(), heights.end());
-      for (std::size_t n = 1; n < heights.size(); ++n)
-      {
-        const double gap = heights[n] - heights[n - 1];
-        step = gap > 2 * PlaneTolerance ? std::min(step.value_or(gap), gap) : step;
-      }
+    }
+    heights = Distinct(heights);
+  }
+
+  Vector              low{ HUGE_VAL, HUGE_VAL, HUGE_VAL };
+  Vector              high{ -HUGE_VAL, -HUGE_VAL, -HUGE_VAL };
+  std::vector<double> heights; // Of their planes, in order.
+  bool                areParallel = true;
+};
+
+/** How far a contour counts below and above its plane: halfway to the next slices that were scanned. */
+class Slabs
+{
+public:
+  /** Where the scanned slices are not known, the set's own planes stand for them. `usualStep` is for a plane alone. */
+  Slabs(const std::vector<double> & scanned, const std::vector<double> & drawn, double usualStep)
+  {
+    const std::vector<double> all = Distinct(scanned);
+    const auto                wasScanned = [&](double height)
+    {
+      const auto next = std::lower_bound(all.begin(), all.end(), height - 4 * PlaneTolerance);
+      return next != all.end() && *next < height + 4 * PlaneTolerance;
+    };
+    const bool                  isKnown = std::all_of(drawn.begin(), drawn.end(), wasScanned);
+    const std::vector<double> & planes = isKnown ? all : drawn;
+    const auto                  gap = [&](std::size_t n) // Below plane n.
+    {
+      return n > 0 && n < planes.size() && (isKnown || planes[n] - planes[n - 1] <= ThickestSlice)
+               ? planes[n] - planes[n - 1]
+               : 0;
+    };
+    // A gap that is much wider than those beside it has slices with no contour in it.
+    const auto step = [&](std::size_t n)
+    {
+      const double beside = std::max(gap(n - 1), gap(n + 1));
+      return isKnown || beside == 0 || gap(n) < 1.5 * beside ? gap(n) : 0;
+    };
+    for (std::size_t n = 0; n < planes.size(); ++n)
+    {
+      const double either = std::max(step(n), step(n + 1)) > 0 ? std::max(step(n), step(n + 1)) : usualStep;
+      const double below = step(n) > 0 ? step(n) : either;
+      const double above = step(n + 1) > 0 ? step(n + 1) : either;
+      m_Slabs[planes[n] + 4 * PlaneTolerance] = { planes[n] - below / 2, planes[n] + above / 2 };
+      finestStep = std::min({ finestStep, below, above });
     }
   }
 
-  Vector                low{ HUGE_VAL, HUGE_VAL, HUGE_VAL };
-  Vector                high{ -HUGE_VAL, -HUGE_VAL, -HUGE_VAL };
-  std::optional<double> step; // Between the nearest planes of any one region.
-  bool                  areParallel = true;
+  std::pair<double, double>
+  Around(double height) const
+  {
+    const auto slab = m_Slabs.lower_bound(height);
+    return (slab != m_Slabs.end() ? slab : std::prev(slab))->second;
+  }
+
+  double finestStep = HUGE_VAL;
+
+private:
+  std::map<double, std::pair<double, double>> m_Slabs;
 };
+
+// Of the image that it is drawn on, if that is DICOM, or else of those in its frame of reference that lie beside it.
+std::vector<Vector>
+ScannedCorners(const DicomFile & file, const std::string & frame, const Image * grid)
+{
+  std::vector<Vector> corners = grid != nullptr ? grid->sliceCorners : std::vector<Vector>();
+  const std::string   series = file.data.FirstItem(DCM_ReferencedFrameOfReferenceSequence)
+                               .FirstItem(DCM_RTReferencedStudySequence)
+                               .FirstItem(DCM_RTReferencedSeriesSequence)
+                               .Text(DCM_SeriesInstanceUID);
+  for (const DicomFile & other : corners.empty() ? FilesBeside(file.path) : std::vector<DicomFile>())
+  {
+    const std::vector<double> at = other.data.Numbers(DCM_ImagePositionPatient);
+    if (at.size() == 3 && other.data.Text(DCM_FrameOfReferenceUID) == frame &&
+        other.data.Text(DCM_Modality) != "RTDOSE" &&
+        (series.empty() || other.data.Text(DCM_SeriesInstanceUID) == series))
+    {
+      corners.push_back({ at[0], at[1], at[2] });
+    }
+  }
+  return corners;
+}
+
+Slabs
+SlabsAlong(const AffineMap & toAxes, const std::vector<Vector> & corners, const ContourSpan & span, double usualStep)
+{
+  std::vector<double> scanned(corners.size());
+  std::transform(corners.begin(), corners.end(), scanned.begin(),
+                 [&](const Vector & corner) { return toAxes(corner)[2]; });
+  return { scanned, span.heights, usualStep };
+}
 
 // With a margin, so that a region that is moved a little stays on it.
 Image
-GridAround(const std::vector<ContouredRegion> & regions)
+GridAround(const std::vector<ContouredRegion> & regions, const std::vector<Vector> & corners)
 {
   const auto & contours = regions[0].contours;
   const Vector normal =
@@ -169,7 +256,7 @@ GridAround(const std::vector<ContouredRegion> & regions)
     throw InputError("its contours do not lie in parallel planes");
   }
   const double pixel = std::max({ 0.5, (span.high[0] - span.low[0]) / 1024, (span.high[1] - span.low[1]) / 1024 });
-  const Vector spacing{ pixel, pixel, span.step.value_or(1) };
+  const Vector spacing{ pixel, pixel, SlabsAlong(axes.Transposed(), corners, span, 1).finestStep };
   Image        grid;
   Vector       first{};
   for (int axis = 0; axis < 3; ++axis)
@@ -186,8 +273,8 @@ GridAround(const std::vector<ContouredRegion> & regions)
   return grid;
 }
 
-// By the even-odd rule, so a contour inside another is a hole. Returns whether it covered another region.
-bool
+// By the even-odd rule, so a contour inside another is a hole. Returns a label that it covered, or 0.
+std::uint16_t
 FillSlice(const std::vector<Contour> & contours, std::uint16_t label, const Index & size, std::uint16_t * slice)
 {
   const auto firstFrom = [](double place, std::int64_t count)
@@ -205,7 +292,7 @@ FillSlice(const std::vector<Contour> & contours, std::uint16_t label, const Inde
       }
     }
   }
-  bool covers = false;
+  std::uint16_t covered = 0;
   for (auto & [y, places] : crossings)
   {
     std::sort(places.begin(), places.end());
@@ -213,78 +300,85 @@ FillSlice(const std::vector<Contour> & contours, std::uint16_t label, const Inde
     {
       std::uint16_t * first = slice + y * size[0] + firstFrom(places[n - 1], size[0]);
       std::uint16_t * end = slice + y * size[0] + firstFrom(places[n], size[0]);
-      covers = covers || std::any_of(first, end, [](std::uint16_t other) { return other != 0; });
+      covered = first < end ? std::max(covered, *std::max_element(first, end)) : covered;
       std::fill(first, end, label);
     }
   }
-  return covers;
+  return covered;
 }
 
-// Each slice takes the region's nearest plane, if that is within `reach` slices.
-bool
-DrawRegion(const ContouredRegion & region, double reach, const Image & labels)
+// Each slice takes the region's nearest plane, if it lies in that plane's slab. Returns a label that it covered, or 0.
+std::uint16_t
+DrawRegion(const ContouredRegion & region, const Slabs & slabs, const Image & labels)
 {
   const AffineMap                        toIndex = labels.view.indexToWorld.Inverse();
-  const double                           tolerance = 2 * PlaneTolerance / labels.view.indexToWorld.Scales()[2];
+  const double                           step = labels.view.indexToWorld.Scales()[2];
   std::map<double, std::vector<Contour>> planes;
   for (Contour contour : region.contours)
   {
     std::transform(contour.begin(), contour.end(), contour.begin(), toIndex);
-    const auto near = planes.lower_bound(contour[0][2] - tolerance);
-    planes[near != planes.end() && near->first < contour[0][2] + tolerance ? near->first : contour[0][2]].push_back(
-      contour);
+    const double height = contour[0][2] * step;
+    const auto   near = planes.lower_bound(height - 2 * PlaneTolerance);
+    planes[near != planes.end() && near->first < height + 2 * PlaneTolerance ? near->first : height].push_back(contour);
   }
   const Index & size = labels.view.region.size;
-  bool          covers = false;
+  std::uint16_t covered = 0;
   for (std::int64_t z = 0; z < size[2]; ++z)
   {
-    const auto offsetOf = [z](const auto & plane) { return std::abs(plane.first - static_cast<double>(z) - 1e-6); };
-    const auto nearest = std::min_element(planes.begin(), planes.end(),
-                                          [&](const auto & a, const auto & b) { return offsetOf(a) < offsetOf(b); });
-    if (offsetOf(*nearest) <= reach)
+    const double height = static_cast<double>(z) * step + 1e-3; // A slice between two slabs goes to the upper.
+    const auto   isNearer = [=](const auto & a, const auto & b)
+    { return std::abs(a.first - height) < std::abs(b.first - height); };
+    const auto nearest = std::min_element(planes.begin(), planes.end(), isNearer);
+    if (const auto [low, high] = slabs.Around(nearest->first); height >= low && height <= high)
     {
-      covers = FillSlice(nearest->second, static_cast<std::uint16_t>(region.number), size,
-                         HostData<std::uint16_t>(labels.pixels) + z * size[0] * size[1]) ||
-               covers;
+      covered = std::max(covered, FillSlice(nearest->second, static_cast<std::uint16_t>(region.number), size,
+                                            HostData<std::uint16_t>(labels.pixels) + z * size[0] * size[1]));
     }
   }
-  return covers;
+  return covered;
 }
 } // namespace
 
 Image
 LabelsOf(const DicomFile & file, const std::string & choice, const Image * grid)
 {
-  if (file.facts.isDamaged || file.facts.data.Items(tag::Regions).empty())
+  const DataSet described = file.data.FirstItem(DCM_StructureSetROISequence);
+  if (file.isDamaged || described.item == nullptr)
   {
     throw InputError("is cut short or damaged");
   }
-  const std::vector<ContouredRegion> regions = RegionsOf(file.facts.data, choice);
-  const auto                         spanOn = [&](const Image & image)
+  const std::vector<ContouredRegion> regions = RegionsOf(file.data, choice);
+  std::string                        frame = described.Text(DCM_ReferencedFrameOfReferenceUID);
+  for (const DataSet & holder : { file.data.FirstItem(DCM_ReferencedFrameOfReferenceSequence), file.data })
   {
-    return ContourSpan(regions,
-                       AffineMap::Scaling(image.view.indexToWorld.Scales()) * image.view.indexToWorld.Inverse());
-  };
-  Image labels = grid != nullptr && grid->dimension == 3 && spanOn(*grid).areParallel ? *grid : GridAround(regions);
+    frame = frame.empty() ? holder.Text(DCM_FrameOfReferenceUID) : frame;
+  }
+  const std::vector<Vector> corners = ScannedCorners(file, frame, grid);
+  const auto                toAxesOf = [](const Image & image)
+  { return AffineMap::Scaling(image.view.indexToWorld.Scales()) * image.view.indexToWorld.Inverse(); };
+  const bool isOnGrid = grid != nullptr && grid->dimension == 3 && ContourSpan(regions, toAxesOf(*grid)).areParallel;
+  Image      labels = isOnGrid ? *grid : GridAround(regions, corners);
   labels.volumes = 1;
-  labels.view.type = PixelType::UInt16;
-  labels.view.components = 1;
-  labels.kind = PixelKind::Scalar;
+  labels = labels.Blank(PixelType::UInt16);
   labels.meaning = { Meaning::Labels };
-  labels = WithRoom(labels);
+  labels.frameOfReference = frame;
+  labels.warning.clear();
   std::fill_n(HostData<std::uint16_t>(labels.pixels), labels.ValueCount(), 0);
-  const double             sliceStep = labels.view.indexToWorld.Scales()[2];
-  const double             reach = spanOn(labels).step.value_or(sliceStep) / sliceStep / 2;
-  std::vector<std::string> legend;
-  bool                     overlap = false;
+  // Every region's planes show where slices were, also when one region is chosen.
+  const Slabs slabs = SlabsAlong(toAxesOf(labels), corners, ContourSpan(RegionsOf(file.data, ""), toAxesOf(labels)),
+                                 labels.view.indexToWorld.Scales()[2]);
   for (const ContouredRegion & region : regions)
   {
-    overlap = DrawRegion(region, reach, labels) || overlap;
-    legend.push_back(std::to_string(region.number) + " is " + region.name);
+    const std::uint16_t covered = DrawRegion(region, slabs, labels);
+    const auto          other =
+      std::find_if(regions.begin(), regions.end(), [&](const auto & one) { return one.number == covered; });
+    if (other != regions.end() && covered != region.number)
+    {
+      throw InputError("its regions " + other->name + " and " + region.name +
+                       " overlap, which one label image cannot hold; write an image for each, as FILE@" + other->name +
+                       " and FILE@" + region.name + ", to keep them all whole");
+    }
   }
-  labels.warning = !overlap ? ""
-                            : "its regions overlap, and the smaller one keeps a voxel; FILE@NAME reads one whole (" +
-                                Joined(legend, ", ") + ")";
   return labels;
 }
 } // namespace clreg

@@ -1,7 +1,9 @@
 #include "Dicom/Survey.h"
 
+#include "Compute/Parallel.h"
 #include "Compute/Text.h"
 #include "IO/DicomSeries.h"
+#include "IO/Reading.h"
 
 #include <set>
 
@@ -16,14 +18,8 @@ struct Series
   std::string            uid;
   std::string            number;
   std::string            description;
-  std::vector<DicomFile> files;
-  std::set<std::string>  instances;
-};
-
-struct Survey
-{
-  std::vector<Series>      series;
-  std::vector<std::string> unreadable;
+  std::vector<DicomFile> files{};
+  std::set<std::string>  instances{};
 };
 
 std::pair<std::string, std::string>
@@ -34,98 +30,90 @@ FolderAndChoice(const std::string & argument)
   return { argument.substr(0, mark), mark == std::string::npos ? "" : argument.substr(mark + 1) };
 }
 
-std::set<std::string>
-FilesIn(const std::string & folder)
+// Hidden files and folders are another program's, or an unfinished output.
+std::vector<DicomFile>
+FilesIn(const fs::path & folder, bool isDeep)
+try
 {
-  std::set<std::string> files;
-  for (const auto & entry : fs::recursive_directory_iterator(folder))
+  std::vector<std::string> paths;
+  for (fs::recursive_directory_iterator entry(folder); entry != fs::recursive_directory_iterator(); ++entry)
   {
-    if (entry.is_regular_file() && files.insert(entry.path().string()).second && files.size() > MostDicomFiles)
+    const bool isHidden = entry->path().filename().string().front() == '.';
+    isHidden || !isDeep ? entry.disable_recursion_pending() : void();
+    paths.insert(paths.end(), entry->is_regular_file() && !isHidden ? 1 : 0, entry->path().string());
+    if (paths.size() > MostDicomFiles)
     {
       throw InputError("has more than " + std::to_string(MostDicomFiles) + " files");
     }
   }
+  std::sort(paths.begin(), paths.end());
+  std::vector<DicomFile> files(paths.size(), DicomFile(""));
+  ParallelFor(DefaultThreads(), static_cast<std::ptrdiff_t>(paths.size()), 8,
+              OneByOne([&](std::ptrdiff_t n) { files[n] = DicomFile(paths[n]); }));
   return files;
 }
-
-bool
-ShouldBeAnImage(const DicomFile & file)
+catch (const fs::filesystem_error & error)
 {
-  const fs::path name = Lowercase(fs::path(file.path).filename().string());
-  const bool     isHidden = name.string().front() == '.';
-  return name != "dicomdir" && !isHidden &&
-         (file.facts.isMarked || name.extension() == ".dcm" || name.extension() == ".ima" || fs::is_empty(file.path));
+  throw InputError("cannot be searched: " + error.code().message());
 }
 
-Survey
-SurveyOf(const std::string & folder)
+std::vector<Series>
+SeriesIn(const std::string & folder)
 {
-  Survey survey;
-  for (const std::string & path : FilesIn(folder))
+  std::vector<Series> all;
+  for (const DicomFile & file : FilesIn(folder, true))
   {
-    const DicomFile   file(path);
-    const DataSet &   data = file.facts.data;
-    const std::string uid = data.Text(tag::SeriesUID);
-    if (!file.facts.hasPixels && !file.IsStructureSet() && (!file.facts.isDamaged || uid.empty()))
+    const DataSet &   data = file.data;
+    const std::string uid = data.Text(DCM_SeriesInstanceUID);
+    const std::string name = Lowercase(fs::path(file.path).filename().string());
+    const bool        isMeant = fs::path(name).extension() == ".dcm" || fs::path(name).extension() == ".ima";
+    if (uid.empty() && name != "dicomdir" &&
+        (file.isDamaged || (data.item->card() == 0 && (isMeant || DicomFile::Recognizes(file.path)))))
     {
-      if (ShouldBeAnImage(file))
-      {
-        survey.unreadable.push_back(path);
-      }
+      throw InputError(file.path + ": is cut short or damaged, and may be a slice of the series; restore or remove it");
+    }
+    if (file.pixels == nullptr && !file.IsStructureSet() && (!file.isDamaged || uid.empty()))
+    {
       continue;
     }
-    auto series =
-      std::find_if(survey.series.begin(), survey.series.end(), [&](const Series & one) { return one.uid == uid; });
-    if (series == survey.series.end())
-    {
-      series =
-        survey.series.insert(series, { uid, data.Text(tag::SeriesNumber), data.Text(tag::SeriesDescription), {}, {} });
-    }
+    auto series = std::find_if(all.begin(), all.end(), [&](const Series & one) { return one.uid == uid; });
+    series = series != all.end()
+               ? series
+               : all.insert(series, { uid, data.Text(DCM_SeriesNumber), data.Text(DCM_SeriesDescription) });
     // A copy of a file is the same slice.
-    if (series->instances.insert(data.Text(tag::InstanceUID) + data.Text(tag::Position)).second ||
-        data.Text(tag::InstanceUID).empty())
+    if (series->instances.insert(data.Text(DCM_SOPInstanceUID) + data.Text(DCM_ImagePositionPatient)).second ||
+        data.Text(DCM_SOPInstanceUID).empty())
     {
       series->files.push_back(file);
     }
   }
-  return survey;
+  return all.empty() ? throw InputError("is a folder with no DICOM image in it") : all;
 }
 
-const Series &
-Choose(const std::vector<Series> & all, const std::string & folder, const std::string & choice)
+std::vector<const Series *>
+Matching(const std::vector<Series> & all, const std::string & choice)
 {
-  if (all.empty())
-  {
-    throw InputError("is a folder with no DICOM image in it");
-  }
   std::vector<const Series *> named;
   std::vector<const Series *> described;
-  std::string                 list;
   for (const Series & series : all)
   {
-    if (!choice.empty() && (series.uid == choice || series.number == choice))
-    {
-      named.push_back(&series);
-    }
-    if (Lowercase(series.description).find(Lowercase(choice)) != std::string::npos)
-    {
-      described.push_back(&series);
-    }
-    const auto hasNumber = [&](const Series & other) { return other.number == series.number; };
-    const bool isUnique = !series.number.empty() && std::count_if(all.begin(), all.end(), hasNumber) == 1;
-    list += (list.empty() ? "@" : "; @") + (isUnique ? series.number : series.uid) + " \"" + series.description +
-            "\", " + std::to_string(series.files.size()) + " files";
+    named.insert(named.end(), !choice.empty() && (series.uid == choice || series.number == choice) ? 1 : 0, &series);
+    // A structure set lies beside its images, and is read only if it is asked for.
+    const bool isOffered = !choice.empty() || !series.files[0].IsStructureSet() || all.size() == 1;
+    described.insert(described.end(),
+                     isOffered && Lowercase(series.description).find(Lowercase(choice)) != std::string::npos ? 1 : 0,
+                     &series);
   }
-  const auto & matches = named.empty() ? described : named;
-  if (matches.size() != 1)
-  {
-    throw InputError((choice.empty() ? "holds " + std::to_string(all.size()) + " series"
-                                     : "matches " + std::to_string(matches.size()) + " series") +
-                     "; choose one as " + folder + "@SERIES from: " + list);
-  }
-  return *matches.front();
+  return named.empty() ? described : named;
 }
 
+std::string
+ChoiceOf(const Series & series, const std::vector<Series> & all)
+{
+  const auto hasNumber = [&](const Series & other) { return other.number == series.number; };
+  return '@' +
+         (!series.number.empty() && std::count_if(all.begin(), all.end(), hasNumber) == 1 ? series.number : series.uid);
+}
 } // namespace
 
 bool
@@ -133,42 +121,48 @@ NamesDicom(const std::string & argument)
 {
   std::error_code   ignored;
   const std::string path = FolderAndChoice(argument).first;
-  return fs::is_directory(path, ignored) || (fs::is_regular_file(path, ignored) && InspectDicom(path).isMarked);
+  return fs::is_directory(path, ignored) ||
+         (fs::is_regular_file(path, ignored) && !HasImageExtension(path) && DicomFile::Recognizes(path));
 }
 
 ChosenFiles::ChosenFiles(const std::string & argument)
+  : prefix("@")
 {
   const auto [path, choice] = FolderAndChoice(argument);
   if (std::error_code ignored; fs::is_regular_file(path, ignored))
   {
-    region = choice;
-    if (!files.emplace_back(path).IsStructureSet() && !choice.empty())
-    {
-      throw InputError("is one image, so there is nothing for @ to choose");
-    }
+    files.emplace_back(path);
+    part = choice;
     return;
   }
-  try
+  const std::vector<Series>   all = SeriesIn(path);
+  std::vector<const Series *> matches = Matching(all, choice);
+  if (const std::size_t mark = choice.rfind(':');
+      matches.empty() && (mark != std::string::npos || Matching(all, "").size() == 1))
   {
-    Survey survey = SurveyOf(path);
-    // A structure set lies beside its images, and is read only if it is asked for.
-    const auto sets = std::stable_partition(survey.series.begin(), survey.series.end(),
-                                            [](const Series & one) { return !one.files[0].IsStructureSet(); });
-    if (choice.empty() && sets != survey.series.begin())
-    {
-      survey.series.erase(sets, survey.series.end());
-    }
-    isFolder = true;
-    files = Choose(survey.series, path, choice).files;
-    if (!survey.unreadable.empty())
-    {
-      warning = std::to_string(survey.unreadable.size()) +
-                " DICOM files are damaged or hold no image, and were left out, such as " + survey.unreadable.front();
-    }
+    matches = Matching(all, mark != std::string::npos ? choice.substr(0, mark) : "");
+    part = choice.substr(mark + 1);
   }
-  catch (const fs::filesystem_error & error)
+  if (matches.size() != 1)
   {
-    throw InputError("cannot be searched: " + error.code().message());
+    std::vector<std::string> list(all.size());
+    std::transform(
+      all.begin(), all.end(), list.begin(),
+      [&](const Series & one)
+      { return ChoiceOf(one, all) + " \"" + one.description + "\", " + std::to_string(one.files.size()) + " files"; });
+    throw InputError(
+      (choice.empty() ? "holds " + std::to_string(all.size()) : "matches " + std::to_string(matches.size())) +
+      " series; choose one as " + path + "@SERIES from: " + Joined(list, "; "));
   }
+  files = matches[0]->files;
+  prefix = all.size() > 1 || !matches[0]->description.empty() ? ChoiceOf(*matches[0], all) + ':' : prefix;
+}
+
+std::vector<DicomFile>
+FilesBeside(const std::string & path)
+{
+  std::vector<DicomFile> files = FilesIn(fs::absolute(path).parent_path(), false);
+  files.erase(std::remove_if(files.begin(), files.end(), std::mem_fn(&DicomFile::isDamaged)), files.end());
+  return files;
 }
 } // namespace clreg

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Dicom/DicomFile.h"
+#include "Dicom/DataSet.h"
 
 namespace clreg
 {
@@ -13,8 +13,11 @@ struct ChosenFiles
   explicit ChosenFiles(const std::string & argument);
 
   std::vector<DicomFile> files;
-  bool                   isFolder = false;
-  std::string            region; ///< The choice that follows a file.
-  std::string            warning;
+  std::string            part;   ///< What is left of the choice: a region, an echo or the like.
+  std::string            prefix; ///< What a choice of a part must start with.
 };
+
+/** The sound DICOM files that lie beside this one. */
+std::vector<DicomFile>
+FilesBeside(const std::string & path);
 } // namespace clreg

@@ -260,7 +260,7 @@ ReadOutput(const ElastixFile & file, ElastixParameters & parameters)
   {
     parameters.warnings.emplace_back("FinalBSplineInterpolationOrder: cubic interpolation is used");
   }
-  parameters.outside = file.Number("DefaultPixelValue").value_or(0);
+  parameters.outside = file.Number("DefaultPixelValue");
   std::map<std::string, std::optional<PixelType>> types;
   for (std::size_t type = 0; type < ElastixPixelTypes.size(); ++type)
   {

@@ -70,18 +70,6 @@ SplineOf(const ElastixFile & file, int dimension)
   return spline;
 }
 
-AffineMap
-RotationAbout(int axis, double angle)
-{
-  const int first = (axis + 1) % 3;
-  const int second = (axis + 2) % 3;
-  AffineMap rotation;
-  rotation.rows[first][first] = rotation.rows[second][second] = std::cos(angle);
-  rotation.rows[second][first] = std::sin(angle);
-  rotation.rows[first][second] = -std::sin(angle);
-  return rotation;
-}
-
 // Angles, shears, scales and the shift. It turns the other way than an Euler transform.
 AffineMap
 DiffusionAffineOf(const std::vector<double> & p, int dimension)

@@ -122,9 +122,8 @@ WriteElastixTransform(const Chain &                 chain,
                       const std::filesystem::path & scratch,
                       const std::filesystem::path & last)
 {
-  // transformix 5.0 looks for a relative name in its working folder.
-  const auto pathOf = [&](const std::string & file)
-  { return (std::filesystem::absolute(last).parent_path() / file).lexically_normal().string(); };
+  // transformix 5.0 looks for a relative name in its working folder, so files are named as the user named the last.
+  const auto pathOf = [&](const std::string & file) { return (last.parent_path() / file).lexically_normal().string(); };
   std::string name;
   for (std::size_t n = 0; n < chain.size(); ++n)
   {

@@ -25,6 +25,18 @@ RotationOfVersor(const Vector & part)
   return rotation;
 }
 
+AffineMap
+RotationAbout(int axis, double angle)
+{
+  const int first = (axis + 1) % 3;
+  const int second = (axis + 2) % 3;
+  AffineMap rotation;
+  rotation.rows[first][first] = rotation.rows[second][second] = std::cos(angle);
+  rotation.rows[second][first] = std::sin(angle);
+  rotation.rows[first][second] = -std::sin(angle);
+  return rotation;
+}
+
 Vector
 CrossProduct(const Vector & a, const Vector & b)
 {

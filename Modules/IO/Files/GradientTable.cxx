@@ -3,10 +3,8 @@
 #include "Compute/Text.h"
 #include "IO/NumberTable.h"
 #include "IO/Paths.h"
-#include "IO/Reading.h"
 
 #include <cmath>
-#include <iterator>
 
 namespace clreg
 {
@@ -19,7 +17,7 @@ ByVolume(const NumberRows & rows, std::size_t count, std::size_t volumes, const 
   const std::size_t width = rows.empty() ? 0 : rows[0].size();
   if (std::any_of(rows.begin(), rows.end(), [width](const auto & row) { return row.size() != width; }))
   {
-    throw InputError(name + ": its rows differ in length; decimals must have points, not commas");
+    throw InputError(name + ": its rows differ in length");
   }
   if (rows.size() != count && width != count)
   {
@@ -47,32 +45,32 @@ ByVolume(const NumberRows & rows, std::size_t count, std::size_t volumes, const 
 NumberRows
 ReadNumberRows(const std::string & path)
 {
-  std::istringstream file(ContentsWithin(path, 16, "a table of gradients"));
-  std::string        text = WithPlainLineEnds(file);
-  // Beside semicolons, a comma is a decimal's.
-  std::replace(text.begin(), text.end(), ',', text.find(';') != std::string::npos ? '.' : ' ');
-  std::replace_if(
-    text.begin(), text.end(), [](char c) { return c == ';' || c == '"'; }, ' ');
-  std::istringstream lines(text);
-  NumberRows         rows;
-  for (std::string line; std::getline(lines, line);)
+  std::istringstream       file(ContentsWithin(path, 16, "a table of gradients"));
+  NumberRows               rows;
+  std::vector<std::string> numbers;
+  bool                     hasSemicolons = false;
+  for (const auto & [line, number] : LinesOf(WithPlainLineEnds(file), path))
   {
-    std::istringstream             stream(line.substr(0, line.find('#')));
-    const std::vector<std::string> words{ std::istream_iterator<std::string>(stream), {} };
-    const auto                     numberIn = [](const std::string & word)
-    { return Lowercase(word) == "nan" ? 0 : NumberIn(word); }; // Some give b = 0 no direction.
-    const auto numbers = static_cast<std::size_t>(std::count_if(words.begin(), words.end(), numberIn));
-    if (words.empty() || (rows.empty() && !numberIn(words[0]) && 2 * numbers <= words.size()))
+    const std::vector<std::string> cells = CellsOf(line.substr(0, line.find('#')));
+    const auto                     isNumber = [](const std::string & cell)
+    { return cell.find_first_not_of("0123456789+-.,eE") == std::string::npos && !cell.empty(); };
+    const auto isMissing = [](const std::string & cell)
+    { return Lowercase(cell) == "nan"; }; // Some give b = 0 no direction.
+    if (cells.empty() ||
+        (rows.empty() && !isNumber(cells[0]) && !isMissing(cells[0]) &&
+         2 * static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), isNumber)) <= cells.size()))
     {
       continue;
     }
+    hasSemicolons = hasSemicolons || line.find(';') != std::string::npos;
+    numbers.insert(numbers.end(), cells.begin(), cells.end());
     rows.emplace_back();
-    for (const std::string & word : words)
+    for (const std::string & cell : cells)
     {
-      const std::optional<double> number = numberIn(word);
-      rows.back().push_back(number ? *number : throw InputError((path + ": '").append(word, 0, 40) + "' is no number"));
+      rows.back().push_back(isMissing(cell) ? 0 : NumberInCell(cell, path + ": line " + std::to_string(number)));
     }
   }
+  CheckDecimalMark(numbers, hasSemicolons ? ';' : ' ', path);
   return rows;
 }
 

@@ -69,16 +69,20 @@ WithQuotedHidden(std::string text)
   return text;
 }
 
-// Where it is not a comma, a comma is a decimal point.
 char
-SeparatorOf(const std::string & line, char usual)
+SeparatorOf(const std::string & line)
 {
-  const std::string      bare = Trimmed(WithQuotedHidden(line), " \t");
-  const std::string_view separators = ";\t|,";
-  const auto             isIn = [&](char mark) { return bare.find(mark) != std::string::npos; };
-  const auto * const     found = std::find_if(separators.begin(), separators.end(), isIn);
-  const char             separator = usual != ' ' && isIn(usual) ? usual : found != separators.end() ? *found : ' ';
-  return separator == ',' && HasOnlySpacedNumbers(bare) ? ' ' : separator;
+  const std::string bare = Trimmed(WithQuotedHidden(line), " \t");
+  for (const char separator : { ';', '\t', '|', ',' })
+  {
+    // Typed numbers mix tabs and spaces.
+    const bool isSpace = separator == '\t' && bare.find_first_not_of("0123456789+-eE. \t") == std::string::npos;
+    if (bare.find(separator) != std::string::npos && !isSpace && (separator != ',' || !HasOnlySpacedNumbers(bare)))
+    {
+      return separator;
+    }
+  }
+  return ' ';
 }
 
 std::string
@@ -154,17 +158,23 @@ CountNamed(const Fields & fields, const RowFormat & format)
                        [&](const std::string & name) { return !ColumnsNamed(fields, name).empty(); });
 }
 
-// The factor to LPS millimetres that a column's name states.
+// The factor to LPS millimetres that a column's name states. What stands in brackets is a unit.
 double
-ScaleOf(const std::string & heading, std::size_t axis, const std::string & place)
+ScaleOf(const std::string & heading, std::size_t axis, bool pixelsAreMillimetres, const std::string & place)
 {
-  double scale = 1;
+  const Fields bracketed = WordsOf(heading.substr(std::min(heading.find_first_of("(["), heading.size())));
+  double       scale = 1;
   for (const std::string & word : WordsOf(heading))
   {
-    if (word.rfind("vox", 0) == 0 || word == "index")
+    const bool isIndex =
+      word.rfind("vox", 0) == 0 || word.rfind("pix", 0) == 0 || word == "px" || word == "index" || word == "idx";
+    const bool isUnknown = !MillimetresIn(word) && word != "ras" && word != "lps" &&
+                           std::count(bracketed.begin(), bracketed.end(), word) > 0;
+    if (isIndex ? !pixelsAreMillimetres : isUnknown)
     {
-      throw InputError((place + ": the column '").append(heading, 0, 40) +
-                       "' holds indices, where millimetres are needed");
+      throw InputError(
+        (place + ": the column '").append(heading, 0, 40) +
+        "' holds indices or has an unknown unit; give millimetres, or name it without a unit if it has them");
     }
     scale *= word == "ras" && axis < 2 && WordsOf(heading)[0] != "r" && WordsOf(heading)[0] != "a"
                ? -1
@@ -193,7 +203,8 @@ NamedColumns(const Fields & fields, const RowFormat & format, const std::string 
     {
       throw InputError((place + ": several columns could be ").append(name) + "; name one just so");
     }
-    columns.scales.push_back(ScaleOf(fields[columnOf(name)], columns.wanted.size(), place));
+    columns.scales.push_back(
+      ScaleOf(fields[columnOf(name)], columns.wanted.size(), format.pixelsAreMillimetres, place));
     columns.wanted.push_back(columnOf(name));
   }
   for (std::size_t column = 0; column < fields.size(); ++column)
@@ -249,14 +260,19 @@ RowIn(const Fields & fields, const TableColumns & columns, const RowFormat & for
   return row;
 }
 
-// Beside a decimal point, a comma separates thousands.
+// pandas names the columns of an array by their numbers.
 void
-CheckOneDecimalMark(const Fields & cells, const std::string & place)
+CheckIsNoHeader(const Fields & fields, std::size_t columns, const std::string & place)
 {
-  const std::string numbers = Joined(cells, " ");
-  if (numbers.find(',') != std::string::npos && numbers.find('.') != std::string::npos)
+  Fields numbers;
+  while (numbers.size() < columns)
   {
-    throw InputError(place + " has both commas and points in its numbers");
+    numbers.push_back(std::to_string(numbers.size()));
+  }
+  if (fields == numbers)
+  {
+    throw InputError(place +
+                     " may be a header of column numbers; name the columns in its place, or above it if it is a row");
   }
 }
 
@@ -296,6 +312,19 @@ ShortestText(double number)
   return { text.data(), std::to_chars(text.data(), &text.back(), number + 0.0).ptr };
 }
 
+std::string
+ShortestText(const std::vector<double> & numbers, const std::string & separator)
+{
+  std::string text;
+  for (const double & number : numbers)
+  {
+    const bool isCount = number == std::floor(number) && std::abs(number) < 1e15; // 100000 is no 1e+05.
+    text += (&number == numbers.data() ? "" : separator) +
+            (isCount ? std::to_string(std::llround(number)) : ShortestText(number));
+  }
+  return text;
+}
+
 std::vector<TextLine>
 LinesOf(const std::string & text, const std::string & name)
 {
@@ -316,10 +345,10 @@ LinesOf(const std::string & text, const std::string & name)
 }
 
 std::vector<std::string>
-CellsOf(const std::string & line, char usual)
+CellsOf(const std::string & line, char separator)
 {
-  const char separator = SeparatorOf(line, usual);
-  Fields     cells;
+  separator = separator != 0 ? separator : SeparatorOf(line);
+  Fields cells;
   if (separator == ' ')
   {
     std::istringstream words(line);
@@ -346,15 +375,35 @@ NumberInCell(std::string cell, const std::string & place)
   return number ? *number : throw InputError(place + ": '" + cell.substr(0, 40) + "' is not a finite number");
 }
 
+// Semicolons separate cells where the comma is the decimal point. Elsewhere, 1,040 needs another number to tell.
+void
+CheckDecimalMark(const std::vector<std::string> & cells, char separator, const std::string & name)
+{
+  static const std::regex thousands("[-+]?[1-9][0-9]{0,2},[0-9]{3}");
+  const auto              hasComma = [](const std::string & cell) { return cell.find(',') != std::string::npos; };
+  const auto              hasDecimalComma = [&](const std::string & cell)
+  { return hasComma(cell) && (cell.size() > 8 || !std::regex_match(cell, thousands)); };
+  const auto comma = std::find_if(cells.begin(), cells.end(), hasComma);
+  if (comma != cells.end() && Joined(cells, "").find('.') != std::string::npos)
+  {
+    throw InputError(name + ": has both commas and points in its numbers; save them with no thousands separator");
+  }
+  if (comma != cells.end() && separator != ';' && std::none_of(cells.begin(), cells.end(), hasDecimalComma))
+  {
+    throw InputError(name + ": the comma in '" + *comma +
+                     "' may mark thousands or decimals; save it with decimal points only");
+  }
+}
+
 NumberTable
 ReadTable(const std::string & text, const RowFormat & format, const std::string & name)
 {
   NumberTable                 table;
   const TableColumns          unnamed = UnnamedColumns(format);
   std::optional<TableColumns> named;
-  char                        separator = ' ';
+  char                        separator = 0; // The header's or else the first row's, for all rows.
   std::string                 unknownHeader;
-  bool                        isPartlyNamed = false;
+  Fields                      numbers;
   for (const auto & [line, number] : LinesOf(text, name))
   {
     const std::string place = name + ": line " + std::to_string(number);
@@ -378,23 +427,27 @@ ReadTable(const std::string & text, const RowFormat & format, const std::string 
         (NamedColumns(fields, format, place) || IsTitle(fields, static_cast<int>(format.columns.size()))))
     {
       named = NamedColumns(fields, format, place);
-      separator = named ? SeparatorOf(WithoutComment(line), ' ') : ' ';
+      separator = named ? SeparatorOf(WithoutComment(line)) : '\0';
       table.otherColumns = CellsAt(cells, named.value_or(unnamed).others);
       unknownHeader = !named && fields.size() == format.columns.size() ? place : "";
-      isPartlyNamed = CountNamed(fields, format) > 0;
       continue;
     }
     if (!unknownHeader.empty())
     {
-      const std::string doubt =
-        unknownHeader + " looks like a header, but does not name the columns " + Joined(format.columns, ", ");
-      table.warning =
-        format.needsNames || isPartlyNamed ? throw InputError(doubt) : doubt + ", so they were taken in that order";
+      throw InputError(unknownHeader + " looks like a header, but does not name the columns " +
+                       Joined(format.columns, ", ") + "; name them, or put # before it if it is a title");
     }
-    CheckOneDecimalMark(CellsAt(cells, (named ? *named : unnamed).wanted), place);
+    if (separator == 0)
+    {
+      separator = SeparatorOf(WithoutComment(line));
+      CheckIsNoHeader(fields, format.columns.size(), place);
+    }
+    const Fields own = CellsAt(cells, (named ? *named : unnamed).wanted);
+    numbers.insert(numbers.end(), own.begin(), own.end());
     table.rows.push_back(RowIn(fields, named ? *named : unnamed, format, place));
     table.otherCells.push_back(CellsAt(cells, (named ? *named : unnamed).others));
   }
+  CheckDecimalMark(numbers, separator, name);
   return table.rows.empty() ? throw InputError(name + ": has no " + format.plural) : table;
 }
 } // namespace clreg

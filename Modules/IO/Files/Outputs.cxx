@@ -1,9 +1,6 @@
 #include "IO/Outputs.h"
 
 #include "Compute/System.h"
-#include "IO/Paths.h"
-#include "IO/Scratch.h"
-#include "clregErrors.h"
 
 #include <cstring>
 #include <fstream>
@@ -11,28 +8,6 @@
 namespace clreg
 {
 namespace fs = std::filesystem;
-
-void
-WriteTogether(const fs::path & folder, const std::function<void(const fs::path &)> & write)
-{
-  const fs::path target = folder.empty() ? "." : folder;
-  try
-  {
-    const Scratch scratch(NearestExisting(target));
-    write(scratch.path);
-    scratch.Publish(target);
-  }
-  catch (const InputError &)
-  {
-    throw;
-  }
-  catch (const std::exception & error)
-  {
-    const auto * system = dynamic_cast<const fs::filesystem_error *>(&error);
-    throw std::runtime_error(target.string() +
-                             ": cannot write here: " + (system != nullptr ? system->code().message() : error.what()));
-  }
-}
 
 void
 WatchingTheDisk(const std::function<void()> & write)
@@ -55,23 +30,6 @@ WatchingTheDisk(const std::function<void()> & write)
     throw;
   }
   check();
-}
-
-void
-CheckRoomFor(const fs::path & path, std::size_t bytes)
-{
-  const std::string page(4096, 1);
-  std::ofstream     file(path, std::ios::binary);
-  for (std::size_t written = 0; file && written < bytes; written += page.size())
-  {
-    file << page;
-  }
-  file.close();
-  if (!file)
-  {
-    throw std::runtime_error(std::strerror(errno));
-  }
-  fs::remove(path);
 }
 
 void

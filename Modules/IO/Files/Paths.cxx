@@ -65,6 +65,18 @@ HasDataFile(const fs::path & path)
          extension == ".mhd" || extension == ".nhdr";
 }
 
+std::vector<fs::path>
+FilesOfOutput(const fs::path & path)
+{
+  const std::string extension = ExtensionOf(path);
+  const std::string stem = path.string().substr(0, path.string().size() - extension.size());
+  const std::string packed = extension.size() > 5 ? ".gz" : "";
+  return !HasDataFile(path) ? std::vector{ path }
+         : extension == ".mhd" || extension == ".nhdr"
+           ? std::vector<fs::path>{ path, stem + ".raw" }
+           : std::vector<fs::path>{ stem + ".hdr" + packed, stem + ".img" + packed };
+}
+
 fs::path
 NearestExisting(const fs::path & path)
 {

@@ -3,26 +3,21 @@
 #include "Compute/Text.h"
 #include "clregErrors.h"
 
-#include <utility>
+#include <thread>
 
 namespace clreg
 {
-namespace fs = std::filesystem;
-
 namespace
 {
 thread_local std::string_view PathBeingRead;
 }
 
-ReadableName::ReadableName(const std::string & path)
-  : m_Name(path)
+int
+DefaultThreads()
 {
-  CheckReadable(path);
-  if (WithLowerCaseExtension(path) != m_Name && !HasDataFile(path))
-  {
-    m_Name = m_Folder.emplace(fs::temp_directory_path()).path / WithLowerCaseExtension(m_Name.filename());
-    fs::create_symlink(fs::absolute(path), m_Name);
-  }
+  const std::string own = Environment("ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS");
+  const long        asked = std::strtol((own.empty() ? Environment("NSLOTS") : own).c_str(), nullptr, 10);
+  return static_cast<int>(std::clamp<long>(asked > 0 ? asked : std::thread::hardware_concurrency(), 1, 128));
 }
 
 FileBeingRead::FileBeingRead(const std::string & path)

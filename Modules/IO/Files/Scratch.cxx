@@ -1,13 +1,8 @@
 #include "IO/Scratch.h"
 
-#include "Compute/System.h"
-
-#include <algorithm>
 #include <mutex>
 #include <random>
 #include <set>
-#include <shared_mutex>
-#include <vector>
 
 namespace clreg
 {
@@ -35,32 +30,10 @@ Scratch::~Scratch()
   Folders.erase(path);
 }
 
-void
-Scratch::Publish(const fs::path & folder) const
+std::shared_lock<std::shared_mutex>
+Scratch::Uninterrupted()
 {
-  std::vector<fs::path> files(fs::recursive_directory_iterator(path), {});
-  files.erase(std::remove_if(files.begin(), files.end(), [](const fs::path & file) { return fs::is_directory(file); }),
-              files.end());
-  // Otherwise a power cut could leave a finished name on an empty file.
-  std::for_each(files.begin(), files.end(), FlushToDisk);
-  // A report vouches for the other files, so it goes last.
-  const auto reports =
-    std::partition(files.begin(), files.end(), [](const fs::path & file) { return file.extension() != ".json"; });
-  const auto move = [&](auto first, auto end)
-  {
-    std::set<fs::path> folders;
-    for (; first != end; ++first)
-    {
-      const fs::path target = folder / first->lexically_relative(path);
-      fs::create_directories(*folders.insert(target.parent_path()).first);
-      fs::rename(*first, target);
-    }
-    std::for_each(folders.begin(), folders.end(), FlushToDisk);
-  };
-  const std::shared_lock lock(Mutex);
-  fs::create_directories(folder);
-  move(files.begin(), reports);
-  move(reports, files.end());
+  return std::shared_lock(Mutex);
 }
 
 void

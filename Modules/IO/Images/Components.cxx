@@ -1,8 +1,11 @@
 #include "Images/Components.h"
 
 #include "IO/Axes.h"
+#include "clregErrors.h"
+#include "clregPixelValue.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace clreg
 {
@@ -28,6 +31,21 @@ Turn(const Image & from, const AffineMap & map, TValue * to)
     vector = map(vector);
     std::transform(vector.begin(), vector.begin() + count, to + n, [](double x) { return static_cast<TValue>(x); });
   }
+}
+
+// Returns whether every pixel was grey.
+template <typename TPixel>
+bool
+ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPixel * greys)
+{
+  bool isGrey = true;
+  for (std::size_t n = 0; n < count; ++n, colours += channels)
+  {
+    const double luminance = 0.2125 * colours[0] + 0.7154 * colours[1] + 0.0721 * colours[2];
+    greys[n] = Saturate<TPixel>(std::is_integral_v<TPixel> ? std::rint(luminance) : luminance);
+    isGrey = isGrey && colours[0] == colours[1] && colours[1] == colours[2];
+  }
+  return isGrey;
 }
 } // namespace
 
@@ -63,15 +81,85 @@ SwapBytes(void * values, std::size_t count, PixelType type)
   }
 }
 
-void
-SwapComponents(const Image & image, int first, int second)
+Image
+WithComponents(const Image & image, const std::vector<int> & kept)
 {
-  const std::size_t size = BytesOf(image.view.type);
-  for (std::size_t n = 0; n < image.ValueCount(); n += image.view.components)
+  const std::size_t bytes = BytesOf(image.view.type);
+  Image             picked = image.Blank(image.view.type, image.kind, static_cast<int>(kept.size()));
+  picked.meaning = image.meaning;
+  for (std::size_t n = 0; n < picked.ValueCount(); ++n)
   {
-    char * voxel = HostData<char>(image.pixels) + n * size;
-    std::swap_ranges(voxel + first * size, voxel + (first + 1) * size, voxel + second * size);
+    image.Bytes().copy(HostData<char>(picked.pixels) + n * bytes, bytes,
+                       (n / kept.size() * image.view.components + kept[n % kept.size()]) * bytes);
   }
+  return picked;
+}
+
+Image
+TensorsOf(const Image & matrices)
+{
+  const int count = matrices.view.components;
+  Image     tensors = count == 9   ? WithComponents(matrices, { 0, 1, 2, 4, 5, 8 })
+                      : count == 7 ? WithComponents(matrices, { 1, 2, 3, 4, 5, 6 })
+                                   : matrices;
+  if (tensors.view.components != 3 * (matrices.dimension - 1) ||
+      (count == 9 && tensors.Bytes() != WithComponents(matrices, { 0, 3, 6, 4, 7, 8 }).Bytes()))
+  {
+    throw InputError("holds matrices that are no symmetric tensors, so it is not known how they turn");
+  }
+  tensors.kind = PixelKind::Tensor;
+  return tensors;
+}
+
+Image
+Rescaled(const Image & image, double slope, double intercept, std::optional<PixelType> type)
+{
+  if (slope == 1 && intercept == 0)
+  {
+    return image.As(type.value_or(image.view.type));
+  }
+  const Image values = image.As(PixelType::Float64);
+  double *    first = HostData<double>(values.pixels);
+  std::transform(first, first + (image.pixels ? values.ValueCount() : 0), first,
+                 [=](double value) { return value * slope + intercept; });
+  return values.As(type.value_or(
+    BytesOf(image.view.type) > 2 && image.view.type != PixelType::Float32 ? PixelType::Float64 : PixelType::Float32));
+}
+
+Image
+LookedUp(const Image & image, const std::vector<std::vector<double>> & tables, double first, PixelType type)
+{
+  const auto  count = static_cast<int>(tables.size());
+  const Image entries = image.As(PixelType::Float64);
+  const Image values = image.Blank(PixelType::Float64, count > 1 ? PixelKind::Colour : PixelKind::Scalar, count);
+  for (std::size_t n = 0; n < values.ValueCount(); ++n)
+  {
+    const std::vector<double> & table = tables[n % count];
+    const double                entry = HostData<double>(entries.pixels)[n / count * image.view.components] - first;
+    HostData<double>(values.pixels)[n] =
+      table[static_cast<std::size_t>(std::fmin(std::fmax(entry, 0), table.size() - 1))];
+  }
+  return values.As(type);
+}
+
+Image
+WithChannels(const Image & image, Channels channels)
+{
+  if (image.kind >= PixelKind::Vector && channels == Channels::ToLuminance)
+  {
+    throw InputError("has " + std::to_string(image.view.components) + " values in each voxel, not one");
+  }
+  if (image.kind != PixelKind::Colour || channels == Channels::KeepAll)
+  {
+    return image;
+  }
+  const Image greys = image.Blank(image.view.type);
+  const auto  convert = [&](auto pixel)
+  {
+    return ToLuminance(HostData<decltype(pixel)>(image.pixels), image.view.components, greys.ValueCount(),
+                       HostData<decltype(pixel)>(greys.pixels));
+  };
+  return VisitPixelType(image.view.type, convert) || channels == Channels::ToLuminance ? greys : image;
 }
 
 Image

@@ -28,9 +28,11 @@ Image::Blank(PixelType type, PixelKind pixelKind, int components) const
 Image
 Image::As(PixelType type) const
 {
-  if (type == view.type)
+  if (type == view.type || !pixels)
   {
-    return *this;
+    Image same = *this;
+    same.view.type = type;
+    return same;
   }
   Image converted = Blank(type, kind, view.components);
   converted.meaning = meaning;
@@ -59,6 +61,11 @@ Image::CheckGrid() const
   if (*std::min_element(size.begin(), size.end()) < 1 || voxels < 1 || voxels > MostFileVoxels)
   {
     throw InputError("is " + SizeText(size) + ", which is empty or beyond the limit of 2^34 voxels");
+  }
+  if (view.components < 1 || voxels * view.components > MostFileVoxels)
+  {
+    throw InputError("has " + std::to_string(view.components) +
+                     " values in each voxel, which makes none or more than 2^34");
   }
   if (!view.indexToWorld.IsInvertible())
   {

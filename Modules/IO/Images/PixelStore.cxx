@@ -1,14 +1,12 @@
 #include "Images/PixelStore.h"
 
+#include "Compute/Text.h"
 #include "Images/BinaryHeader.h"
 #include "Images/Components.h"
-#include "Images/Decode.h"
-#include "Images/Gzip.h"
-#include "clregErrors.h"
 #include <zlib.h>
 
 #include <fstream>
-#include <iterator>
+#include <functional>
 #include <memory>
 
 namespace clreg
@@ -92,15 +90,74 @@ CopyOverlap(std::string_view piece, std::uintmax_t place, std::uintmax_t first, 
     piece.copy(bytes + (from - first), to - from, from - place);
   }
 }
-} // namespace
 
 void
-CheckStore(const PixelStore & store, bool needsPixels)
+ReadInto(const PixelStore & store, char * pixels, std::string & footer)
 {
-  if (!needsPixels && !std::filesystem::exists(store.file))
+  std::ifstream file = OpenAt(store, store.offset);
+  if (store.encoding == Encoding::Deflated)
   {
+    Inflate(store,
+            [&](std::string_view piece, std::uintmax_t place)
+            {
+              CopyOverlap(piece, place, store.skipped, pixels, store.size);
+              CopyOverlap(piece, place, store.skipped + store.size, footer.data(), footer.size());
+            });
     return;
   }
+  for (std::uintmax_t n = 0; store.encoding == Encoding::Text && file && n < store.size; ++n)
+  {
+    file >> reinterpret_cast<double *>(pixels)[n];
+  }
+  if (store.encoding == Encoding::Raw ? !file.read(pixels, static_cast<std::streamsize>(store.size)) : file.fail())
+  {
+    RefuseAsShort(store);
+  }
+  file.read(footer.data(), static_cast<std::streamsize>(footer.size()));
+}
+} // namespace
+
+std::string
+StartOf(const std::filesystem::path & path, unsigned int bytes)
+{
+  std::string start(bytes, 0);
+  gzFile      file = gzopen(path.string().c_str(), "rb");
+  gzread(file, start.data(), bytes);
+  gzclose(file);
+  return start;
+}
+
+bool
+IsGzip(const std::filesystem::path & path, std::uintmax_t offset)
+{
+  std::ifstream file = OpenAt({ path }, offset);
+  return file.get() == 0x1F && file.get() == 0x8B;
+}
+
+std::shared_ptr<std::FILE>
+OpenedFile(const std::filesystem::path & path)
+{
+  std::FILE * file = std::fopen(path.string().c_str(), "rb");
+  return { file != nullptr ? file : throw InputError("cannot be opened"), std::fclose };
+}
+
+Image
+WithRoom(const Image & header)
+try
+{
+  Image image = header.Blank(header.view.type, header.kind, header.view.components);
+  image.meaning = header.meaning;
+  return image;
+}
+catch (const std::bad_alloc &)
+{
+  throw InputError("is damaged or too large: it claims to be " + SizeText(header.view.region.size) +
+                   ", which is more than the memory can hold");
+}
+
+void
+CheckStore(const PixelStore & store)
+{
   if (!std::ifstream(store.file) || !std::filesystem::is_regular_file(store.file))
   {
     Refuse(store, "cannot be opened");
@@ -118,52 +175,34 @@ CheckStore(const PixelStore & store, bool needsPixels)
     OpenAt(store, length - 4).read(trailer.bytes.data(), 4);
     if (trailer.Get<std::uint32_t>(0) - static_cast<std::uint32_t>(store.skipped + store.size) > longestFooter)
     {
-      CheckContents(store);
+      Inflate(store, [](std::string_view, std::uintmax_t) {});
     }
-  }
-}
-
-void
-CheckContents(const PixelStore & store)
-{
-  std::ifstream file = OpenAt(store, store.offset);
-  if (store.encoding == Encoding::Deflated)
-  {
-    Inflate(store, [](std::string_view, std::uintmax_t) {});
-  }
-  else if (store.encoding == Encoding::Text &&
-           static_cast<std::uintmax_t>(std::distance(std::istream_iterator<double>(file), {})) < store.size)
-  {
-    RefuseAsShort(store);
   }
 }
 
 Image
-ReadStore(const PixelStore & store, const Image & header, bool isBigEndian, std::string * footer)
+ReadStores(
+  const std::vector<PixelStore> & stores, Image header, bool needsPixels, bool isBigEndian, std::string * footer)
 {
-  Image             image = WithRoom(header);
-  char *            pixels = HostData<char>(image.pixels);
-  char *            next = footer != nullptr ? footer->data() : nullptr;
-  const std::size_t nextBytes = footer != nullptr ? footer->size() : 0;
-  if (store.encoding == Encoding::Deflated)
+  for (const PixelStore & store : stores)
   {
-    Inflate(store,
-            [&](std::string_view piece, std::uintmax_t place)
-            {
-              CopyOverlap(piece, place, store.skipped, pixels, store.size);
-              CopyOverlap(piece, place, store.skipped + store.size, next, nextBytes);
-            });
+    std::error_code ignored;
+    needsPixels || exists(store.file, ignored) ? CheckStore(store) : void();
+    header.dataFiles.insert(header.dataFiles.end(), store.isDataFile ? 1 : 0, store.file);
   }
-  else
+  if (!needsPixels)
   {
-    std::ifstream file = OpenAt(store, store.offset);
-    if (!file.read(pixels, static_cast<std::streamsize>(store.size)))
-    {
-      RefuseAsShort(store);
-    }
-    file.read(next, static_cast<std::streamsize>(nextBytes));
+    return header;
   }
-  SwapBytes(pixels, isBigEndian ? image.ValueCount() : 0, image.view.type);
-  return image;
+  const bool  isText = stores[0].encoding == Encoding::Text;
+  const Image image = WithRoom(isText ? header.As(PixelType::Float64) : header);
+  std::string unwanted;
+  for (std::size_t n = 0; n < stores.size(); ++n)
+  {
+    ReadInto(stores[n], HostData<char>(image.pixels) + n * image.Bytes().size() / stores.size(),
+             footer != nullptr ? *footer : unwanted);
+  }
+  SwapBytes(image.view.pixels, isBigEndian && !isText ? image.ValueCount() : 0, image.view.type);
+  return image.As(header.view.type);
 }
 } // namespace clreg

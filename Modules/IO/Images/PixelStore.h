@@ -3,12 +3,12 @@
 #include "IO/ImageFile.h"
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <string>
 #include <vector>
 
-// Most of ITK's readers make up the pixels that a file lacks, so files are measured against their headers here.
-// InputErrors name only a data file.
+// Pixels that lie in a file one after another. InputErrors name only a data file.
 namespace clreg
 {
 enum class Encoding
@@ -29,29 +29,30 @@ struct PixelStore
   std::uintmax_t        skipped = 0; ///< Inflated bytes that come before those.
 };
 
-/** What a reader has found in a header that it accepts. */
-struct Claim
-{
-  std::filesystem::path path;
-  std::uintmax_t        values = 0; ///< Voxels times components.
-  std::uintmax_t        bytes = 0;
-};
+/** The first bytes of a file, inflated if it is gzipped. Zeros stand for those that it lacks. */
+std::string
+StartOf(const std::filesystem::path & path, unsigned int bytes);
 
-/** None for formats whose readers notice a short file themselves. */
-std::vector<PixelStore>
-StoresOf(const Claim & claim);
+bool
+IsGzip(const std::filesystem::path & path, std::uintmax_t offset = 0);
 
-/** Throws if the file is too short, which takes no time unless its length is in doubt. A grid needs no pixels, so its
- * data file may be absent. */
-void
-CheckStore(const PixelStore & store, bool needsPixels);
+std::shared_ptr<std::FILE>
+OpenedFile(const std::filesystem::path & path);
 
-/** Throws if pixels are missing or a checksum is wrong. */
-void
-CheckContents(const PixelStore & store);
-
-/** `header` with the pixels of a raw or gzipped store. `footer` gets as many of the next bytes as there are and it
- * holds. */
+/** The header with uninitialised pixels. */
 Image
-ReadStore(const PixelStore & store, const Image & header, bool isBigEndian, std::string * footer = nullptr);
+WithRoom(const Image & header);
+
+/** Throws if the file is too short, which takes no time unless its length is in doubt. */
+void
+CheckStore(const PixelStore & store);
+
+/** Checks the stores, which hold equal parts of the image, and reads them if it `needsPixels`. A grid needs none, so
+ * its data files may be absent. `footer` gets as many of the next bytes as there are and it holds. */
+Image
+ReadStores(const std::vector<PixelStore> & stores,
+           Image                           header,
+           bool                            needsPixels,
+           bool                            isBigEndian,
+           std::string *                   footer = nullptr);
 } // namespace clreg

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <iterator>
 #include <map>
-#include <numeric>
 
 // Each section is a line of words, and then its values as text or big-endian bytes.
 namespace clreg
@@ -34,12 +33,15 @@ public:
     {
       ReadSection(key);
     }
-    m_Mesh.encode = [&file, spans = m_Spans, isBinary = m_IsBinary](const Mesh & moved)
+    m_Mesh.encode = [&file, spans = m_Spans, faces = m_Faces, isBinary = m_IsBinary](const Mesh & moved)
     {
-      Splice splice{ file };
-      for (const auto & [first, end, heading, areDoubles] : spans)
+      const std::string copy = WithFacesOf(moved, file, faces);
+      Splice            splice{ copy };
+      auto              normal = moved.normals.begin();
+      for (const auto & [first, end, heading, areDoubles, count] : spans)
       {
-        const std::vector<Vector> & vectors = heading[0] == 'P' ? moved.points : moved.normals;
+        const std::vector<Vector> vectors = heading[0] == 'P' ? moved.points : std::vector(normal, normal + count);
+        normal += heading[0] == 'P' ? 0 : count;
         splice.Replace(first, end,
                        heading + (areDoubles ? " double\n" : " float\n") +
                          (isBinary ? BytesOfVectors(vectors, areDoubles, true) : TextOfVectors(vectors)));
@@ -57,10 +59,11 @@ public:
 private:
   struct Span
   {
-    std::size_t first;
-    std::size_t end;
-    std::string heading;
-    bool        areDoubles;
+    std::size_t    first;
+    std::size_t    end;
+    std::string    heading;
+    bool           areDoubles;
+    std::ptrdiff_t count;
   };
 
   // Of the next line that is not blank. Returns its first word.
@@ -152,26 +155,52 @@ private:
     std::vector<Vector> vectors = m_IsBinary ? VectorsIn(m_Cursor.Bytes(count * (areDoubles ? 24 : 12)),
                                                          static_cast<std::size_t>(count), areDoubles, true)
                                              : m_Cursor.Vectors(static_cast<std::size_t>(count));
-    m_Spans.push_back({ m_HeadingAt, m_Cursor.at, heading + m_Words[1], areDoubles });
+    m_Spans.push_back(
+      { m_HeadingAt, m_Cursor.at, heading + m_Words[1], areDoubles, static_cast<std::ptrdiff_t>(count) });
     return vectors;
   }
 
-  // Version 5 gives offsets and indices apart.
-  void
-  SkipCells()
+  // The words, or the bytes, of so many indices.
+  std::vector<std::string_view>
+  ReadIndices(double count, const std::string & type)
+  {
+    Cursor first = m_Cursor;
+    SkipValues(count, type);
+    const double                  bytes = static_cast<double>(m_Cursor.at - first.at) / count;
+    std::vector<std::string_view> words(static_cast<std::size_t>(count));
+    std::generate(words.begin(), words.end(), [&] { return m_IsBinary ? first.Bytes(bytes) : first.Word(); });
+    SkipMetadata();
+    return words;
+  }
+
+  std::size_t
+  IndexIn(std::string_view word) const
+  {
+    return m_IsBinary ? BinaryHeader{ std::string(word), true }.Unsigned(0, word.size())
+                      : std::strtoull(std::string(word).c_str(), nullptr, 10);
+  }
+
+  // Each cell starts with its count of points, but version 5 gives offsets apart.
+  FaceWords
+  ReadCells()
   {
     const std::array counts{ Count(1), Count(2) };
-    if (!Follows("offsets"))
+    const bool       hasOffsets = Follows("offsets");
+    const auto       next = [&](double count) { return ReadHeading(), ReadIndices(count, Word(1)); };
+    const auto       offsets = hasOffsets ? next(counts[0]) : std::vector<std::string_view>();
+    const auto       indices = hasOffsets ? next(counts[1]) : ReadIndices(counts[1], "int");
+    FaceWords        cells;
+    for (auto first = indices.begin(); first != indices.end();)
     {
-      SkipValues(counts[1], "int");
-      return;
+      const std::size_t n = cells.size();
+      const std::size_t count = !hasOffsets              ? IndexIn(*first++)
+                                : n + 1 < offsets.size() ? IndexIn(offsets[n + 1]) - IndexIn(offsets[n])
+                                                         : 0;
+      count == 0 || count > static_cast<std::size_t>(indices.end() - first) ? RefuseMeshAsCut() : void();
+      first +=
+        static_cast<std::ptrdiff_t>(cells.emplace_back(first, first + static_cast<std::ptrdiff_t>(count)).size());
     }
-    for (const double count : counts)
-    {
-      ReadHeading();
-      SkipValues(count, Word(1));
-      SkipMetadata();
-    }
+    return cells;
   }
 
   void
@@ -201,10 +230,11 @@ private:
   void
   SkipAttribute(const std::string & key)
   {
-    static const std::map<std::string, double> widths{ { "vectors", 3 },   { "normals", 3 },    { "tensors", 9 },
-                                                       { "tensors6", 6 },  { "global_ids", 1 }, { "pedigree_ids", 1 },
-                                                       { "edge_flags", 1 } };
-    const std::string                          colour = m_IsBinary ? "unsigned_char" : "float";
+    static const std::map<std::string, double> widths{
+      { "vectors", 3 },    { "tensors", 9 },      { "tensors6", 6 },
+      { "global_ids", 1 }, { "pedigree_ids", 1 }, { "edge_flags", 1 }
+    };
+    const std::string colour = m_IsBinary ? "unsigned_char" : "float";
     if (key == "scalars")
     {
       const double      count = m_Tuples * (m_Words.size() > 3 ? Count(3) : 1);
@@ -231,15 +261,20 @@ private:
     {
       m_Mesh.points = ReadVectors("POINTS ", Count(1));
     }
-    else if (key == "normals" && m_IsOfPoints && m_Spans.size() == 1 && m_Words.size() > 2)
+    else if (key == "normals" && !m_Spans.empty() && m_Words.size() > 2)
     {
-      m_Mesh.normals = ReadVectors("NORMALS ", static_cast<double>(m_Mesh.points.size()));
-      m_Mesh.pointOfNormal.resize(m_Mesh.normals.size());
-      std::iota(m_Mesh.pointOfNormal.begin(), m_Mesh.pointOfNormal.end(), 0);
+      const std::vector<Vector> normals = ReadVectors("NORMALS ", m_Tuples);
+      m_Mesh.normals.insert(m_Mesh.normals.end(), normals.begin(), normals.end());
+      for (std::size_t n = 0; n < (m_IsOfPoints ? normals.size() : m_Faces.size()); ++n)
+      {
+        m_Mesh.pointOfNormal.push_back(m_IsOfPoints ? n : IndexIn(m_Faces[n][0]));
+      }
     }
     else if (key == "vertices" || key == "lines" || key == "polygons" || key == "triangle_strips" || key == "cells")
     {
-      SkipCells();
+      const FaceWords cells = ReadCells();
+      m_Faces = key == "polygons" ? cells : m_Faces;
+      m_Mesh.hasOnlyFaces = m_Mesh.hasOnlyFaces && key != "triangle_strips" && key != "cells";
     }
     else if (key == "point_data" || key == "cell_data")
     {
@@ -253,7 +288,6 @@ private:
     else if (key != "dimensions")
     {
       key == "field" ? SkipField() : SkipAttribute(key);
-      m_Mesh.warning = key == "normals" ? "the normals of its cells were copied, not turned" : m_Mesh.warning;
     }
     SkipMetadata();
   }
@@ -261,6 +295,7 @@ private:
   Cursor                   m_Cursor;
   Mesh                     m_Mesh;
   std::vector<Span>        m_Spans;
+  FaceWords                m_Faces;
   std::vector<std::string> m_Words;
   std::size_t              m_HeadingAt = 0;
   double                   m_Tuples = 0;

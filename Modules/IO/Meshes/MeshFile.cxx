@@ -31,21 +31,50 @@ SlicerSpaceIn(std::string_view header)
   return Lowercase(std::string(header)).find("space=ras") != std::string::npos ? FlipXY : AffineMap();
 }
 
+std::vector<double>
+NumbersIn(std::string_view bytes, std::size_t count, PixelType type, bool isBigEndian)
+{
+  bytes.size() / BytesOf(type) < count ? RefuseMeshAsCut() : void();
+  const BinaryHeader  stored{ std::string(bytes.substr(0, count * BytesOf(type))), isBigEndian };
+  std::vector<double> numbers(count);
+  for (std::size_t n = 0; n < count; ++n)
+  {
+    numbers[n] =
+      VisitPixelType(type, [&](auto one) { return static_cast<double>(stored.Get<decltype(one)>(n * sizeof one)); });
+  }
+  return numbers;
+}
+
+std::string
+WithFacesOf(const Mesh & mesh, const std::string & file, const FaceWords & faces)
+{
+  Splice splice{ file };
+  for (std::size_t face = 0; mesh.isMirrored && face < faces.size(); ++face)
+  {
+    auto other = faces[face].rbegin();
+    for (const std::string_view word : faces[face])
+    {
+      splice.Replace(word.data() - file.data(), word.data() + word.size() - file.data(), std::string(*other++));
+    }
+  }
+  return splice.Finish();
+}
+
+std::vector<Vector>
+InThrees(const std::vector<double> & numbers)
+{
+  std::vector<Vector> vectors(numbers.size() / 3);
+  for (std::size_t n = 0; n < vectors.size(); ++n)
+  {
+    std::copy_n(&numbers[3 * n], 3, vectors[n].begin());
+  }
+  return vectors;
+}
+
 std::vector<Vector>
 VectorsIn(std::string_view bytes, std::size_t count, bool areDoubles, bool isBigEndian)
 {
-  const std::size_t size = areDoubles ? 8 : 4;
-  if (bytes.size() / (3 * size) < count)
-  {
-    RefuseMeshAsCut();
-  }
-  const BinaryHeader  stored{ std::string(bytes.substr(0, 3 * size * count)), isBigEndian };
-  std::vector<Vector> vectors(count);
-  for (std::size_t n = 0; n < 3 * count; ++n)
-  {
-    vectors[n / 3][n % 3] = areDoubles ? stored.Get<double>(n * size) : stored.Get<float>(n * size);
-  }
-  return vectors;
+  return InThrees(NumbersIn(bytes, 3 * count, areDoubles ? PixelType::Float64 : PixelType::Float32, isBigEndian));
 }
 
 std::string
@@ -103,23 +132,26 @@ Cursor::Bytes(double count)
   return bytes;
 }
 
+std::vector<double>
+Cursor::Numbers(std::size_t count)
+{
+  std::vector<double> numbers;
+  while (numbers.size() < count)
+  {
+    const std::string word(Word());
+    // Programs give a flat triangle the normal NaN.
+    const std::optional<double> number = Lowercase(word).find("nan") != std::string::npos ? NAN : NumberIn(word);
+    numbers.push_back(number ? *number
+                             : throw InputError(word.empty() ? "is cut short or damaged"
+                                                             : "'" + word.substr(0, 40) + "' is not a finite number"));
+  }
+  return numbers;
+}
+
 std::vector<Vector>
 Cursor::Vectors(std::size_t count)
 {
-  std::vector<Vector> vectors;
-  while (vectors.size() < count)
-  {
-    for (double & value : vectors.emplace_back())
-    {
-      const std::string word(Word());
-      // Programs give a flat triangle the normal NaN.
-      const std::optional<double> number = Lowercase(word).find("nan") != std::string::npos ? NAN : NumberIn(word);
-      value = number ? *number
-                     : throw InputError(word.empty() ? "is cut short or damaged"
-                                                     : "'" + word.substr(0, 40) + "' is not a finite number");
-    }
-  }
-  return vectors;
+  return InThrees(Numbers(3 * count));
 }
 
 bool
@@ -137,6 +169,12 @@ ReadMesh(const std::string & path)
   if (mesh.points.empty() || !std::all_of(mesh.points.begin(), mesh.points.end(), isFinite))
   {
     throw InputError(path + ": has no points, or one that is not finite");
+  }
+  if (mesh.pointOfNormal.size() != mesh.normals.size() ||
+      std::any_of(mesh.pointOfNormal.begin(), mesh.pointOfNormal.end(),
+                  [&](std::size_t n) { return n >= mesh.points.size(); }))
+  {
+    throw InputError(path + ": is damaged, or has normals on cells that are no polygons; save it without them");
   }
   mesh.encode = [file, encode = mesh.encode](const Mesh & moved) { return encode(moved); };
   mesh.warning.insert(0, mesh.warning.empty() ? "" : path + ": ");

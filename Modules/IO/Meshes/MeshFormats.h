@@ -1,6 +1,7 @@
 #pragma once
 
 #include "IO/MeshFile.h"
+#include "clregImageView.h"
 
 #include <string_view>
 
@@ -29,6 +30,20 @@ RefuseMeshAsCut();
 AffineMap
 SlicerSpaceIn(std::string_view header);
 
+/** Throws unless the bytes hold `count` numbers. */
+std::vector<double>
+NumbersIn(std::string_view bytes, std::size_t count, PixelType type, bool isBigEndian);
+
+/** The words or bytes that give each face's points, within a file. */
+using FaceWords = std::vector<std::vector<std::string_view>>;
+
+/** A copy of the same length, with those words reversed if the mesh is mirrored. */
+std::string
+WithFacesOf(const Mesh & mesh, const std::string & file, const FaceWords & faces);
+
+std::vector<Vector>
+InThrees(const std::vector<double> & numbers);
+
 /** Floats or doubles, three to a vector. Throws unless the bytes hold `count` vectors. */
 std::vector<Vector>
 VectorsIn(std::string_view bytes, std::size_t count, bool areDoubles, bool isBigEndian);
@@ -55,6 +70,9 @@ struct Cursor
 
   std::string_view
   Bytes(double count);
+
+  std::vector<double>
+  Numbers(std::size_t count);
 
   std::vector<Vector>
   Vectors(std::size_t count);

@@ -19,13 +19,13 @@ ObjIndexIn(std::string_view word, std::size_t count)
 
 // Each corner is vertex[/texture[/normal]]. A normal is turned as it is at the last vertex that has it.
 void
-ReadFace(Cursor words, Mesh & mesh)
+ReadFace(Cursor words, Mesh & mesh, std::vector<std::string_view> & corners)
 {
-  int corners = 0;
-  for (std::string_view word; !(word = words.Word()).empty() && word[0] != '#'; ++corners)
+  for (std::string_view word; !(word = words.Word()).empty() && word[0] != '#'; corners.push_back(word))
   {
     if (word == "\\") // The rest is on the next line.
     {
+      mesh.hasOnlyFaces = false;
       return;
     }
     const std::size_t point = ObjIndexIn(word, mesh.points.size());
@@ -34,7 +34,7 @@ ReadFace(Cursor words, Mesh & mesh)
       mesh.pointOfNormal[ObjIndexIn(word.substr(word.rfind('/') + 1), mesh.normals.size())] = point;
     }
   }
-  if (corners < 3)
+  if (corners.size() < 3)
   {
     RefuseMeshAsCut();
   }
@@ -51,6 +51,7 @@ ReadObj(const std::string & file)
     bool        isNormal;
   };
   std::vector<Span> spans;
+  FaceWords         faces;
   Mesh              mesh;
   mesh.toLPS = SlicerSpaceIn(file.substr(0, 400));
   mesh.warning = "has no faces, so it may be cut short";
@@ -68,18 +69,19 @@ ReadObj(const std::string & file)
     }
     else if (kind == "f")
     {
-      ReadFace(words, mesh);
+      ReadFace(words, mesh, faces.emplace_back());
     }
     if (kind == "f" || kind == "l" || kind == "p")
     {
       mesh.warning.clear();
     }
   }
-  mesh.encode = [&file, spans](const Mesh & moved)
+  mesh.encode = [&file, spans, faces](const Mesh & moved)
   {
-    Splice splice{ file };
-    auto   point = moved.points.begin();
-    auto   normal = moved.normals.begin();
+    const std::string copy = WithFacesOf(moved, file, faces);
+    Splice            splice{ copy };
+    auto              point = moved.points.begin();
+    auto              normal = moved.normals.begin();
     for (const auto & [first, end, isNormal] : spans)
     {
       splice.Replace(first, end, ' ' + TextOfVectors({ *(isNormal ? normal : point)++ }));

@@ -14,8 +14,10 @@ constexpr std::size_t FacetBytes = 50;
 std::vector<Vector>
 FacetOf(const Mesh & mesh, std::size_t facet)
 {
-  const Vector *  corners = &mesh.points[3 * facet];
-  const AffineMap fromFirst = AffineMap::Translation({ -corners[0][0], -corners[0][1], -corners[0][2] });
+  const int        second = mesh.isMirrored ? 2 : 1;
+  const std::array corners{ mesh.points[3 * facet], mesh.points[3 * facet + second],
+                            mesh.points[3 * facet + 3 - second] };
+  const AffineMap  fromFirst = AffineMap::Translation({ -corners[0][0], -corners[0][1], -corners[0][2] });
   return { UnitVector(CrossProduct(fromFirst(corners[1]), fromFirst(corners[2]))), corners[0], corners[1], corners[2] };
 }
 

@@ -3,7 +3,7 @@
 #include "IO/Axes.h"
 #include "IO/Paths.h"
 #include "Images/BinaryHeader.h"
-#include "Images/Gzip.h"
+#include "Images/PixelStore.h"
 #include "clregErrors.h"
 
 #include <cmath>

@@ -2,8 +2,8 @@
 
 #include "IO/ImageFile.h"
 
-// NIfTI is not left to a library. ITK's reader drops shear and units, and nifti2_io has the symbols of ITK's own copy
-// of nifti1_io, with other structures, so the two cannot share a process.
+// NIfTI is not left to a library: nifti2_io has the symbols of ITK's own copy of nifti1_io, with other structures, so
+// the two cannot share a process.
 namespace clreg
 {
 /** The fields of NIfTI-1, NIfTI-2 and Analyze 7.5 that matter here, as stored, and named as in nifti1.h. */
@@ -88,5 +88,5 @@ ReadNifti(const std::filesystem::path & path, bool needsPixels);
 
 /** Uncompressed, whatever the extension. It is NIfTI-2 only if an axis is too long for NIfTI-1. */
 void
-WriteNifti(const Image & image, const std::filesystem::path & headerFile, const std::filesystem::path & dataFile);
+WriteNifti(const Image & image, const std::filesystem::path & path);
 } // namespace clreg

@@ -1,8 +1,6 @@
 #include "Compute/Text.h"
 #include "IO/Axes.h"
 #include "Images/Components.h"
-#include "Images/Decode.h"
-#include "Images/Gzip.h"
 #include "Images/PixelStore.h"
 #include "Nifti/NiftiHeader.h"
 
@@ -132,13 +130,12 @@ HeaderOfNifti(const NiftiHeader & header)
   image.view.region.size = { header.dim[1], header.dim[2], header.dim[3] };
   image.volumes = header.dim[4];
   image.view.type = type->type;
+  image.view.components = static_cast<int>(std::clamp<std::int64_t>(header.dim[5], 0, 1 << 28)) * type->components;
   PlaceNifti(header, image);
-  CheckComponents(image, static_cast<double>(header.dim[5]) * type->components);
-  image.view.components = static_cast<int>(header.dim[5]) * type->components;
   image.kind = KindOf(header, *type, image.view.components);
   image.meaning = { header.intentCode, header.intentName, header.intentP, type->components == 2 };
-  if (header.intentName.empty() && header.dim[5] == 3 &&
-      (header.descrip == "Deformation" || header.descrip == "Inverse Deformation"))
+  image.meaning.isBare = header.intentCode == Meaning::None && header.intentName.empty() && header.dim[5] == 3;
+  if (image.meaning.isBare && Lowercase(header.descrip).find("deformation") != std::string::npos)
   {
     image.meaning.name = "Mapping"; // As SPM names its other fields of positions.
   }
@@ -153,32 +150,6 @@ HeaderOfNifti(const NiftiHeader & header)
   return image;
 }
 
-template <typename TValue>
-void
-RescaleFinite(const NiftiHeader & header, bool isScaled, Image & image)
-{
-  TValue *   values = HostData<TValue>(image.pixels);
-  TValue *   end = values + image.ValueCount();
-  const auto isLost = [](TValue value) { return !std::isfinite(value); };
-  const auto lost = static_cast<std::size_t>(std::count_if(values, end, isLost));
-  if (lost > 0)
-  {
-    if (lost == image.ValueCount())
-    {
-      throw InputError("has no finite pixel");
-    }
-    image.meaning.wasFinite = false;
-    std::replace_if(values, end, isLost, TValue{});
-    image.AddWarning(std::to_string(lost) + " pixels are NaN or infinite, and were read as 0");
-  }
-  if (isScaled)
-  {
-    const double intercept = std::isfinite(header.sclInter) ? header.sclInter : 0;
-    std::transform(values, end, values,
-                   [&](TValue value) { return static_cast<TValue>(value * header.sclSlope + intercept); });
-  }
-}
-
 // Into the order, axes and units that an Image has.
 Image
 WithOurComponents(const NiftiHeader & header, const Image & stored)
@@ -189,7 +160,7 @@ WithOurComponents(const NiftiHeader & header, const Image & stored)
             image.view.pixels);
   if (image.kind == PixelKind::Tensor && image.view.components == 6)
   {
-    SwapComponents(image, 2, 3); // The file has the lower triangle.
+    image = WithComponents(image, { 0, 1, 3, 2, 4, 5 }); // The file has the lower triangle.
   }
   const double scale = MillimetresOf(header);
   return image.kind == PixelKind::Vector && image.view.components <= 3 && header.intentCode == Meaning::Displacements
@@ -209,21 +180,12 @@ ReadNifti(const std::filesystem::path & path, bool needsPixels)
   store.encoding = isPacked ? Encoding::Deflated : Encoding::Raw;
   (isPacked ? store.skipped : store.offset) = static_cast<std::uintmax_t>(header.voxOffset);
   store.size = image.view.Bytes() * image.volumes;
-  CheckStore(store, needsPixels);
-
-  const bool isScaled = std::isnormal(header.sclSlope) && (header.sclSlope != 1 || std::isnormal(header.sclInter)) &&
-                        header.datatype != 128 && header.datatype != 2304;
-  const PixelType type = isScaled && IsInteger(image.view.type) ? PixelType::Float32 : image.view.type;
-  if (!needsPixels)
+  image = ReadStores({ store }, image, needsPixels, header.isBigEndian);
+  if (std::isnormal(header.sclSlope) && header.datatype != 128 && header.datatype != 2304)
   {
-    image.view.type = type;
-    return image;
+    image = Rescaled(image, header.sclSlope, std::isfinite(header.sclInter) ? header.sclInter : 0);
   }
-  image = ReadStore(store, image, header.isBigEndian).As(type);
-  if (!IsInteger(type))
-  {
-    (type == PixelType::Float32 ? RescaleFinite<float> : RescaleFinite<double>)(header, isScaled, image);
-  }
-  return header.dim[5] > 1 ? WithOurComponents(header, image) : image;
+  image.dataFiles = header.isPair ? std::vector{ store.file } : image.dataFiles;
+  return header.dim[5] > 1 && needsPixels ? WithOurComponents(header, image) : image;
 }
 } // namespace clreg

@@ -1,5 +1,6 @@
+#include "Formats/Formats.h"
 #include "IO/Axes.h"
-#include "IO/Outputs.h"
+#include "IO/Paths.h"
 #include "Images/Components.h"
 #include "Nifti/NiftiHeader.h"
 
@@ -57,7 +58,8 @@ NiftiHeaderOf(const Image & image)
   header.xyztUnits = millimetres + image.meaning.fourthUnit;
   header.pixdim[4] = image.volumes > 1 ? image.volumeSpacing : 1;
   header.toffset = image.meaning.fourthOrigin;
-  header.intentCode = planes > 1 && image.meaning.intent == Meaning::None ? Meaning::Vectors : image.meaning.intent;
+  const bool isUnsaid = planes > 1 && image.meaning.intent == Meaning::None && !image.meaning.isBare;
+  header.intentCode = isUnsaid ? Meaning::Vectors : image.meaning.intent;
   header.intentName = image.meaning.name;
   header.intentP = image.meaning.parameters;
   if (image.kind == PixelKind::Tensor)
@@ -74,28 +76,22 @@ WithFileComponents(const Image & image)
 {
   const Image       planes = image.Blank(image.view.type, image.kind, image.view.components);
   const std::size_t voxels = image.ValueCount() / image.view.components;
-  Transpose(image.view.pixels, voxels, image.view.components, image.view.type, planes.view.pixels);
-  if (image.kind == PixelKind::Tensor && image.view.components == 6)
-  {
-    const std::size_t bytes = voxels * BytesOf(image.view.type);
-    char *            first = HostData<char>(planes.pixels);
-    std::swap_ranges(first + 2 * bytes, first + 3 * bytes, first + 3 * bytes);
-  }
+  const bool        isTensor = image.kind == PixelKind::Tensor && image.view.components == 6;
+  Transpose((isTensor ? WithComponents(image, { 0, 1, 3, 2, 4, 5 }) : image).view.pixels, voxels, image.view.components,
+            image.view.type, planes.view.pixels);
   return planes;
 }
 } // namespace
 
 void
-WriteNifti(const Image & image, const std::filesystem::path & headerFile, const std::filesystem::path & dataFile)
+WriteNifti(const Image & image, const std::filesystem::path & path)
 {
   const bool isRas =
     image.meaning.intent == Meaning::Displacements && image.kind == PixelKind::Vector && image.view.components <= 3;
   Image       stored = isRas ? InOtherAxes(image, FlipXY) : image;
   NiftiHeader header = NiftiHeaderOf(stored);
-  header.isPair = headerFile != dataFile;
+  header.isPair = HasDataFile(path);
   stored = header.dim[5] > 1 ? WithFileComponents(stored) : stored;
-  WriteText(dataFile, "");
-  WriteText(headerFile, header.Encoded());
-  AppendBytes(dataFile, stored.Bytes());
+  WriteWithHeader(header.Encoded(), stored, FilesOfOutput(path).front());
 }
 } // namespace clreg

@@ -118,7 +118,7 @@ ReadPointFile(const std::string & path, int dimension, const std::optional<Affin
   const std::string       text = WithPlainLineEnds(file);
   std::optional<PointSet> set = ReadSlicerPoints(text, path);
   set = set ? set : ReadElastixPoints(text, dimension, grid, path);
-  set = set ? set : ReadPoints(text, dimension, path);
+  set = set ? set : ReadPoints(text, dimension, path, "xyz", grid && grid->rows == AffineMap().rows);
   for (PointSet::Point & point : set->points)
   {
     point.place[2] = dimension == 2 ? 0 : point.place[2];

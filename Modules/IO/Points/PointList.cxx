@@ -3,7 +3,7 @@
 #include "Compute/Text.h"
 #include "IO/NumberTable.h"
 
-#include <set>
+#include <cmath>
 
 namespace clreg
 {
@@ -27,40 +27,50 @@ FormatOf(int                              dimension,
   return format;
 }
 
-bool
-NamesASummary(const std::string & cell)
+// By its name and its numbers together, since a landmark may have any name, or lie midway between two others.
+void
+CheckIsNoSummary(const PointSet::Point & point, const Vector & sum, double count, const std::string & name)
 {
-  static const std::set<std::string> words{ "total",   "totals", "grand total", "subtotal", "sum",  "mean",
-                                            "average", "median", "sd",          "std",      "stdev" };
-  return words.count(Trimmed(Lowercase(cell.substr(0, cell.find('('))), " :")) > 0;
+  const auto isNear = [&](double divisor)
+  {
+    const auto along = [&](int axis)
+    { return std::abs(point.place[axis] - sum[axis] / divisor) <= 0.51; }; // It may be rounded.
+    return along(0) && along(1) && along(2);
+  };
+  for (const std::string & cell : point.cells)
+  {
+    const auto has = [text = Lowercase(cell)](const char * word) { return text.find(word) != std::string::npos; };
+    if (count > 0 &&
+        (((has("total") || has("sum")) && isNear(1)) || ((has("mean") || has("average")) && isNear(count))))
+    {
+      throw InputError(name + ": the row '" + cell.substr(0, 40) +
+                       "' sums up those above it; delete it, or rename it if it is a point");
+    }
+  }
 }
 } // namespace
 
 PointSet
-ReadPoints(const std::string & text, int dimension, const std::string & name, const std::string & axes)
+ReadPoints(const std::string & text,
+           int                 dimension,
+           const std::string & name,
+           const std::string & axes,
+           bool                pixelsAreMillimetres)
 {
   RowFormat format = FormatOf(dimension, axes, { "" }, "point", "points");
+  format.pixelsAreMillimetres = pixelsAreMillimetres;
   format.zeroColumns.emplace_back(); // ANTs' time.
   const NumberTable table = ReadTable(text, format, name);
   PointSet          set{ {}, table.otherColumns };
   set.warning = table.warning;
+  Vector sum{};
   for (std::size_t n = 0; n < table.rows.size(); ++n)
   {
     PointSet::Point & point =
       set.points.emplace_back(PointSet::Point{ {}, !table.rows[n].empty(), table.otherCells[n] });
     std::copy(table.rows[n].begin(), table.rows[n].end(), point.place.begin());
-  }
-  while (set.points.size() > 1)
-  {
-    const std::vector<std::string> & cells = set.points.back().cells;
-    const auto                       summary = std::find_if(cells.begin(), cells.end(), NamesASummary);
-    if (summary == cells.end())
-    {
-      break;
-    }
-    set.warning +=
-      (set.warning.empty() ? name + ": " : "; ") + "the row named '" + *summary + "' is no point, and was left out";
-    set.points.pop_back();
+    CheckIsNoSummary(point, sum, static_cast<double>(n), name);
+    sum = AffineMap::Translation(sum)(point.place);
   }
   return set;
 }
@@ -68,8 +78,7 @@ ReadPoints(const std::string & text, int dimension, const std::string & name, co
 std::vector<std::array<Vector, 2>>
 ReadBoxes(std::istream & text, int dimension, const std::string & name)
 {
-  RowFormat format = FormatOf(dimension, "xyz", { "0", "1" }, "box", "boxes");
-  format.needsNames = true;
+  RowFormat                          format = FormatOf(dimension, "xyz", { "0", "1" }, "box", "boxes");
   std::vector<std::array<Vector, 2>> boxes;
   for (const std::vector<double> & row : ReadTable(WithPlainLineEnds(text), format, name).rows)
   {

@@ -11,10 +11,26 @@ namespace clreg
 AffineMap
 FlirtMap(const AffineMap & matrix, const Image & fixed, const Image & moving);
 
-/** A field or spline coefficients, as three volumes. */
+/** A field or spline coefficients, as three volumes. `sense` is "relative" or "absolute", if that is known. */
 Chain
-FnirtChain(const Image & volumes, const std::string & path, const Image & fixed, const Image & moving);
+FnirtChain(const Image &       volumes,
+           const std::string & path,
+           const std::string & sense,
+           const Image &       fixed,
+           const Image &       moving);
 
+/** From a field's indices to its vectors, by least squares. Not finite if an axis has one voxel. */
+AffineMap
+NearestAffineTo(const Image & field);
+
+AffineMap
+SumOf(AffineMap a, const AffineMap & b);
+
+/** Whether it neither mirrors nor flattens. */
+bool
+CouldAlignImages(const AffineMap & map);
+
+/** Throws if neither the file nor its numbers tell. */
 bool
 HoldsPositions(const Image & field);
 

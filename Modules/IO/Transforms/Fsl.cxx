@@ -32,29 +32,42 @@ FslToWorld(const Image & image)
   return image.view.indexToWorld * IndexToFsl(image).Inverse();
 }
 
-// The file does not say. Positions spread over the grid, and shifts do not, so the reading that varies less is right.
-bool
-HoldsFslPositions(const Image & field)
+// The share of a lattice over the field that a map from its indices to FSL's coordinates takes into the image.
+double
+ShareInside(const Image & field, const AffineMap & map, const Image & image)
 {
-  const AffineMap       toFsl = IndexToFsl(field);
-  std::array<Vector, 2> sums{};
-  std::array<double, 2> spreads{};
-  WithEachVector(field,
-                 [&](const Vector & index, const Vector & vector)
-                 {
-                   const std::array readings{ vector, Difference(vector, toFsl(index)) };
-                   for (int n = 0; n < 6; ++n)
-                   {
-                     sums[n / 3][n % 3] += readings[n / 3][n % 3];
-                     spreads[n / 3] += readings[n / 3][n % 3] * readings[n / 3][n % 3];
-                   }
-                   return vector;
-                 });
-  for (int n = 0; n < 6; ++n)
+  constexpr int   across = 10;
+  const AffineMap toIndex = IndexToFsl(image).Inverse() * map;
+  int             inside = 0;
+  for (int n = 0; n < across * across * across; ++n)
   {
-    spreads[n / 3] -= sums[n / 3][n % 3] * sums[n / 3][n % 3] / static_cast<double>(field.view.region.Count());
+    const auto along = [&](int axis, int step)
+    { return (step % across + 0.5) / across * static_cast<double>(field.view.region.size[axis] - 1); };
+    const Vector at = toIndex({ along(0, n), along(1, n / across), along(2, n / across / across) });
+    const auto   isIn = [&](int axis)
+    { return at[axis] > -0.5 && at[axis] < static_cast<double>(image.view.region.size[axis]) - 0.5; };
+    inside += isIn(0) && isIn(1) && isIn(2) ? 1 : 0;
   }
-  return spreads[1] < spreads[0];
+  return inside / std::pow(across, 3);
+}
+
+// The file does not say. A reading is taken only if the other mirrors or flattens the image, or mostly misses it.
+bool
+HoldsFslPositions(const Image & field, const std::string & path, const Image & moving)
+{
+  const AffineMap absolute = NearestAffineTo(field);
+  const AffineMap relative = SumOf(absolute, IndexToFsl(field));
+  const auto      couldBe = [&](const AffineMap & map) { return CouldAlignImages(map * IndexToFsl(field).Inverse()); };
+  if (couldBe(absolute) != couldBe(relative))
+  {
+    return couldBe(absolute);
+  }
+  const std::array shares{ ShareInside(field, absolute, moving), ShareInside(field, relative, moving) };
+  if (!couldBe(absolute) || std::max(shares[0], shares[1]) <= 4 * std::min(shares[0], shares[1]))
+  {
+    throw InputError("may hold shifts or positions; give it as [" + path + ",relative] or [" + path + ",absolute]");
+  }
+  return shares[0] > shares[1];
 }
 
 // The header has the knots' spacing in voxels, the fixed image's spacing as the intent's parameters, and the starting
@@ -85,7 +98,6 @@ FlirtMap(const AffineMap & matrix, const Image & fixed, const Image & moving)
   return FslToWorld(moving) * matrix.Inverse() * FslToWorld(fixed).Inverse();
 }
 
-// In FLIRT's own layout, by which a file is known whatever its suffix.
 std::string
 FlirtText(const AffineMap & map, const Image & fixed, const Image & moving)
 {
@@ -93,7 +105,8 @@ FlirtText(const AffineMap & map, const Image & fixed, const Image & moving)
 }
 
 Chain
-FnirtChain(const Image & volumes, const std::string & path, const Image & fixed, const Image & moving)
+FnirtChain(
+  const Image & volumes, const std::string & path, const std::string & sense, const Image & fixed, const Image & moving)
 {
   Image field = VolumesAsComponents(volumes);
   if (field.meaning.intent > Meaning::FnirtField)
@@ -102,7 +115,7 @@ FnirtChain(const Image & volumes, const std::string & path, const Image & fixed,
   }
   const AffineMap toFsl = IndexToFsl(field);
   const AffineMap toWorld = FslToWorld(fixed).WithoutOffset();
-  const bool      arePositions = HoldsFslPositions(field);
+  const bool      arePositions = sense == "absolute" || (sense != "relative" && HoldsFslPositions(field, path, moving));
   field = WithEachVector(field, [&](const Vector & index, const Vector & vector)
                          { return toWorld(arePositions ? Difference(vector, toFsl(index)) : vector); });
   field.view.indexToWorld = FslToWorld(fixed) * toFsl;
@@ -119,7 +132,7 @@ FnirtField(const Image & displacements, const Image & moving)
   Image           volumes = ComponentsAsVolumes(WithEachVector(
               grid, [&](const Vector & index, const Vector & shift)
               { return Difference(toMoving(AffineMap::Translation(shift)(grid.view.indexToWorld(index))), toFsl(index)); }));
-  volumes.meaning = { Meaning::FnirtField };
+  volumes.meaning = { Meaning::FnirtField, "relative" };
   volumes.volumeSpacing = 1;
   return volumes;
 }

@@ -1,7 +1,7 @@
 #include "Compute/Text.h"
+#include "Formats/Mgh.h"
 #include "IO/Axes.h"
 #include "IO/NumberTable.h"
-#include "Images/Mgh.h"
 #include "Transforms/ForeignReaders.h"
 
 #include <cmath>

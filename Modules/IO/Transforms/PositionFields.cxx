@@ -90,7 +90,20 @@ SplineOfField(const Image & field, int order, bool continues)
 bool
 HoldsPositions(const Image & field)
 {
-  return field.meaning.name == NiftyRegName || field.meaning.name == "Mapping";
+  const bool    isSaid = field.meaning.name == NiftyRegName || field.meaning.name == "Mapping";
+  const Index & size = field.view.region.size;
+  if (!field.meaning.isBare || *std::min_element(size.begin(), size.end()) < 2)
+  {
+    return isSaid;
+  }
+  const AffineMap byPlace = NearestAffineTo(field) * field.view.indexToWorld.Inverse();
+  const bool      couldBePositions = CouldAlignImages(FlipXY * byPlace);
+  const bool      couldBeShifts = CouldAlignImages(SumOf(byPlace, {}));
+  if (couldBePositions == couldBeShifts && !isSaid)
+  {
+    throw InputError("does not say whether it holds displacements or positions; give it as [FILE,itk] or [FILE,spm]");
+  }
+  return couldBePositions || !couldBeShifts;
 }
 
 Chain::value_type

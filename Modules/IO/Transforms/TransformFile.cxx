@@ -1,33 +1,31 @@
 #include "IO/TransformFile.h"
 #include "Compute/Text.h"
 #include "IO/Axes.h"
-#include "IO/Codec.h"
 #include "IO/ElastixFile.h"
 #include "IO/ElastixTransform.h"
 #include "IO/NumberTable.h"
-#include "IO/Outputs.h"
+#include "IO/Paths.h"
 #include "IO/Reading.h"
 #include "Images/Components.h"
-#include "Images/Gzip.h"
+#include "Images/PixelStore.h"
 #include "Transforms/ForeignReaders.h"
+#include "Transforms/ItkTransforms.h"
 
 #include <cmath>
-#include <mutex>
+#include <set>
 
 namespace clreg
 {
 namespace
 {
-std::mutex FileMutex; // HDF5 is seldom built for threads.
-
 struct Argument
 {
   std::string path;
   bool        isInverted = false;
-  std::string owner{}; ///< Of a bare matrix.
+  std::string owner{}; ///< Of a file that does not say whose it is, or how it is meant.
 };
 
-// "FILE", or in brackets with any of ",0", ",1", ",flirt" and ",niftyreg".
+// "FILE", or in brackets with ",0" or ",1", and an owner.
 Argument
 Parse(const std::string & text)
 {
@@ -38,8 +36,9 @@ Parse(const std::string & text)
   Argument argument{ text.substr(1, text.size() - 2) };
   for (int word = 0; word < 2 && argument.path.rfind(',') != std::string::npos; ++word)
   {
-    const std::string flag = Lowercase(Trimmed(argument.path.substr(argument.path.rfind(',') + 1)));
-    const bool        isOwner = flag == "flirt" || flag == "niftyreg";
+    const std::string                  flag = Lowercase(Trimmed(argument.path.substr(argument.path.rfind(',') + 1)));
+    static const std::set<std::string> owners{ "flirt", "niftyreg", "fnirt", "relative", "absolute", "itk", "spm" };
+    const bool                         isOwner = owners.count(flag) > 0;
     if (!isOwner && flag != "0" && flag != "1")
     {
       break;
@@ -96,6 +95,17 @@ private:
   std::string     m_User;
 };
 
+void
+CheckIsFinite(const Image & field)
+{
+  const auto isFinite = [&](auto pixel)
+  {
+    const auto * first = HostData<decltype(pixel)>(field.pixels);
+    return std::all_of(first, first + field.ValueCount(), [](auto value) { return std::isfinite(value); });
+  };
+  VisitPixelType(field.view.type, isFinite) ? void() : throw InputError("has displacements that are not finite");
+}
+
 // A matrix of four rows stands for a 2-D one too, if it leaves z alone.
 StoredTransform
 LinearTransform(AffineMap map, int dimension)
@@ -114,52 +124,52 @@ LinearTransform(AffineMap map, int dimension)
   return { 2, { map } };
 }
 
-// FLIRT's and NiftyReg's differ only in their usual suffix and spacing.
 StoredTransform
 BareMatrix(const Argument & argument, const std::string & text, int dimension, FslImages & images)
 {
   const AffineMap matrix = MatrixIn(text);
-  const int       signsOfFlirt =
-    (ExtensionOf(argument.path) == ".mat" ? 1 : 0) + (text.find("0  0  0  1") != std::string::npos ? 1 : 0);
-  const bool      isKnown = !argument.owner.empty() || signsOfFlirt == 2;
-  const bool      isFlirt = argument.owner.empty() ? signsOfFlirt > 0 : argument.owner == "flirt";
-  StoredTransform transform = LinearTransform(FlipXY * matrix * FlipXY, dimension);
-  if (isFlirt)
+  if (argument.owner == "flirt")
   {
-    const auto [fixed, moving] = images.For(argument.path, "a FLIRT matrix (unless given as [FILE,niftyreg])");
-    transform = LinearTransform(FlirtMap(matrix, fixed, moving), dimension == 0 ? fixed.dimension : dimension);
+    const auto [fixed, moving] = images.For(argument.path, "a FLIRT matrix");
+    return LinearTransform(FlirtMap(matrix, fixed, moving), dimension == 0 ? fixed.dimension : dimension);
   }
-  transform.warnings.assign(
-    isKnown ? 0 : 1, argument.path + ": a bare matrix does not say whose it is, and was read as " +
-                       (isFlirt ? "FLIRT's" : "NiftyReg's") + "; say which with [FILE,flirt] or [FILE,niftyreg]");
-  return transform;
+  return argument.owner == "niftyreg" ? LinearTransform(FlipXY * matrix * FlipXY, dimension)
+                                      : throw InputError("a bare matrix does not say whose it is; give it as [" +
+                                                         argument.path + ",flirt] or [" + argument.path + ",niftyreg]");
 }
 
 StoredTransform
-ReadField(const std::string & path, FslImages & images)
+ReadField(const Argument & argument, FslImages & images)
 {
-  const Image field = ReadSeries(path, Channels::Keep);
-  const int   intent = field.meaning.intent;
-  if (field.volumes != 3 || field.kind != PixelKind::Scalar ||
-      (intent != Meaning::None && (intent < Meaning::FnirtField || intent > Meaning::FnirtQuadratic)))
+  const std::string & path = argument.path;
+  const std::string & owner = argument.owner;
+  Image               field = ReadSeries(path, Channels::Keep);
+  const int           intent = field.meaning.intent;
+  const bool          areVolumes = field.volumes == 3 && field.kind == PixelKind::Scalar;
+  if (owner == "itk" || owner == "spm")
+  {
+    field = areVolumes ? VolumesAsComponents(field) : field;
+    field.meaning.name = owner == "spm" ? "Mapping" : "";
+    field.meaning.isBare = false;
+    return FieldTransform(field, path);
+  }
+  if (!areVolumes || (intent != Meaning::None && (intent < Meaning::FnirtField || intent > Meaning::FnirtQuadratic)))
   {
     return FieldTransform(field, path);
   }
   const auto read = [&]
   {
-    const auto [fixed, moving] =
-      images.For(path, intent == Meaning::None ? "three volumes, as a field of FNIRT's is" : "FNIRT's",
-                 intent > Meaning::FnirtField ? nullptr : &field);
-    if (!field.meaning.wasFinite)
+    if (intent == Meaning::None && owner != "fnirt" && owner != "relative" && owner != "absolute")
     {
-      throw InputError("has displacements that are not finite");
+      throw InputError("is three volumes that do not say whose field they are; give it as [" + path + ",fnirt], [" +
+                       path + ",itk] or [" + path + ",spm]");
     }
-    return FnirtChain(field, path, fixed, moving);
+    const auto [fixed, moving] = images.For(path, "FNIRT's", intent > Meaning::FnirtField ? nullptr : &field);
+    CheckIsFinite(field);
+    return FnirtChain(field, path, owner == "relative" || owner == "absolute" ? owner : field.meaning.name, fixed,
+                      moving);
   };
-  StoredTransform transform{ 3, Naming(path, read) };
-  transform.warnings.assign(intent == Meaning::None ? 1 : 0,
-                            path + ": does not say whose field it is, and was read as FNIRT's");
-  return transform;
+  return { 3, Naming(path, read) };
 }
 
 // Nothing for the files of ITK and elastix.
@@ -194,7 +204,7 @@ ReadOne(const Argument & argument, int dimension, FslImages & images)
   }
   if (IsImageFile(path))
   {
-    return ReadField(path, images);
+    return ReadField(argument, images);
   }
   if (ElastixFile::Recognizes(path))
   {
@@ -204,20 +214,7 @@ ReadOne(const Argument & argument, int dimension, FslImages & images)
   {
     return *matrix;
   }
-  const std::scoped_lock          lock(FileMutex);
-  const ReadableName              name(path);
-  const std::vector<NumberCounts> counts = CheckTransformContents(path);
-  try
-  {
-    return Naming(path, [&] { return DecodeTransform(name.Get(), counts); });
-  }
-  catch (const CodecError & error)
-  {
-    // The rest lists every class that ITK knows.
-    const std::string cause = error.what();
-    throw InputError(path + ": is not a transform that ITK can read: " +
-                     cause.substr(0, std::min(cause.find(" Tried to"), cause.find(" The usual cause"))));
-  }
+  return Naming(path, [&] { return TransformOfRecords(ReadItkRecords(path)); });
 }
 
 Chain
@@ -250,20 +247,20 @@ FieldTransform(const Image & given, const std::string & path)
     throw InputError(path + ": is an image, but not a displacement field, which would have " +
                      std::to_string(field.dimension) + " floating-point values in each voxel, and no other meaning");
   }
-  const auto isFinite = [count = field.view.region.Count() * field.dimension](const auto * values)
-  { return std::all_of(values, values + count, [](auto value) { return std::isfinite(value); }); };
-  if (!field.meaning.wasFinite || (field.view.type == PixelType::Float32 ? !isFinite(HostData<float>(field.pixels))
-                                                                         : !isFinite(HostData<double>(field.pixels))))
+  Naming(path, [&] { CheckIsFinite(field); });
+  if (field.meaning.name == "modeling")
   {
-    throw InputError(path + ": has displacements that are not finite");
+    throw InputError(
+      path + ": is a modeling field of 3D Slicer's, from moving to fixed points; invert it with clreg invert -t [" +
+      path + ",itk]");
   }
   if (const double unit = field.meaning.millimetres; unit != 1)
   {
     field = InOtherAxes(field, AffineMap::Scaling({ unit, unit, unit }));
   }
   return { field.dimension,
-           { HoldsPositions(field) ? Naming(path, [&] { return StepOfPositions(field); })
-                                   : DisplacementField{ field.View(), field.pixels } } };
+           { Naming(path, [&] { return HoldsPositions(field); }) ? Naming(path, [&] { return StepOfPositions(field); })
+                                                                 : DisplacementField{ field.View(), field.pixels } } };
 }
 
 StoredTransform
@@ -299,12 +296,5 @@ std::string
 PathOfTransform(const std::string & argument)
 {
   return Parse(argument).path;
-}
-
-void
-WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads)
-{
-  const std::scoped_lock lock(FileMutex);
-  WatchingTheDisk([&] { EncodeTransform(transform, path.string(), threads); });
 }
 } // namespace clreg

@@ -6,7 +6,7 @@ kind. A path gives a SimpleITK image. The functions and their options are named 
 
 from . import _core
 from ._batch import batch
-from ._call import devices, run
+from ._call import RegistrationError, devices, run
 from ._commands import correct_bias, crop_resize, detect, equalize, gicov, histogram, match, math
 from ._core import DeviceError, InputError
 from ._filters import dilate, erode, pyramid, smooth
@@ -20,6 +20,7 @@ __all__ = [
     "DeviceError",
     "GroupResult",
     "InputError",
+    "RegistrationError",
     "Result",
     "SeriesResult",
     "apply",

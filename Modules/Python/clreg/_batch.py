@@ -26,7 +26,7 @@ def _takes_any_gpu(where: Mapping[str, Any]) -> bool:
 
 
 def _register_pair(
-    where: dict[str, Any], options: dict[str, Any], ranks: Mapping[str, int], run: str
+    where: dict[str, Any], options: dict[str, Any], ranks: Mapping[str, int], run: str, bases: list[str]
 ) -> tuple[str, str]:
     """Runs on a worker, and returns the report or the error."""
     from distributed import get_worker
@@ -34,7 +34,9 @@ def _register_pair(
     takes_any = _takes_any_gpu(where)
     if takes_any and (gpus := _gpus()):
         where = {**where, "device": gpus[ranks.get(str(get_worker().name), 0) % len(gpus)]}
-    return _core.register_or_resume(Call(where).context, options, run, not takes_any)
+    context = Call(where).context
+    context.bases = bases
+    return _core.register_or_resume(context, options, run, not takes_any)
 
 
 def _ranks(client: "Client") -> dict[str, int]:
@@ -66,11 +68,11 @@ def _local_client(where: Mapping[str, Any]) -> Iterator["Client"]:
 
 
 def _outcomes(
-    client: "Client", pairs: list[_core.Pair], where: dict[str, Any], shared: dict[str, Any]
+    client: "Client", pairs: list[_core.Pair], where: dict[str, Any], shared: dict[str, Any], bases: list[str]
 ) -> list[tuple[str, str]]:
     ranks, run = _ranks(client), uuid.uuid4().hex
     owns = ({key: value for key, value in pair.files().items() if value} for pair in pairs)
-    futures = [client.submit(_register_pair, where, shared | own, ranks, run, pure=False) for own in owns]
+    futures = [client.submit(_register_pair, where, shared | own, ranks, run, bases, pure=False) for own in owns]
     outcomes = []
     for future in futures:
         try:
@@ -98,6 +100,6 @@ def batch(
     pairs = _core.read_cohort(context, os.fspath(manifest), shared)
     warn(context.warnings)
     with _local_client(where) if client is None else nullcontext(client) as chosen:
-        _core.write_summary(os.fspath(output), pairs, _outcomes(chosen, pairs, where, shared))
+        _core.write_summary(context, os.fspath(output), pairs, _outcomes(chosen, pairs, where, shared, context.bases))
     with Path(output, "summary.csv").open(encoding="utf-8", errors="replace", newline="") as table:
         return list(csv.DictReader(table))

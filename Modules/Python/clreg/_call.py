@@ -9,15 +9,14 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack
 
 import numpy as np
 import SimpleITK as sitk
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._codec import cause_of, decode_transform
-from ._images import AnyImage, Spacing, grid_of, is_itk, is_path, is_tensor, to_core, untensored
+from ._images import AnyImage, Spacing, grid_of, is_array, is_itk, is_path, to_core, untensored
 from ._transforms import AnyTransform, flattened
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -31,6 +30,28 @@ class Where(TypedDict, total=False):
     threads: int | None
     spacing: Spacing
     """Of arrays, tensors and pictures, in millimetres: one number, or one for each axis with x first."""
+    overwrite: bool
+    """Lets files in the output folder be replaced that no earlier run of the command wrote. Never an input."""
+
+
+class RegistrationError(RuntimeError):
+    """The work ran and any outputs are written, but a verdict is `failed`: the result's, or a member's."""
+
+    def __init__(self, result: Any) -> None:  # noqa: ANN401
+        super().__init__(result)
+        self.result = result
+
+    def __str__(self) -> str:
+        return "; ".join(self.result.report["verdict_reasons"])
+
+
+AnyResult = TypeVar("AnyResult")
+
+
+def checked(result: AnyResult, context: _core.Context, check: bool) -> AnyResult:
+    if check and context.has_failed_verdict:
+        raise RegistrationError(result)
+    return result
 
 
 def devices() -> list[dict[str, Any]]:
@@ -73,7 +94,8 @@ def _naming(name: str) -> Iterator[None]:
     try:
         yield
     except (_core.InputError, RuntimeError) as error:
-        raise _core.InputError(f"{name}: {cause_of(error).removeprefix(f'{name}: ')}") from None
+        cause = " ".join(str(error).split("ERROR: ")[-1].split())
+        raise _core.InputError(f"{name}: {cause.removeprefix(f'{name}: ')}") from None
 
 
 class Call:
@@ -96,21 +118,26 @@ class Call:
         role: str = "image",
         *,
         has_vectors: bool = False,
-        like: str = "",
+        like: str | _core.Image = "",
         spacing: Spacing = None,
     ) -> str | None:
-        """`has_vectors` says that an array's last axis is not space. `like` names the image that an array lies on."""
+        """`has_vectors` says that an array's last axis is not space. `like` is the image that an array lies on."""
         if image is None:
             return None
         name = self._name(image, role)
         if not is_path(image):
-            is_array = isinstance(image, np.ndarray) or is_tensor(image)
-            grid = self.context.read_grid(like) if like and is_array else None
+            grid = (
+                (self.context.read_grid(like) if isinstance(like, str) else like) if like and is_array(image) else None
+            )
             with _naming(name):
                 self.context.add_image(name, to_core(image, has_vectors, grid, self._spacing_or(spacing)))
         return name
 
-    def grid(self, image: AnyImage, role: str = "reference", spacing: Spacing = None) -> str:
+    def grid(
+        self, image: AnyImage, role: str = "reference", spacing: Spacing = None, like: str | _core.Image = ""
+    ) -> str:
+        if like and is_array(image):
+            return str(self.image(image, role, like=like))
         name = self._name(image, role)
         if not is_path(image):
             with _naming(name):
@@ -154,7 +181,7 @@ def _chain_of(transform: AnyTransform, name: str, spacing: Spacing) -> _core.Tra
         with tempfile.TemporaryDirectory() as folder:
             file = os.path.join(folder, "transform.h5")
             sys.modules["itk"].transformwrite([transform], file)
-            return decode_transform(file, [])
+            return _core.Transform.read(file)
     if (
         isinstance(transform, sitk.Image)
         and transform.HasMetaDataKey("intent_name")

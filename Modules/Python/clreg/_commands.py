@@ -111,9 +111,9 @@ def crop_resize(
     box: Sequence[float] | None = None,
     boxes: ArrayLike | None = None,
     sampling: str = "corners",
-    interpolation: str = "linear",
-    default: float = 0,
-    type: DTypeLike = "float32",
+    interpolation: str = "auto",
+    default: float | None = None,
+    type: DTypeLike | None = None,
     **where: Unpack[Where],
 ) -> AnyImage:
     """Resizes one box, x0, y0[, z0], x1, y1[, z1] from 0 to 1, or gives a list for rows of them. `size` has x first."""
@@ -122,9 +122,7 @@ def crop_resize(
         image, has_vectors=getattr(image, "ndim", 0) == len(size) + 1 and kind_of(image) in ("numpy", "torch")
     )
     places: dict[str, Any] = {"size": size, "box": box, "boxes": call.rows(boxes, "boxes"), "sampling": sampling}
-    done = call.run(
-        "crop-resize", image=name, **places, interpolation=interpolation, default=default, type=np.dtype(type)
-    )
+    done = call.run("crop-resize", image=name, **places, interpolation=interpolation, default=default, type=type)
     crops = [from_core(crop, kind_of(image)) for crop in done.images]
     return crops[0] if boxes is None else crops
 

@@ -1,4 +1,7 @@
-"""The commands that register many images: a time series, a group, and atlases."""
+"""The commands that register many images: a time series, a group, and atlases.
+
+Each raises RegistrationError if a member fails, unless `check` is false.
+"""
 
 import json
 from collections.abc import Callable, Sequence
@@ -9,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import AnyPath, Call, Where, path_of
+from ._call import AnyPath, Call, Where, checked, path_of
 from ._images import AnyImage, Kind, from_core, is_path, kind_of
 from ._keeping import picture_of, png_of
 from ._transforms import AnyTransform, stock_transform
@@ -21,7 +24,7 @@ class GroupResult:
     """What `series`, `template` or `segment` made. A notebook shows the middle planes of its image."""
 
     def __init__(self, context: _core.Context, kind: Kind) -> None:
-        self._image, self._chains, self._rows = context.images[0], context.transforms, context.rows
+        (self._image, *self._masks), self._chains, self._rows = context.images, context.transforms, context.rows
         self._kind = kind
         self.report: dict[str, Any] = json.loads(context.report)
         """The fields of report.json."""
@@ -60,6 +63,11 @@ class SeriesResult(GroupResult):
         return np.array(self._rows)
 
     @property
+    def mask(self) -> AnyImage:
+        """1 where every volume has a value of its own."""
+        return from_core(self._masks[0], self._kind)
+
+    @property
     def bvec(self) -> NDArray[np.float64] | None:
         """The rotated directions as three rows, if any were given."""
         return np.array(self.report["rotated_bvec"]) if "rotated_bvec" in self.report else None
@@ -73,11 +81,12 @@ def series(
     slices: bool = False,
     bvec: Any = None,  # noqa: ANN401
     bval: Any = None,  # noqa: ANN401
-    interpolation: str = "linear",
-    default: float = 0,
+    interpolation: str = "auto",
+    default: float | None = None,
     type: DTypeLike | None = None,
     output: AnyPath | None = None,
     progress: Progress = None,
+    check: bool = True,
     **where: Unpack[Where],
 ) -> SeriesResult:
     """Corrects the motion in a 4-D series or, with `slices`, a stack of frames. `output` is a folder for the files."""
@@ -92,7 +101,7 @@ def series(
         "type": type,
     }
     context = call.run("series", progress, transform=transform, slices=slices, output=path_of(output), **options)
-    return SeriesResult(context, kind_of(series))
+    return checked(SeriesResult(context, kind_of(series)), context, check)
 
 
 def template(
@@ -102,6 +111,7 @@ def template(
     rounds: int = 4,
     output: AnyPath | None = None,
     progress: Progress = None,
+    check: bool = True,
     **where: Unpack[Where],
 ) -> GroupResult:
     """Builds the mean shape and appearance of the images. Given paths and an `output` folder, a second run resumes."""
@@ -110,7 +120,7 @@ def template(
     call = Call(where, *images)
     names = [call.image(image, f"image {n}") for n, image in enumerate(images)]
     context = call.run("template", progress, image=names, transform=transform, rounds=rounds, output=path_of(output))
-    return GroupResult(context, kind_of(images[0]))
+    return checked(GroupResult(context, kind_of(images[0])), context, check)
 
 
 def segment(
@@ -121,6 +131,7 @@ def segment(
     quality: str = "default",
     output: AnyPath | None = None,
     progress: Progress = None,
+    check: bool = True,
     **where: Unpack[Where],
 ) -> GroupResult:
     """Labels `image` from a list of atlases, each an image and its labels. The report's `labels` has their volumes."""
@@ -130,4 +141,5 @@ def segment(
         name = call.image(values, f"atlas {n}")
         groups.append([name, call.image(labels, f"label map {n}", like=str(name))])
     options: dict[str, Any] = {"fusion": fusion, "quality": quality, "output": path_of(output)}
-    return GroupResult(call.run("segment", progress, image=call.image(image), atlas=groups, **options), kind_of(image))
+    context = call.run("segment", progress, image=call.image(image), atlas=groups, **options)
+    return checked(GroupResult(context, kind_of(image)), context, check)

@@ -41,6 +41,11 @@ class Place:
         spacing = np.linalg.norm(matrix[:, :dimension], axis=0)
         return Place(matrix[:, 3].tolist(), spacing.tolist(), matrix[:, :dimension] / spacing)
 
+    def of_series(self, step: float) -> "Place":
+        direction = np.eye(4)
+        direction[:3, :3] = self.direction
+        return Place([*self.origin, 0], [*self.spacing, step], direction)
+
     def rows(self) -> list[list[float]]:
         return rows_of(self.direction * self.spacing, self.origin)
 
@@ -66,6 +71,10 @@ def is_tensor(thing: object) -> bool:
     return "torch" in sys.modules and isinstance(thing, sys.modules["torch"].Tensor)
 
 
+def is_array(thing: object) -> bool:
+    return isinstance(thing, np.ndarray) or is_tensor(thing)
+
+
 def untensored(thing: Any) -> Any:  # noqa: ANN401
     """A tensor as an array, and anything else as it is."""
     if not is_tensor(thing):
@@ -86,11 +95,6 @@ def has_colours(image: AnyImage, spacing: Spacing = None) -> bool:
     if not isinstance(image, np.ndarray) or image.ndim not in (3, 4) or np.size(np.asarray(spacing)) >= image.ndim:
         return False
     return bool(image.shape[-1] in (3, 4) and min(image.shape[-3:-1]) > 2 * image.shape[-1])
-
-
-def is_colour(pixel_type: np.dtype[Any], components: int) -> bool:
-    """Neither arrays nor SimpleITK tell colours from vectors."""
-    return components in (3, 4) and pixel_type.kind == "u"
 
 
 def _grid(size: Sequence[int], place: Place) -> _core.Image:
@@ -127,9 +131,10 @@ def _pixels_and_place(image: AnyImage, has_vectors: bool, spacing: Spacing) -> t
 
 
 def _place_on(like: _core.Image, shape: tuple[int, ...]) -> Place:
-    if shape != (needed := tuple(like.size[: like.dimension])[::-1]):
+    if shape[len(shape) // 4 :] != (needed := tuple(like.size[: like.dimension])[::-1]):
         raise _core.InputError(f"is an array of shape {shape}, where its image has {needed}")
-    return Place.from_rows(like.rows, like.dimension)
+    place = Place.from_rows(like.rows, like.dimension)
+    return place.of_series(1) if len(shape) == 4 else place
 
 
 def to_core(
@@ -146,9 +151,11 @@ def to_core(
     grid = _grid(pixels.shape[:axes][::-1], place)
     native = np.dtype(np.uint8) if pixels.dtype == bool else pixels.dtype.newbyteorder("=")
     shaped = np.require(pixels, native, ["C", "A"]).reshape(pixels.shape[0] if axes == 4 else 1, *grid.size[::-1], -1)
+    grid.is_placed = like.is_placed if like else not is_array(image)
+    grid.holds_labels = isinstance(image, sitk.Image) and "intent_code" in image and image["intent_code"] == "1002"
     if axes == 4:
         grid.volume_spacing = place.spacing[3]
-    in_colour = (in_colour and not has_vectors) or is_colour(native, shaped.shape[-1])
+    in_colour = (in_colour and not has_vectors) or (shaped.shape[-1] in (3, 4) and native.name in ("uint8", "uint16"))
     return grid.borrowing(shaped, native.name, pixels.ndim > axes, in_colour)
 
 
@@ -157,7 +164,9 @@ def grid_of(image: AnyImage, spacing: Spacing) -> _core.Image:
         return from_nibabel(image)
     image = untensored(image)
     pixels, place = _pixels_and_place(image, has_colours(image, spacing), spacing)
-    return _grid(pixels.shape[: len(place.origin)][::-1], place)
+    grid = _grid(pixels.shape[: len(place.origin)][::-1], place)
+    grid.is_placed = not is_array(image)
+    return grid
 
 
 def stock_image(pixels: NDArray[Any], place: Place, kind: Kind) -> AnyImage:
@@ -185,8 +194,4 @@ def from_core(image: _core.Image, kind: Kind) -> AnyImage:
     if kind == "torch":
         return importlib.import_module("torch").from_numpy(pixels)
     place = Place.from_rows(image.rows, image.dimension)
-    if image.volumes > 1:
-        direction = np.eye(4)
-        direction[:3, :3] = place.direction
-        place = Place([*place.origin, 0], [*place.spacing, image.volume_spacing], direction)
-    return stock_image(pixels, place, kind)
+    return stock_image(pixels, place.of_series(image.volume_spacing) if image.volumes > 1 else place, kind)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import AnyPath, Call, Where, warn
+from ._call import AnyPath, Call, Where, checked, warn
 from ._images import AnyImage, Kind, Spacing, from_core, is_path, kind_of
 from ._keeping import picture_of, png_of
 from ._transforms import AnyTransform, stock_transform
@@ -54,6 +54,8 @@ class Result:
         self._chain = context.registration.transform
         self._warped = context.registration.warped
         self._kind = kind
+        grids = (self._warped, context.registration.moving)
+        self._grids = [((grid.dimension, grid.size, grid.rows), grid.is_placed) for grid in grids]
         self.report: dict[str, Any] = json.loads(context.report)
         """The fields of report.json."""
 
@@ -85,12 +87,13 @@ class Result:
         """The middle planes in RGB, before above and after below. Fixed is magenta, and moving green."""
         return picture_of(self._planes, height, ("before", "after"))
 
-    def save(self, folder: AnyPath, *, html: bool = True) -> None:
-        """Writes the files of `clreg register`, whole or not at all."""
+    def save(self, folder: AnyPath, *, html: bool = True, overwrite: bool | None = None) -> None:
+        """Writes the files of `clreg register`, whole or not at all. `overwrite` is as it was for `register`."""
+        context = self._context or Call({}).context
+        context.overwrites = context.overwrites if overwrite is None else overwrite
         if self._context is None:
-            _core.save_bare_result(
-                os.fspath(folder), self._chain, self._warped, json.dumps(self.report | {"exported": []})
-            )
+            report = json.dumps(self.report | {"exported": []})
+            _core.save_bare_result(context, os.fspath(folder), self._chain, self._warped, report)
             warn(["a result that was pickled has no inputs, so it writes no report.html and no export"] * html)
             return
         report, warnings = self._context.registration.save(
@@ -100,9 +103,8 @@ class Result:
         warn(warnings[len(self._context.warnings) :])
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("_chain", "_warped", "_kind", "_planes", "report")} | {
-            "_context": None
-        }
+        kept = ("_chain", "_warped", "_kind", "_grids", "_planes", "report")
+        return {key: getattr(self, key, None) for key in kept} | {"_context": None}
 
     def __repr__(self) -> str:
         report = self.report
@@ -152,12 +154,14 @@ def register(
     *,
     moving_spacing: Spacing = None,
     progress: Callable[[float], object] | None = None,
+    check: bool = True,
     **options: Unpack[Options],
 ) -> Result:
     """Aligns `moving` to `fixed`.
 
-    `progress` gets the share of the work that is done, and may raise to stop it. Signs of failure are issued as
-    warnings, and kept in the report. `moving_spacing` is for an array whose spacing is not the fixed one's.
+    `progress` gets the share of the work that is done, and may raise to stop it. A failed verdict raises
+    RegistrationError, unless `check` is false; lesser signs of failure are warnings.
+    `moving_spacing` is for an array whose spacing is not the fixed one's.
     """
     where, named = split_options(options)
     call = Call(where, fixed, moving, *named.values())
@@ -182,4 +186,5 @@ def register(
         if progress:
             progress(share)
 
-    return Result(call.run("register", report_progress if progress else None, no_html=True, **named), kind_of(moving))
+    context = call.run("register", report_progress if progress else None, no_html=True, **named)
+    return checked(Result(context, kind_of(moving)), context, check)

@@ -9,8 +9,9 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import DTypeLike
 
+from . import _core
 from ._call import AnyPath, Call, Where, path_of
-from ._images import AnyImage, Spacing, from_core, is_tensor, kind_of
+from ._images import AnyImage, Spacing, from_core, is_array, is_tensor, kind_of
 from ._transforms import AnyTransform, stock_transform
 
 
@@ -29,13 +30,24 @@ def _start(options: Files, transform: AnyTransform, *inputs: object) -> tuple[Ca
     return call, {**named, "transform": call.transforms(transform), "output": path_of(options.get("output"))}
 
 
+def _registered_grid(transform: AnyTransform, side: int, spacing: Spacing) -> str | _core.Image:
+    """Where an array lies that goes with a Result: on its fixed grid (0) or its moving one (1). Empty for any other."""
+    parts = transform if isinstance(transform, list | tuple) and transform else [transform]
+    shape, is_placed = (getattr(parts[-side], "_grids", None) or [(None, False)] * 2)[side]
+    if shape is None or (spacing is not None and not is_placed):
+        return ""
+    grid = _core.Image(*shape)
+    grid.is_placed = is_placed
+    return grid
+
+
 def apply(
     image: AnyImage,
     reference: AnyImage,
     transform: AnyTransform = None,
     *,
     interpolation: str | None = None,
-    default: float = 0,
+    default: float | None = None,
     type: DTypeLike | None = None,
     reorient: str | None = None,
     reference_spacing: Spacing = None,
@@ -43,16 +55,16 @@ def apply(
 ) -> AnyImage:
     """Resamples an image, or a 4-D series, onto the reference's grid."""
     call, named = _start(options, transform, image, reference)
-    grid = named["reference"] = call.grid(reference, spacing=reference_spacing)
-    is_array = isinstance(image, np.ndarray) or is_tensor(image)
-    has_vectors = is_array and (
+    like = "" if reference_spacing is not None else _registered_grid(transform, 0, call.spacing)
+    grid = named["reference"] = call.grid(reference, spacing=reference_spacing, like=like)
+    has_vectors = is_array(image) and (
         reorient in ("vectors", "tensors") or image.ndim == 3 > call.context.read_grid(grid).dimension
     )
     if reorient is None and image.__class__.__name__.startswith(
         ("itkImageSSRT", "itkImageDT")
     ):  # itk's two kinds of tensor.
         reorient = "tensors"
-    named["image"] = call.image(image, has_vectors=has_vectors)
+    named["image"] = call.image(image, has_vectors=has_vectors, like=_registered_grid(transform, 1, call.spacing))
     done = call.run("apply", **named, interpolation=interpolation, default=default, type=type, reorient=reorient)
     return from_core(done.images[0], kind_of(image))
 
@@ -80,7 +92,8 @@ def convert(
 
 def _product(command: str, transform: AnyTransform, reference: AnyImage, type: DTypeLike, options: Files) -> AnyImage:
     call, named = _start(options, transform, reference)
-    done = call.run(command, **named, reference=call.grid(reference), type=np.dtype(type))
+    like = _registered_grid(transform, int(command == "invert"), call.spacing)
+    done = call.run(command, **named, reference=call.grid(reference, like=like), type=np.dtype(type))
     return from_core(done.images[0], kind_of(reference))
 
 

@@ -132,6 +132,10 @@ BindData(nb::module_ & module)
     .def(
       "write", [](const Image & image, const std::string & path) { WriteImage(image, path, 1); }, Unlocked())
     .def_rw("warning", &Image::warning)
+    .def_rw("is_placed", &Image::isPlaced)
+    .def_prop_rw(
+      "holds_labels", [](const Image & image) { return image.meaning.intent == Meaning::Labels; },
+      [](Image & image, bool areLabels) { image.meaning.intent = areLabels ? Meaning::Labels : Meaning::None; })
     .def_rw("space_code", &Image::spaceCode)
     .def_prop_ro("is_colour", [](const Image & image) { return image.kind == PixelKind::Colour; })
     .def_rw("volume_spacing", &Image::volumeSpacing)
@@ -144,6 +148,8 @@ BindData(nb::module_ & module)
       [](int dimension) {
         return StoredTransform{ dimension, {} };
       }))
+    .def_static(
+      "read", [](const std::string & path) { return ReadTransforms({ path }, 0); }, Unlocked())
     .def_ro("dimension", &StoredTransform::dimension)
     .def("add_linear", AddLinear)
     .def("add_spline", AddSpline)

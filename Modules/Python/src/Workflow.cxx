@@ -1,5 +1,4 @@
 #include "Bindings.h"
-#include "IO/Codec.h"
 #include "Workflow/Cohort.h"
 #include "Workflow/Commands.h"
 #include "Workflow/PairRegistration.h"
@@ -18,6 +17,7 @@ ContextFor(const nb::dict & where)
   Context context;
   context.execution = options.Resolved();
   context.spacing = options.spacing;
+  context.overwrites = options.overwrites;
   context.keepsResults = true;
   return context;
 }
@@ -122,6 +122,9 @@ BindContext(nb::module_ & module)
       { return context.ReadTransforms(names, dimension); },
       Unlocked())
     .def("run", Run, nb::arg("command"), nb::arg("options"), nb::arg("progress").none())
+    .def_rw("bases", &Context::bases)
+    .def_rw("overwrites", &Context::overwrites)
+    .def_ro("has_failed_verdict", &Context::hasFailedVerdict)
     .def_prop_ro("warnings", WarningsOf)
     .def_ro("images", &Context::madeImages, nb::rv_policy::copy)
     .def_ro("rows", &Context::madeRows)
@@ -145,6 +148,7 @@ BindWorkflow(nb::module_ & module)
     .def_ro("after", &PlanePictures::after);
   nb::class_<PairRegistration>(module, "Registration")
     .def_ro("warped", &PairRegistration::warped)
+    .def_prop_ro("moving", [](const PairRegistration & pair) { return pair.images.at(pair.options.moving); })
     .def_prop_ro("transform",
                  [](const PairRegistration & pair) {
                    return StoredTransform{ pair.warped.dimension, pair.result.transform };
@@ -162,11 +166,7 @@ BindWorkflow(nb::module_ & module)
       },
       Unlocked());
   BindContext(module);
-  module.def(
-    "save_bare_result",
-    [](const std::string & folder, const StoredTransform & transform, const Image & warped, const std::string & report)
-    { SaveBareResult(folder, transform, warped, report, DefaultThreads()); },
-    Unlocked());
+  module.def("save_bare_result", SaveBareResult, Unlocked());
   module.def(
     "planes_of", [](const Image & image) { return DrawPlanes(1, image, image, image, {}); }, Unlocked());
   module.def("commands",
@@ -195,7 +195,8 @@ BindWorkflow(nb::module_ & module)
              [](Context & context, const nb::dict & values, const std::string & run, bool isDeviceNamed)
              {
                context.execution.isDeviceNamed = isDeviceNamed;
-               const RegisterOptions options = PairOptionsOf(values);
+               RegisterOptions options = PairOptionsOf(values);
+               options.isOfBatch = true;
                context.readShared = [&](const std::string & path)
                { return path == options.fixed ? LastFixedImage(path, run) : ReadImage(path, Channels::ToLuminance); };
                const nb::gil_scoped_release release;
@@ -203,7 +204,7 @@ BindWorkflow(nb::module_ & module)
                return std::pair(outcome.report, outcome.error);
              });
   module.def("write_summary",
-             [](const std::string & folder, const std::vector<CohortPair> & pairs,
+             [](const Context & context, const std::string & folder, const std::vector<CohortPair> & pairs,
                 const std::vector<std::pair<std::string, std::string>> & reportsAndErrors)
              {
                std::vector<PairOutcome> outcomes(reportsAndErrors.size());
@@ -211,7 +212,7 @@ BindWorkflow(nb::module_ & module)
                               [](const auto & one) {
                                 return PairOutcome{ one.first, one.second };
                               });
-               WriteSummary(folder, pairs, outcomes);
+               WriteSummary(context, folder, pairs, outcomes);
              });
 }
 } // namespace clreg::python

@@ -21,6 +21,7 @@ constexpr double SplineLabelWeight = 4;
 constexpr double LikeContrast = 0.5;
 constexpr double ClearAlignment = 0.3;
 constexpr double LeastSpreadShare = 0.05; // Of the image's breadth.
+constexpr double LeastMissShare = 0.02;   // Likewise. Landmarks are seldom placed better.
 
 // Whether the points lie far enough from one line, or in 2-D from one point, to tell a turn.
 bool
@@ -119,7 +120,15 @@ GuidedStart(const Inputs & inputs, const Pair & pair, const GuideSource & source
       return found.start;
     }
   }
-  return { StartKind::Matrix, map, StartKind::Guides };
+  // A section that was mounted face down is mirrored, and no turn can match its guides.
+  const AffineMap mirror = AffineMap::Scaling({ -1, 1, 1 });
+  Points          mirrored(anchors[0].size());
+  std::transform(anchors[0].begin(), anchors[0].end(), mirrored.begin(), mirror);
+  const AffineMap reflection = MapBetween(mirrored, anchors[1], {}, kind, pair.dimension) * mirror;
+  const bool      reflects =
+    kind != TransformKind::Translation &&
+    MeanMiss(anchors, map) > 2 * MeanMiss(anchors, reflection) + LeastMissShare * pair.moving.breadth;
+  return { StartKind::Matrix, reflects ? reflection : map, StartKind::Guides };
 }
 
 void

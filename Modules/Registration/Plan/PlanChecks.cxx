@@ -114,8 +114,7 @@ Check(const Stage & stage, const Stage * previous, const std::string & key)
 void
 CheckPlan(const Plan & plan)
 {
-  Require(plan.start.matrix.IsInvertible() && plan.start.matrix.Determinant() > 0, "start.matrix",
-          "must be finite, with a determinant above 0");
+  Require(plan.start.matrix.IsInvertible(), "start.matrix", "must be finite, with a determinant other than 0");
   for (const auto & [key, ignored] :
        { std::pair("ignore.fixed", plan.fixedIgnored), { "ignore.moving", plan.movingIgnored } })
   {

@@ -166,6 +166,10 @@ inline constexpr double MostRegisteredVoxels = 1.1e9;
 bool
 RegistrationWantsDevice(std::size_t fixedVoxels, TransformKind transform);
 
+/** What a registration puts beyond this scalar image: air for CT, a slide's glass, or else its darkest values. */
+double
+BackgroundOf(const Execution & execution, const ImageView & image);
+
 /** Also fills `warped`, on whatever grid it has. */
 RegistrationResult
 Register(const Execution &            execution,

@@ -355,6 +355,11 @@ private:
     {
       m_Report.volumeChange = VolumeChangeUnder(*m_Pair, chain);
     }
+    if (named == StartKind::Guides && start.matrix.Determinant() < 0)
+    {
+      m_Report.warnings.emplace_back(
+        "the guides show that the images are mirrored, so the transform includes a reflection");
+    }
     NoteIgnored("fixed", m_Plan.fixedIgnored, m_Report.choices);
     NoteIgnored("moving", m_Plan.movingIgnored, m_Report.choices);
     m_Findings.fitted = std::get<AffineMap>(chain.steps.back());

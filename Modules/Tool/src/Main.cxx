@@ -10,6 +10,7 @@ namespace clreg
 {
 namespace
 {
+constexpr int FailedVerdict = 3;
 constexpr int BadInput = 2;
 constexpr int Failure = 1;
 
@@ -56,7 +57,8 @@ Complain(std::string message)
   std::cerr << (message.empty() ? "" : "clreg: " + message + '\n');
 }
 
-void
+// Returns whether a verdict is `failed`.
+bool
 RunInTerminal(const Command & command, const ExecutionOptions & where, bool isQuiet)
 {
   const auto  print = [](const std::string & text) { std::cout << text << std::flush; };
@@ -67,7 +69,7 @@ RunInTerminal(const Command & command, const ExecutionOptions & where, bool isQu
   context.endsProcess = true;
   context.onOutput = print;
   context.onWarning = [](const std::string & warning) { Complain("warning: " + warning); };
-  context.aroundFiles = WithMessagesHeld;
+  context.overwrites = where.overwrites;
   if (!isQuiet)
   {
     context.onSummary = print;
@@ -75,6 +77,7 @@ RunInTerminal(const Command & command, const ExecutionOptions & where, bool isQu
     context.onProgress = [&bar](double share) { bar.Show(share); };
   }
   command.run(context);
+  return context.hasFailedVerdict;
 }
 
 // How many of the words are clreg's own, in `clreg run [OPTION...] [--] PROGRAM [ARGUMENT...]`.
@@ -159,8 +162,7 @@ ParseAndRun(int argc, char ** argv)
     throw InputError("name a command, such as register or apply; --help lists them");
   }
   CheckTogether(chosen->options, given, &Option::Flag);
-  RunInTerminal(*chosen, where, isQuiet);
-  return status;
+  return RunInTerminal(*chosen, where, isQuiet) ? FailedVerdict : status;
 }
 
 int

@@ -13,8 +13,6 @@ namespace clreg
 {
 namespace
 {
-int Errors = ErrorStream; // A copy, since the stream itself is diverted while files are read.
-
 void
 EndBy(int signal)
 {
@@ -54,7 +52,6 @@ void
 Restart(std::string_view culprit)
 {
   setenv(CrashedReads, (Environment(CrashedReads) + '\n' + std::string(culprit) + '\n').c_str(), 1);
-  dup2(Errors, ErrorStream);
   alarm(0);
   execvp(Resuming[0], Resuming);
 }
@@ -76,7 +73,7 @@ BlameTheFile(int signal)
 #endif
   for (const std::string_view part : std::initializer_list<std::string_view>{ "clreg: ", path, CrashedItsReader, "\n" })
   {
-    [[maybe_unused]] const auto written = write(Errors, part.data(), part.size());
+    [[maybe_unused]] const auto written = write(ErrorStream, part.data(), part.size());
   }
   std::_Exit(2);
 }
@@ -85,7 +82,6 @@ BlameTheFile(int signal)
 void
 HandleSignals([[maybe_unused]] char * const * arguments)
 {
-  Errors = dup(ErrorStream);
   for (const int crash : { SIGABRT, SIGSEGV, SIGFPE })
   {
     std::signal(crash, BlameTheFile);

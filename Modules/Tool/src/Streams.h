@@ -1,6 +1,6 @@
 #pragma once
 
-// Both declare dup, dup2, isatty, write and close.
+// Both declare isatty and write.
 #ifdef _WIN32
 #  include <io.h>
 #else
@@ -9,6 +9,5 @@
 
 namespace clreg
 {
-inline constexpr int OutputStream = 1;
 inline constexpr int ErrorStream = 2;
 } // namespace clreg

@@ -22,6 +22,8 @@ RunBatch(Context & context, const std::string & manifest, const RegisterOptions 
   ofPair.execution = context.execution;
   ofPair.execution.threads = std::max(context.execution.threads / workers, 1);
   ofPair.spacing = context.spacing;
+  ofPair.bases = context.bases;
+  ofPair.overwrites = context.overwrites;
   ofPair.onWarning = context.onWarning;
   ofPair.readShared = [&images](const std::string & path) { return images.Read(path); };
   const auto fit = [&devices](PairRegistration & pair)
@@ -41,6 +43,7 @@ RunBatch(Context & context, const std::string & manifest, const RegisterOptions 
       const std::scoped_lock lock(telling);
       Tell(context.onSummary, std::to_string(++done) + '/' + std::to_string(pairs.size()) + "  " + pairs[n].name +
                                 "  " + status + (outcomes[n].wasFinished ? ", from an earlier run\n" : "\n"));
+      context.hasFailedVerdict = context.hasFailedVerdict || status == "failed";
       context.Warn(message.empty() ? "" : pairs[n].name + ": " + message);
     }
   };
@@ -48,7 +51,7 @@ RunBatch(Context & context, const std::string & manifest, const RegisterOptions 
   std::generate(running.begin(), running.end(), [&work] { return std::async(std::launch::async, work); });
   std::for_each(running.begin(), running.end(), std::mem_fn(&std::future<void>::get));
 
-  const std::string tally = WriteSummary(options.folder, pairs, outcomes) + "; see " +
+  const std::string tally = WriteSummary(context, options.folder, pairs, outcomes) + "; see " +
                             (std::filesystem::path(options.folder) / IndexName).string();
   if (std::any_of(outcomes.begin(), outcomes.end(), [](const PairOutcome & one) { return one.report.empty(); }))
   {

@@ -8,7 +8,7 @@ namespace clreg
 std::pair<std::string, std::string>
 StatusOf(const PairOutcome & outcome);
 
-/** The whole cohort in this process, on every GPU. Throws at the end if a pair failed. */
+/** The whole cohort in this process, on every GPU. Throws at the end if a pair gave no result. */
 void
 RunBatch(Context & context, const std::string & manifest, const RegisterOptions & options);
 } // namespace clreg

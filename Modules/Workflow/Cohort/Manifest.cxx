@@ -4,6 +4,7 @@
 #include "IO/Csv.h"
 #include "IO/NumberTable.h"
 #include "IO/Paths.h"
+#include "Output/OutputFolder.h"
 #include "Pair/PairFiles.h"
 #include "Pair/PlanFile.h"
 #include "Workflow/Cohort.h"
@@ -93,12 +94,19 @@ FolderNameFor(std::string name)
   return (name.front() == '.' ? "_" : "") + name.substr(0, longest);
 }
 
+// The dot marks where the user's own words begin.
+std::string
+BaseOf(const fs::path & folder)
+{
+  return (folder / "." / "").string();
+}
+
 std::string
 Absolute(const fs::path & folder, const std::string & path)
 {
   // "[FILE,1]" names a transform's inverse.
   const std::size_t start = path.rfind('[', 0) == 0 && path.back() == ']' ? 1 : 0;
-  return path.empty() ? path : path.substr(0, start) + (folder / path.substr(start)).string();
+  return path.empty() ? path : path.substr(0, start) + (fs::path(BaseOf(folder)) / path.substr(start)).string();
 }
 
 std::vector<CohortPair>
@@ -139,7 +147,8 @@ PairsOf(const std::vector<CsvRow> & rows,
     {
       throw InputError(line + ": the name '" + pair.name + "' is taken");
     }
-    pair.options.folder = (fs::absolute(shared.folder) / pair.name).string();
+    pair.options.folder = (fs::path(Absolute(fs::current_path(), shared.folder)) / pair.name).string();
+    pair.options.isOfBatch = true;
   }
   return pairs;
 }
@@ -159,6 +168,10 @@ CheckApart(const std::vector<CohortPair> & pairs)
     std::vector<std::string> arguments(FileOptions.size() + 1, pair.options.plan);
     std::transform(FileOptions.begin(), FileOptions.end(), arguments.begin(),
                    [&](const FileOption & option) { return pair.options.*option.member; });
+    for (const ChannelFiles & channel : pair.options.channels)
+    {
+      arguments.insert(arguments.end(), { channel.fixed, channel.moving });
+    }
     for (const std::string & argument : arguments)
     {
       const fs::path file = fs::weakly_canonical(PathIn(argument), ignored);
@@ -180,11 +193,12 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
   RegisterOptions options = shared;
   for (std::string & parameters : options.parameters)
   {
-    parameters = fs::absolute(parameters).string();
+    parameters = Absolute(fs::current_path(), parameters);
   }
   for (ChannelFiles & channel : options.channels)
   {
-    channel = { fs::absolute(channel.fixed).string(), fs::absolute(channel.moving).string(), channel.weight };
+    channel = { Absolute(fs::current_path(), channel.fixed), Absolute(fs::current_path(), channel.moving),
+                channel.weight };
   }
   options.plan = Absolute(fs::current_path(), options.plan);
   const auto read = [&]
@@ -194,8 +208,9 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
     {
       throw InputError(rows.size() < 2 ? "has no pairs" : "has more than a million pairs");
     }
-    std::string ignored;
-    Manifest    manifest{ PairsOf(rows, fs::canonical(fs::absolute(path).parent_path()), options, ignored), {} };
+    std::string    ignored;
+    const fs::path folder = fs::canonical(fs::absolute(path).parent_path());
+    Manifest manifest{ PairsOf(rows, folder, options, ignored), {}, { BaseOf(folder), BaseOf(fs::current_path()) } };
     CheckApart(manifest.pairs);
     manifest.warning = ignored.empty() ? "" : path + ": these columns mean nothing here, and are ignored: " + ignored;
     return manifest;
@@ -206,15 +221,21 @@ ReadManifest(const std::string & path, const RegisterOptions & shared)
 std::vector<CohortPair>
 ReadCohort(Context & context, const std::string & manifest, const RegisterOptions & shared)
 {
-  for (const char * name : { SummaryName, IndexName })
-  {
-    context.CheckOutput((fs::path(shared.folder) / name).string(), { manifest });
-  }
+  context.Protect(manifest);
+  OutputFolder(context, shared.folder, "cohort").Claim({ SummaryName, IndexName });
   if (!shared.plan.empty())
   {
     ReadPlan(context, shared.plan); // One line for a bad plan, and not one for each pair.
   }
-  const auto [pairs, warning] = ReadManifest(manifest, shared);
+  const auto [pairs, warning, bases] = ReadManifest(manifest, shared);
+  context.bases = bases;
+  for (const CohortPair & pair : pairs) // A folder that an earlier run made is checked when its pair must run again.
+  {
+    OutputFolder output(context, context.AsGiven(pair.options.folder), "batch");
+    output.HasReport() || !fs::exists(pair.options.folder)
+      ? void()
+      : output.Claim({ TransformName, WarpedName, ReportName, PageName });
+  }
   context.Warn(warning);
   return pairs;
 }

@@ -1,3 +1,4 @@
+#include "Output/OutputFolder.h"
 #include "Pair/PairFiles.h"
 #include "Report/Json.h"
 #include "Workflow/Cohort.h"
@@ -21,7 +22,7 @@ NumberOf(const std::optional<TValue> & choice)
 
 // All that a pair's result depends on. Stored reports hold it, so a new option may add a key only when it is given.
 Json
-InputsOf(const RegisterOptions & options, const std::vector<double> & spacing)
+InputsOf(const RegisterOptions & options, const std::vector<double> & spacing, Json (*identityOf)(const std::string &))
 {
   const RegistrationSettings & settings = options.settings;
   std::ostringstream           method;
@@ -35,12 +36,12 @@ InputsOf(const RegisterOptions & options, const std::vector<double> & spacing)
   {
     if (!(options.*member).empty())
     {
-      inputs[key] = StampOf(options.*member);
+      inputs[key] = identityOf(options.*member);
     }
   }
   if (!options.plan.empty())
   {
-    inputs["plan"] = StampOf(options.plan);
+    inputs["plan"] = identityOf(options.plan);
   }
   if (options.exports.size() > 1)
   {
@@ -56,23 +57,24 @@ InputsOf(const RegisterOptions & options, const std::vector<double> & spacing)
   }
   for (const auto & [fixed, moving, weight] : options.channels)
   {
-    inputs["channels"].push_back({ StampOf(fixed), StampOf(moving), weight });
+    inputs["channels"].push_back({ identityOf(fixed), identityOf(moving), weight });
   }
   for (const std::string & file : options.parameters)
   {
-    inputs["parameters"].push_back(StampOf(file));
+    inputs["parameters"].push_back(identityOf(file));
   }
   return Json::parse(JsonText(inputs)); // As it will read back.
 }
 
 // The report in the pair's folder, if the results there are whole and came from these inputs.
 std::optional<Json>
-FinishedReport(const RegisterOptions & options, const Json & inputs)
+FinishedReport(const RegisterOptions & options, const std::vector<double> & spacing, const Json & inputs)
 {
   const fs::path folder = options.folder;
   const Json     report = Json::parse(std::ifstream(folder / ReportName), nullptr, false);
   const auto     isThere = [&folder](const std::string & name) { return fs::is_regular_file(folder / name); };
-  if (!report.contains("inputs") || report["inputs"] != inputs)
+  const bool     isStamped = report.contains(Json::json_pointer("/inputs/fixed/time"));
+  if (!report.contains("inputs") || report["inputs"] != (isStamped ? InputsOf(options, spacing, StampOf) : inputs))
   {
     return {};
   }
@@ -86,31 +88,39 @@ FinishedReport(const RegisterOptions & options, const Json & inputs)
 PairOutcome
 RegisterOrResume(Context context, const RegisterOptions & options, const std::function<void(PairRegistration &)> & fit)
 {
+  PairOutcome failure;
   try
   {
-    const Json inputs = InputsOf(options, context.spacing);
-    if (const std::optional<Json> finished = FinishedReport(options, inputs))
+    const Json inputs = InputsOf(options, context.spacing, DigestOf);
+    if (const std::optional<Json> finished = FinishedReport(options, context.spacing, inputs))
     {
       return { JsonText(*finished), {}, true };
     }
     PairRegistration pair(context, options);
     pair.mostViewedVoxels /= 8; // A cohort has many pages, and waits for each.
     fit ? fit(pair) : pair.Fit(context.execution, {});
-    Json fields = Json::parse(pair.Report(context.execution));
+    Json fields = Json::parse(pair.Report(context));
     fields["inputs"] = inputs;
     std::string report = JsonText(fields);
     pair.Save(context, options.folder, !options.skipsPage, report);
     return { report, {} };
   }
-  catch (const InputError & error)
-  {
-    return { {}, error.what() };
-  }
   catch (const std::exception & error)
   {
-    return {
-      {}, dynamic_cast<const std::bad_alloc *>(&error) != nullptr ? "out of memory" : error.what(), false, false
-    };
+    failure.error =
+      dynamic_cast<const std::bad_alloc *>(&error) != nullptr ? "out of memory" : context.AsGiven(error.what());
+    failure.blamesInput = dynamic_cast<const InputError *>(&error) != nullptr;
   }
+  // What an earlier run left would pass for the result of these inputs.
+  try
+  {
+    OutputFolder output(context, options.folder, "batch");
+    output.Claim({ TransformName, WarpedName, ReportName, PageName });
+    output.Clear();
+  }
+  catch (const std::exception &) // NOLINT(bugprone-empty-catch): a folder that is not ours alone stays as it is.
+  {
+  }
+  return failure;
 }
 } // namespace clreg

@@ -3,6 +3,7 @@
 #include "IO/Csv.h"
 #include "IO/Outputs.h"
 #include "IndexHtml.h"
+#include "Output/OutputFolder.h"
 #include "Report/Json.h"
 
 namespace clreg
@@ -35,6 +36,7 @@ struct Row
   std::string                      message;
   std::array<Json, Columns.size()> cells{};
   std::pair<int, double>           rank{}; ///< The worst is the least.
+  bool                             hasResult = false;
 };
 
 // Among results with no warning, poorly aligned edges are the best reason to look.
@@ -50,7 +52,8 @@ RowOf(const CohortPair & pair, const PairOutcome & outcome)
                  [&report](const Column & column) { return report.value(Json::json_pointer(column.place), Json()); });
   const Json alignment = report.value("edge_alignment", Json());
   const Json verdict = report.value("verdict", Json());
-  row.rank = { status == "failed"      ? 0
+  row.hasResult = !outcome.report.empty();
+  row.rank = { !row.hasResult          ? 0
                : verdict == "failed"   ? 1
                : verdict == "doubtful" ? 2
                : status == "doubtful"  ? 3
@@ -60,19 +63,16 @@ RowOf(const CohortPair & pair, const PairOutcome & outcome)
 }
 
 std::string
-Table(const std::vector<Row> & rows)
+Table(const Context & context, const std::vector<Row> & rows)
 {
   std::ostringstream table;
-  table << "name,fixed,moving,status,message";
-  for (const Column & column : Columns)
-  {
-    table << ',' << column.name;
-  }
+  table << SummaryHeader();
   for (const Row & row : rows)
   {
     table << '\n'
-          << CsvText(row.pair->name) << ',' << CsvText(row.pair->options.fixed) << ','
-          << CsvText(row.pair->options.moving) << ',' << row.status << ',' << CsvText(row.message);
+          << CsvText(row.pair->name) << ',' << CsvText(context.AsGiven(row.pair->options.fixed)) << ','
+          << CsvText(context.AsGiven(row.pair->options.moving)) << ',' << row.status << ','
+          << CsvText(context.AsGiven(row.message));
     for (const Json & cell : row.cells)
     {
       table << ',' << (cell.is_number() ? Figure(cell, 6) : cell.is_string() ? CsvText(cell) : "");
@@ -95,15 +95,15 @@ AddressOf(const CohortPair & pair)
 }
 
 std::string
-Page(std::vector<Row> rows, const std::string & tally)
+Page(const Context & context, std::vector<Row> rows, const std::string & tally)
 {
   std::stable_sort(rows.begin(), rows.end(), [](const Row & a, const Row & b) { return a.rank < b.rank; });
   Json page{ { "heading", "Registrations" }, { "tally", tally } };
   for (const Row & row : rows)
   {
     page["rows"].push_back({ { "name", row.pair->name },
-                             { "moving", row.pair->options.moving },
-                             { "address", row.status == "failed" ? Json() : Json(AddressOf(*row.pair)) },
+                             { "moving", context.AsGiven(row.pair->options.moving) },
+                             { "address", row.hasResult ? Json(AddressOf(*row.pair)) : Json() },
                              { "status", row.status },
                              { "message", row.message } });
   }
@@ -126,15 +126,26 @@ Page(std::vector<Row> rows, const std::string & tally)
 std::pair<std::string, std::string>
 StatusOf(const PairOutcome & outcome)
 {
-  std::string message = outcome.report.empty()
-                          ? outcome.error
-                          : Joined(Json::parse(outcome.report).value("warnings", std::vector<std::string>()), "; ");
+  const Json  report = outcome.report.empty() ? Json{ { "verdict", "failed" } } : Json::parse(outcome.report);
+  std::string message = Joined(report.value("warnings", std::vector{ outcome.error }), "; ");
   std::replace(message.begin(), message.end(), '\n', ' ');
-  return { outcome.report.empty() ? "failed" : message.empty() ? "ok" : "doubtful", message };
+  return { report.value("verdict", "") == "failed" ? "failed" : message.empty() ? "ok" : "doubtful", message };
 }
 
 std::string
-WriteSummary(const std::string &              folder,
+SummaryHeader()
+{
+  std::string header = "name,fixed,moving,status,message";
+  for (const Column & column : Columns)
+  {
+    header.append(",").append(column.name);
+  }
+  return header;
+}
+
+std::string
+WriteSummary(const Context &                  context,
+             const std::string &              folder,
              const std::vector<CohortPair> &  pairs,
              const std::vector<PairOutcome> & outcomes)
 {
@@ -147,12 +158,14 @@ WriteSummary(const std::string &              folder,
                                                   [&status](const Row & row) { return row.status == status; })) +
                        " ");
   }
-  WriteTogether(folder,
-                [&](const std::filesystem::path & scratch)
-                {
-                  WriteText(scratch / SummaryName, Table(rows));
-                  WriteText(scratch / IndexName, Page(rows, Joined(counts, ", ")));
-                });
+  const auto write = [&](const std::filesystem::path & scratch)
+  {
+    WriteText(scratch / SummaryName, Table(context, rows));
+    WriteText(scratch / IndexName, Page(context, rows, Joined(counts, ", ")));
+  };
+  OutputFolder output(context, folder, "cohort");
+  output.Claim({ SummaryName, IndexName });
+  output.Publish(write, nullptr);
   return Joined(counts, ", ");
 }
 } // namespace clreg

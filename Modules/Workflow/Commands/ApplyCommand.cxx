@@ -1,9 +1,10 @@
 #include "Commands/TransformValues.h"
 #include "IO/DicomSeries.h"
-#include "IO/Outputs.h"
 #include "IO/Paths.h"
+#include "Warping/Defaults.h"
 #include "Warping/Losses.h"
 #include "Warping/Reorient.h"
+#include "Workflow/Outputs.h"
 #include "clregErrors.h"
 
 #include <cstring>
@@ -92,15 +93,18 @@ CheckDicomOutput(Context & context, const ApplyValues & values, const DerivedSer
 }
 
 void
-SaveDicom(const DerivedSeries & series, const Image & image, const std::filesystem::path & output)
+SaveDicom(const Context &               context,
+          const DerivedSeries &         series,
+          const Image &                 image,
+          const Chain &                 chain,
+          const std::filesystem::path & output)
 {
   const bool isFile = ExtensionOf(output) == ".dcm";
-  WriteTogether(isFile ? output.parent_path() : output,
-                [&](const std::filesystem::path & scratch)
-                {
-                  series.Encode(image, [&](const std::string & name, const std::string & bytes)
-                                { WriteText(scratch / (isFile ? output.filename().string() : name), bytes); });
-                });
+  WriteTogether(
+    isFile ? output.parent_path() : output, context.protectedFiles,
+    [&](const std::filesystem::path & scratch)
+    { series.Write(image, LinearPartOf(chain), scratch, isFile ? output.filename().string() : "dose.dcm"); },
+    std::vector<std::string>(isFile ? 0 : 1, "00001.dcm"));
 }
 
 // A volume of one axial slice goes with 2-D images and transforms.
@@ -128,6 +132,15 @@ Apply(Context & context, const ApplyValues & values)
   const Image ofContours = values.images.moving.empty() ? reference : context.ReadGrid(values.images.moving);
   Image       image = context.ReadImage(values.input, Channels::Keep, true,
                                   values.transforms.empty() || !values.images.moving.empty() ? &ofContours : nullptr);
+  // Contours and doses mean nothing apart from the scan that they were made on.
+  if ((image.meaning.intent == Meaning::Labels || image.meaning.isMeasured) &&
+      (values.transforms.empty() || !values.images.moving.empty()))
+  {
+    CheckFrameOfReference(values.input, image, values.images.moving.empty() ? values.reference : values.images.moving,
+                          ofContours);
+  }
+  const bool          blendsLabels = values.warp.interpolation && HoldsLabels(image);
+  const Interpolation interpolation = InterpolationFor(image, values.warp.interpolation);
   reference.volumes = image.volumes;
   reference.volumeSpacing = image.volumeSpacing;
   Image            grid = reference;
@@ -139,8 +152,10 @@ Apply(Context & context, const ApplyValues & values)
   {
     throw InputError("--type: vectors and tensors that are reoriented need float32 or float64");
   }
-  const double outside = values.warp.outside.value_or(0);
-  CheckOutside(outside, type);
+  CheckOutside(values.warp.outside.value_or(0), type);
+  const double outside = values.warp.outside ? *values.warp.outside
+                         : directions.Turn() ? 0
+                                             : BackgroundFor(context.execution, image);
   reference.dimension = image.volumes > 1 ? 3 : reference.dimension; // A series of pictures has one slice.
   Image output = reference.Blank(type, image.kind, image.view.components);
   output.meaning = image.meaning;
@@ -148,13 +163,9 @@ Apply(Context & context, const ApplyValues & values)
   std::optional<DerivedSeries> series;
   if (writesDicom)
   {
-    CheckDicomOutput(
-      context, values,
-      series.emplace(values.input, context.images.count(values.reference) > 0 ? "" : values.reference, output));
+    CheckDicomOutput(context, values, series.emplace(values.input, output));
   }
 
-  const Interpolation interpolation = values.warp.interpolation.value_or(
-    image.meaning.intent == Meaning::Labels ? Interpolation::Nearest : Interpolation::Linear);
   context.execution.caller = "CLResampleImageFilter";
   const auto filled = [&](Image target)
   {
@@ -176,15 +187,14 @@ Apply(Context & context, const ApplyValues & values)
     const Image turned = directions.Reoriented(context.execution, chain, image, result);
     std::memmove(output.view.pixels, turned.view.pixels, turned.Bytes().size());
   }
-  series ? SaveDicom(*series, output, values.output) : context.Save();
+  series ? SaveDicom(context, *series, output, chain, values.output) : context.Save();
   context.Warn(empty);
-  context.Warn(RangeWarning(
-    image, type, [&] { return filled(reference.Blank(PixelType::Float64, image.kind, image.view.components)); }));
-  if (interpolation != Interpolation::Nearest && interpolation != Interpolation::Label &&
-      !LandsOnVoxels(image, chain, grid) && (image.meaning.intent == Meaning::Labels || LooksLikeLabels(image)))
+  const auto exact = [&] { return filled(reference.Blank(PixelType::Float64, image.kind, image.view.components)); };
+  context.Warn(TypeLosses(type).Add(image, exact).Warning());
+  if (blendsLabels && image.meaning.intent != Meaning::Labels && !LandsOnVoxels(image, chain, grid))
   {
     context.Warn(values.input +
-                 ": looks like labels, which this interpolation blends; use --interpolation label or nearest");
+                 ": looks like labels, which this interpolation blends; use --interpolation auto or label");
   }
 }
 } // namespace
@@ -198,7 +208,7 @@ ApplyCommand()
       values.With({ Required(Value<std::string>("IMAGE", values.input, "The image, or 4-D series, to resample")),
                     values.Reference(""), values.Output("The image to write or, for DICOM, a new folder") },
                   false);
-    values.warp.AddTo(options, "0");
+    values.warp.AddTo(options, "its background, which is air for CT");
     options.push_back(Choice(
       "--reorient",
       Names<PixelKind>{

@@ -45,7 +45,14 @@ CorrectedBias(Context & context, const BiasValues & values)
                      ": has no positive voxel where the field is fitted; lower --shrink, or widen the mask");
   }
   context.Save();
-  context.Warn(RangeWarning(input.image, corrected.view.type));
+  if (IsInteger(corrected.view.type))
+  {
+    const Image exact = input.image.Blank(PixelType::Float64);
+    const Image doubles = input.image.As(PixelType::Float64);
+    std::transform(HostData<double>(doubles.pixels), HostData<double>(doubles.pixels) + exact.ValueCount(),
+                   HostData(field.pixels), HostData<double>(exact.pixels), std::divides());
+    context.Warn(TypeLosses(corrected.view.type).Add(exact).Warning());
+  }
 }
 } // namespace
 

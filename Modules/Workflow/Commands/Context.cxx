@@ -1,6 +1,7 @@
 #include "Workflow/Context.h"
 #include "Compute/Text.h"
 #include "IO/Outputs.h"
+#include "Workflow/Outputs.h"
 
 #include <cmath>
 
@@ -11,9 +12,9 @@ namespace fs = std::filesystem;
 Image
 Context::WithSpacing(const std::string & name, Image image) const
 {
-  if (!spacing.empty() && !IsPictureFile(name))
+  if (!spacing.empty() && image.isPlaced)
   {
-    image.AddWarning(name + ": keeps its own spacing, since --spacing is for PNG, JPEG, TIFF and BMP");
+    image.AddWarning(name + ": keeps its own spacing, since --spacing is for pictures, which have no place");
   }
   else if (!spacing.empty())
   {
@@ -24,7 +25,6 @@ Context::WithSpacing(const std::string & name, Image image) const
     }
     image.view.indexToWorld =
       AffineMap::Scaling({ spacing[0], spacing[1 % spacing.size()], image.dimension == 3 ? spacing.back() : 1 });
-    image.warning.clear();
     Naming("--spacing", [&] { image.CheckGrid(); });
   }
   return image;
@@ -51,8 +51,7 @@ Context::Load(const std::string & name, Channels channels, bool takesSeries, con
 Image
 Context::ReadImage(const std::string & name, Channels channels, bool takesSeries, const Image * grid)
 {
-  Image image;
-  AroundFiles([&] { image = Load(name, channels, takesSeries, grid); });
+  Image image = Load(name, channels, takesSeries, grid);
   Protect(name);
   Warn(image.warning);
   return image;
@@ -61,8 +60,7 @@ Context::ReadImage(const std::string & name, Channels channels, bool takesSeries
 Image
 Context::ReadGrid(const std::string & name)
 {
-  Image grid;
-  AroundFiles([&] { grid = images.count(name) > 0 ? images.at(name) : WithSpacing(name, ReadImageHeader(name)); });
+  Image grid = images.count(name) > 0 ? images.at(name) : WithSpacing(name, ReadImageHeader(name));
   grid.volumes = 1;
   Protect(name);
   Warn(grid.warning);
@@ -77,8 +75,7 @@ Context::ReadTransforms(const std::vector<std::string> & names, int dimension, T
     Protect(name);
     return images.count(name) > 0 ? images.at(name) : WithSpacing(name, ReadImageHeader(name));
   };
-  StoredTransform transform;
-  AroundFiles([&] { transform = clreg::ReadTransforms(names, dimension, transforms, ofImages); });
+  StoredTransform transform = clreg::ReadTransforms(names, dimension, transforms, ofImages);
   CheckOutput({}, transform.files);
   std::for_each(transform.warnings.begin(), transform.warnings.end(), [this](const std::string & one) { Warn(one); });
   return transform;
@@ -147,13 +144,12 @@ Context::Save() const
   for (std::size_t n = 0; n < m_Paths.size() && !m_Paths[n].empty();)
   {
     const fs::path folder = m_Paths[n].parent_path();
-    WriteTogether(folder,
+    WriteTogether(folder, protectedFiles,
                   [&](const fs::path & scratch)
                   {
                     for (; n < m_Paths.size() && !m_Paths[n].empty() && m_Paths[n].parent_path() == folder; ++n)
                     {
-                      AroundFiles([&]
-                                  { WriteImage(madeImages[n], scratch / m_Paths[n].filename(), execution.threads); });
+                      WriteImage(madeImages[n], scratch / m_Paths[n].filename(), execution.threads);
                     }
                   });
   }
@@ -172,9 +168,10 @@ Context::SaveText(const std::string & path, const std::function<void(std::ostrea
   }
   std::ostringstream text;
   write(text);
-  IsStandardOutput(path) ? Tell(onOutput, text.str())
-                         : WriteTogether(fs::path(path).parent_path(), [&](const fs::path & scratch)
-                                         { WriteText(scratch / fs::path(path).filename(), text.str()); });
+  IsStandardOutput(path)
+    ? Tell(onOutput, text.str())
+    : WriteTogether(fs::path(path).parent_path(), protectedFiles,
+                    [&](const fs::path & scratch) { WriteText(scratch / fs::path(path).filename(), text.str()); });
 }
 
 void
@@ -201,6 +198,19 @@ Context::Warn(const std::string & message)
   {
     Tell(onWarning, warnings.emplace_back(message));
   }
+}
+
+std::string
+Context::AsGiven(std::string text) const
+{
+  for (const std::string & base : bases)
+  {
+    for (std::size_t at = 0; (at = text.find(base, at)) != std::string::npos;)
+    {
+      text.erase(at, base.size());
+    }
+  }
+  return text;
 }
 
 bool

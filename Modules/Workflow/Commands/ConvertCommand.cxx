@@ -1,7 +1,7 @@
 #include "Commands/TransformValues.h"
-#include "IO/Outputs.h"
 #include "IO/Paths.h"
 #include "Pair/Conversion.h"
+#include "Workflow/Outputs.h"
 #include "clregErrors.h"
 
 namespace clreg
@@ -46,17 +46,8 @@ Convert(Context & context, const ConvertValues & values)
                                                      : extension == ".toml" ? ExportFormat::Elastix
                                                                             : ExportFormat::ITK);
   conversion.Check(format, values.output, KnotCountOf(conversion.transform.chain) > 0);
-  const fs::path folder = fs::path(values.output).parent_path();
-  WriteTogether(folder,
-                [&](const fs::path & scratch)
-                {
-                  context.AroundFiles([&] { conversion.Write(context, format, scratch, values.output); });
-                  for (const fs::directory_entry & file :
-                       fs::directory_iterator(scratch)) // A chain has a file for each step.
-                  {
-                    context.CheckOutput((folder / file.path().filename()).string());
-                  }
-                });
+  WriteTogether(fs::path(values.output).parent_path(), context.protectedFiles,
+                [&](const fs::path & scratch) { conversion.Write(context, format, scratch, values.output); });
 }
 } // namespace
 

@@ -157,7 +157,47 @@ Match(Context & context, const MatchValues & values)
   context.execution.caller = "CLHistogramMatchingImageFilter";
   MatchIntensities(context.execution, image.View(), reference.View(), output.view, { plan, {}, true });
   context.Save();
-  context.Warn(RangeWarning(reference, output.view.type));
+  const auto exact = [&]
+  {
+    Image doubles = image.Blank(PixelType::Float64);
+    MatchIntensities({ Backend::CPU, context.execution.threads, {}, {} }, image.View(), reference.View(), doubles.view,
+                     { plan, {}, true });
+    return doubles;
+  };
+  context.Warn(TypeLosses(output.view.type).Add(reference, exact).Warning());
+}
+
+// The lowest and highest result, and whether all are whole, from the image's finite extremes.
+std::tuple<double, double, bool>
+RangeOfResults(const Image & image, const ArithmeticSettings & settings)
+{
+  double lowest = 0;
+  double highest = 0;
+  bool   areWhole = IsInteger(image.view.type);
+  for (std::size_t channel = 0; channel < settings.values.size(); ++channel)
+  {
+    Range ends{ HUGE_VAL, -HUGE_VAL };
+    VisitPixelType(image.view.type,
+                   [&](auto pixel)
+                   {
+                     for (std::size_t n = channel; n < image.ValueCount(); n += settings.values.size())
+                     {
+                       const auto one = static_cast<double>(HostData<decltype(pixel)>(image.pixels)[n]);
+                       ends = std::isfinite(one) ? Range{ std::min(ends[0], one), std::max(ends[1], one) } : ends;
+                     }
+                   });
+    const double value = settings.values[channel];
+    for (const double end : ends)
+    {
+      const double result = std::array{ end - value, value - end, end + value, end * value, end / value }.at(
+        static_cast<std::size_t>(settings.operation));
+      lowest = std::min(lowest, result);
+      highest = std::max(highest, result);
+    }
+    areWhole =
+      areWhole && (settings.operation == Operation::Divide ? std::abs(value) == 1 : value == std::floor(value));
+  }
+  return { lowest, highest, areWhole };
 }
 
 void
@@ -165,17 +205,23 @@ Math(Context & context, const MathValues & values)
 {
   const MaskedImage input(context, values, values.settings.values.size() > 1 ? Channels::KeepAll : Channels::Keep);
   const Image &     image = input.image;
-  const Image       output =
-    context.Make(image.Blank(values.type.value_or(image.view.type), image.kind, image.view.components), values.output);
+  CheckArithmetic(values.settings, image.view.components);
+  const auto [lowest, highest, areWhole] = RangeOfResults(image, values.settings);
+  // Outside a mask the input's values stay, which a signed type of the same width may not hold.
+  const auto [low, high, areAll] =
+    input.mask ? RangeOfResults(image, { Operation::Add, { 0 } }) : std::tuple(lowest, highest, true);
+  const PixelType type =
+    values.type.value_or(TypeHolding(image.view.type, std::min(lowest, low), std::max(highest, high), areWhole));
+  const Image output = context.Make(image.Blank(type, image.kind, image.view.components), values.output);
   context.execution.caller = "CLScalarArithmeticImageFilter";
   Calculate(context.execution, image.View(), input.mask, output.view, values.settings);
   context.Save();
-  if (ReachesItsLimits(output))
+  if (values.type && TypeHolding(type, std::min(lowest, low), std::max(highest, high), areWhole) != type)
   {
     const Image exact = image.Blank(PixelType::Float64, image.kind, image.view.components);
     Calculate({ Backend::CPU, context.execution.threads, {}, {} }, image.View(), input.mask, exact.view,
               values.settings);
-    context.Warn(RangeWarning(exact, output.view.type));
+    context.Warn(TypeLosses(type).Add(exact).Warning());
   }
 }
 
@@ -232,7 +278,7 @@ IntensityCommands()
     return values.With(
       { Required(Choice("OPERATION", operations, values.settings.operation, "What to do with the values")),
         Required(Value<std::vector<double>>("VALUE", values.settings.values, "One for each channel")),
-        MaskOption(values, "change"), TypeOption(values.type, "the input's") });
+        MaskOption(values, "change"), TypeOption(values.type, "the input's, or a wider one that holds the results") });
   };
   return { Declare("histogram", "Print lower,upper,count for each bin", ofHistogram, Histogram),
            Declare("equalize", "Spread the intensities evenly", ofEqualize, Equalized),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Commands/CommandList.h"
+#include "Warping/Defaults.h"
 #include "clregErrors.h"
 #include "clregMask.h"
 
@@ -14,7 +15,8 @@ struct MaskedImage
     image = context.ReadImage(files.image, channels);
     if (!files.mask.empty())
     {
-      maskImage = context.ReadImage(files.mask, Channels::ToLuminance, false, &image);
+      maskImage = OnItsImage(files.mask, context.ReadImage(files.mask, Channels::ToLuminance, false, &image), false,
+                             files.image, image);
       CheckSameGrid(image.View(), mask.emplace(maskImage.View()), files.mask + ": the mask");
     }
   }

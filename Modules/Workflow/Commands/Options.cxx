@@ -1,19 +1,20 @@
 #include "Workflow/Options.h"
 #include "Compute/Text.h"
-#include "IO/Codec.h"
 #include "IO/NumberTable.h"
+#include "IO/Reading.h"
 
 namespace clreg
 {
 const Names<TransformKind> TransformKinds =
   ByName({ TransformKind::Translation, TransformKind::Rigid, TransformKind::Similarity, TransformKind::Affine,
            TransformKind::BSpline });
-const Names<Interpolation> Interpolations{ { "nearest", Interpolation::Nearest },
-                                           { "linear", Interpolation::Linear },
-                                           { "cubic", Interpolation::BSpline },
-                                           { "sinc", Interpolation::Sinc },
-                                           { "label", Interpolation::Label } };
-const Names<PixelType>     PixelTypes{ { "uint8", PixelType::UInt8 },     { "int8", PixelType::Int8 },
+const Names<std::optional<Interpolation>> Interpolations{ { "auto", std::nullopt },
+                                                          { "nearest", Interpolation::Nearest },
+                                                          { "linear", Interpolation::Linear },
+                                                          { "cubic", Interpolation::BSpline },
+                                                          { "sinc", Interpolation::Sinc },
+                                                          { "label", Interpolation::Label } };
+const Names<PixelType>                    PixelTypes{ { "uint8", PixelType::UInt8 },     { "int8", PixelType::Int8 },
                                    { "uint16", PixelType::UInt16 },   { "int16", PixelType::Int16 },
                                    { "uint32", PixelType::UInt32 },   { "int32", PixelType::Int32 },
                                    { "uint64", PixelType::UInt64 },   { "int64", PixelType::Int64 },
@@ -124,8 +125,10 @@ ExecutionOptions::Options()
            Count(
              "--threads", 1, 1024, [this](int count) { threads = count; }, "CPU threads. Default: all"),
            { "--spacing",
-             "Of PNG, JPEG, TIFF and BMP images, in millimetres: S or X,Y[,Z]. Default: from the header, or 1",
-             Setter<std::string>(setSpacing) } };
+             "Of PNG, JPEG, TIFF and BMP images, in millimetres: S or X,Y[,Z]. Default: a microscope's own scale, or 1",
+             Setter<std::string>(setSpacing) },
+           Value<bool>("--overwrite", overwrites,
+                       "Replace files in the output folder that no earlier run of the command wrote; never an input") };
 }
 
 Execution
@@ -138,7 +141,8 @@ void
 WarpOptions::AddTo(std::vector<Option> & options, const std::string & usualOutside)
 {
   options.insert(options.end(),
-                 { Choice("--interpolation", Interpolations, interpolation, "Default: linear"),
+                 { Choice("--interpolation", Interpolations, interpolation,
+                          "Default: auto, which keeps labels as they are, and is linear for all else"),
                    Value<double>("--default", outside, "The value beyond the image. Default: " + usualOutside),
                    TypeOption(type, "the warped image's own") });
 }

@@ -45,6 +45,7 @@ CanvasFor(const Image & image)
 {
   Image plane;
   plane.dimension = 2;
+  plane.isPlaced = false;
   plane.view.region.size = { image.view.region.size[0], image.view.region.size[1], 1 };
   return plane.Blank(PixelType::UInt8, PixelKind::Colour, 3);
 }

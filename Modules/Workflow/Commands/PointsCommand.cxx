@@ -62,7 +62,23 @@ MappedMesh(Context & context, const PointsValues & values, const StoredTransform
   {
     const AffineMap inverse =
       values.inverts || !derivatives[n].IsInvertible() ? derivatives[n] : derivatives[n].Inverse();
-    mesh.normals[n] = UnitVector((axes * inverse.Transposed() * axes)(mesh.normals[n]));
+    mesh.normals[n] =
+      UnitVector((axes.Transposed() * inverse.Transposed() * axes.Inverse().Transposed())(mesh.normals[n]));
+  }
+  // A field may mirror too, so the derivatives at some of the points decide.
+  std::vector<Vector> some;
+  for (std::size_t n = 0; n < before.size(); n += before.size() / 100 + 1)
+  {
+    some.push_back((values.inverts ? after : before)[n]);
+  }
+  const std::vector<AffineMap> local = DerivativesAt(context.execution, transform.chain, some, 0.01);
+  mesh.isMirrored =
+    2 * std::count_if(local.begin(), local.end(), [](const AffineMap & map) { return map.Determinant() < 0; }) >
+    local.end() - local.begin();
+  if (mesh.isMirrored && !mesh.hasOnlyFaces)
+  {
+    throw InputError(values.input +
+                     ": the transform mirrors, which would turn its cells inside out; save it as plain polygons");
   }
   return mesh.encode(mesh);
 }

@@ -54,7 +54,8 @@ RegisterOne(Context & context, const RegisterOptions & options)
 {
   const auto pair = context.madeRegistration = std::make_shared<PairRegistration>(context, options);
   pair->Fit(context.execution, context.onProgress);
-  std::string & report = context.madeReport = pair->Report(context.execution);
+  std::string & report = context.madeReport = pair->Report(context);
+  context.hasFailedVerdict = pair->result.report.verdict == Verdict::Failed;
   if (!options.folder.empty())
   {
     const std::string advice = pair->Save(context, options.folder, !options.skipsPage, report);

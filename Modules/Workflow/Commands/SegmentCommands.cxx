@@ -3,6 +3,7 @@
 #include "Compute/Text.h"
 #include "Group/GroupFolder.h"
 #include "IO/Outputs.h"
+#include "Warping/Defaults.h"
 #include "clregSegment.h"
 
 namespace clreg
@@ -33,11 +34,23 @@ TypeForLabels(double lowest, double highest)
 void
 SegmentImage(Context & context, const SegmentValues & values)
 {
-  const Image      image = context.ReadImage(values.image);
-  const ImageGroup atlases = GroupOf(context, values.atlases, image.dimension);
-  const ImageGroup labels = GroupOf(context, values.labels, image.dimension);
-  GroupFolder      folder(context, values, { LabelsName, VolumesName }, 0);
-  SegmentSettings  settings = values.settings;
+  const Image        image = context.ReadImage(values.image);
+  std::vector<Image> grids;
+  const ImageGroup   atlases = GroupOf(context, values.atlases, image.dimension, &grids);
+  ImageGroup         labels = GroupOf(context, values.labels, image.dimension, &grids);
+  const std::size_t  count = values.atlases.size();
+  for (std::size_t n = 0; n < count; ++n)
+  {
+    grids[n] = OnItsImage(values.labels[n], grids[count + n], true, values.atlases[n], grids[n]);
+  }
+  labels.read = [&grids, read = labels.read](std::size_t n)
+  {
+    HeldImage map = read(n);
+    map.view.indexToWorld = grids[n].view.indexToWorld;
+    return map;
+  };
+  GroupFolder     folder(context, "segment", values, { LabelsName, VolumesName }, 0);
+  SegmentSettings settings = values.settings;
   settings.onProgress = context.onProgress;
   context.execution.caller = "CLLabelFusionImageFilter";
   const auto placeFor = [&](double lowest, double highest)
@@ -45,7 +58,7 @@ SegmentImage(Context & context, const SegmentValues & values)
   const SegmentReport outcome = SegmentByAtlases(
     DevicePool(context.execution).All(), { image.View(), {}, values.image, {} }, atlases, labels, settings, placeFor);
 
-  folder.Describe("segment", atlases, outcome);
+  folder.Describe(atlases, outcome);
   folder.report.update({ { "image", values.image }, { "fusion", settings.weighsVotes ? "weighted" : "majority" } });
   std::string table = "label,voxels,volume_mm" + std::to_string(image.dimension) + '\n';
   for (const auto & [label, voxels] : outcome.voxels)
@@ -55,7 +68,8 @@ SegmentImage(Context & context, const SegmentValues & values)
       Json{ { "label", std::llround(label) }, { "voxels", voxels }, { "volume", volume } });
     table += Joined({ row["label"].dump(), row["voxels"].dump(), row["volume"].dump() }, ",") + '\n';
   }
-  const Image & fused = context.madeImages.front();
+  Image & fused = context.madeImages.front();
+  fused.meaning.intent = Meaning::Labels;
   if (folder.WantsPage())
   {
     const std::vector<PlanePictures> planes = DrawPlanes(context.execution.threads, image, fused, fused, {});

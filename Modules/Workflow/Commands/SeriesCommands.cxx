@@ -5,6 +5,7 @@
 #include "IO/Outputs.h"
 #include "IO/Paths.h"
 #include "IO/SeriesFile.h"
+#include "Warping/Defaults.h"
 #include "Warping/Losses.h"
 #include "clregSeries.h"
 
@@ -14,6 +15,7 @@ namespace
 {
 constexpr const char * CorrectedName = "corrected.nii.gz";
 constexpr const char * MotionName = "motion.tsv";
+constexpr const char * MaskName = "mask.nii.gz";
 constexpr const char * DirectionsName = "rotated.bvec";
 constexpr double       HeadRadius = 50; // In millimetres, as Power et al. (2012) turn radians into a displacement.
 
@@ -97,32 +99,28 @@ public:
     {
       m_Group.names.push_back((values.takesSlices ? "slice " : "volume ") + std::to_string(n));
     }
-    m_Settings = { values.transform,
-                   {},
-                   {},
-                   {},
-                   values.warp.interpolation.value_or(Interpolation::Linear),
-                   values.warp.outside.value_or(0),
-                   context.onProgress };
+    Image first = m_Reader->header.pixels ? m_Reader->header : m_Reader->Volume(0);
+    m_Settings = {
+      values.transform,  {}, {}, {}, InterpolationFor(first, values.warp.interpolation), values.warp.outside,
+      context.onProgress
+    };
     m_Settings.bValues =
       values.bval.empty() ? std::vector<double>() : BValuesIn(Table(values.bval), count, values.bval);
     m_Directions = values.bvec.empty() ? std::vector<Vector>() : BVectorsIn(Table(values.bvec), count, values.bvec);
     ChooseReference();
     m_Corrected.view.type = values.warp.type.value_or(m_Reader->header.view.type);
-    CheckOutside(m_Settings.outside, m_Corrected.view.type);
-    const std::string loss = RangeWarning(m_Reader->Volume(0), m_Corrected.view.type);
-    context.Warn(loss.empty() ? "" : "in the first volume, " + loss);
+    CheckOutside(m_Settings.outside.value_or(0), m_Corrected.view.type);
   }
 
   void
   Correct()
   {
     const std::int64_t count = m_Reader->header.volumes;
-    GroupFolder        folder(m_Context, m_Values, { CorrectedName, MotionName, DirectionsName }, count);
-    const Scratch      scratch(m_Parent);
-    SeriesWriter       writer(scratch.path / CorrectedName, count, m_Values.series, m_Context.execution.threads);
-    const bool         isKept = m_Values.folder.empty() || m_Values.takesSlices || m_Context.keepsResults;
-    const auto         fitting = static_cast<std::int64_t>(HostMemoryForImages() / 3 / m_Corrected.view.Bytes());
+    GroupFolder   folder(m_Context, "series", m_Values, { CorrectedName, MotionName, MaskName, DirectionsName }, count);
+    const Scratch scratch(m_Parent);
+    SeriesWriter  writer(scratch.path / CorrectedName, count, m_Values.series, m_Context.execution.threads);
+    const bool    isKept = m_Values.folder.empty() || m_Values.takesSlices || m_Context.keepsResults;
+    const auto    fitting = static_cast<std::int64_t>(HostMemoryForImages() / 3 / m_Corrected.view.Bytes());
     const std::int64_t inPiece = isKept ? count : std::clamp<std::int64_t>(fitting, 1, count);
     const auto         placeOf = [&](std::size_t volume)
     {
@@ -131,7 +129,7 @@ public:
       {
         if (n > 0)
         {
-          m_Context.AroundFiles([&] { writer.Append(m_Corrected); });
+          writer.Append(m_Corrected);
         }
         m_Corrected.volumes = std::min(inPiece, count - n);
         m_Corrected.pixels = {};
@@ -142,7 +140,8 @@ public:
     m_Context.execution.caller = "CLSeriesRegistrationFilter";
     const SeriesReport outcome = CorrectSeries(m_Context.execution, m_Group, m_Settings, placeOf);
 
-    folder.Describe("series", m_Group, outcome);
+    m_Context.Warn(ClippingIn(outcome));
+    folder.Describe(m_Group, outcome);
     folder.report.update({ { "series", m_Values.series },
                            { "transform", NameOf(m_Values.transform) },
                            { "reference", m_Values.reference } });
@@ -156,7 +155,9 @@ public:
     {
       ShowWorst(outcome, folder);
     }
-    m_Context.madeImages = { m_Values.takesSlices ? AsStack() : m_Corrected };
+    const Image mask = BlankVolume(PixelType::UInt8);
+    std::copy(outcome.alwaysSeen.begin(), outcome.alwaysSeen.end(), HostData<std::uint8_t>(mask.pixels));
+    m_Context.madeImages = { m_Values.takesSlices ? AsStack() : m_Corrected, mask };
     folder.Save("Motion correction report",
                 { { "Shift, mm", { "x", "y", "z" }, 0 },
                   { "Turn, radians", { "x", "y", "z" }, 3 },
@@ -173,6 +174,7 @@ public:
                     writer.Finish();
                   }
                   std::filesystem::rename(scratch.path / CorrectedName, results / CorrectedName);
+                  WriteImage(mask, results / MaskName, m_Context.execution.threads);
                   WriteText(results / MotionName,
                             "trans_x\ttrans_y\ttrans_z\trot_x\trot_y\trot_z\tframewise_displacement\n" +
                               TableText(m_Context.madeRows, '\t'));
@@ -195,7 +197,7 @@ private:
     }
     else
     {
-      m_Context.AroundFiles([&] { m_Reader = std::make_unique<SeriesReader>(name, m_Parent); });
+      m_Reader = std::make_unique<SeriesReader>(name, m_Parent);
       m_Context.Warn(m_Reader->header.warning);
     }
     if (m_Reader->header.volumes < 2)
@@ -250,6 +252,37 @@ private:
   }
 
   Image
+  BlankVolume(PixelType type) const
+  {
+    Image grid = m_Corrected;
+    grid.volumes = 1;
+    return grid.Blank(type);
+  }
+
+  // On the CPU.
+  Image
+  Resampled(const SeriesReport & outcome, std::int64_t volume, PixelType type) const
+  {
+    Image            image = BlankVolume(type);
+    ResampleSettings settings{ m_Settings.interpolation, true, {} };
+    settings.extrapolates = !m_Settings.outside;
+    Resample({ Backend::CPU, m_Context.execution.threads, {}, "CLResampleImageFilter" },
+             m_Reader->Volume(volume).View(), outcome.members[volume].transform, image.view, settings);
+    return image;
+  }
+
+  std::string
+  ClippingIn(const SeriesReport & outcome) const
+  {
+    TypeLosses losses(m_Corrected.view.type);
+    for (std::int64_t n = 0; m_Values.warp.type && n < m_Reader->header.volumes; ++n)
+    {
+      losses.Add(m_Reader->Volume(n), [&] { return Resampled(outcome, n, PixelType::Float64); });
+    }
+    return losses.Warning();
+  }
+
+  Image
   AsStack() const
   {
     Image stack = m_Corrected;
@@ -275,15 +308,7 @@ private:
     const auto best =
       std::min_element(moves.begin(), moves.end(), [](double a, double b) { return a < b || std::isnan(b); }) -
       moves.begin();
-    const auto corrected = [&](std::int64_t n)
-    {
-      Image grid = m_Corrected;
-      grid.volumes = 1;
-      grid = grid.Blank(PixelType::Float32);
-      Resample({ Backend::CPU, m_Context.execution.threads, {}, "CLResampleImageFilter" }, m_Reader->Volume(n).View(),
-               outcome.members[n].transform, grid.view, {});
-      return grid;
-    };
+    const auto corrected = [&](std::int64_t n) { return Resampled(outcome, n, PixelType::Float32); };
     const std::vector<PlanePictures> planes =
       DrawPlanes(m_Context.execution.threads, corrected(best), m_Reader->Volume(worst), corrected(worst), {});
     folder.Show("The least moved: " + m_Group.names[best], planes, &PlanePictures::fixed);
@@ -323,8 +348,8 @@ SeriesCommands()
                       Value<std::string>("--bvec", values.bvec, "Diffusion directions as FSL has them, to be rotated"),
                       Value<std::string>("--bval", values.bval, "Their b-values") };
     list[3].excluded = { "bvec" };
-    values.warp.AddTo(list, "0");
-    return values.After(list, "corrected.nii.gz, motion.tsv, the transforms");
+    values.warp.AddTo(list, "the nearest voxel's");
+    return values.After(list, "corrected.nii.gz, mask.nii.gz, motion.tsv, the transforms");
   };
   return { Declare("series", "Correct the motion in a time series", options, CorrectMotion) };
 }

@@ -13,7 +13,6 @@ namespace clreg
 namespace
 {
 constexpr const char * TemplateName = "template.nii.gz";
-constexpr const char * CheckpointName = "checkpoint.cbor";
 
 struct TemplateValues : GroupValues
 {
@@ -23,7 +22,7 @@ struct TemplateValues : GroupValues
 
 // Null if an image is no file, so that nothing can tell whether it has changed.
 Json
-TemplateInputsOf(const Context & context, const TemplateValues & values)
+TemplateInputsOf(const Context & context, const TemplateValues & values, Json (*identityOf)(const std::string &))
 {
   // The version is that of the checkpoint's layout: the release that last changed it.
   Json inputs{ { "version", "0.1.0" },
@@ -35,7 +34,7 @@ TemplateInputsOf(const Context & context, const TemplateValues & values)
     {
       return {};
     }
-    inputs["images"].push_back(StampOf(name));
+    inputs["images"].push_back(identityOf(name));
   }
   return values.folder.empty() ? Json() : Json(JsonText(inputs));
 }
@@ -55,18 +54,18 @@ SaveCheckpoint(const TemplateState & state, const Json & inputs, const std::stri
   }
   std::string text;
   Json::to_cbor(json, text);
-  WriteTogether(folder, [&](const std::filesystem::path & scratch) { WriteText(scratch / CheckpointName, text); });
+  WriteTogether(folder, {}, [&](const std::filesystem::path & scratch) { WriteText(scratch / CheckpointName, text); });
 }
 
-// A fresh state, unless the folder has a sound checkpoint of these inputs.
+// A fresh state, unless the folder has a sound checkpoint of these inputs, known in either way.
 TemplateState
-ResumedState(const Json & inputs, const std::string & folder)
+ResumedState(const std::array<Json, 2> & inputs, const std::string & folder)
 try
 {
   const Json    json = Json::from_cbor(std::ifstream(std::filesystem::path(folder) / CheckpointName, std::ios::binary));
   TemplateState state{ json.at("rounds"), { { {}, json.at("size") }, { json.at("grid") } } };
   const auto &  bytes = json.at("pixels").get_binary();
-  if (json.at("inputs") != inputs || bytes.size() != state.image.View().Bytes())
+  if (std::count(inputs.begin(), inputs.end(), json.at("inputs")) == 0 || bytes.size() != state.image.View().Bytes())
   {
     return {};
   }
@@ -87,9 +86,11 @@ void
 MakeTemplate(Context & context, const TemplateValues & values)
 {
   const ImageGroup group = GroupOf(context, values.images, 0);
-  GroupFolder      folder(context, values, { TemplateName, CheckpointName }, values.images.size());
-  const Json       inputs = TemplateInputsOf(context, values);
-  TemplateState    state = inputs.is_null() ? TemplateState() : ResumedState(inputs, values.folder);
+  GroupFolder      folder(context, "template", values, { TemplateName, CheckpointName }, values.images.size());
+  const Json       inputs = TemplateInputsOf(context, values, DigestOf);
+  TemplateState    state = inputs.is_null()
+                             ? TemplateState()
+                             : ResumedState({ inputs, TemplateInputsOf(context, values, StampOf) }, values.folder);
   const int        resumed = state.rounds;
   TemplateSettings settings = values.settings;
   settings.onProgress = context.onProgress;
@@ -100,7 +101,7 @@ MakeTemplate(Context & context, const TemplateValues & values)
   Tell(context.onNote, resumed > 0 ? "resuming after round " + std::to_string(resumed) : "");
   context.execution.caller = "CLTemplateConstructionFilter";
   const std::vector<Execution> devices = DevicePool(context.execution).All();
-  folder.Describe("template", group, BuildTemplate(devices, group, settings, state));
+  folder.Describe(group, BuildTemplate(devices, group, settings, state));
   folder.report.update({ { "transform", NameOf(settings.transform) },
                          { "rounds", settings.rounds },
                          { "resumed_rounds", resumed },

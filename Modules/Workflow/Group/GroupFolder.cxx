@@ -2,22 +2,18 @@
 
 #include "Compute/Text.h"
 #include "GroupHtml.h"
+#include "IO/Base64.h"
 #include "IO/Outputs.h"
 #include "IO/SeriesFile.h"
-#include "Report/Report.h"
+#include "Workflow/RegisterOptions.h"
+
+#include <future>
 
 namespace clreg
 {
 namespace
 {
 constexpr std::size_t MostNamedMembers = 20;
-
-std::filesystem::path
-TransformFileOf(std::size_t member)
-{
-  const std::string number = std::to_string(member);
-  return "transforms/" + std::string(4 - std::min<std::size_t>(number.size(), 4), '0') + number + ".h5";
-}
 
 /** Files are first read several at a time, since inflating one takes longer than a GPU takes to register it. */
 struct KeptImages
@@ -33,7 +29,7 @@ struct KeptImages
   {
     if (n == unread)
     {
-      context.AroundFiles([this] { ReadAhead(); });
+      ReadAhead();
     }
     if (kept.count(n) == 0)
     {
@@ -115,22 +111,14 @@ Held(const Image & image)
 }
 
 ImageGroup
-GroupOf(Context & context, const std::vector<std::string> & names, int dimension)
+GroupOf(Context & context, const std::vector<std::string> & names, int dimension, std::vector<Image> * grids)
 {
   std::string first = "the image";
   for (const std::string & name : names)
   {
-    int own = dimension;
-    try
-    {
-      Context quiet = context; // Reading the pixels will warn.
-      quiet.onWarning = {};
-      own = quiet.ReadGrid(name).dimension;
-    }
-    catch (const InputError &) // NOLINT(bugprone-empty-catch): it fails again as a member.
-    {
-    }
-    context.Protect(name);
+    const Image grid = context.ReadGrid(name);
+    const int   own = grid.dimension;
+    grids != nullptr ? grids->push_back(grid) : void();
     first = dimension == 0 ? name : first;
     dimension = dimension == 0 ? own : dimension;
     if (own != dimension)
@@ -143,26 +131,36 @@ GroupOf(Context & context, const std::vector<std::string> & names, int dimension
   return { dimension > 0 ? dimension : 3, names, [images](std::size_t n) { return Held(images->Read(n)); } };
 }
 
-GroupFolder::GroupFolder(Context &                context,
-                         GroupValues              values,
-                         std::vector<std::string> results,
-                         std::size_t              transforms)
+GroupFolder::GroupFolder(
+  Context & context, std::string command, GroupValues values, std::vector<std::string> results, std::size_t transforms)
   : m_Context(context)
+  , m_Command(std::move(command))
   , m_Values(std::move(values))
   , m_Results(std::move(results))
   , m_Transforms(transforms)
+  , m_Output(context, m_Values.folder, m_Command)
 {
-  std::vector<std::filesystem::path> files(m_Results.begin(), m_Results.end());
-  files.insert(files.end(), { ReportName, PageName });
-  files.insert(files.end(), transforms > 0 ? 1 : 0, TransformFileOf(0));
-  for (const std::filesystem::path & file : files)
+  if (m_Values.folder.empty())
   {
-    context.CheckOutput(m_Values.folder.empty() ? "" : (m_Values.folder / file).string());
+    return;
   }
+  std::vector<std::string> files = m_Results;
+  files.insert(files.end(), { ReportName, PageName });
+  // Any numbered transform there would pass for a member's.
+  const std::filesystem::path numbered = std::filesystem::path(m_Values.folder) / "transforms";
+  transforms > 0 ? context.CheckOutput((numbered / "0000.h5").string()) : void();
+  std::error_code ignored;
+  for (const auto & entry :
+       transforms > 0 ? std::filesystem::directory_iterator(numbered, ignored) : std::filesystem::directory_iterator())
+  {
+    const std::string name = TransformFileOf(std::strtoul(entry.path().filename().string().c_str(), nullptr, 10));
+    files.insert(files.end(), name == "transforms/" + entry.path().filename().string() ? 1 : 0, name);
+  }
+  m_Output.Claim(files);
 }
 
 void
-GroupFolder::Describe(const std::string & command, const ImageGroup & group, const GroupReport & outcome)
+GroupFolder::Describe(const ImageGroup & group, const GroupReport & outcome)
 {
   Json                     members = Json::array();
   std::vector<std::string> reasons;
@@ -188,12 +186,13 @@ GroupFolder::Describe(const std::string & command, const ImageGroup & group, con
   std::for_each(reasons.begin(), reasons.end(), [this](const std::string & reason) { m_Context.Warn(reason); });
   const auto usable =
     std::count_if(outcome.members.begin(), outcome.members.end(), std::mem_fn(&GroupMember::IsUsable));
+  m_Context.hasFailedVerdict = static_cast<std::size_t>(usable) < members.size();
   const Verdict verdict = reasons.empty()                                         ? Verdict::Good
                           : 2 * static_cast<std::size_t>(usable) < members.size() ? Verdict::Failed
                                                                                   : Verdict::Doubtful;
   report = { { "format_version", 1 },
              { "version", CLREG_VERSION },
-             { "command", command },
+             { "command", m_Command },
              { "dimension", group.dimension },
              { "backend", NameOf(outcome.backend.used) },
              { "device", outcome.backend.device },
@@ -213,9 +212,7 @@ GroupFolder::Show(const std::string & title, const std::vector<PlanePictures> & 
 }
 
 std::string
-GroupFolder::Page(const std::string &           heading,
-                  const std::vector<Plot> &     plots,
-                  const std::filesystem::path & scratch) const
+GroupFolder::Page(const std::string & heading, const std::vector<Plot> & plots) const
 {
   Json fields = report;
   fields.update({ { "heading", heading }, { "hasLabels", report.contains("labels") } });
@@ -228,10 +225,12 @@ GroupFolder::Page(const std::string &           heading,
     Json & entry = fields["rows"].emplace_back(Json{ { "title", row.title } });
     for (const PlanePictures & plane : row.planes)
     {
+      Image picture = plane.*row.picture;
+      picture.view.indexToWorld = {};
       entry["planes"].push_back({ { "caption", plane.name },
                                   { "width", 100 * std::min(plane.aspect, 1.0) },
                                   { "aspect", Figure(plane.aspect, 5) },
-                                  { "picture", EncodedPicture(plane.*row.picture, scratch) } });
+                                  { "picture", EncodeBase64(EncodePng(picture)) } });
     }
   }
   return RenderPage(GroupSource, fields);
@@ -249,37 +248,18 @@ GroupFolder::Save(const std::string &                                        hea
     return;
   }
   const std::vector<StoredTransform> & transforms = m_Context.madeTransforms;
-  std::vector<std::filesystem::path>   outdated(m_Values.skipsPage ? 1 : 0, PageName);
   const auto                           writeAll = [&](const std::filesystem::path & scratch)
   {
     write(scratch);
-    std::copy_if(m_Results.begin(), m_Results.end(), std::back_inserter(outdated),
-                 [&](const std::string & name) { return !std::filesystem::exists(scratch / name); });
-    std::filesystem::create_directory(scratch / TransformFileOf(0).parent_path());
     for (std::size_t n = 0; n < m_Transforms; ++n)
     {
-      transforms[n].chain.empty()
-        ? outdated.push_back(TransformFileOf(n))
-        : WriteTransform(transforms[n], scratch / TransformFileOf(n), m_Context.execution.threads);
+      std::filesystem::create_directory((scratch / TransformFileOf(n)).parent_path());
+      transforms[n].chain.empty() ? void() : WriteTransform(transforms[n], scratch / TransformFileOf(n));
     }
-    WriteText(scratch / ReportName, m_Context.madeReport);
-    if (WantsPage())
-    {
-      WriteText(scratch / PageName, Page(heading, plots, scratch));
-    }
+    WantsPage() ? WriteText(scratch / PageName, Page(heading, plots)) : void();
   };
-  WriteTogether(folder,
-                [&](const std::filesystem::path & scratch) { m_Context.AroundFiles([&] { writeAll(scratch); }); });
-
-  // What an earlier run left would pass for this one's.
-  for (std::size_t n = m_Transforms; m_Transforms > 0 && n < MostGroupMembers; ++n)
-  {
-    outdated.push_back(TransformFileOf(n));
-  }
-  for (const std::filesystem::path & file : outdated)
-  {
-    std::filesystem::remove(folder / file);
-  }
+  m_Output.Publish(writeAll, &report);
+  m_Context.madeReport = JsonText(report);
   const std::string device = report["device"];
   Tell(m_Context.onSummary, "Verdict     " + report["verdict"].get<std::string>() + "\nTime        " +
                               Figure(report["seconds"]["fit"], 3) + " s to fit\nBackend     " +

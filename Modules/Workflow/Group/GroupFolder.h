@@ -1,7 +1,6 @@
 #pragma once
 
-#include "Report/Json.h"
-#include "Workflow/Context.h"
+#include "Output/OutputFolder.h"
 #include "Workflow/ReportPictures.h"
 #include "clregGroup.h"
 
@@ -24,9 +23,9 @@ HeldImage
 Held(const Image & image);
 
 /** Keeps the images that it has read while they fit in memory. Throws an InputError if they differ in dimension, from
- * each other or from `dimension` unless that is 0. A file that cannot be read fails when it is asked for. */
+ * each other or from `dimension` unless that is 0, or if a header cannot be read. `grids` gets the headers. */
 ImageGroup
-GroupOf(Context & context, const std::vector<std::string> & names, int dimension);
+GroupOf(Context & context, const std::vector<std::string> & names, int dimension, std::vector<Image> * grids = nullptr);
 
 struct Plot
 {
@@ -39,11 +38,15 @@ class GroupFolder
 {
 public:
   /** Throws an InputError unless these results, the reports and `transforms` numbered files can be written. */
-  GroupFolder(Context & context, GroupValues values, std::vector<std::string> results, std::size_t transforms);
+  GroupFolder(Context &                context,
+              std::string              command,
+              GroupValues              values,
+              std::vector<std::string> results,
+              std::size_t              transforms);
 
   /** Starts the report, and warns of each member that is not good. */
   void
-  Describe(const std::string & command, const ImageGroup & group, const GroupReport & outcome);
+  Describe(const ImageGroup & group, const GroupReport & outcome);
 
   /** A row of the page. */
   void
@@ -67,7 +70,7 @@ private:
   using Clock = std::chrono::steady_clock;
 
   std::string
-  Page(const std::string & heading, const std::vector<Plot> & plots, const std::filesystem::path & scratch) const;
+  Page(const std::string & heading, const std::vector<Plot> & plots) const;
 
   struct Row
   {
@@ -77,9 +80,11 @@ private:
   };
 
   Context &                m_Context;
+  std::string              m_Command;
   GroupValues              m_Values;
   std::vector<std::string> m_Results;
   std::size_t              m_Transforms;
+  OutputFolder             m_Output;
   std::vector<Row>         m_Rows;
   Clock::time_point        m_Start = Clock::now();
 };

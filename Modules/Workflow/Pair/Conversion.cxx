@@ -66,8 +66,7 @@ Conversion::Check(ExportFormat format, const std::filesystem::path & path, bool 
   {
     throw InputError("fnirt holds only 3-D fields");
   }
-  if (format == ExportFormat::Elastix &&
-      std::filesystem::absolute(path).string().find_first_of("\"\n\r") != std::string::npos)
+  if (format == ExportFormat::Elastix && path.string().find_first_of("\"\n\r") != std::string::npos)
   {
     throw InputError("elastix's files cannot name a folder whose path has a quote or a line break");
   }
@@ -101,17 +100,17 @@ Conversion::Write(Context &                     context,
   else if (format == ExportFormat::Elastix)
   {
     WriteElastixTransform(transform.chain.empty() ? chain : transform.chain, fixed.value(), interpolationOrder, outside,
-                          scratch, path);
+                          scratch, context.AsGiven(path.string()));
   }
   else if (format == ExportFormat::ITK)
   {
-    WriteTransform({ transform.dimension, chain }, WithLowerCaseExtension(file), execution.threads);
-    std::filesystem::rename(WithLowerCaseExtension(file), file);
+    WriteTransform({ transform.dimension, chain }, file);
   }
   else
   {
     WriteText(file, format == ExportFormat::Flirt ? FlirtText(map, fixed.value(), moving.value())
-                    : format == ExportFormat::Lta ? LtaText(map, fixed.value(), fixedName, moving.value(), movingName)
+                    : format == ExportFormat::Lta ? LtaText(map, fixed.value(), context.AsGiven(fixedName),
+                                                            moving.value(), context.AsGiven(movingName))
                                                   : NiftyRegText(map));
   }
 }

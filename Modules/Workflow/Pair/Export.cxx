@@ -1,7 +1,6 @@
 #include "Pair/Export.h"
 #include "Commands/CommandList.h"
 #include "Compute/Text.h"
-#include "IO/ElastixTransform.h"
 #include "Pair/Conversion.h"
 #include "clregErrors.h"
 #include "clregFields.h"
@@ -65,7 +64,7 @@ ExportForANTs(Context & context, Chain chain, bool isFromDeformation, const Imag
   execution.caller = "CLImageRegistrationFilter";
   const AffineMap nearest = isFromDeformation ? NearestAffineMap(execution, chain, grid) : LinearPartOf(chain);
   const AffineMap linear = nearest.IsInvertible() ? nearest : LinearPartOf(chain);
-  WriteTransform({ grid.dimension, { linear } }, scratch / AffineName, execution.threads);
+  WriteTransform({ grid.dimension, { linear } }, scratch / AffineName);
   if (KnotCountOf(chain) == 0)
   {
     return std::string("antsApplyTransforms -t ") + AffineName;
@@ -119,8 +118,8 @@ ConversionOf(const PairRegistration & pair)
            pair.result.report.outside };
 }
 
-std::vector<std::string>
-ElastixLinkNames(const RegisterOptions & options, const fs::path & folder)
+void
+CheckForElastix(const RegisterOptions & options)
 {
   for (const auto & step : options.settings.initial.value_or(Chain()))
   {
@@ -133,15 +132,6 @@ ElastixLinkNames(const RegisterOptions & options, const fs::path & folder)
   {
     throw InputError("--export elastix: transformix needs a finite --default");
   }
-  std::vector<std::string> names;
-  for (std::size_t n = 0; n < MostElastixLinks; ++n)
-  {
-    if (const std::string name = "TransformParameters." + std::to_string(n) + ".txt"; fs::exists(folder / name))
-    {
-      names.push_back(name);
-    }
-  }
-  return names;
 }
 } // namespace
 
@@ -151,8 +141,8 @@ ExportNames(const PairRegistration & pair, const fs::path & folder)
   const RegisterOptions &  options = pair.options;
   const Image &            fixed = pair.images.at(options.fixed);
   const bool               deforms = WillDeform(options.settings);
-  std::vector<std::string> names =
-    options.exports.count(ExportFormat::Elastix) > 0 ? ElastixLinkNames(options, folder) : std::vector<std::string>();
+  std::vector<std::string> names;
+  options.exports.count(ExportFormat::Elastix) > 0 ? CheckForElastix(options) : void();
   for (const ExportFormat format : options.exports)
   {
     if (format == ExportFormat::ANTs && fixed.dimension == 3 && fixed.view.region.size[2] == 1 && deforms)
@@ -161,7 +151,8 @@ ExportNames(const PairRegistration & pair, const fs::path & folder)
     }
     if (format == ExportFormat::ANTs)
     {
-      names.insert(names.end(), { AffineName, WarpName, InverseName });
+      names.emplace_back(AffineName);
+      deforms ? void(names.insert(names.end(), { WarpName, InverseName })) : void();
     }
     else if (format != ExportFormat::ITK)
     {

@@ -8,6 +8,7 @@
 
 #include <fstream>
 #include <regex>
+#include <zlib.h>
 
 namespace clreg
 {
@@ -48,16 +49,19 @@ FilesBehind(const std::string & argument)
   const fs::path  path = PathIn(argument);
   if (fs::is_directory(path, ignored))
   {
-    return { fs::recursive_directory_iterator(path), {} };
+    std::vector<fs::path> files(fs::recursive_directory_iterator(path), {});
+    std::sort(files.begin(), files.end());
+    return files;
   }
   std::vector<fs::path> files{ path };
   try
   {
     if (HasDataFile(path))
     {
-      const std::vector<fs::path> data = DataFilesOf(path.string());
+      const std::vector<fs::path> data = ReadImageHeader(path.string()).dataFiles;
       files.insert(files.end(), data.begin(), data.end());
-      files.push_back(fs::path(path).replace_extension(".hdr")); // Where the data file was named.
+      const fs::path header = FilesOfOutput(path).front(); // Where the data file was named.
+      files.insert(files.end(), ExtensionOf(header).rfind(".hdr", 0) == 0 ? 1 : 0, header);
     }
     else if ((ExtensionOf(path) == ".txt" || ExtensionOf(path) == ".toml") && ElastixFile::Recognizes(path.string()))
     {
@@ -70,6 +74,28 @@ FilesBehind(const std::string & argument)
     return { path }; // Reading it will say what is wrong.
   }
   return files;
+}
+
+Json
+DigestOf(const std::string & argument)
+{
+  std::uintmax_t bytes = 0;
+  uLong          checksum = 0;
+  std::string    chunk(std::size_t{ 1 } << 18U, 0);
+  for (const fs::path & path : FilesBehind(argument))
+  {
+    std::error_code ignored;
+    for (std::ifstream file(fs::is_regular_file(path, ignored) ? path : "", std::ios::binary); file;)
+    {
+      const std::streamsize count = file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount();
+      checksum = crc32(checksum, reinterpret_cast<const Bytef *>(chunk.data()), count);
+      bytes += count;
+    }
+  }
+  const std::string path = PathIn(argument).string();
+  return { { "bytes", bytes },
+           { "crc32", checksum },
+           { "choice", argument.substr(argument.find(path) + path.size()) } };
 }
 
 Json
@@ -86,27 +112,14 @@ StampOf(const std::string & argument)
         std::chrono::duration_cast<std::chrono::microseconds>(fs::last_write_time(file).time_since_epoch()).count();
     }
   }
-  return { { "path", argument }, { "bytes", bytes }, { "time", std::to_string(times) } };
+  return { { "path", std::regex_replace(argument, std::regex("/\\./"), "/", std::regex_constants::format_first_only) },
+           { "bytes", bytes },
+           { "time", std::to_string(times) } };
 }
 
 bool
 IsResultName(const std::string & name)
 {
   return name == TransformName || name == WarpedName || name == ReportName || name == PageName || IsExportName(name);
-}
-
-std::vector<std::string>
-EarlierExports(const fs::path & report)
-{
-  const auto               earlier = Json::parse(std::ifstream(report), nullptr, false);
-  std::vector<std::string> names;
-  for (const auto & name : earlier.contains("exported") ? earlier["exported"] : Json::array())
-  {
-    if (name.is_string() && IsExportName(name))
-    {
-      names.push_back(name);
-    }
-  }
-  return names;
 }
 } // namespace clreg

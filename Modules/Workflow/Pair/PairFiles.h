@@ -17,15 +17,15 @@ PathIn(const std::string & argument);
 std::vector<std::filesystem::path>
 FilesBehind(const std::string & argument);
 
-/** The sizes and times of those files, which change when they do. */
+/** The content of those files, and what the argument chooses of it. */
+Json
+DigestOf(const std::string & argument);
+
+/** Their sizes and times, which is how the folders of 0.1.0 know them. */
 Json
 StampOf(const std::string & argument);
 
 /** Whether a registration may write a file of this name. */
 bool
 IsResultName(const std::string & name);
-
-/** The files that a report.json lists as exported, if there is one. */
-std::vector<std::string>
-EarlierExports(const std::filesystem::path & report);
 } // namespace clreg

@@ -3,10 +3,12 @@
 #include "IO/DicomSeries.h"
 #include "IO/ElastixParameters.h"
 #include "IO/Outputs.h"
+#include "Output/OutputFolder.h"
 #include "Pair/Export.h"
-#include "Pair/PairFiles.h"
+#include "Pair/Landmarks.h"
 #include "Pair/PlanFile.h"
 #include "Report/Report.h"
+#include "Warping/Defaults.h"
 #include "Warping/Losses.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
@@ -34,6 +36,21 @@ FreestModelOf(const Plan & plan)
 {
   const auto deforms = [](const Stage & stage) { return stage.model == TransformKind::BSpline; };
   return std::any_of(plan.stages.begin(), plan.stages.end(), deforms) ? TransformKind::BSpline : TransformKind::Affine;
+}
+
+void
+WithPathsAsGiven(const Context & context, Json & json)
+{
+  Json renamed = json.is_string()   ? Json(context.AsGiven(json))
+                 : json.is_object() ? Json::object()
+                 : json.is_array()  ? Json::array()
+                                    : json;
+  for (auto entry = json.begin(); json.is_structured() && entry != json.end(); ++entry)
+  {
+    WithPathsAsGiven(context, *entry);
+    (json.is_object() ? renamed[context.AsGiven(entry.key())] : renamed.emplace_back()) = std::move(*entry);
+  }
+  json = std::move(renamed);
 }
 
 std::set<std::string>
@@ -75,18 +92,18 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
     options.warp = options.warp.Or(stored.output);
     options.settings.transform = FreestModelOf(stored.plan);
   }
-  context.AroundFiles([&] { ReadImages(context); });
+  ReadImages(context);
   std::tie(fixedPoints, movingPoints) = ReadPoints(context, options.fixedPoints, options.movingPoints);
   ReadGuidance(context);
   ReadMethod(context);
-  m_Inputs = context.protectedFiles;
   if (!options.folder.empty())
   {
-    CheckFolder(options.folder);
+    Claimed(context, options.folder);
   }
   const PixelType type = options.warp.type.value_or(images.at(options.moving).view.type);
   CheckOutside(options.warp.outside.value_or(0), type);
   warped = images.at(options.fixed).Blank(type);
+  warped.meaning.intent = images.at(options.moving).meaning.intent == Meaning::Labels ? Meaning::Labels : Meaning::None;
   if (const std::string loss = CheckImageFormat(WarpedName, warped); !loss.empty())
   {
     warnings.push_back(loss);
@@ -141,6 +158,26 @@ PairRegistration::ReadImages(Context & context)
     image = areFlat && isAny2D ? Flattened(image) : image;
     CheckDimension(name, image, options.fixed, images.at(options.fixed));
   }
+  const auto place = [this](const std::string & name, bool areLabels, const std::string & image) {
+    name.empty() ? void() : void(images[name] = OnItsImage(name, images.at(name), areLabels, image, images.at(image)));
+  };
+  for (const auto & [image, mask, labels, guides] :
+       { std::array{ options.fixed, options.fixedMask, options.fixedLabels, options.fixedGuideLabels },
+         { options.moving, options.movingMask, options.movingLabels, options.movingGuideLabels } })
+  {
+    place(mask, false, image);
+    place(labels, true, image);
+    place(guides, true, image);
+  }
+  place(options.rigidMask, false, options.fixed);
+  const Image & fixed = images.at(options.fixed);
+  if (fixed.dimension == 3 && options.initial.empty() &&
+      (fixed.spaceCode == 0) != (images.at(options.moving).spaceCode == 0))
+  {
+    throw InputError(
+      (fixed.spaceCode == 0 ? options.fixed : options.moving) +
+      ": does not say which way it lies, so left could be matched to right; set its sform, or give --initial");
+  }
   options.settings.dimension = images.at(options.fixed).dimension;
 }
 
@@ -176,9 +213,13 @@ PairRegistration::ReadMethod(Context & context)
     ignoredKeys.emplace_back(path, parameters.ignoredKeys);
     ofLastFile = { parameters.interpolation, parameters.outside, parameters.type };
   }
+  // A parameter file is written for any images, and must not blend these labels.
+  Image & moving = images.at(options.moving);
+  ofLastFile.interpolation =
+    !options.parameters.empty() && HoldsLabels(moving) ? std::nullopt : ofLastFile.interpolation;
   options.warp = options.warp.Or(ofLastFile);
-  settings.interpolation = options.warp.interpolation.value_or(Interpolation::Linear);
-  settings.outside = options.warp.outside;
+  options.warp.interpolation = settings.interpolation = InterpolationFor(moving, options.warp.interpolation);
+  settings.outside = options.warp.outside ? options.warp.outside : EvidentBackground(moving);
   settings.keepsHistory = !options.skipsPage;
 }
 
@@ -192,23 +233,7 @@ PairRegistration::ReadPoints(Context & context, const std::string & inFixed, con
   const auto read = [&](const std::string & name, const std::string & image)
   { return context.ReadPoints(name, options.settings.dimension, images.at(image).view.indexToWorld); };
   PointSet fixed = read(inFixed, options.fixed);
-  PointSet moving = read(inMoving, options.moving);
-  // A point that was not placed takes its partner with it, or else the rest would get the wrong ones.
-  for (std::size_t n = 0; fixed.points.size() == moving.points.size() && n < fixed.points.size(); ++n)
-  {
-    fixed.points[n].isPlaced = moving.points[n].isPlaced = fixed.points[n].isPlaced && moving.points[n].isPlaced;
-  }
-  for (const std::string & warning :
-       { fixed.warning, moving.warning, fixed.DropUnplaced(inFixed), moving.DropUnplaced(inMoving) })
-  {
-    warnings.insert(warnings.end(), warning.empty() ? 0 : 1, warning);
-  }
-  if (fixed.points.size() != moving.points.size())
-  {
-    throw InputError(inMoving + ": has " + std::to_string(moving.points.size()) + " points, but " + inFixed + " has " +
-                     std::to_string(fixed.points.size()));
-  }
-  return { fixed.Places(), moving.Places() };
+  return PairedLandmarks(inFixed, std::move(fixed), inMoving, read(inMoving, options.moving), warnings);
 }
 
 void
@@ -243,21 +268,13 @@ PairRegistration::ReadGuidance(Context & context)
   }
 }
 
-// What an earlier run left would describe the transform that this one replaces.
-std::vector<std::string>
-PairRegistration::CheckFolder(const std::string & folder) const
+OutputFolder
+PairRegistration::Claimed(const Context & context, const std::string & folder) const
 {
-  std::vector<std::string> outdated = EarlierExports(fs::path(folder) / ReportName);
-  outdated.emplace_back(PageName);
-  for (const std::vector<std::string> & names :
-       { { TransformName, WarpedName, ReportName }, outdated, ExportNames(*this, folder) })
-  {
-    for (const std::string & name : names)
-    {
-      CheckOutput(fs::path(folder) / name, m_Inputs);
-    }
-  }
-  return outdated;
+  OutputFolder output(context, folder, options.isOfBatch ? "batch" : "register");
+  output.Claim({ TransformName, WarpedName, ReportName, PageName });
+  output.Claim(ExportNames(*this, folder));
+  return output;
 }
 
 void
@@ -289,7 +306,7 @@ PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
     Resample(onHost, moving.View(), result.transform, doubles.view, { options.settings.interpolation, true, {} });
     return doubles;
   };
-  if (const std::string loss = RangeWarning(moving, warped.view.type, exact); !loss.empty())
+  if (const std::string loss = TypeLosses(warped.view.type).Add(moving, exact).Warning(); !loss.empty())
   {
     warnings.push_back(WarpedName + (": " + loss));
   }
@@ -299,9 +316,10 @@ PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
 }
 
 std::string
-PairRegistration::Report(const Execution & execution) const
+PairRegistration::Report(const Context & context) const
 {
-  Json report = ReportOf(execution, *this);
+  Json report = ReportOf(context.execution, *this);
+  WithPathsAsGiven(context, report);
   report["threads"] = m_FitThreads;
   report["exported"] = Json::array();
   report["seconds"] = { { "read", m_ReadSeconds }, { "register", m_FitSeconds }, { "write", 0.0 } };
@@ -318,57 +336,47 @@ PairRegistration::Planes(int threads) const
 std::string
 PairRegistration::Save(Context & context, const std::string & folder, bool hasPage, std::string & report) const
 {
-  const Clock::time_point        start = Clock::now();
-  const int                      threads = context.execution.threads;
-  const std::vector<std::string> outdated = CheckFolder(folder);
+  const Clock::time_point start = Clock::now();
+  const int               threads = context.execution.threads;
+  OutputFolder            output = Claimed(context, folder);
   // The pictures are drawn while the files are written, which takes one thread much of the time.
   std::future<Json> viewed =
     std::async(hasPage ? std::launch::async : std::launch::deferred, ViewerData, std::cref(*this), threads);
-  Json                  fields = Json::parse(report);
-  std::string           advice;
-  std::set<std::string> written;
-  const auto            write = [&](const fs::path & scratch)
+  Json        fields = Json::parse(report);
+  std::string advice;
+  const auto  write = [&](const fs::path & scratch)
   {
     advice = Export(context, *this, scratch, folder);
     fields["exported"] = NamesIn(scratch);
-    WriteTransform({ warped.dimension, result.transform }, scratch / TransformName, threads);
+    WriteTransform({ warped.dimension, result.transform }, scratch / TransformName);
     WriteImage(warped, scratch / WarpedName, threads);
     fields["seconds"]["write"] = SecondsSince(start);
-    WriteText(scratch / ReportName, report = JsonText(fields));
     if (hasPage)
     {
       WriteText(scratch / PageName, ReportPage(fields, result.report.history, viewed.get()));
     }
-    written = NamesIn(scratch);
   };
-  WriteTogether(folder, [&](const fs::path & scratch) { context.AroundFiles([&] { write(scratch); }); });
-  for (const std::string & name : outdated)
-  {
-    if (written.count(name) == 0)
-    {
-      fs::remove(fs::path(folder) / name);
-    }
-  }
+  output.Publish(write, &fields);
+  report = JsonText(fields);
   return advice;
 }
 
 void
-SaveBareResult(const std::string &     folder,
+SaveBareResult(Context &               context,
+               const std::string &     folder,
                const StoredTransform & transform,
                const Image &           warped,
-               const std::string &     report,
-               int                     threads)
+               const std::string &     report)
 {
-  std::vector<std::string> outdated = EarlierExports(fs::path(folder) / ReportName);
-  outdated.emplace_back(PageName);
-  WriteTogether(folder,
-                [&](const fs::path & scratch)
-                {
-                  WriteTransform(transform, scratch / TransformName, threads);
-                  WriteImage(warped, scratch / WarpedName, threads);
-                  WriteText(scratch / ReportName, JsonText(Json::parse(report)));
-                });
-  std::for_each(outdated.begin(), outdated.end(),
-                [&](const std::string & name) { fs::remove(fs::path(folder) / name); });
+  Json fields = Json::parse(report);
+  context.CheckOutput({}, { fields.at("fixed"), fields.at("moving") });
+  OutputFolder output(context, folder, "register");
+  output.Claim({ TransformName, WarpedName, ReportName, PageName });
+  const auto write = [&](const fs::path & scratch)
+  {
+    WriteTransform(transform, scratch / TransformName);
+    WriteImage(warped, scratch / WarpedName, context.execution.threads);
+  };
+  output.Publish(write, &fields);
 }
 } // namespace clreg

@@ -365,7 +365,7 @@ JsonOf(const StoredPlan & stored)
   {
     json["stages"].push_back(JsonOf(stage));
   }
-  json["output"]["interpolation"] = NameIn(Interpolations, output.interpolation.value_or(Interpolation::Linear));
+  json["output"]["interpolation"] = NameIn(Interpolations, output.interpolation);
   if (output.outside)
   {
     json["output"]["default"] = std::isfinite(*output.outside)

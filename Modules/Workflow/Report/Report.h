@@ -9,10 +9,6 @@ namespace clreg
 Json
 ReportOf(const Execution & execution, const PairRegistration & pair);
 
-/** As a PNG file in Base64, by way of a file in `scratch`. */
-std::string
-EncodedPicture(Image picture, const std::filesystem::path & scratch);
-
 /** What Viewer.js shows: `scene`, and the `volumes` that it names. On the CPU. */
 Json
 ViewerData(const PairRegistration & pair, int threads);

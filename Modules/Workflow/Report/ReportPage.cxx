@@ -1,5 +1,4 @@
 #include "Compute/Text.h"
-#include "IO/Codec.h"
 #include "Report/Report.h"
 #include "ReportHtml.h"
 #include "ViewerHtml.h"
@@ -106,18 +105,6 @@ PlotsOf(const std::vector<IterationReport> & history)
   return plots;
 }
 } // namespace
-
-std::string
-EncodedPicture(Image picture, const std::filesystem::path & scratch)
-{
-  const std::filesystem::path file = scratch / "picture.png";
-  picture.view.indexToWorld = {};
-  WriteImage(picture, file, 1);
-  std::ostringstream bytes;
-  bytes << std::ifstream(file, std::ios::binary).rdbuf();
-  std::filesystem::remove(file);
-  return EncodeBase64(bytes.str());
-}
 
 std::string
 ReportPage(const Json & report, const std::vector<IterationReport> & history, Json viewed)

@@ -1,5 +1,5 @@
 #include "Deflate/GzipFile.h"
-#include "IO/Codec.h"
+#include "IO/Base64.h"
 #include "Report/Greys.h"
 #include "Report/Report.h"
 #include "clregFields.h"
@@ -53,7 +53,7 @@ public:
     , m_Grid(UprightGrid(m_Fixed, pair.mostViewedVoxels))
     , m_Chains{ pair.options.settings.initial.value_or(Chain()), pair.result.transform }
   {
-    const bool hasSides = m_Fixed.dimension == 3 && m_Fixed.spaceCode > 0 && !IsPictureFile(pair.options.fixed);
+    const bool hasSides = m_Fixed.dimension == 3 && m_Fixed.spaceCode > 0 && m_Fixed.isPlaced;
     m_Scene = { { "size", m_Grid.view.region.size },
                 { "spacing", m_Grid.view.indexToWorld.Scales() },
                 { "toWorld", m_Grid.view.indexToWorld.rows },

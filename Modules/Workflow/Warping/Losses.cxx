@@ -2,10 +2,9 @@
 
 #include "Compute/Text.h"
 #include "Workflow/Options.h"
-#include "clregResample.h"
+#include "clregSeries.h"
 
 #include <cmath>
-#include <map>
 
 namespace clreg
 {
@@ -75,42 +74,55 @@ ExtentText(const Image & image)
 }
 } // namespace
 
-std::string
-RangeWarning(const Image & source, PixelType type, const std::function<Image()> & exact)
+TypeLosses &
+TypeLosses::Add(const Image & source, const std::function<Image()> & exact)
 {
-  if (type == source.view.type || type == PixelType::Float64)
+  if (m_Type == source.view.type || m_Type == PixelType::Float64)
   {
-    return {};
+    return *this;
   }
-  const std::string name = NameIn(PixelTypes, type);
-  const auto        isBeyond = [limits = LimitsOf(type), type](double value)
+  const auto isBeyond = [limits = LimitsOf(m_Type), this](double value)
   {
-    return IsInteger(type) ? !(value >= limits.first - 0.5 && value <= limits.second + 0.5)
-                           : std::isfinite(value) && std::abs(value) > limits.second;
+    return IsInteger(m_Type) ? !(value >= limits.first - 0.5 && value <= limits.second + 0.5)
+                             : std::isfinite(value) && std::abs(value) > limits.second;
   };
-  if (AnyValue(source, isBeyond))
-  {
-    const std::size_t clipped = CountValues(exact ? exact() : source, isBeyond);
-    return clipped == 0 ? ""
-                        : std::to_string(clipped) + " voxels have values that " + name +
-                            " cannot hold, and were clipped; choose another --type";
-  }
-  if (type == PixelType::Float32 && IsInteger(source.view.type) &&
-      AnyValue(source, [](double value) { return static_cast<float>(value) != value; }))
-  {
-    return "float32 cannot hold the image's largest whole numbers exactly, so some were rounded";
-  }
-  const bool areFractions = IsInteger(type) && !AnyValue(source, [](double value) { return std::abs(value) > 2; }) &&
-                            AnyValue(source, [](double value) { return value != std::floor(value); });
-  return areFractions ? "the values lie between -2 and 2, and " + name + " keeps no fractions; choose another --type"
-                      : "";
+  m_Clipped += AnyValue(source, isBeyond) ? CountValues(exact ? exact() : source, isBeyond) : 0;
+  m_AreRounded = m_AreRounded || (m_Type == PixelType::Float32 && IsInteger(source.view.type) &&
+                                  AnyValue(source, [](double value) { return static_cast<float>(value) != value; }));
+  m_HasLargeValues =
+    m_HasLargeValues || !IsInteger(m_Type) || AnyValue(source, [](double value) { return std::abs(value) > 2; });
+  m_HasFractions =
+    m_HasFractions || (!m_HasLargeValues && AnyValue(source, [](double value) { return value != std::floor(value); }));
+  return *this;
 }
 
-bool
-ReachesItsLimits(const Image & image)
+std::string
+TypeLosses::Warning() const
 {
-  return IsInteger(image.view.type) && AnyValue(image, [limits = LimitsOf(image.view.type)](double value)
-                                                { return value == limits.first || value == limits.second; });
+  const std::string name = NameIn(PixelTypes, m_Type);
+  return m_Clipped > 0 ? std::to_string(m_Clipped) + " voxels have values that " + name +
+                           " cannot hold, and were clipped; choose another --type"
+         : m_AreRounded ? "float32 cannot hold the image's largest whole numbers exactly, so some were rounded"
+         : m_HasFractions && !m_HasLargeValues
+           ? "the values lie between -2 and 2, and " + name + " keeps no fractions; choose another --type"
+           : "";
+}
+
+PixelType
+TypeHolding(PixelType type, double lowest, double highest, bool areWhole)
+{
+  const auto holds = [&](PixelType one)
+  { return (areWhole || !IsInteger(one)) && lowest >= LimitsOf(one).first && highest <= LimitsOf(one).second; };
+  for (const PixelType one : { type, PixelType::Int16, PixelType::Int32, PixelType::Int64, PixelType::Float32 })
+  {
+    // Float32 has the digits of 16-bit integers, but not of wider ones.
+    if (holds(one) &&
+        (one == type || (IsInteger(one) ? IsInteger(type) && BytesOf(one) >= BytesOf(type) : BytesOf(type) <= 2)))
+    {
+      return one;
+    }
+  }
+  return PixelType::Float64;
 }
 
 std::string
@@ -127,15 +139,11 @@ EmptyWarning(
     return {};
   }
   // One voxel that covers the image shows whether any of the output's lies in it.
-  const Index &      size = image.view.region.size;
-  const Vector       sides{ static_cast<double>(size[0]), static_cast<double>(size[1]), static_cast<double>(size[2]) };
-  const AffineMap    toMiddle = AffineMap::Translation({ (sides[0] - 1) / 2, (sides[1] - 1) / 2, (sides[2] - 1) / 2 });
   const std::uint8_t one = 1;
   Image              inside = output;
   inside.volumes = 1;
   inside = inside.Blank(PixelType::UInt8);
-  Resample(execution, { &one, PixelType::UInt8, {}, image.view.indexToWorld * toMiddle * AffineMap::Scaling(sides) },
-           chain, inside.view, { Interpolation::Nearest, true, {} });
+  Resample(execution, OneVoxelCovering(image.View(), one), chain, inside.view, { Interpolation::Nearest, true, {} });
   if (AnyValue(inside, [](double value) { return value != 0; }))
   {
     return AnyValue(image, isOther)
@@ -176,47 +184,6 @@ MissedFieldWarning(const Chain & chain, const std::vector<Vector> & points, cons
   return isMet ? ""
                : "the transform's deformation lies elsewhere, and moves nothing here. In LPS millimetres, it spans " +
                    ExtentText(domain);
-}
-
-bool
-LooksLikeLabels(const Image & image)
-{
-  constexpr std::int64_t mostRows = 2000;
-  const Index &          size = image.view.region.size;
-  std::vector<double>    values;
-  const auto             sample = [&](auto pixel)
-  {
-    // The step is no multiple of a slice's rows, which would visit one edge alone.
-    const std::int64_t step = size[1] * size[2] / mostRows + 1;
-    for (std::int64_t row = 0; row < size[1] * size[2]; row += step + (step > 1 && step % size[1] == 0 ? 1 : 0))
-    {
-      const auto * first = HostData<decltype(pixel)>(image.pixels) + row * size[0];
-      values.insert(values.end(), first, first + size[0]);
-    }
-  };
-  VisitPixelType(image.view.type, sample);
-  std::map<double, std::size_t> counts;
-  for (const double value : values)
-  {
-    if (image.kind != PixelKind::Scalar || value != std::floor(value) || counts.size() > 4096)
-    {
-      return false;
-    }
-    ++counts[value];
-  }
-  const double background =
-    std::max_element(counts.begin(), counts.end(), [](const auto & a, const auto & b) { return a.second < b.second; })
-      ->first;
-  std::array<std::size_t, 3> steps{}; // Of 0, of 1, and larger.
-  for (std::size_t n = 1; n < values.size(); ++n)
-  {
-    steps[static_cast<std::size_t>(std::fmin(std::abs(values[n] - values[n - 1]), 2))] +=
-      values[n] != background || values[n - 1] != background ? 1 : 0;
-  }
-  // A smooth picture is flat in places too, but then it mostly steps by 1.
-  const bool areFew = counts.size() <= 8 && values.size() >= 16 * counts.size();
-  return counts.size() > 1 &&
-         (areFew || (steps[0] > steps[1] + steps[2] && (counts.size() <= 32 || steps[2] > steps[1])));
 }
 
 bool

@@ -9,14 +9,34 @@
 // Warnings of what an output does not keep. Each is empty if there is nothing to say.
 namespace clreg
 {
-/** Of the values that `type` cannot hold. `exact` gives them as doubles, and is called only if the source has any such.
- * Without it, the source's own are counted. */
-std::string
-RangeWarning(const Image & source, PixelType type, const std::function<Image()> & exact = {});
+/** Counts what a pixel type loses, over all the parts of an output. */
+class TypeLosses
+{
+public:
+  explicit TypeLosses(PixelType type)
+    : m_Type(type)
+  {
+  }
 
-/** Whether an integer image has its type's lowest or highest value. */
-bool
-ReachesItsLimits(const Image & image);
+  /** `exact` gives the part's values as doubles, and is called only if the type cannot hold all of the source's.
+   * Without it, the source's own are counted. */
+  TypeLosses &
+  Add(const Image & source, const std::function<Image()> & exact = {});
+
+  std::string
+  Warning() const;
+
+private:
+  PixelType   m_Type;
+  std::size_t m_Clipped = 0;
+  bool        m_AreRounded = false;
+  bool        m_HasFractions = false;
+  bool        m_HasLargeValues = false;
+};
+
+/** The type itself if it holds these values, and else the narrowest that does. */
+PixelType
+TypeHolding(PixelType type, double lowest, double highest, bool areWhole);
 
 /** If an image has been resampled into nothing but the value for outside. */
 std::string
@@ -26,10 +46,6 @@ EmptyWarning(
 /** If the chain's first field or B-spline reaches none of the grid or, without one, of the points. */
 std::string
 MissedFieldWarning(const Chain & chain, const std::vector<Vector> & points, const Image * grid);
-
-/** Whole numbers in flat regions, or only a few of them. */
-bool
-LooksLikeLabels(const Image & image);
 
 /** Whether each of the grid's voxels lands on one of the image's. */
 bool

@@ -21,6 +21,10 @@ PhysicalMemoryBytes();
 void
 FlushToDisk(const std::filesystem::path & path);
 
+/** In one step. Returns false, with nothing changed, where the system or the file system cannot. */
+bool
+SwapFolders(const std::filesystem::path & a, const std::filesystem::path & b);
+
 /** Whether this value of errno means that a disk did not take what was written. */
 bool
 IsDiskFailure(int error);

@@ -15,6 +15,9 @@ inline const AffineMap FlipXY{ { { { -1, 0, 0, 0 }, { 0, -1, 0, 0 }, { 0, 0, 1, 
 AffineMap
 RotationOfVersor(const Vector & part);
 
+AffineMap
+RotationAbout(int axis, double angle);
+
 Vector
 CrossProduct(const Vector & a, const Vector & b);
 

@@ -2,42 +2,39 @@
 
 #include "IO/ImageFile.h"
 
-#include <functional>
-#include <map>
+#include <memory>
 
-// InputErrors name the argument.
 namespace clreg
 {
-/** Whether the argument is a DICOM file, a folder, FOLDER@SERIES or STRUCTURES@REGION. */
+/** Whether the argument is a DICOM file or a folder, with or without an @CHOICE. */
 bool
 NamesDicom(const std::string & argument);
 
-/** Searches the folders inside a folder too. SERIES is a series' number, its UID, or part of its description. Without
- * `channels`, only the header is read. A structure set is drawn on `grid`, if it was contoured on such slices. */
+/** Searches the folders inside a folder too. A structure set is drawn on `grid`, if it was contoured on such slices. An
+ * InputError does not name the argument. */
 Image
-ReadDicom(const std::string & argument, std::optional<Channels> channels, const Image * grid);
+ReadDicom(const std::string & argument, bool needsPixels, const Image * grid);
 
 /** The series that an image was resampled from, as a new one of the same patient and study. */
 class DerivedSeries
 {
 public:
-  /** It shares the reference's frame of reference, if that is DICOM too. */
-  DerivedSeries(const std::string & source, const std::string & reference, const Image & header);
+  /** Throws an InputError unless DICOM can hold such an image, whose frame of reference it then shares. */
+  DerivedSeries(const std::string & source, const Image & header);
 
   /** A dose is one file. */
   bool
-  IsOneFile() const
-  {
-    return m_Modality == "RTDOSE";
-  }
+  IsOneFile() const;
 
-  /** Each file's name and bytes. */
+  /** As numbered files in the folder, or a dose under `doseName`. `toSource` is the transform's linear part. */
   void
-  Encode(const Image & image, const std::function<void(const std::string &, const std::string &)> & take) const;
+  Write(const Image &                 image,
+        const AffineMap &             toSource,
+        const std::filesystem::path & folder,
+        const std::string &           doseName) const;
 
 private:
-  std::map<std::uint32_t, std::string> m_Elements;
-  bool                                 m_IsImplicit = false;
-  std::string                          m_Modality;
+  struct Source;
+  std::shared_ptr<const Source> m_Source;
 };
 } // namespace clreg

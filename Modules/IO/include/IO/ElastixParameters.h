@@ -12,7 +12,7 @@ struct ElastixParameters
   Stage                    stage;
   StartKind                start = StartKind::Headers; ///< If the stage is the first.
   Interpolation            interpolation = Interpolation::BSpline;
-  double                   outside = 0;
+  std::optional<double>    outside;
   std::optional<PixelType> type;
   std::vector<std::string> ignoredKeys;
   std::vector<std::string> warnings; ///< Unknown keys, and where the engine departs from the file.

@@ -37,14 +37,16 @@ struct Meaning
   };
   static constexpr int Seconds = 8;
 
-  int         intent = None;
-  std::string name{};
-  Vector      parameters{};
-  bool        isComplex = false;
-  int         fourthUnit = Seconds; ///< Or that of a frequency.
-  double      fourthOrigin = 0;
-  double      millimetres = 1;  ///< In the unit of its vectors, if they are lengths.
-  bool        wasFinite = true; ///< Or else zeros stand for some values.
+  int                   intent = None;
+  std::string           name{};
+  Vector                parameters{};
+  bool                  isComplex = false;
+  int                   fourthUnit = Seconds; ///< Or that of a frequency.
+  double                fourthOrigin = 0;
+  double                millimetres = 1; ///< In the unit of its vectors, if they are lengths.
+  bool                  isBare = false;  ///< NIfTI's vectors with no intent, which may be displacements or positions.
+  bool                  isMeasured = false; ///< A dose, say, which is no labels however flat it is.
+  std::optional<double> background{};       ///< The value of empty space, where the kind of image fixes it.
 };
 
 /** An image that owns its pixels. */
@@ -62,6 +64,11 @@ struct Image
   int                   spaceCode = 1;   ///< NIfTI's, for what the grid is aligned to. 0 if the file gave no place.
   std::optional<Vector> statedSpacing{}; ///< NIfTI's pixdim, which FSL uses whatever the grid's own is.
   Meaning               meaning{};
+
+  bool                isPlaced = true;    ///< A picture or an array has at most a spacing.
+  std::string         frameOfReference{}; ///< DICOM's name for the space that it lies in.
+  std::vector<Vector> sliceCorners{};     ///< Of DICOM's slices as they were scanned, which contours are drawn on.
+  std::vector<std::filesystem::path> dataFiles{}; ///< That its header names.
 
   /** Of a 2-D NIfTI image: its grid here, and the one in space that it stands for. */
   std::optional<std::array<AffineMap, 2>> flatAndInSpace{};
@@ -127,6 +134,10 @@ enum class Channels
 Image
 WithChannels(const Image & image, Channels channels);
 
+/** Whether its file says so or, failing that, its values do. */
+bool
+HoldsLabels(const Image & image);
+
 /** A volume of one axial slice as a 2-D image. Any other image comes back as it is. */
 Image
 Flattened(Image image);
@@ -138,19 +149,11 @@ VolumesAsComponents(const Image & series);
 Image
 ComponentsAsVolumes(const Image & image);
 
-/** PNG, JPEG, TIFF and BMP, which have no place in space. */
-bool
-IsPictureFile(const std::filesystem::path & path);
-
 // Failures are InputErrors that name the file. A path may be a DICOM folder, as in DicomSeries.h.
 
 /** Whether a format of images claims the file. */
 bool
 IsImageFile(const std::string & path);
-
-/** Those that a header in a file of its own names. */
-std::vector<std::filesystem::path>
-DataFilesOf(const std::string & path);
 
 /** The grid; of a 4-D series, that of one volume. */
 Image
@@ -167,10 +170,14 @@ ReadSeries(const std::string & path, Channels channels, const Image * grid = nul
 bool
 HasImageExtension(const std::filesystem::path & path);
 
-/** Throws unless the extension is a format that can hold the pixels. Returns a warning if it loses anything. */
+/** Throws unless the extension is a format that can hold the image, its place and its meaning. May return a warning. */
 std::string
 CheckImageFormat(const std::string & path, const Image & image);
 
 void
 WriteImage(const Image & image, const std::filesystem::path & path, int threads);
+
+/** The bytes of a PNG file. */
+std::string
+EncodePng(const Image & image);
 } // namespace clreg

@@ -13,9 +13,11 @@ struct Mesh
 {
   std::vector<Vector>      points;
   std::vector<Vector>      normals{};
-  std::vector<std::size_t> pointOfNormal{};
-  AffineMap                toLPS{}; ///< From the file's coordinates, which the points are in.
+  std::vector<std::size_t> pointOfNormal{}; ///< For the normal of a face, its first point.
+  AffineMap                toLPS{};         ///< From the file's coordinates, which the points are in.
   std::string              warning{};
+  bool hasOnlyFaces = true; ///< Or else it has strips or solid cells, whose points cannot simply be reversed.
+  bool isMirrored = false;  ///< Its faces are then written in reverse, so that the outside stays outside.
 
   /** The file's bytes, with these points and normals. */
   std::function<std::string(const Mesh &)> encode{};

@@ -15,6 +15,9 @@ NumberIn(const std::string & field);
 std::string
 ShortestText(double number);
 
+std::string
+ShortestText(const std::vector<double> & numbers, const std::string & separator = " ");
+
 /** All the text, without a byte-order mark, and with "\n" alone between its lines. */
 std::string
 WithPlainLineEnds(std::istream & text);
@@ -29,13 +32,17 @@ struct TextLine
 std::vector<TextLine>
 LinesOf(const std::string & text, const std::string & name);
 
-/** Without quotes, and without the empty ones at the end. The separator is `usual` if the line has that. */
+/** Without quotes, and without the empty ones at the end. Unless it is given, the line shows its separator. */
 std::vector<std::string>
-CellsOf(const std::string & line, char usual = ' ');
+CellsOf(const std::string & line, char separator = 0);
 
 /** As NumberIn, where a comma is a decimal point too. An InputError starts with `place`. */
 double
 NumberInCell(std::string cell, const std::string & place);
+
+/** Throws an InputError unless it is clear what any commas in these numbers mean. */
+void
+CheckDecimalMark(const std::vector<std::string> & cells, char separator, const std::string & name);
 
 struct RowFormat
 {
@@ -43,7 +50,7 @@ struct RowFormat
   std::vector<std::string> zeroColumns; ///< May follow if they hold 0. An empty name is for tables without a header.
   std::string              singular;
   std::string              plural;
-  bool needsNames = false; ///< A header with other names is then an error, since its order is unknown.
+  bool pixelsAreMillimetres = false; ///< As on a picture with no scale, so a column may be in either.
 };
 
 struct NumberTable

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace clreg
 {
@@ -23,6 +24,10 @@ WithLowerCaseExtension(const std::filesystem::path & path);
 /** Whether the format keeps its header and its pixels in two files. */
 bool
 HasDataFile(const std::filesystem::path & path);
+
+/** Those that writing an image there makes: itself, or else its header and its data file. */
+std::vector<std::filesystem::path>
+FilesOfOutput(const std::filesystem::path & path);
 
 /** The path itself, or the nearest folder above it that exists. */
 std::filesystem::path

@@ -8,9 +8,13 @@
 
 namespace clreg
 {
-/** As ReadTable does, with a column for each of the `axes`. A last row of totals is left out, with a warning. */
+/** As ReadTable does, with a column for each of the `axes`. A row of totals is refused. */
 PointSet
-ReadPoints(const std::string & text, int dimension, const std::string & name, const std::string & axes = "xyz");
+ReadPoints(const std::string & text,
+           int                 dimension,
+           const std::string & name,
+           const std::string & axes = "xyz",
+           bool                pixelsAreMillimetres = false);
 
 /** The same for the corners of boxes, whose columns are x0, y0, [z0,] x1, y1[, z1]. */
 std::vector<std::array<Vector, 2>>

@@ -1,30 +1,12 @@
 #pragma once
 
-#include "IO/Paths.h"
-#include "IO/Scratch.h"
-
-#include <optional>
 #include <string>
 
 namespace clreg
 {
-/** ITK knows only lower-case extensions, so another file gets a link in a folder of its own. */
-class ReadableName
-{
-public:
-  /** Throws an InputError unless the file can be opened. */
-  explicit ReadableName(const std::string & path);
-
-  std::string
-  Get() const
-  {
-    return m_Name.string();
-  }
-
-private:
-  std::filesystem::path  m_Name;
-  std::optional<Scratch> m_Folder;
-};
+/** ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS or a scheduler's NSLOTS, as in ITK, or else all that the machine has. */
+int
+DefaultThreads();
 
 /** The environment variable in which a process hands on the files that crashed it, each between two line ends. */
 inline constexpr const char * CrashedReads = "CLREG_CRASHED_READS";

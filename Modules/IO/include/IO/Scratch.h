@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <shared_mutex>
 
 namespace clreg
 {
@@ -14,10 +15,9 @@ public:
   operator=(const Scratch &) = delete;
   ~Scratch();
 
-  /** Flushes every file to disk and moves it into the folder, which is created if need be. AbandonAll() waits for this.
-   */
-  void
-  Publish(const std::filesystem::path & folder) const;
+  /** AbandonAll() waits while this is held, so that a request to stop never leaves results half moved. */
+  static std::shared_lock<std::shared_mutex>
+  Uninterrupted();
 
   /** For a process that is about to end: removes every scratch folder, and blocks all later use of one. */
   static void

@@ -38,7 +38,7 @@ StoredTransform
 FieldTransform(const Image & given, const std::string & path);
 
 /** Reads transform files and displacement fields as antsApplyTransforms does: a point goes through the first one first,
- * and "[FILE,1]" means a linear transform's inverse. "[FILE,flirt]" or "[FILE,niftyreg]" says whose a bare matrix is. A
+ * and "[FILE,1]" means a linear transform's inverse. "[FILE,flirt]" or the like says whose a file is. A
  * `dimension` of 0 accepts either. Failures are InputErrors that name the file. `objects` stand in for the files of
  * their names. */
 StoredTransform
@@ -53,5 +53,5 @@ PathOfTransform(const std::string & argument);
 
 /** As a composite or, in a .mat file, which cannot hold one, as its only step. */
 void
-WriteTransform(const StoredTransform & transform, const std::filesystem::path & path, int threads);
+WriteTransform(const StoredTransform & transform, const std::filesystem::path & path);
 } // namespace clreg

@@ -29,9 +29,11 @@ public:
   Setter<std::string>                       onSummary; ///< For people to read.
   Setter<std::string>                       onOutput;  ///< What goes to the file "-".
   Setter<double>                            onProgress;
-  Setter<std::function<void()>>             aroundFiles; ///< Runs what may make a format's library print.
-  std::function<Image(const std::string &)> readShared;  ///< In place of reading an image that is to be registered.
+  std::function<Image(const std::string &)> readShared; ///< In place of reading an image that is to be registered.
 
+  std::vector<std::string> bases; ///< What a batch has put before relative paths, so that any process finds the files.
+
+  bool overwrites = false;   ///< Files in an output folder that are not the command's own may be replaced.
   bool keepsResults = false; ///< The caller wants all of a result in memory, even if it is saved.
   bool endsProcess = false;  ///< So no later job would gain from a device that this one opens.
 
@@ -41,6 +43,7 @@ public:
   std::vector<StoredTransform>      madeTransforms;
   std::shared_ptr<PairRegistration> madeRegistration;
   std::string                       madeReport;
+  bool                              hasFailedVerdict = false; ///< The result's, or any pair's or member's.
 
   std::vector<std::string> warnings;
   std::vector<std::string> protectedFiles; ///< No output may replace one.
@@ -93,18 +96,16 @@ public:
   void
   Warn(const std::string & message);
 
-  void
-  AroundFiles(const std::function<void()> & work) const
-  {
-    aroundFiles ? aroundFiles(work) : work();
-  }
+  /** The text without the `bases` in it, so that its paths are as the user gave them. */
+  std::string
+  AsGiven(std::string text) const;
 
 private:
   Image
   WithSpacing(const std::string & name, Image image) const;
 
   std::vector<std::filesystem::path> m_Paths; // Of the made images.
-  std::string                        m_Loss;  // What the first format that loses anything does.
+  std::string                        m_Loss;  // The first warning about a format.
 };
 
 template <typename TValue>

@@ -14,8 +14,9 @@ struct CohortPair
 
 struct Manifest
 {
-  std::vector<CohortPair> pairs;
-  std::string             warning;
+  std::vector<CohortPair>  pairs;
+  std::string              warning;
+  std::vector<std::string> bases{}; ///< What was put before the relative paths.
 };
 
 /** Each pair gets the `shared` options, with its row's files in their place and its own folder inside theirs. Paths are

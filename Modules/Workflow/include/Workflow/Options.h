@@ -121,7 +121,7 @@ ChoicesOf(const Names<TValue> & names)
 
 template <typename TValue>
 std::string
-NameIn(const Names<TValue> & names, TValue value)
+NameIn(const Names<TValue> & names, const std::common_type_t<TValue> & value)
 {
   return std::find_if(names.begin(), names.end(), [value](const auto & name) { return name.second == value; })->first;
 }
@@ -146,9 +146,9 @@ Choice(const std::string & flags, const Names<TValue> & names, TTarget & target,
            ChoicesOf(names) };
 }
 
-extern const Names<TransformKind> TransformKinds;
-extern const Names<Interpolation> Interpolations;
-extern const Names<PixelType>     PixelTypes;
+extern const Names<TransformKind>                TransformKinds;
+extern const Names<std::optional<Interpolation>> Interpolations; ///< "auto" leaves it to the image.
+extern const Names<PixelType>                    PixelTypes;
 
 /** What every command takes. */
 struct ExecutionOptions
@@ -157,6 +157,7 @@ struct ExecutionOptions
   std::optional<int>     threads;
   std::string            device;
   std::vector<double>    spacing;
+  bool                   overwrites = false;
 
   std::vector<Option>
   Options();

@@ -8,6 +8,8 @@
 
 namespace clreg
 {
+class OutputFolder;
+
 /** One pair, from its inputs to its folder. */
 class PairRegistration
 {
@@ -20,7 +22,7 @@ public:
 
   /** The text of report.json, after a fit. Scores the landmarks and labels. */
   std::string
-  Report(const Execution & execution) const;
+  Report(const Context & context) const;
 
   std::vector<PlanePictures>
   Planes(int threads) const;
@@ -53,24 +55,22 @@ private:
   void
   ReadGuidance(Context & context);
 
-  /** Returns the files there that the results outdate. */
-  std::vector<std::string>
-  CheckFolder(const std::string & folder) const;
+  OutputFolder
+  Claimed(const Context & context, const std::string & folder) const;
 
-  std::vector<std::string> m_Inputs;
-  std::vector<Image>       m_Channels; // Which the guidance views.
-  std::future<void>        m_Opening;
-  bool                     m_IsQuickerOnCPU = false;
-  double                   m_ReadSeconds = 0;
-  double                   m_FitSeconds = 0;
-  int                      m_FitThreads = 0;
+  std::vector<Image> m_Channels; // Which the guidance views.
+  std::future<void>  m_Opening;
+  bool               m_IsQuickerOnCPU = false;
+  double             m_ReadSeconds = 0;
+  double             m_FitSeconds = 0;
+  int                m_FitThreads = 0;
 };
 
 /** As Save, for a result whose inputs are gone: with no page and no export. */
 void
-SaveBareResult(const std::string &     folder,
+SaveBareResult(Context &               context,
+               const std::string &     folder,
                const StoredTransform & transform,
                const Image &           warped,
-               const std::string &     report,
-               int                     threads);
+               const std::string &     report);
 } // namespace clreg

@@ -53,6 +53,7 @@ struct RegisterOptions
   WarpOptions               warp;
   std::set<ExportFormat>    exports;
   bool                      skipsPage = false;
+  bool                      isOfBatch = false;
 
   /** Those that `register` and `batch` share. */
   std::vector<Option>
@@ -85,4 +86,5 @@ inline constexpr const char * TransformName = "transform.h5";
 inline constexpr const char * WarpedName = "warped.nii.gz";
 inline constexpr const char * ReportName = "report.json";
 inline constexpr const char * PageName = "report.html";
+inline constexpr const char * CheckpointName = "checkpoint.cbor";
 } // namespace clreg

@@ -1,0 +1,115 @@
+#include "Warping/Defaults.h"
+
+#include "IO/Axes.h"
+#include "clregErrors.h"
+
+#include <cmath>
+
+namespace clreg
+{
+namespace
+{
+// Of the first volume's first and last columns.
+bool
+HasBorderOfZeros(const Image & image)
+{
+  const Index &      size = image.view.region.size;
+  const std::int64_t rows = size[1] * size[2];
+  const std::int64_t step = rows / 1000 | 1;
+  return VisitPixelType(image.view.type,
+                        [&](auto pixel)
+                        {
+                          const auto * values = HostData<decltype(pixel)>(image.pixels);
+                          std::int64_t zeros = 0;
+                          for (std::int64_t row = 0; row < rows; row += step)
+                          {
+                            zeros +=
+                              (values[row * size[0]] == 0 ? 1 : -1) + (values[(row + 1) * size[0] - 1] == 0 ? 1 : -1);
+                          }
+                          return zeros > 0;
+                        });
+}
+
+// Whichever way its axes are stored.
+bool
+FillsTheSameBox(const Image & a, const Image & b)
+{
+  const auto between = (a.view.indexToWorld.Inverse() * b.view.indexToWorld).rows;
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    std::array<double, 2> ends{ between[axis][3], between[axis][3] };
+    for (int along = 0; along < 3; ++along)
+    {
+      const double length = between[axis][along] * static_cast<double>(b.view.region.size[along] - 1);
+      ends[length > 0 ? 1 : 0] += length;
+    }
+    if (std::max(std::abs(ends[0]), std::abs(ends[1] + 1 - static_cast<double>(a.view.region.size[axis]))) > 1)
+    {
+      return false;
+    }
+  }
+  return true;
+}
+} // namespace
+
+Interpolation
+InterpolationFor(Image & image, std::optional<Interpolation> asked)
+{
+  const bool blends = asked && asked != Interpolation::Nearest && asked != Interpolation::Label;
+  const bool areLabels = HoldsLabels(image);
+  image.meaning.intent = !areLabels ? image.meaning.intent : blends ? Meaning::None : Meaning::Labels;
+  image.meaning.background = areLabels && image.kind == PixelKind::Scalar ? 0 : image.meaning.background;
+  return asked.value_or(areLabels ? Interpolation::Nearest : Interpolation::Linear);
+}
+
+// A map with values of both signs is padded with 0, which is not its lowest value.
+std::optional<double>
+EvidentBackground(const Image & image)
+{
+  const bool isZero = image.kind >= PixelKind::Vector || (image.kind == PixelKind::Scalar && HasBorderOfZeros(image));
+  return isZero ? 0 : image.meaning.background;
+}
+
+double
+BackgroundFor(const Execution & execution, const Image & image)
+{
+  const Image grey = image.kind == PixelKind::Colour ? WithChannels(image, Channels::ToLuminance) : image;
+  const std::optional<double> evident = EvidentBackground(grey);
+  return evident ? *evident : BackgroundOf(execution, grey.View());
+}
+
+void
+CheckFrameOfReference(const std::string & name,
+                      const Image &       companion,
+                      const std::string & imageName,
+                      const Image &       image)
+{
+  if (!companion.frameOfReference.empty() && !image.frameOfReference.empty() &&
+      companion.frameOfReference != image.frameOfReference)
+  {
+    throw InputError(name + ": belongs to another frame of reference than " + imageName +
+                     "; give the image that it was made on, or register that one and apply the transform");
+  }
+}
+
+Image
+OnItsImage(
+  const std::string & name, Image companion, bool areLabels, const std::string & imageName, const Image & image)
+{
+  CheckFrameOfReference(name, companion, imageName, image);
+  const bool hasItsSize = companion.view.region.size == image.view.region.size;
+  if (hasItsSize && !companion.isPlaced)
+  {
+    companion.view.indexToWorld = image.view.indexToWorld;
+  }
+  // A mask may be any shape anywhere, so only one with no origin at all is taken to have lost its header.
+  const bool mayBeLost = areLabels || companion.spaceCode == 0 || companion.view.indexToWorld({}) == Vector{};
+  if (mayBeLost && (hasItsSize || (companion.spaceCode == 0 && image.spaceCode > 0)) &&
+      !FillsTheSameBox(image, companion))
+  {
+    throw InputError(name + ": lies elsewhere than " + imageName +
+                     ", as if it had lost its header; copy that image's origin, spacing and direction to it");
+  }
+  return companion;
+}
+} // namespace clreg
