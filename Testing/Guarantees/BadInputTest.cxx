@@ -217,11 +217,11 @@ TEST_F(BadInput, PixelsThatAreAllNaNOrAnEmptyMaskAreRefused)
   ExpectRefusal({ "equalize", good, "--mask", empty }, empty, "empty");
 }
 
-TEST_F(BadInput, NaNThatNiftiReadsAsZeroGetsAWarningOrForAFieldARefusal)
+TEST_F(BadInput, NaNInNiftiIsKeptOrForAFieldRefused)
 {
   const std::string image = Saved({ PixelType::Float32, { 2, 2, 2 }, { 1, NAN, INFINITY, 4 } }, "a.nii.gz");
-  EXPECT_EQ(ValuesIn(image), (Values{ 1, 0, 0, 4, 0, 0, 0, 0 }));
-  EXPECT_EQ(ReadImage(image, Channels::Keep).warning, image + ": 2 pixels are NaN or infinite, and were read as 0");
+  const Values      values = ValuesIn(image);
+  EXPECT_TRUE(values[0] == 1 && std::isnan(values[1]) && std::isinf(values[2]) && values[3] == 4);
   const std::string field = Saved({ PixelType::Float32, { 2, 2, 2 }, { 1, NAN }, 3 }, "field.nii.gz");
   ExpectRefusal({ "apply", good, "-r", good, "-t", field }, field, "not finite");
 }

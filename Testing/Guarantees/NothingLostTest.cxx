@@ -110,7 +110,7 @@ TEST_F(NothingLost, WhenTheDiskFillsUnderAnImageOfAnyFormat)
                                              { "a.jpg", "" },
                                              { "a.bmp", "" } })
   {
-    ExpectEarlierResultsToOutliveAFullDisk({ "math", image, "add", "1", "-o", outputs / name },
+    ExpectEarlierResultsToOutliveAFullDisk({ "math", image, "add", "1", "--type", "uint8", "-o", outputs / name },
                                            largest.empty() ? name : largest);
   }
 }
@@ -121,7 +121,7 @@ TEST_F(NothingLost, WhenTheDiskFillsUnderARegistration)
   for (const Arguments & more :
        { Arguments{ "--no-html" }, Arguments{ "--export", "ants" }, Arguments{ "--export", "elastix" } })
   {
-    Arguments arguments{ "register", image, image, "-o", outputs.path };
+    Arguments arguments{ "register", image, image, "-o", outputs.path, "--overwrite" };
     arguments.insert(arguments.end(), more.begin(), more.end());
     fs::remove(outputs / "report.json");
     ExpectEarlierResultsToOutliveAFullDisk(arguments, "transform.h5");

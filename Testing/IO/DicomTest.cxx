@@ -228,7 +228,7 @@ TEST_F(DicomFolders, AFileThatIsCutShortIsNamed)
   {
     const std::string path = Saved(Stack({ 0, 2, 4, 6 }));
     std::filesystem::resize_file(path + "/images/IM1", std::filesystem::file_size(path + "/images/IM1") - lost);
-    EXPECT_TRUE(ThrowsWith<InputError>("IM1", [&] { throw InputError(Read(path).warning); })) << lost;
+    EXPECT_TRUE(ThrowsWith<InputError>("IM1", [&] { Read(path); })) << lost;
   }
 }
 } // namespace clreg::testing::CLREG_THIS_FILE

@@ -1,5 +1,6 @@
 """Each field of a header that changes what a value, an axis or a place means is honoured, or the file is refused."""
 
+import locale
 from pathlib import Path
 
 import nibabel as nib
@@ -54,7 +55,9 @@ def test_a_picture_is_turned_as_its_viewers_turn_it(name, orientation):
 @pytest.mark.parametrize("name", ["a.mha", "a.mhd", "a.nrrd", "a.nhdr", "a.vtk"])
 @pytest.mark.parametrize("components", [1, 3])
 @pytest.mark.parametrize("size", [[9, 8], [9, 8, 7]])
-def test_stock_itk_and_we_read_each_other(name, components, size):
+def test_stock_itk_and_we_read_each_other(request, name, components, size):
+    usual = locale.setlocale(locale.LC_ALL)
+    request.addfinalizer(lambda: locale.setlocale(locale.LC_ALL, usual))  # SimpleITK's VTK reader leaves it at C.
     image = sitk.Cast(phantom(size), sitk.sitkFloat32)
     image = image if components == 1 else sitk.Compose([image * k for k in (1, 2, 3)])
     if name == "a.vtk":

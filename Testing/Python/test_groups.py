@@ -81,6 +81,12 @@ def test_b_values_are_read_as_people_save_them(run, command, text):
     command("series run.nii.gz -o out --bval run.bval --no-html")
 
 
+def test_a_header_orders_the_b_vectors(run, command):
+    np.savetxt("named.csv", np.loadtxt("run.bvec")[[2, 0, 1]].T, delimiter=",", header="gz,gx,gy", comments="")
+    command("series run.nii.gz -o out --bvec named.csv --no-html")
+    np.testing.assert_allclose(np.loadtxt("out/rotated.bvec"), np.loadtxt("run.bvec"), atol=0.01)
+
+
 def test_a_blank_slice_is_named_and_the_rest_are_kept(command):
     frames = [phantom([44, 40], n) for n in range(3)]
     sitk.WriteImage(sitk.JoinSeries([*frames, frames[0]]), "stack.mha")

@@ -1,6 +1,5 @@
 """Image files mean what their headers say, and apply says what an output loses."""
 
-import re
 from pathlib import Path
 
 import nibabel as nib

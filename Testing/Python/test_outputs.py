@@ -81,7 +81,7 @@ def test_a_cohort_keeps_the_users_summary(said):
     assert contents("out") == {"out/summary.csv": b"patient,age\n"}
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+@pytest.mark.skipif(subprocess.getstatusoutput("strace true")[0] != 0, reason="strace cannot run here")
 @pytest.mark.parametrize("has_other_files", [False, True])
 def test_a_kill_at_any_rename_leaves_the_old_result_the_new_one_or_none(said, has_other_files):
     line = "register 0.mha {}.mha -o out --transform translation --export elastix"

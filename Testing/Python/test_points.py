@@ -95,6 +95,8 @@ def test_a_row_that_may_be_a_comment_is_named():
         ('x,y,z\n"1,234",2,3.5', "both commas and points"),
         ('x,y,z\n"1,040",2,3', "thousands or decimals"),
         ("x;y;z\n1,040;2;3", [1.04, 2, 3]),
+        ("x;y;z\n1.040;2;3", "thousands or decimals"),
+        ("x;y;z\n1.040;2.5;3", [1.04, 2.5, 3]),
         ("x (px),y (px),z (px)\n1,2,3", "holds indices"),
         ("x (furlong),y,z\n1,2,3", "unknown unit"),
         ("0,1,2\n4,5,6", "header of column numbers"),

@@ -77,9 +77,9 @@ TEST_P(Plans, ThatRanRepeatTheirResultsBitForBit)
   Level level;
   level.voxelSpacing = 2;
   first.plan.start = { StartKind::Centroids };
-  first.plan.stages = { { TransformKind::Rigid, { { "mse" } }, {}, { level } } };
+  first.plan.stages = { { TransformKind::Rigid, { { "mse" } }, { level } } };
   level.gridSpacing = { 20, 30, 1 };
-  first.plan.stages.push_back({ TransformKind::BSpline, { { "mi" }, { "diffusion", 2 } }, {}, { level } });
+  first.plan.stages.push_back({ TransformKind::BSpline, { { "mi" }, { "diffusion", 2 } }, { level } });
   expectRepeat(bend, first);
   EXPECT_EQ(starts, (std::set<std::string>{ "headers", "search", "initial", "centroids" }));
 }

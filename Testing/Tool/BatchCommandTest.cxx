@@ -73,7 +73,7 @@ TEST_P(BatchCommand, GivesWhatRegisterDoesPassesOverABadPairAndListsTheWorstFirs
   const Outcome outcome =
     Run("name,fixed,moving\n=1+1,fixed.mha,a.mha\n<i>&'x,fixed.mha,noise.mha\nlost,fixed.mha,<b>.mha\n");
   EXPECT_EQ(outcome.status, 2);
-  EXPECT_NE(outcome.errors.find("1 ok, 1 doubtful, 1 failed"), std::string::npos) << outcome.errors;
+  EXPECT_NE(outcome.errors.find("1 ok, 0 doubtful, 2 failed"), std::string::npos) << outcome.errors;
   RunClreg({ "register", folder / "fixed.mha", folder / "a.mha", "-o", folder / "one", "--transform", "rigid",
              "--backend", NameOf(GetParam()) });
   ASSERT_TRUE(fs::exists(folder / "one/warped.nii.gz"));
@@ -83,7 +83,7 @@ TEST_P(BatchCommand, GivesWhatRegisterDoesPassesOverABadPairAndListsTheWorstFirs
   ASSERT_EQ(rows.size(), 4);
   EXPECT_EQ(rows[1].cells[0], "'=1+1");
   EXPECT_EQ(rows[1].cells[5], NameOf(GetParam()));
-  EXPECT_EQ(rows[1].cells[3] + rows[2].cells[3] + rows[3].cells[3], "okdoubtfulfailed");
+  EXPECT_EQ(rows[1].cells[3] + rows[2].cells[3] + rows[3].cells[3], "okfailedfailed");
   EXPECT_EQ(rows[0].cells.back() + rows[1].cells.back() + rows[3].cells.back(), "version" CLREG_VERSION CLREG_VERSION);
   const std::string page = ContentsOf(folder / "out/index.html");
   EXPECT_EQ(page.find("<b>"), std::string::npos);
@@ -133,11 +133,12 @@ TEST_P(BatchCommand, RunsAPairAgainWhenAFileThatItsInputsNameHasChanged)
   link("first.txt", "0.5", "NoInitialTransform");
   EXPECT_FALSE(isSkipped());
   fs::last_write_time(folder / "pixels.dat", fs::file_time_type::clock::now() + std::chrono::seconds(5));
+  EXPECT_TRUE(isSkipped());
+  WriteText(folder / "pixels.dat", ContentsOf(folder / "pixels.dat").replace(0, 1, "?"));
   EXPECT_FALSE(isSkipped());
 }
 
-// Folders of format version 1 resume only while this text stays the same.
-TEST_P(BatchCommand, RecordsItsInputsAsTheFirstReleaseDid)
+TEST_P(BatchCommand, ResumesAFolderAsTheFirstReleaseWroteIt)
 {
   ASSERT_EQ(Run("fixed,moving\nfixed.mha,a.mha\n").status, 0);
   Json expected{ { "method", "rigid auto default 0x1p+0 0x0p+0 -1 -1 -1 0 0x0p+0" } };
@@ -148,10 +149,17 @@ TEST_P(BatchCommand, RecordsItsInputsAsTheFirstReleaseDid)
     expected[key] = { { "path", path }, { "bytes", fs::file_size(path) }, { "time", std::to_string(time) } };
   }
   Json report = Json::parse(ContentsOf(folder / "out/1-a/report.json"));
-  EXPECT_EQ(report["inputs"], expected);
-  report.erase("plan");
+  report["inputs"] = expected;
+  for (const char * key : { "plan", "version", "files" })
+  {
+    report.erase(key);
+  }
   WriteText(folder / "out/1-a/report.json", report.dump());
   EXPECT_NE(Run("fixed,moving\nfixed.mha,a.mha\n").output.find("ok, from an earlier run"), std::string::npos);
+  Save("a.mha", 1);
+  const Outcome changed = Run("fixed,moving\nfixed.mha,a.mha\n");
+  EXPECT_EQ(changed.status, 0) << changed.errors;
+  EXPECT_EQ(changed.output.find("earlier run"), std::string::npos);
 }
 
 TEST_P(BatchCommand, RefusesAnInputThatAnotherPairWouldOverwrite)

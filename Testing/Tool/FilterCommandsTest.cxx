@@ -129,7 +129,7 @@ TEST_P(FilterCommands, MathTakesNegativeValuesMasksAndColours)
     return NoteSkippedDoubles();
   }
   Clreg({ "math", Saved({ PixelType::UInt8, { 1, 1, 1 }, { 9, 9, 9 }, 3 }, "grey.png"), "Multiply", "1", "2", "100",
-          "-o", folder / "out.png" });
+          "--type", "uint8", "-o", folder / "out.png" });
   EXPECT_EQ(Read("out.png", PixelType::UInt8), (Values{ 9, 18, 255 }));
 }
 

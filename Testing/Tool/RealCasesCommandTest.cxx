@@ -30,7 +30,7 @@ protected:
     Arguments arguments{ "register", fixed, moving, "-o", folder / "result" };
     arguments.insert(arguments.end(), options.begin(), options.end());
     Outcome outcome = Clreg(arguments);
-    if (outcome.status == 0)
+    if (outcome.status == 0 || outcome.status == 3)
     {
       report = nlohmann::json::parse(ContentsOf(folder / "result/report.json"));
       EXPECT_EQ(report.at("backend"), NameOf(GetParam()));
@@ -122,7 +122,7 @@ TEST_P(RealCaseCommands, UnrelatedImagesGetAWarningEverywhere)
 {
   Saved("moving.mha", [this](const Vector &) { return Uniform(0, 1); });
   const Outcome outcome = Register({ "--quiet", "--transform", "affine" });
-  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.status, 3);
   for (const std::string & text :
        { outcome.errors, report["warnings"].dump(), ContentsOf(folder / "result/report.html") })
   {
@@ -224,7 +224,7 @@ TEST_P(RealCaseCommands, ApplyWarpsEachVolumeOfASeries)
   WriteImage(series, folder / "series.nii.gz", 1);
   WriteTransform({ 3, { AffineMap::Translation(grid.WithoutOffset()({ 0, 1, 0 })) } }, folder / "row.mat");
   ASSERT_EQ(Clreg({ "apply", folder / "series.nii.gz", "-r", folder / "series.nii.gz", "-t", folder / "row.mat", "-o",
-                    folder / "out.nrrd", "--interpolation", "nearest" })
+                    folder / "out.nrrd", "--interpolation", "nearest", "--default", "0" })
               .errors,
             "");
   const Image moved = ReadSeries(folder / "out.nrrd", Channels::Keep);

@@ -134,12 +134,12 @@ TEST_P(Commands, BadInputGetsOneLineThatNamesItAndLeavesNothing)
     { { "register", fixed, moving, "-o", result, "--transform", "elastic" }, "--transform" },
     { { "register", fixed, moving, "-o", result, "--threads", "0" }, "--threads" },
     { { "register", fixed, moving, "-o", result, "--fast" }, "--fast" },
-    { { "register", fixed, moving, "-o", moving }, "moving.nii.gz: cannot write here" },
+    { { "register", fixed, moving, "-o", moving }, "moving.nii.gz/transform.h5: cannot write here" },
     { { "register", fixed, moving, "-o", result, "--fixed-mask", "" }, "--fixed-mask: the value is empty" },
     { { "apply", moving, "-r", fixed, "-o", out, "-t",
         Saved("cut.tfm", "Transform: TranslationTransform_double_3_3\nParameters: 1 2 3\n") },
-      "cut.tfm: a transform lacks its line of FixedParameters" },
-    { { "apply", moving, "-r", fixed, "-o", folder / "out.tif", "--type", "int32" }, "out.tif: TIFF" },
+      "cut.tfm: a transform lacks its line of Parameters or FixedParameters" },
+    { { "apply", moving, "-r", fixed, "-o", folder / "out.tif" }, "out.tif: this format cannot hold" },
     { { "points", moving, "-t", "[" + folder / "planar.tfm" + ",1]", "-o", folder / "planar.tfm" },
       "is also an input" },
     { { "register", fixed, moving, "-o", folder.path, "--initial", "[" + folder / "transform.h5" + ",1]" },
@@ -172,11 +172,10 @@ TEST_P(Commands, TheNamedFileIsReadWhateverItsLetterCaseOrItsNeighbours)
   EXPECT_TRUE(PixelsOf(ReadFloats<3>(folder / "c.nrrd")) == PixelsOf(movingImage));
 }
 
-TEST_P(Commands, AFormatThatLosesTheGridGetsAWarning)
+TEST_P(Commands, AFormatThatLosesTheGridIsRefused)
 {
   EXPECT_EQ(Clreg({ "apply", moving, "-r", moving, "-o", folder / "straight.vtk" }).errors, "");
-  EXPECT_NE(Clreg({ "apply", moving, "-r", fixed, "-o", folder / "oblique.vtk" }).errors.find("warning"),
-            std::string::npos);
+  EXPECT_EQ(Clreg({ "apply", moving, "-r", fixed, "-o", folder / "oblique.vtk" }).status, 2);
 }
 
 TEST_P(Commands, WithNoOpenCLPlatformAutoUsesTheCPUAndOpenCLFails)

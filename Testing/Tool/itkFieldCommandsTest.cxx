@@ -87,7 +87,8 @@ TEST_P(FieldCommands, AFieldFileStandsInForItsTransform)
   const auto spline = AnySpline<3>(random, *image, 3, 1.5);
   WriteStockTransform(spline, folder / "spline.h5");
   Made("field", "spline.h5", "Warp.nii.gz");
-  Clreg({ "apply", reference, "-r", reference, "-t", folder / "Warp.nii.gz", "-o", folder / "out.mha" });
+  Clreg(
+    { "apply", reference, "-r", reference, "-t", folder / "Warp.nii.gz", "-o", folder / "out.mha", "--default", "0" });
   EXPECT_TRUE(
     AllNear(PixelsOf(ReadFloats<3>(folder / "out.mha")), PixelsOf(StockResample<3>(image, image, spline, 0)), 1e-3));
 

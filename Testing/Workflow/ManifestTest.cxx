@@ -39,8 +39,11 @@ TEST_F(Manifests, ReadTheSameHoweverTheyWereSaved)
     Texts found;
     for (const CohortPair & pair : Read(text).pairs)
     {
-      found.insert(found.end(),
-                   { pair.options.folder, pair.options.fixed, pair.options.moving, pair.options.fixedMask });
+      for (const std::string & path :
+           { pair.options.folder, pair.options.fixed, pair.options.moving, pair.options.fixedMask })
+      {
+        found.push_back(std::filesystem::path(path).lexically_normal());
+      }
     }
     EXPECT_EQ(found, (Texts{ folder / "out/1-b, 2", folder / "a.nii", folder / "b, 2.nii.gz", "/shared.nii",
                              folder / "out/2-c", folder / "a.nii", "/c.nii", folder / "m.nii" }))

@@ -63,8 +63,9 @@ SeriesIn(const std::string & folder)
   std::vector<Series> all;
   for (const DicomFile & file : FilesIn(folder, true))
   {
-    const DataSet &   data = file.data;
-    const std::string uid = data.Text(DCM_SeriesInstanceUID);
+    const DataSet & data = file.data;
+    // The cut may go through the series' name.
+    const std::string uid = file.isDamaged && !data.item->tagExists(DCM_Rows) ? "" : data.Text(DCM_SeriesInstanceUID);
     const std::string name = Lowercase(fs::path(file.path).filename().string());
     const bool        isMeant = fs::path(name).extension() == ".dcm" || fs::path(name).extension() == ".ima";
     if (uid.empty() && name != "dicomdir" &&

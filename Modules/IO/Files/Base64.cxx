@@ -22,7 +22,7 @@ DecodeBase64(const std::string & text)
     end = std::min(text.find_first_not_of('=', text.find('=', first)), text.size());
     unsigned char *                        piece = nullptr;
     const std::size_t                      count = OFStandard::decodeBase64({ &text[first], end - first }, piece);
-    const std::unique_ptr<unsigned char[]> owner(piece);
+    const std::unique_ptr<unsigned char[]> owner(count > 0 ? piece : nullptr); // DCMTK frees an empty one itself.
     bytes.append(piece, piece + count);
   }
   return bytes;

@@ -40,6 +40,21 @@ ByVolume(const NumberRows & rows, std::size_t count, std::size_t volumes, const 
   }
   return table;
 }
+
+// The columns of x, y and z under a header such as "gz,gy,gx". Empty for any other line.
+std::vector<std::size_t>
+AxisColumnsIn(const std::vector<std::string> & cells)
+{
+  std::string axes;
+  for (const std::string & cell : cells)
+  {
+    const std::size_t letter = cell.find_last_of("xyzXYZ");
+    axes += letter == std::string::npos ? " " : Lowercase(cell.substr(letter, 1));
+  }
+  const std::vector columns{ axes.find('x'), axes.find('y'), axes.find('z') };
+  return axes.size() == 3 && *std::max_element(columns.begin(), columns.end()) < 3 ? columns
+                                                                                   : std::vector<std::size_t>();
+}
 } // namespace
 
 NumberRows
@@ -48,6 +63,7 @@ ReadNumberRows(const std::string & path)
   std::istringstream       file(ContentsWithin(path, 16, "a table of gradients"));
   NumberRows               rows;
   std::vector<std::string> numbers;
+  std::vector<std::size_t> columns;
   bool                     hasSemicolons = false;
   for (const auto & [line, number] : LinesOf(WithPlainLineEnds(file), path))
   {
@@ -60,13 +76,15 @@ ReadNumberRows(const std::string & path)
         (rows.empty() && !isNumber(cells[0]) && !isMissing(cells[0]) &&
          2 * static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), isNumber)) <= cells.size()))
     {
+      columns = cells.empty() ? columns : AxisColumnsIn(cells);
       continue;
     }
     hasSemicolons = hasSemicolons || line.find(';') != std::string::npos;
     numbers.insert(numbers.end(), cells.begin(), cells.end());
     rows.emplace_back();
-    for (const std::string & cell : cells)
+    for (std::size_t n = 0; n < cells.size(); ++n)
     {
+      const std::string & cell = cells[columns.size() == cells.size() ? columns[n] : n];
       rows.back().push_back(isMissing(cell) ? 0 : NumberInCell(cell, path + ": line " + std::to_string(number)));
     }
   }

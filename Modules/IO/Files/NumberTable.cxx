@@ -375,23 +375,26 @@ NumberInCell(std::string cell, const std::string & place)
   return number ? *number : throw InputError(place + ": '" + cell.substr(0, 40) + "' is not a finite number");
 }
 
-// Semicolons separate cells where the comma is the decimal point. Elsewhere, 1,040 needs another number to tell.
+// Semicolons separate cells where the comma is the decimal mark. The other mark may group thousands, as in 1,040, so it
+// needs a number where it cannot.
 void
 CheckDecimalMark(const std::vector<std::string> & cells, char separator, const std::string & name)
 {
-  static const std::regex thousands("[-+]?[1-9][0-9]{0,2},[0-9]{3}");
-  const auto              hasComma = [](const std::string & cell) { return cell.find(',') != std::string::npos; };
-  const auto              hasDecimalComma = [&](const std::string & cell)
-  { return hasComma(cell) && (cell.size() > 8 || !std::regex_match(cell, thousands)); };
-  const auto comma = std::find_if(cells.begin(), cells.end(), hasComma);
-  if (comma != cells.end() && Joined(cells, "").find('.') != std::string::npos)
+  static const std::regex thousands("[-+]?[1-9][0-9]{0,2}[,.][0-9]{3}");
+  const auto              hasMark = [&](const std::string & cell)
+  { return cell.find(separator == ';' ? '.' : ',') != std::string::npos; };
+  const auto hasDecimals = [&](const std::string & cell)
+  { return hasMark(cell) && (cell.size() > 8 || !std::regex_match(cell, thousands)); };
+  const auto marked = std::find_if(cells.begin(), cells.end(), hasMark);
+  if (const std::string all = Joined(cells, "");
+      all.find(',') != std::string::npos && all.find('.') != std::string::npos)
   {
     throw InputError(name + ": has both commas and points in its numbers; save them with no thousands separator");
   }
-  if (comma != cells.end() && separator != ';' && std::none_of(cells.begin(), cells.end(), hasDecimalComma))
+  if (marked != cells.end() && std::none_of(cells.begin(), cells.end(), hasDecimals))
   {
-    throw InputError(name + ": the comma in '" + *comma +
-                     "' may mark thousands or decimals; save it with decimal points only");
+    throw InputError(name + ": '" + *marked +
+                     "' may have thousands or decimals; save it with commas between cells and points before decimals");
   }
 }
 

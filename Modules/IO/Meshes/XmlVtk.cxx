@@ -118,9 +118,7 @@ PutVtkText(pugi::xml_node array, const std::string & text)
   {
     array.remove_attribute(stale);
   }
-  while (array.remove_child(array.first_child())) // remove_children() frees twice in pugixml 1.13.
-  {
-  }
+  array.remove_children();
   array.text().set(text.c_str());
 }
 

@@ -2,6 +2,7 @@
 #include "IO/ElastixFile.h"
 #include "IO/ElastixTransform.h"
 #include "IO/Paths.h"
+#include "IO/Reading.h"
 #include "Report/Json.h"
 #include "Workflow/RegisterOptions.h"
 #include "clregErrors.h"
@@ -84,7 +85,9 @@ DigestOf(const std::string & argument)
   std::string    chunk(std::size_t{ 1 } << 18U, 0);
   for (const fs::path & path : FilesBehind(argument))
   {
-    std::error_code ignored;
+    const std::string   name = path.string();
+    const FileBeingRead reading(name);
+    std::error_code     ignored;
     for (std::ifstream file(fs::is_regular_file(path, ignored) ? path : "", std::ios::binary); file;)
     {
       const std::streamsize count = file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount();
