@@ -2,6 +2,7 @@
 #define itkCLDeviceImage_h
 
 #include "clregResident.h"
+#include "itkCLBackend.h"
 #include "itkImageBase.h"
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "Group/GroupFolder.h"
 #include "IO/Outputs.h"
 #include "Pair/PairFiles.h"
+#include "Workflow/RegisterOptions.h"
 #include "clregTemplate.h"
 
 #include <cstring>
