@@ -112,10 +112,10 @@ SaveDose(DcmDataset & set, const Image & dose, const std::filesystem::path & pat
   const AffineMap &   grid = dose.view.indexToWorld;
   const Quantisation  quantisation(HostData<double>(dose.pixels), dose.ValueCount(), 32,
                                    data.Text(DCM_DoseType) == "ERROR");
-  std::vector<double> offsets;
-  for (std::int64_t z = 0; z < dose.view.region.size[2]; ++z)
+  std::vector<double> offsets(dose.view.region.size[2]);
+  for (std::size_t z = 0; z < offsets.size(); ++z)
   {
-    offsets.push_back(std::copysign(grid.Scales()[2], grid.Determinant()) * static_cast<double>(z));
+    offsets[z] = std::copysign(grid.Scales()[2], grid.Determinant()) * static_cast<double>(z);
   }
   PlaceSlice(dose, 0, data);
   data.Set(DCM_NumberOfFrames, std::to_string(offsets.size()));

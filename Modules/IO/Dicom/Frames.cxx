@@ -142,7 +142,7 @@ struct LookUp
     // The entries' count, the first value, and their bits.
     const std::vector<double> layout =
       holder.Numbers(isPalette ? DCM_RedPaletteColorLookupTableDescriptor : DCM_LUTDescriptor);
-    for (std::uint16_t n = 0; n < (isPalette ? 3 : holder.item != nullptr ? 1 : 0); ++n)
+    for (int n = 0; n < (isPalette ? 3 : holder.item != nullptr ? 1 : 0); ++n)
     {
       const std::string bytes = holder.Bytes(isPalette ? DcmTagKey(0x0028, 0x1201 + n) : DCM_LUTData);
       const std::size_t count = layout.size() == 3 ? (std::llround(std::abs(layout[0])) + 65535) % 65536 + 1 : 0;

@@ -28,9 +28,9 @@ DecodedCodestream(std::string_view bytes)
   opj_dparameters_t settings;
   opj_set_default_decoder_parameters(&settings);
   opj_setup_decoder(codec.get(), &settings);
-  opj_image_t *                image = nullptr;
-  const bool                   hasHeader = opj_read_header(stream.get(), codec.get(), &image) != 0;
-  std::shared_ptr<opj_image_t> owner(image, opj_image_destroy);
+  opj_image_t *                      image = nullptr;
+  const bool                         hasHeader = opj_read_header(stream.get(), codec.get(), &image) != 0;
+  const std::shared_ptr<opj_image_t> owner(image, opj_image_destroy);
   return hasHeader && opj_decode(codec.get(), stream.get(), image) != 0 ? owner : nullptr;
 }
 } // namespace

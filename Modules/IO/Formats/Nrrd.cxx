@@ -216,7 +216,8 @@ ReadNrrd(const std::filesystem::path & path, bool needsPixels)
   image.view.type = type != NrrdTypes.end() ? static_cast<PixelType>(type - NrrdTypes.begin())
                                             : throw InputError("has an unknown pixel type");
   const int kind = axes.values.empty() ? nrrdKindScalar : nrrd->axis[axes.values[0]].kind;
-  image.view.components = axes.values.empty() ? 1 : std::min<int>(nrrd->axis[axes.values[0]].size, 1U << 30U);
+  image.view.components =
+    axes.values.empty() ? 1 : static_cast<int>(std::min<std::size_t>(nrrd->axis[axes.values[0]].size, 1U << 30U));
   image.kind = kind == nrrdKindRGBColor || kind == nrrdKindRGBAColor
                  ? PixelKind::Colour
                  : KindOfComponents(image.view.type, image.view.components);

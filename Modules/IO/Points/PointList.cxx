@@ -78,7 +78,7 @@ ReadPoints(const std::string & text,
 std::vector<std::array<Vector, 2>>
 ReadBoxes(std::istream & text, int dimension, const std::string & name)
 {
-  RowFormat                          format = FormatOf(dimension, "xyz", { "0", "1" }, "box", "boxes");
+  const RowFormat                    format = FormatOf(dimension, "xyz", { "0", "1" }, "box", "boxes");
   std::vector<std::array<Vector, 2>> boxes;
   for (const std::vector<double> & row : ReadTable(WithPlainLineEnds(text), format, name).rows)
   {

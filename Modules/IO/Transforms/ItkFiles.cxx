@@ -54,7 +54,7 @@ Hdf5Values(hid_t group, const std::string & name, hid_t type)
     throw InputError("is damaged, or has more than 2^28 control points");
   }
   std::vector<TValue> values(count);
-  return count == 0 || H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()) >= 0
+  return count == 0 || H5Dread(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<void *>(values.data())) >= 0
            ? values
            : throw InputError("is cut short or damaged");
 }
