@@ -1,6 +1,7 @@
 #include "Commands/TransformValues.h"
 #include "IO/DicomSeries.h"
 #include "IO/Paths.h"
+#include "Transform/Condense.h"
 #include "Warping/Defaults.h"
 #include "Warping/Losses.h"
 #include "Warping/Reorient.h"
@@ -167,7 +168,9 @@ Apply(Context & context, const ApplyValues & values)
   }
 
   context.execution.caller = "CLResampleImageFilter";
-  const auto filled = [&](Image target)
+  const Chain quick = Condensed({ nullptr, context.execution.threads, context.execution.checkpoint }, chain,
+                                grid.view.region, grid.view.indexToWorld);
+  const auto  filled = [&](Image target)
   {
     target.dimension = grid.dimension;
     target.view.indexToWorld = grid.view.indexToWorld;
@@ -175,7 +178,7 @@ Apply(Context & context, const ApplyValues & values)
     for (std::int64_t n = 0; n < image.volumes; ++n)
     {
       volume.pixels = image.ViewOf(n).pixels;
-      Resample(context.execution, volume, chain, target.ViewOf(n),
+      Resample(context.execution, volume, quick, target.ViewOf(n),
                { interpolation, true, PixelValue::Nearest(outside, target.view.type) });
     }
     return target;
