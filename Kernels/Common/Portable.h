@@ -5,11 +5,19 @@
 
 #ifdef __OPENCL_VERSION__
 
+// Left to itself, a compiler fuses other multiplies and adds in a batch's kernel than in the plain one.
+#  pragma OPENCL FP_CONTRACT OFF
 #  ifdef cl_khr_fp64
 #    pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #  endif
 #  ifndef REAL
 #    define REAL float
+#  endif
+
+#  ifdef CLREG_BATCHED
+#    define CLREG_TABLE __global const // It lies in a buffer that is too large to be constant.
+#  else
+#    define CLREG_TABLE __constant
 #  endif
 
 #  define CLREG_PASTE(a, b) a##b

@@ -28,8 +28,9 @@ TermsOf(float a, float b)
 
 // Near a row's ends the loads shift inwards, and weights choose among them. So no load waits for a test.
 CLREG_INLINE void
-WalkWindows(int fits,
-            int radius,
+WalkWindows(Extent item,
+            int    fits,
+            int    radius,
             __global const float * restrict fixed,
             __global float * restrict warped,
             __global float * restrict derivatives,
@@ -39,7 +40,6 @@ WalkWindows(int fits,
             CorrelationRule rule,
             Triple          fused)
 {
-  const Extent item = ThisItem();
   const Extent first = { item.x, item.y * ROWS, item.z * run };
   if (IsBeyond(first, size))
   {
@@ -83,10 +83,11 @@ WalkWindows(int fits,
         CLREG_UNROLL
         for (int step = 0; step <= 2 * radius; ++step)
         {
-          const int at = IS_NARROW ? min(step, size.x - 1) : step;
-          sums += weights[step] * (fits ? TermsOf((fixed + n)[at], (warped + n)[at])
-                                        : (float8)((derivatives + n)[at], (derivatives + plane + n)[at],
-                                                   (derivatives + 2 * plane + n)[at], 0, (float4)0));
+          const int    at = IS_NARROW ? min(step, size.x - 1) : step;
+          const float8 terms = fits ? TermsOf((fixed + n)[at], (warped + n)[at])
+                                    : (float8)((derivatives + n)[at], (derivatives + plane + n)[at],
+                                               (derivatives + 2 * plane + n)[at], 0, (float4)0);
+          sums = fma((float8)weights[step], terms, sums);
         }
         CLREG_UNROLL
         for (int own = 0; own < ROWS; ++own)
@@ -130,10 +131,11 @@ WalkWindows(int fits,
 }
 
 // A constant radius lets the loops unroll.
-#define WALK_WINDOWS(fits)                                                                    \
-  (rule.radius == 1                                                                           \
-     ? WalkWindows(fits, 1, fixed, warped, derivatives, correlations, size, run, rule, fused) \
-     : WalkWindows(fits, CLREG_WINDOW_RADIUS, fixed, warped, derivatives, correlations, size, run, rule, fused))
+#define WALK_WINDOWS(fits)                                                                                           \
+  (rule.radius == 1                                                                                                  \
+     ? WalkWindows(ThisItem(), fits, 1, fixed, warped, derivatives, correlations, size, run, rule, fused)            \
+     : WalkWindows(ThisItem(), fits, CLREG_WINDOW_RADIUS, fixed, warped, derivatives, correlations, size, run, rule, \
+                   fused))
 
 __kernel void
 FitWindows(__global const float * restrict fixed,

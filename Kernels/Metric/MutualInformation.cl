@@ -44,7 +44,7 @@ ClearCells(__local uint * shared, __global uint * next)
   FOR_EACH_IN_GROUP(cell, CLREG_CELLS)
   {
     shared[cell] = 0;
-    if (ThisGroup().x == 0)
+    if (get_global_id(0) < get_local_size(0))
     {
       next[cell] = 0;
     }

@@ -5,18 +5,18 @@
   __kernel void Name(__global const float * restrict fixed, __global const float * restrict input,         \
                      __global const float * restrict extra, Extent size, __global float * restrict output) \
   {                                                                                                        \
-    RunPass(pass, fixed, input, extra, size, output);                                                      \
+    RunPass(pass, ThisItem(), fixed, input, extra, size, output);                                          \
   }
 
 CLREG_INLINE void
 RunPass(int                    pass,
+        Extent                 at,
         __global const float * fixed,
         __global const float * input,
         __global const float * extra,
         Extent                 size,
         __global float *       output)
 {
-  const Extent at = ThisItem();
   if (IsBeyond(at, size))
   {
     return;

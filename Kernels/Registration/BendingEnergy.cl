@@ -1,4 +1,5 @@
 #include "BendingEnergyMath.h"
+#include "Indexing.h"
 
 // An item for each float of the gradient.
 __kernel void

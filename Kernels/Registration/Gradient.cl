@@ -1,3 +1,5 @@
+#include "Indexing.h"
+
 __kernel void
 AddWeighted(__global float * sum, float kept, __global const float * addend, float weight, int count)
 {

@@ -51,7 +51,7 @@
 #endif
 
 CLREG_INLINE Real
-SumOfWindow(int radius, __constant Real * taps, const Real * centre)
+SumOfWindow(int radius, CLREG_TABLE Real * taps, const Real * centre)
 {
   Real sum = 0;
   CLREG_UNROLL
@@ -66,7 +66,7 @@ SumOfWindow(int radius, __constant Real * taps, const Real * centre)
 }
 
 CLREG_INLINE Real
-SumOfLine(int radius, __constant Real * taps, __global const Real * line, size_t stride, int at, int length)
+SumOfLine(int radius, CLREG_TABLE Real * taps, __global const Real * line, size_t stride, int at, int length)
 {
   Real sum = 0;
   for (int step = -radius; step <= radius; ++step)
@@ -85,7 +85,7 @@ UnrolledIndex(int index, int length)
 
 // Four voxels that lie in one row, at `x`.
 CLREG_INLINE void
-ConvolveQuad(int radius, __constant Real * taps, __global const Real4 * own, int x, int width, __global Real4 * output)
+ConvolveQuad(int radius, CLREG_TABLE Real * taps, __global const Real4 * own, int x, int width, __global Real4 * output)
 {
   const Real leftmost = ((__global const Real *)own)[max(-x, -radius)];
   const Real rightmost = ((__global const Real *)own)[min(width - 1 - x, radius + 3)];
@@ -122,9 +122,9 @@ ConvolveQuad(int radius, __constant Real * taps, __global const Real4 * own, int
 __kernel void
 ConvolveRows(__global const Real * restrict input,
              __global Real * restrict output,
-             Extent            size,
-             __constant Real * taps,
-             int               radius)
+             Extent             size,
+             CLREG_TABLE Real * taps,
+             int                radius)
 {
   if (4 * get_global_id(0) >= CountOf(size))
   {
@@ -147,9 +147,9 @@ ConvolveRows(__global const Real * restrict input,
 __kernel void
 ConvolveVectorRows(__global const Real4 * restrict input,
                    __global Real4 * restrict output,
-                   Extent            size,
-                   __constant Real * taps,
-                   int               radius)
+                   Extent             size,
+                   CLREG_TABLE Real * taps,
+                   int                radius)
 {
   const Extent at = ThisItem();
   if (!IsBeyond(at, size))
@@ -166,7 +166,7 @@ ConvolveVectorRows(__global const Real4 * restrict input,
 
 CLREG_INLINE void
 ConvolveRun(int                   radius,
-            __constant Real *     taps,
+            CLREG_TABLE Real *    taps,
             __global const Real * column,
             int                   stride,
             int                   first,
@@ -194,9 +194,9 @@ ConvolveRun(int                   radius,
 __kernel void
 ConvolveColumns(__global const Real * restrict input,
                 __global Real * restrict output,
-                Extent            size,
-                __constant Real * taps,
-                int               radius)
+                Extent             size,
+                CLREG_TABLE Real * taps,
+                int                radius)
 {
   const Extent at = ThisItem();
   const int    first = at.y * RUN;

@@ -26,7 +26,7 @@ OutputOf(Real value)
 
 // What an interpolation needs beside the input.
 #if defined(TAPS)
-#  define EXTRA_PARAMETERS , __global const Real *restrict values, __constant Real *polynomials
+#  define EXTRA_PARAMETERS , __global const Real *restrict values, CLREG_TABLE Real *polynomials
 #  define EXTRAS , values, polynomials
 #elif defined(LABEL)
 #  define EXTRA_PARAMETERS , VoteShape shape
@@ -140,13 +140,19 @@ WriteBatch(__global const PIXEL * restrict input,
   }
 }
 
-// An item computes `run` voxels along z of the region of `size` voxels at `start`.
-#define RESAMPLE_PARAMETERS                                                                                        \
-  __global const PIXEL *restrict input, IndexBox box, __global OUTPUT *restrict output, Extent start, Extent size, \
-    int run, OUTPUT outside, PointMap last EXTRA_PARAMETERS
-
+// In each of these, an item computes `run` voxels along z of the region of `size` voxels at `start`.
 __kernel void
-ResampleAffine(RESAMPLE_PARAMETERS)
+ResampleAffine(__global const PIXEL * restrict input,
+               IndexBox box,
+               __global OUTPUT * restrict output,
+               Extent   start,
+               Extent   size,
+               int      run,
+               OUTPUT   outside,
+               PointMap last,
+               __global const Real * restrict values,
+               CLREG_TABLE Real * polynomials,
+               VoteShape          shape)
 {
   const Extent at = ThisItem();
   if (at.x >= size.x || at.y >= size.y)
@@ -170,8 +176,18 @@ ResampleAffine(RESAMPLE_PARAMETERS)
 
 // `slices` has the control points' support for each slice of the region.
 __kernel void
-ResampleAlignedSpline(RESAMPLE_PARAMETERS,
-                      ChainLink link,
+ResampleAlignedSpline(__global const PIXEL * restrict input,
+                      IndexBox box,
+                      __global OUTPUT * restrict output,
+                      Extent   start,
+                      Extent   size,
+                      int      run,
+                      OUTPUT   outside,
+                      PointMap last,
+                      __global const Real * restrict values,
+                      CLREG_TABLE Real * polynomials,
+                      VoteShape          shape,
+                      ChainLink          link,
                       __global const Real4 * restrict controlPoints,
                       __global const Support * restrict slices)
 {
@@ -200,7 +216,17 @@ ResampleAlignedSpline(RESAMPLE_PARAMETERS,
 }
 
 __kernel void
-ResampleChain(RESAMPLE_PARAMETERS,
+ResampleChain(__global const PIXEL * restrict input,
+              IndexBox box,
+              __global OUTPUT * restrict output,
+              Extent   start,
+              Extent   size,
+              int      run,
+              OUTPUT   outside,
+              PointMap last,
+              __global const Real * restrict values,
+              CLREG_TABLE Real * polynomials,
+              VoteShape          shape,
               __global const ChainLink * restrict links,
               int linkCount,
               __global const Real4 * restrict controlPoints,

@@ -10,7 +10,7 @@ typedef struct
 
 // `polynomials` has each tap's coefficients, the highest first.
 CLREG_INLINE TapRow
-TapRowAt(__constant Real * polynomials, Real x, int first, int last)
+TapRowAt(CLREG_TABLE Real * polynomials, Real x, int first, int last)
 {
   const TapPlace placed = PlaceAmongTaps(x, first, last, TAPS);
   const int      length = last - first + 1;
@@ -70,7 +70,7 @@ SumOfPlane(__global const Real * restrict plane, int width, const TapRow * x, co
 }
 
 CLREG_INLINE Real
-SumOfTaps(__global const Real * restrict values, __constant Real * polynomials, IndexBox box, Point p)
+SumOfTaps(__global const Real * restrict values, CLREG_TABLE Real * polynomials, IndexBox box, Point p)
 {
   const TapRow x = TapRowAt(polynomials, p.x, box.first.x, box.last.x);
   const TapRow y = TapRowAt(polynomials, p.y, box.first.y, box.last.y);

@@ -35,7 +35,7 @@ GatherAlongZ(__global const float * restrict weights,
       CLREG_UNROLL
       for (int age = 0; age < 4; ++age)
       {
-        sums[age] += VoxelWeight(axis, z, oldest + age) * vector;
+        sums[age] = fma((float4)VoxelWeight(axis, z, oldest + age), vector, sums[age]);
       }
     }
     if (oldest >= first)

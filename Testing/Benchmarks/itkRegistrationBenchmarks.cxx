@@ -120,6 +120,35 @@ RunRegistration(benchmark::State & state, Backend backend, const std::string & p
   state.SetLabel(NameOf(filter->GetBackendUsed()));
   return seconds;
 }
+
+// Of the three hippocampi in turn, which differ in size, or of one pair. It returns the seconds for each.
+double
+RunBatchOf(benchmark::State & state, Backend backend, const std::string & kind, std::size_t count)
+{
+  std::vector<clreg::Image> images;
+  for (const std::string & pair :
+       kind == "lung" ? std::vector{ kind }
+                      : std::vector<std::string>{ "suite/hippocampus-1", "suite/hippocampus-3", "suite/hippocampus-5" })
+  {
+    for (const char * side : { "/fixed.nii.gz", "/moving.nii.gz" })
+    {
+      images.push_back(ReadImage(Environment("CLREG_TEST_DATA") + "/" + pair + side, Channels::ToLuminance));
+    }
+  }
+  std::vector<clreg::Image>     warped;
+  std::vector<RegistrationTask> tasks;
+  for (std::size_t n = 0; n < count; ++n)
+  {
+    const clreg::Image * pair = &images[2 * n % images.size()];
+    warped.push_back(pair[0].Blank(pair[1].view.type));
+    tasks.push_back(
+      { { pair[0].View(), {}, "fixed", {} }, { pair[1].View(), {}, "moving", {} }, {}, warped.back().view });
+  }
+  std::vector<RegistrationOutcome> outcomes;
+  const double seconds = SecondsOf([&] { outcomes = RegisterBatch({ backend, Threads(), {}, "benchmark" }, tasks); });
+  state.SetLabel(NameOf(outcomes.back().result.report.backend.used));
+  return seconds / static_cast<double>(count);
+}
 } // namespace
 
 void
@@ -129,6 +158,16 @@ RegisterRegistrationBenchmarks()
   if (!Environment("CLREG_TEST_DATA").empty())
   {
     pairs.insert(pairs.begin(), { "lung", "brain", "lung-x10" });
+    for (const Backend backend : { Backend::OpenCL, Backend::CPU })
+    {
+      for (const auto & batch :
+           std::map<std::string, std::size_t>{ { "hippocampus", 1 }, { "hippocampus-x300", 300 }, { "lung-x8", 8 } })
+      {
+        Add(std::string("batch/") + NameOf(backend) + "/bspline/" + batch.first, 3,
+            [=](benchmark::State & state)
+            { return RunBatchOf(state, backend, batch.first.substr(0, batch.first.find('-')), batch.second); });
+      }
+    }
   }
   for (const Backend backend : { Backend::OpenCL, Backend::Auto, Backend::CPU })
   {

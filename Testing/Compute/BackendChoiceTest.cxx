@@ -6,7 +6,7 @@ namespace clreg::testing::CLREG_THIS_FILE
 {
 namespace
 {
-const Workload Large{ 100, 0, false, true, "large" };
+const Workload Large{ 100, 0, false, true, true, "large" };
 
 bool
 HasGPU()
@@ -35,7 +35,7 @@ TEST(BackendChoice, AutoTakesAGPUButNeverACPUDevice)
 TEST(BackendChoice, AutoKeepsATinyJobOnTheCPUEvenWithTheDeviceOpen)
 {
   EXPECT_EQ(RunNothing(Backend::OpenCL, {}).used, Backend::OpenCL);
-  const BackendReport report = RunNothing(Backend::Auto, { 1e-6, 100, false, false, {} });
+  const BackendReport report = RunNothing(Backend::Auto, { 1e-6, 100, false, false, true, {} });
   EXPECT_EQ(report.used, Backend::CPU);
   EXPECT_NE(report.fallbackReason.find("too small"), std::string::npos);
 }

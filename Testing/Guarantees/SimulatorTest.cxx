@@ -1,5 +1,6 @@
 #include "BuildFacts.h"
 #include "Group/Fusion.h"
+#include "Intensity/Statistics.h"
 #include "Jobs.h"
 #include "Layer.h"
 #include "Series/StackFit.h"
@@ -24,6 +25,13 @@ RunGroupKernels()
   FuseLabels(executor, image, { { image.pixels, std::vector<std::uint16_t>(values.size(), 1) } }, true);
   FitStack(executor, volumes, image, TransformKind::Rigid, true, fits);
   AverageStack(executor, volumes, fits, image);
+  executor.RunBatch(
+    2, 0,
+    [](std::size_t n, const Executor & own)
+    {
+      const Volume ones{ own.Upload(std::vector<float>(35 * (n + 1), 1)), { 7, 5, static_cast<int>(n) + 1 }, {} };
+      EXPECT_EQ(Summarize(own, ones, {}).sum, 35 * (n + 1));
+    });
 }
 } // namespace
 
@@ -42,7 +50,7 @@ TEST(Kernels, AllRunOnSmallInputs)
       EXPECT_EQ(job.run({ Backend::OpenCL, 1, {}, {} }).report.used, Backend::OpenCL) << job.name;
     }
   }
-  layer.RunEachKernelOnly(4 * runs);
+  layer.RunEachKernelOnly(4 * runs, { "Summarize" });
   RunGroupKernels();
   layer.RunEachKernelOnly(runs, { "ToFloat", "Summarize", "ChangeValues", "CountFewBins", "CountManyBins" });
   for (const TermKind & kind : TermKinds())

@@ -5,6 +5,8 @@
 #include "Resample/Smooth.h"
 #include "clregErrors.h"
 
+#include <set>
+
 // What the default registration chooses, drops and ignores. Every result is also repeated from its plan.
 namespace clreg::testing::CLREG_THIS_FILE
 {
@@ -60,9 +62,19 @@ protected:
     EXPECT_EQ(result.report.backend.used, GetParam());
     RegistrationSettings again;
     again.plan = result.report.plan;
-    const double error = ScoreOf(execution, pair, result.transform);
-    EXPECT_EQ(ScoreOf(execution, pair, Registered(execution, pair, again).transform), error);
+    const double             error = ScoreOf(execution, pair, result.transform);
+    const RegistrationResult replayed = Registered(execution, pair, again);
+    EXPECT_EQ(ScoreOf(execution, pair, replayed.transform), error);
+    ExpectTheSameVerdict(replayed.report);
     return error;
+  }
+
+  void
+  ExpectTheSameVerdict(const RegistrationReport & other) const
+  {
+    EXPECT_EQ(other.verdict, result.report.verdict);
+    EXPECT_EQ(other.reasons, result.report.reasons);
+    EXPECT_EQ(other.edgeAlignment, result.report.edgeAlignment);
   }
 
   bool
@@ -159,6 +171,26 @@ TEST_P(Choices, AMirroredHeaderIsNamed)
   Fit(pair);
   EXPECT_NE(result.report.verdict, Verdict::Good);
   EXPECT_NE(result.report.reasons.at(0).find("mirrored"), std::string::npos);
+}
+
+TEST_P(Choices, AGivenTransformGetsTheVerdictOfTheFitThatFoundIt)
+{
+  const auto noise = [this](const Vector & p) { return Brain(p) > 0 ? Uniform(0, 1) : 0; };
+  RealPair   mirrored = Slices({}, Head, Head);
+  mirrored.moving = Relocated(mirrored.moving, AffineMap::Scaling({ -1, 1, 1 }));
+  std::set<Verdict> verdicts;
+  settings.transform = TransformKind::Affine;
+  for (const RealPair & pair : { Slices(move, Head, Brain), mirrored, Slices(move, Head, noise) })
+  {
+    Fit(pair);
+    RegistrationSettings given;
+    given.initial = result.transform;
+    given.plan.stages = { { TransformKind::Affine } };
+    given.plan.stages[0].isDropped = true;
+    ExpectTheSameVerdict(Registered(execution, pair, given).report);
+    verdicts.insert(result.report.verdict);
+  }
+  EXPECT_GT(verdicts.size(), 1U);
 }
 
 TEST_P(Choices, TheReverseFitMakesTheTwoDirectionsAgree)

@@ -1,8 +1,8 @@
 #include "BackendTest.h"
 #include "Models/LinkGrid.h"
-#include "Optimizers/Adam.h"
 #include "Oracles.h"
 #include "Shapes.h"
+#include "Solver/Adam.h"
 #include "Transform/CompiledChain.h"
 
 namespace clreg::testing::CLREG_THIS_FILE

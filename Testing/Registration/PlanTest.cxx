@@ -1,5 +1,5 @@
+#include "Auto/ChoosePlan.h"
 #include "BackendTest.h"
-#include "Engine.h"
 #include "Jobs.h"
 #include "Painted.h"
 #include "clregErrors.h"
@@ -125,14 +125,15 @@ TEST_P(Plans, ShareAPreparedImageWithNoChangeToAny)
   const PreparedImage shared(executor, { fixed.View(), {}, "fixed", {} });
   const auto          fit = [&](const PreparedImage & prepared, const Image & other)
   {
-    const RegistrationImage first{ fixed.View(), {}, "fixed", {} };
-    const RegistrationImage second{ other.View(), {}, "moving", {} };
-    Monitor                 monitor(executor, settings);
-    RegistrationReport      report;
-    const PackedChain       chain =
-      RunPlan({ first, second, {} }, { executor, prepared, { executor, second, &prepared }, 2, monitor }, settings, {},
-              report)
-        .value();
+    const RegistrationImage  first{ fixed.View(), {}, "fixed", {} };
+    const RegistrationImage  second{ other.View(), {}, "moving", {} };
+    Monitor                  monitor(executor, settings);
+    std::vector<std::string> warnings;
+    const PackedChain        chain =
+      ChoosePlan({ first, second, {} }, { executor, prepared, { executor, second, &prepared }, 2, monitor },
+                 { settings.guidance, warnings }, settings, {})
+        .value()
+        .chain;
     const auto & last = std::get<SplineLayout>(chain.steps.front());
     return std::pair(executor.Download(chain.controlPoints, 4 * (last.firstControlPoint + CountOf(last.size))),
                      std::get<AffineMap>(chain.steps.back()).rows);

@@ -4,6 +4,7 @@
 #include "BackendTest.h"
 #include "Oracles.h"
 #include "Painted.h"
+#include "Solver/Adam.h"
 #include "Terms/Terms.h"
 #include "Transform/MapGrid.h"
 
@@ -52,7 +53,7 @@ protected:
     ControlPointStepper stepper(executor, grid.points);
     ControlPointStep    step = grid.Step();
     step.adam = AdamStepAt({ "adam", 0.9, 0.99 }, 0, 0.1);
-    stepper.Step(gradient.ByControlPoint(), gradient.leftToStep, step, points);
+    stepper.Step(gradient.ByControlPoint(), gradient.deferred, step, points);
     return executor.Download(stepper.moments, 4 * CountOf(grid.points.free));
   }
 

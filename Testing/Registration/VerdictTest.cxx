@@ -1,4 +1,4 @@
-#include "Diagnostics/Verdict.h"
+#include "Quality/Verdict.h"
 #include "BackendTest.h"
 #include "Compute/Text.h"
 #include "Shapes.h"
@@ -29,7 +29,7 @@ TEST(Verdicts, NameEachSignOfFailure)
   EXPECT_EQ(Judged([](auto &, auto &) {}), "good: ");
   EXPECT_EQ(Judged(
               [](Findings & found, auto &) {
-                found.fitted = AffineMap::Scaling({ 1.7, 0.9, 1 });
+                found.linear = AffineMap::Scaling({ 1.7, 0.9, 1 });
               }),
             "doubtful: implausible scale: lengths change by factors from 0.90 to 1.70");
   EXPECT_PRED_FORMAT2(IsSubstring, "doubtful: implausible volume change",
@@ -40,9 +40,9 @@ TEST(Verdicts, NameEachSignOfFailure)
   EXPECT_PRED_FORMAT2(IsSubstring, "when shifted",
                       Judged([](auto &, RegistrationReport & report) { report.edgeSharpness = 0.1; }));
   EXPECT_PRED_FORMAT2(IsSubstring, "in another position",
-                      Judged([](Findings & found, auto &) { found.rivalry = 0.9; }));
+                      Judged([](Findings & found, auto &) { found.runnerUpRatio = 0.9; }));
   EXPECT_PRED_FORMAT2(IsSubstring, "doubtful: the images say too little",
-                      Judged([](Findings & found, auto &) { found.isGuess = true; }));
+                      Judged([](Findings & found, auto &) { found.guess = StartKind::Centres; }));
   EXPECT_PRED_FORMAT2(IsSubstring, "failed: the images look unrelated",
                       Judged([](auto &, RegistrationReport & report) { report.edgeAlignment = 0.03; }));
 }
@@ -52,7 +52,7 @@ TEST(Verdicts, ADeformationThatAlignsTheEdgesClearsAWeakLinearFit)
   const auto change = [](Findings & found, RegistrationReport & report)
   {
     report.edgeSharpness = 0.1;
-    found.deformedAlignment = 0.65;
+    found.deformedAlignment = [] { return 0.65; };
   };
   EXPECT_EQ(Judged(change), "good: ");
 }

@@ -1,5 +1,5 @@
-#include "Diagnostics/VolumeChange.h"
 #include "Models/Unfold.h"
+#include "Quality/VolumeChange.h"
 #include "RealPairs.h"
 #include "TermTest.h"
 

@@ -80,17 +80,20 @@ Run(const Execution & execution, const Workload & workload, const std::function<
   std::string reason;
   if (execution.backend == Backend::Auto)
   {
+    bool hasDevice = false;
     try
     {
       if (DevicePays(execution, workload))
       {
+        hasDevice = OpenDevice(execution) != nullptr;
         return RunOnDevice(execution, workload, job);
       }
       reason = "the job is too small to gain from a GPU";
     }
     catch (const DeviceError & error)
     {
-      if (dynamic_cast<const SelfTestError *>(&error) != nullptr && NamesDevice(execution))
+      if ((dynamic_cast<const SelfTestError *>(&error) != nullptr && NamesDevice(execution)) ||
+          (hasDevice && !workload.fallsBack))
       {
         throw;
       }

@@ -12,21 +12,6 @@ Megabytes(std::size_t bytes)
   return std::to_string((bytes + (1U << 20U) - 1) >> 20U) + " MB";
 }
 
-std::size_t
-AllowedBytes(const DeviceInfo & info)
-{
-  const std::string text = Environment("CLREG_DEVICE_MEMORY_MB");
-  if (text.empty() || IsSelfTesting())
-  {
-    return info.memoryBytes;
-  }
-  if (text.size() > 9 || text.find_first_not_of("0123456789") != std::string::npos)
-  {
-    throw InputError("CLREG_DEVICE_MEMORY_MB: '" + text + "' is not a whole number of megabytes");
-  }
-  return std::min<std::size_t>(info.memoryBytes, std::stoull(text) << 20U);
-}
-
 // Forced inlining turns a struct argument into a byte copy, and Mesa 25.0 drops stores that only such a copy reads.
 std::string
 BuildOptionsFor(const DeviceInfo & info)
@@ -56,6 +41,21 @@ Device::Device(cl_platform_id platform, cl_device_id device, DeviceInfo descript
 {
 }
 
+std::size_t
+Device::AllowedBytes() const
+{
+  const std::string text = Environment("CLREG_DEVICE_MEMORY_MB");
+  if (text.empty() || IsSelfTesting())
+  {
+    return info.memoryBytes;
+  }
+  if (text.size() > 9 || text.find_first_not_of("0123456789") != std::string::npos)
+  {
+    throw InputError("CLREG_DEVICE_MEMORY_MB: '" + text + "' is not a whole number of megabytes");
+  }
+  return std::min<std::size_t>(info.memoryBytes, std::stoull(text) << 20U);
+}
+
 void
 Device::CheckRoomFor(std::size_t bytes, std::size_t largestBufferBytes) const
 {
@@ -63,7 +63,7 @@ Device::CheckRoomFor(std::size_t bytes, std::size_t largestBufferBytes) const
   {
     throw MemoryError("a buffer of " + Megabytes(largestBufferBytes) + " is larger than " + info.name + " allows");
   }
-  if (bytes > AllowedBytes(info))
+  if (bytes > AllowedBytes())
   {
     throw MemoryError("the job needs at least " + Megabytes(bytes) + ", more memory than is allowed on " + info.name);
   }

@@ -17,6 +17,10 @@ class Device : public std::enable_shared_from_this<Device>
 public:
   Device(cl_platform_id platform, cl_device_id device, DeviceInfo description, std::shared_ptr<SelfTest> test);
 
+  /** All its memory, or CLREG_DEVICE_MEMORY_MB. */
+  std::size_t
+  AllowedBytes() const;
+
   /** Throws a MemoryError unless this much could be in use at once. */
   void
   CheckRoomFor(std::size_t bytes, std::size_t largestBufferBytes) const;

@@ -1,5 +1,6 @@
 #include "Compute/Executor.h"
 
+#include "Batch/Lane.h"
 #include "Compute/HostMemory.h"
 #include "Device.h"
 
@@ -44,6 +45,7 @@ int
 Executor::RunLength(Extent size, int longest, int share) const
 {
   constexpr std::ptrdiff_t itemsPerComputeUnit = 2048;
+  share *= m_Lane != nullptr ? static_cast<int>(m_Lane->Companions()) : 1;
   return static_cast<int>(
     std::clamp<std::ptrdiff_t>(share * CountOf(size) / (itemsPerComputeUnit * Info().computeUnits), 1, longest));
 }
@@ -51,7 +53,15 @@ Executor::RunLength(Extent size, int longest, int share) const
 Buffer
 Executor::AllocateBytes(std::size_t bytes) const
 {
-  return OnDevice() ? m_Device->pool.Take(bytes, m_Device->shared_from_this()) : HostPool().Take(bytes);
+  return m_Lane != nullptr ? m_Lane->Allocate(bytes)
+         : OnDevice()      ? m_Device->pool.Take(bytes, m_Device->shared_from_this())
+                           : HostPool().Take(bytes);
+}
+
+Resident
+Executor::Keep(const Buffer & buffer) const
+{
+  return { m_Lane != nullptr ? m_Lane->Lasting(buffer) : buffer, m_Device };
 }
 
 Buffer
@@ -79,7 +89,8 @@ Executor::Write(const Buffer & target, const void * source, std::size_t bytes) c
 {
   if (OnDevice())
   {
-    m_Device->staging.Upload(m_Threads, OnCard(target), source, bytes);
+    m_Lane != nullptr ? m_Lane->Write(m_Threads, target, source, bytes)
+                      : m_Device->staging.Upload(m_Threads, OnCard(target), 0, source, bytes);
     CountTraffic(UploadedBytes, bytes);
   }
   else if (bytes > 0)
@@ -109,7 +120,8 @@ Executor::ReadBytes(void * target, const Buffer & source, std::size_t offset, st
 {
   if (OnDevice())
   {
-    m_Device->staging.Download(m_Threads, target, OnCard(source), offset, bytes);
+    m_Lane != nullptr ? m_Lane->Read(m_Threads, target, source, offset, bytes)
+                      : m_Device->staging.Download(m_Threads, target, OnCard(source), offset, bytes);
     CountTraffic(DownloadedBytes, bytes);
   }
   else if (bytes > 0)
@@ -125,7 +137,11 @@ Executor::Copy(const Buffer & target,
                std::size_t    bytes,
                std::size_t    sourceOffset) const
 {
-  if (OnDevice())
+  if (m_Lane != nullptr)
+  {
+    m_Lane->Copy(target, targetOffset, source, sourceOffset, bytes);
+  }
+  else if (OnDevice())
   {
     CLREG_CALL(clEnqueueCopyBuffer, m_Device->queue.Handle(), OnCard(source), OnCard(target), sourceOffset,
                targetOffset, bytes, 0, nullptr, nullptr);
@@ -139,7 +155,11 @@ Executor::Copy(const Buffer & target,
 void
 Executor::Zero(const Buffer & buffer, std::size_t bytes) const
 {
-  if (OnDevice())
+  if (m_Lane != nullptr)
+  {
+    m_Lane->Copy(buffer, 0, {}, 0, bytes);
+  }
+  else if (OnDevice())
   {
     const cl_uint zero = 0;
     CLREG_CALL(clEnqueueFillBuffer, m_Device->queue.Handle(), OnCard(buffer), &zero, sizeof(zero), 0, bytes, 0, nullptr,
@@ -156,7 +176,7 @@ Executor::Flush() const
 {
   if (OnDevice())
   {
-    m_Device->queue.Flush();
+    m_Lane != nullptr ? m_Lane->Wait() : m_Device->queue.Flush();
   }
 }
 
@@ -165,7 +185,7 @@ Executor::Finish() const
 {
   if (OnDevice())
   {
-    m_Device->queue.Finish();
+    m_Lane != nullptr ? m_Lane->Wait({ true }) : m_Device->queue.Finish();
     CheckQueue();
   }
 }
@@ -186,10 +206,15 @@ Executor::ParallelFor(std::ptrdiff_t count, std::ptrdiff_t grain, const RangeBod
 }
 
 void
-Executor::LaunchArguments(const Kernel &                        kernel,
-                          LaunchRange                           range,
-                          std::initializer_list<KernelArgument> arguments) const
+Executor::LaunchArguments(const Kernel & kernel, LaunchRange range, const std::vector<KernelArgument> & arguments) const
 {
-  m_Device->launcher.Launch(kernel, range, arguments, m_MostLaunchItems, m_Checkpoint);
+  if (m_Lane != nullptr)
+  {
+    Pass(m_Checkpoint);
+    m_Lane->Launch(kernel, range, arguments);
+    return;
+  }
+  m_Device->launcher.Launch(m_Device->launcher.Tested(kernel, false), range, arguments, m_MostLaunchItems,
+                            m_Checkpoint);
 }
 } // namespace clreg

@@ -1,5 +1,6 @@
 #include "Launcher.h"
 
+#include "Batch/BatchedSource.h"
 #include "ProgramCache.h"
 
 #include <algorithm>
@@ -64,19 +65,21 @@ Launcher::Launcher(
 }
 
 Launcher::BuiltKernel &
-Launcher::Find(const Kernel & kernel)
+Launcher::Find(const Kernel & kernel, bool isBatched)
 {
+  const std::string      variant = isBatched ? "batched " + kernel.options : kernel.options;
   const std::scoped_lock lock(m_Mutex);
   const auto             named = m_Kernels.find(std::string_view(kernel.name));
-  BuiltKernel &          built = (named != m_Kernels.end() ? named->second : m_Kernels[kernel.name])[kernel.options];
+  BuiltKernel &          built = (named != m_Kernels.end() ? named->second : m_Kernels[kernel.name])[variant];
   if (built.kernel)
   {
     return built;
   }
-  OwnedProgram & program = m_Programs[kernel.program.name + (' ' + kernel.options)];
+  OwnedProgram & program = m_Programs[kernel.program.name + (' ' + variant)];
   if (!program)
   {
-    program = BuildProgram(m_Context, m_Device, kernel.program, m_Options + kernel.options);
+    const std::string source = isBatched ? BatchedSource(kernel.program.source) : kernel.program.source;
+    program = BuildProgram(m_Context, m_Device, { kernel.program.name, source.c_str() }, m_Options + kernel.options);
   }
   OwnedKernel created(CLREG_CREATE(clCreateKernel, program.get(), kernel.name));
   if (CLREG_ASK(cl_ulong, clGetKernelWorkGroupInfo, created.get(), m_Device, CL_KERNEL_LOCAL_MEM_SIZE) > m_LocalBytes)
@@ -92,17 +95,20 @@ Launcher::Find(const Kernel & kernel)
 
 // A kernel's arguments are the one part of OpenCL that threads may not share.
 void
-Launcher::Enqueue(BuiltKernel &                         built,
-                  std::initializer_list<KernelArgument> arguments,
-                  const Sizes &                         first,
-                  const Sizes &                         items,
-                  const Sizes &                         local)
+Launcher::Enqueue(BuiltKernel &                       built,
+                  const std::vector<KernelArgument> & arguments,
+                  const Sizes &                       first,
+                  const Sizes &                       items,
+                  const Sizes &                       local)
 {
   const std::scoped_lock lock(m_Mutex);
   cl_uint                index = 0;
   for (const KernelArgument & argument : arguments)
   {
-    CLREG_CALL(clSetKernelArg, built.kernel.get(), index++, argument.bytes, argument.value);
+    void * const memory = argument.buffer != nullptr ? argument.buffer->get() : nullptr;
+    CLREG_CALL(clSetKernelArg, built.kernel.get(), index++,
+               argument.buffer != nullptr ? sizeof(cl_mem) : argument.bytes,
+               argument.buffer != nullptr ? static_cast<const void *>(&memory) : argument.value);
   }
   cl_event launch = nullptr;
   CLREG_CALL(clEnqueueNDRangeKernel, m_Queue.Handle(), built.kernel.get(), 3, first.data(), items.data(), local.data(),
@@ -113,19 +119,25 @@ Launcher::Enqueue(BuiltKernel &                         built,
   }
 }
 
-void
-Launcher::Launch(const Kernel &                        kernel,
-                 LaunchRange                           range,
-                 std::initializer_list<KernelArgument> arguments,
-                 std::size_t                           mostItems,
-                 const Checkpoint &                    checkpoint)
+Launcher::BuiltKernel &
+Launcher::Tested(const Kernel & kernel, bool isBatched)
 {
-  BuiltKernel & built = Find(kernel);
+  BuiltKernel & built = Find(kernel, isBatched);
   if (!built.isTested && !IsSelfTesting())
   {
     m_SelfTest.Require(kernel.program);
     built.isTested = true;
   }
+  return built;
+}
+
+void
+Launcher::Launch(BuiltKernel &                       built,
+                 LaunchRange                         range,
+                 const std::vector<KernelArgument> & arguments,
+                 std::size_t                         mostItems,
+                 const Checkpoint &                  checkpoint)
+{
   const std::size_t groupItems = range.countsGroups ? built.groupItems : std::min(built.groupItems, MostTileItems);
   Sizes             local{ groupItems, 1, 1 };
   Sizes             groups{ static_cast<std::size_t>(range.count.x), static_cast<std::size_t>(range.count.y),

@@ -17,21 +17,6 @@ public:
   Launcher(
     cl_context context, cl_device_id device, Queue & queue, SelfTest & selfTest, std::string options, bool profiles);
 
-  /** Launches take at most `mostItems`, as far as work-groups allow. `checkpoint` comes before each. */
-  void
-  Launch(const Kernel &                        kernel,
-         LaunchRange                           range,
-         std::initializer_list<KernelArgument> arguments,
-         std::size_t                           mostItems,
-         const Checkpoint &                    checkpoint);
-
-  /** If it profiles, writes each kernel's launches and time since the last call. */
-  void
-  LogKernelTimes();
-
-private:
-  using Sizes = std::array<std::size_t, 3>;
-
   struct BuiltKernel
   {
     OwnedKernel             kernel;
@@ -40,14 +25,35 @@ private:
     std::vector<OwnedEvent> launches;
   };
 
+  /** One that `isBatched` is of BatchedSource. */
   BuiltKernel &
-  Find(const Kernel & kernel);
+  Find(const Kernel & kernel, bool isBatched);
+
+  /** The same, once its program has passed the self-test. */
+  BuiltKernel &
+  Tested(const Kernel & kernel, bool isBatched);
+
+  /** Launches take at most `mostItems`, as far as work-groups allow. `checkpoint` comes before each. */
   void
-  Enqueue(BuiltKernel &                         built,
-          std::initializer_list<KernelArgument> arguments,
-          const Sizes &                         first,
-          const Sizes &                         items,
-          const Sizes &                         local);
+  Launch(BuiltKernel &                       built,
+         LaunchRange                         range,
+         const std::vector<KernelArgument> & arguments,
+         std::size_t                         mostItems,
+         const Checkpoint &                  checkpoint);
+
+  /** If it profiles, writes each kernel's launches and time since the last call. */
+  void
+  LogKernelTimes();
+
+private:
+  using Sizes = std::array<std::size_t, 3>;
+
+  void
+  Enqueue(BuiltKernel &                       built,
+          const std::vector<KernelArgument> & arguments,
+          const Sizes &                       first,
+          const Sizes &                       items,
+          const Sizes &                       local);
 
   cl_context                                                             m_Context;
   cl_device_id                                                           m_Device;

@@ -177,10 +177,11 @@ Produce(const Executor & executor, const OutputView & image, const std::function
   const PixelBuffer buffer = AllocatePixels(executor, image.type, image.region, image.components);
   fill(buffer);
   executor.Flush();
-  const Resident result = executor.Keep(buffer.pixels);
+  const Resident result = image.resident != nullptr ? executor.Keep(buffer.pixels) : Resident();
   if (image.pixels != nullptr)
   {
-    result.CopyTo(image.pixels, image.Bytes(), executor.Threads());
+    TouchPages(executor.Threads(), image.pixels, image.Bytes());
+    executor.ReadImage(image.pixels, buffer.pixels, image.Bytes());
   }
   executor.Finish(); // A failure belongs to this job, which can still fall back.
   if (image.resident != nullptr)

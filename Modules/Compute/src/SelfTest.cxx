@@ -5,7 +5,7 @@
 
 #include <cmath>
 #include <fstream>
-#include <memory>
+#include <utility>
 
 namespace clreg
 {
@@ -59,6 +59,16 @@ IsSelfTesting()
   return IsInCheck;
 }
 
+SelfTesting::SelfTesting(bool is)
+  : m_Was(std::exchange(IsInCheck, is))
+{
+}
+
+SelfTesting::~SelfTesting()
+{
+  IsInCheck = m_Was;
+}
+
 // A line of the file is a check's name, a tab, and its outcome. Lines are only added, and the last that is whole holds.
 SelfTest::SelfTest(DeviceInfo device)
   : index(device.index)
@@ -88,10 +98,9 @@ SelfTest::SelfTest(DeviceInfo device)
 CheckResult
 SelfTest::Run(const KernelCheck & check)
 {
-  IsInCheck = true;
-  const std::unique_ptr<bool, void (*)(bool *)> leave(&IsInCheck, [](bool * flag) { *flag = false; });
-  const std::vector<float>                      expected = check.run({ Backend::CPU, 1, {}, {} });
-  CheckResult                                   result{ check.name, INFINITY, check.tolerance };
+  const SelfTesting        testing(true);
+  const std::vector<float> expected = check.run({ Backend::CPU, 1, {}, {} });
+  CheckResult              result{ check.name, INFINITY, check.tolerance };
   try
   {
     result.difference = RelativeDifference(check.run({ Backend::OpenCL, 1, std::to_string(index), {} }), expected);
@@ -118,6 +127,32 @@ SelfTest::IsDone(const KernelCheck & check) const
 }
 
 void
+SelfTest::RunOnce(const KernelCheck & check)
+{
+  if (!IsDone(check))
+  {
+    const std::scoped_lock lock(m_Running);
+    if (!IsDone(check))
+    {
+      Run(check);
+    }
+  }
+}
+
+bool
+SelfTest::GivesSameBitsInBatches()
+{
+  if (!m_IsOn || IsInCheck)
+  {
+    return true;
+  }
+  RunOnce(*std::find_if(KernelChecks().begin(), KernelChecks().end(),
+                        [](const KernelCheck & one) { return one.name == BatchCheck; }));
+  const std::scoped_lock lock(m_Mutex);
+  return m_Faults.at(BatchCheck).empty();
+}
+
+void
 SelfTest::Require(const Program & program)
 {
   if (!m_IsOn || IsInCheck)
@@ -126,14 +161,7 @@ SelfTest::Require(const Program & program)
   }
   for (const KernelCheck * check : ChecksOf(program))
   {
-    if (!IsDone(*check))
-    {
-      const std::scoped_lock lock(m_Running);
-      if (!IsDone(*check))
-      {
-        Run(*check);
-      }
-    }
+    RunOnce(*check);
   }
   if (const std::string failure = Failure(); !failure.empty())
   {
@@ -164,8 +192,8 @@ std::string
 SelfTest::Failure() const
 {
   const std::scoped_lock lock(m_Mutex);
-  const auto             failed =
-    std::find_if(m_Faults.begin(), m_Faults.end(), [](const auto & done) { return !done.second.empty(); });
+  const auto             failed = std::find_if(m_Faults.begin(), m_Faults.end(),
+                                               [](const auto & done) { return !done.second.empty() && done.first != BatchCheck; });
   return !m_IsOn || failed == m_Faults.end()
            ? ""
            : m_Device.name + " failed its self-test with the driver " + m_Device.driver + ": '" + failed->first + "' " +

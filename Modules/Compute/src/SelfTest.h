@@ -23,6 +23,20 @@ public:
 bool
 IsSelfTesting();
 
+/** Sets that for as long as it exists. */
+class SelfTesting
+{
+public:
+  explicit SelfTesting(bool is);
+  SelfTesting(const SelfTesting &) = delete;
+  SelfTesting &
+  operator=(const SelfTesting &) = delete;
+  ~SelfTesting();
+
+private:
+  bool m_Was;
+};
+
 /** What a check's tolerance is for. */
 double
 RelativeDifference(const std::vector<float> & actual, const std::vector<float> & expected);
@@ -37,6 +51,10 @@ public:
   void
   Require(const Program & program);
 
+  /** Whether BatchCheck passes. A device that fails only that runs a batch's jobs one by one. */
+  bool
+  GivesSameBitsInBatches();
+
   /** Runs every check, whatever is remembered. */
   std::vector<CheckResult>
   RunAll();
@@ -50,6 +68,8 @@ public:
 private:
   CheckResult
   Run(const KernelCheck & check);
+  void
+  RunOnce(const KernelCheck & check);
   bool
   IsDone(const KernelCheck & check) const;
 

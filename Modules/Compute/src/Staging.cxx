@@ -64,7 +64,7 @@ Staging::GrowFor(std::size_t bytes)
 }
 
 void
-Staging::Upload(int threads, cl_mem target, const void * source, std::size_t bytes)
+Staging::Upload(int threads, cl_mem target, std::size_t offset, const void * source, std::size_t bytes)
 {
   const std::scoped_lock lock(m_Mutex);
   GrowFor(bytes);
@@ -79,7 +79,7 @@ Staging::Upload(int threads, cl_mem target, const void * source, std::size_t byt
     char *            memory = m_Chunks + chunk * m_ChunkBytes;
     ParallelCopy(threads, memory, static_cast<const char *>(source) + done, size);
     cl_event use = nullptr;
-    CLREG_CALL(clEnqueueWriteBuffer, m_Queue.Handle(), target, CL_FALSE, done, size, memory, 0, nullptr, &use);
+    CLREG_CALL(clEnqueueWriteBuffer, m_Queue.Handle(), target, CL_FALSE, offset + done, size, memory, 0, nullptr, &use);
     m_LastUses[chunk].reset(use);
     m_Queue.Flush();
   }

@@ -19,7 +19,7 @@ public:
 
   /** Returns once `source` has been read; the transfer itself may still be queued. */
   void
-  Upload(int threads, cl_mem target, const void * source, std::size_t bytes);
+  Upload(int threads, cl_mem target, std::size_t offset, const void * source, std::size_t bytes);
 
   void
   Download(int threads, void * target, cl_mem source, std::size_t offset, std::size_t bytes);

@@ -82,49 +82,43 @@ SegmentByAtlases(const std::vector<Execution> &                    devices,
   report.members.resize(count);
   std::iota(order.begin(), order.end(), 0);
 
-  const auto carryOver = [&](Execution device, std::size_t n, const HeldImage & atlas,
-                             const Labels & map) -> std::function<void()>
+  const auto carryOver = [&](const Labels & map, GroupMember & member, FloatImage & values, const Execution & device)
   {
-    FloatImage    values{ target.region, target.indexToWorld };
-    BackendReport backend;
-    GroupMember & member = report.members[n] =
-      RegisteredMember(device, image, { atlas.view, {}, atlases.names[n], {} }, method, &values, backend);
-    if (!member.IsUsable())
-    {
-      return [] {};
-    }
     member.correlation = PairMoments(host, target.pixels, values.pixels).correlation;
-    const auto one = std::make_shared<WarpedAtlas>(
-      WarpedAtlas{ std::move(values.pixels), std::vector<std::uint16_t>(target.region.Count()) });
-    device.backend = backend.used;
+    WarpedAtlas & one =
+      warped.emplace_back(WarpedAtlas{ std::move(values.pixels), std::vector<std::uint16_t>(target.region.Count()) });
     Resample(device, { map.places.data(), PixelType::UInt16, map.grid.region, map.grid.indexToWorld }, member.transform,
-             { one->labels.data(), PixelType::UInt16, target.region, target.indexToWorld },
+             { one.labels.data(), PixelType::UInt16, target.region, target.indexToWorld },
              { Interpolation::Label, true, {} });
-    return [&, one, backend]
-    {
-      NoteBackend(report.backend, backend);
-      warped.push_back(std::move(*one));
-    };
   };
-  ShareOut(devices, order,
-           [&](std::size_t n) -> MemberWork
-           {
-             if (settings.onProgress)
-             {
-               settings.onProgress(0.8 * static_cast<double>(n) / static_cast<double>(count));
-             }
-             try
-             {
-               return [&carryOver, n, atlas = atlases.read(n),
-                       map = Renumbered({ labels.read(n).view, labels.names[n] }, labels.names[n], known)](
-                        const Execution & device) { return carryOver(device, n, atlas, map); };
-             }
-             catch (const InputError & error)
-             {
-               report.members[n] = FailedMember(error.what());
-               return [](const Execution &) { return [] {}; };
-             }
-           });
+  const auto taskOf = [&](std::size_t n) -> std::optional<MemberTask>
+  {
+    try
+    {
+      const HeldImage atlas = atlases.read(n);
+      const auto      map =
+        std::make_shared<Labels>(Renumbered({ labels.read(n).view, labels.names[n] }, labels.names[n], known));
+      const auto finish =
+        [&, n, map](const GroupMember & member, FloatImage & values, Execution device, const BackendReport & backend)
+      {
+        report.members[n] = member;
+        if (member.IsUsable())
+        {
+          device.backend = backend.used;
+          NoteBackend(report.backend, backend);
+          carryOver(*map, report.members[n], values, device);
+        }
+      };
+      return MemberTask{ image, atlases.names[n], atlas, method, true, finish };
+    }
+    catch (const InputError & error)
+    {
+      report.members[n] = FailedMember(error.what());
+      return {};
+    }
+  };
+  RegisterMembers(devices, order, taskOf,
+                  [&](double share) { settings.onProgress ? settings.onProgress(0.8 * share) : void(); });
   if (warped.empty())
   {
     throw InputError("no atlas can be used; " + atlases.names[0] + " failed: " + report.members[0].reasons.front());

@@ -135,7 +135,9 @@ public:
       }
       RegistrationSettings linear;
       linear.transform = m_Model;
-      Settle(like, Registered({ own.View(), {}, m_Volumes.names[like[0].volume], {} }, linear));
+      const auto settle = [&](const GroupMember & link) { Settle(like, link); };
+      RegisterMembers({ m_Execution }, { like[0].volume },
+                      [&](std::size_t n) { return TaskFor(n, { own.View() }, linear, settle); }, {});
     }
     if (IsToMean())
     {
@@ -151,21 +153,23 @@ public:
       DeformToMeanShape();
       return;
     }
+    std::vector<std::size_t> order;
     for (std::size_t n = 0; n < report.members.size(); ++n)
     {
-      GroupMember & member = report.members[n];
-      if (member.IsUsable() && n != m_Settings.referenceVolume)
-      {
-        RegistrationSettings settings;
-        settings.initial = member.transform;
-        settings.plan.stages = { { TransformKind::BSpline } };
-        const HeldImage volume = m_Volumes.read(n);
-        const double    correlation = member.correlation;
-        member = Registered({ volume.view, {}, m_Volumes.names[n], {} }, settings);
-        member.correlation = correlation;
-      }
-      Progress(0.1 + 0.8 * static_cast<double>(n) / static_cast<double>(report.members.size()));
+      order.insert(order.end(), report.members[n].IsUsable() && n != m_Settings.referenceVolume ? 1 : 0, n);
     }
+    const auto taskOf = [this](std::size_t n)
+    {
+      RegistrationSettings settings;
+      settings.initial = report.members[n].transform;
+      settings.plan.stages = { { TransformKind::BSpline } };
+      return TaskFor(
+        n, m_Volumes.read(n), settings,
+        [this, n](const GroupMember & member) {
+          report.members[n] = { member.transform, member.verdict, member.reasons, report.members[n].correlation };
+        });
+    };
+    RegisterMembers({ m_Execution }, order, taskOf, [this](double share) { Progress(0.1 + 0.8 * share); });
   }
 
   // If the device fails, the CPU goes on from that volume.
@@ -255,13 +259,21 @@ private:
     NoteBackend(report.backend, RunOnBackend(m_Execution, m_Workload, job));
   }
 
-  GroupMember
-  Registered(const RegistrationImage & moving, RegistrationSettings settings) const
+  // To the reference. Its backend is not noted, since under Auto one small volume may rightly be left to the CPU.
+  MemberTask
+  TaskFor(std::size_t                                      n,
+          const HeldImage &                                moving,
+          RegistrationSettings                             settings,
+          const std::function<void(const GroupMember &)> & finish) const
   {
-    BackendReport ignored; // Under Auto, one small volume may rightly be left to the CPU.
     settings.dimension = m_Volumes.dimension;
-    return RegisteredMember(m_Execution, { m_Reference.View(), {}, "the reference", {} }, moving, settings, nullptr,
-                            ignored);
+    return { { m_Reference.View(), {}, "the reference", {} },
+             m_Volumes.names[n],
+             moving,
+             settings,
+             false,
+             [finish](const GroupMember & member, FloatImage &, const Execution &, const BackendReport &)
+             { finish(member); } };
   }
 
   // Takes from the pending volumes those that fit the image, which may be the volume `seed`.

@@ -148,9 +148,14 @@ public:
       m_State.image = GridAfter(m_State.image, move);
     }
     MeanAppearance mean(m_Host, m_State.image.region.Count());
-    ShareOut(m_Devices, order,
-             [&](std::size_t n) -> MemberWork
+    ShareOut(m_Devices,
+             [&, next = order.begin()]() mutable -> MemberWork
              {
+               if (next == order.end())
+               {
+                 return {};
+               }
+               const std::size_t n = *next++;
                m_State.starts[n] = LinearPartOf(report.members[n].transform);
                return [this, &mean, n, image = m_Images.read(n)](const Execution & device)
                {
@@ -212,33 +217,27 @@ private:
     settings.dimension = m_Images.dimension;
     settings.transform = isLinear ? TransformKind::Affine : m_Settings.transform;
     settings.quality = isLast ? Quality::Default : Quality::Fast;
-    double done = 0;
-    ShareOut(m_Devices, m_Order,
-             [&](std::size_t n) -> MemberWork
-             {
-               const std::optional<AffineMap> start = m_State.starts[n];
-               settings.initial = start ? std::optional(Chain{ *start }) : std::nullopt;
-               return [this, &done, settings, isLast, n, image = m_Images.read(n)](const Execution & device)
-               {
-                 FloatImage    warped{ m_State.image.region, m_State.image.indexToWorld };
-                 BackendReport backend;
-                 GroupMember & member = report.members[n] = RegisteredMember(
-                   device, { m_State.image.View(), {}, "the template", {} }, { image.view, {}, m_Images.names[n], {} },
-                   settings, isLast ? &warped : nullptr, backend);
-                 member.correlation = isLast && member.IsUsable()
-                                        ? PairMoments(m_Host, m_State.image.pixels, warped.pixels).correlation
-                                        : 0;
-                 return [this, &done, backend]
-                 {
-                   NoteBackend(report.backend, backend);
-                   if (m_Settings.onProgress)
-                   {
-                     m_Settings.onProgress((m_State.rounds + ++done / static_cast<double>(m_Order.size())) /
-                                           m_Settings.rounds);
-                   }
-                 };
-               };
-             });
+    const auto taskOf = [&](std::size_t n)
+    {
+      const std::optional<AffineMap> start = m_State.starts[n];
+      settings.initial = start ? std::optional(Chain{ *start }) : std::nullopt;
+      const auto finish = [this, isLast, n](const GroupMember & member, FloatImage & warped, const Execution &,
+                                            const BackendReport & backend)
+      {
+        report.members[n] = member;
+        report.members[n].correlation =
+          isLast && member.IsUsable() ? PairMoments(m_Host, m_State.image.pixels, warped.pixels).correlation : 0;
+        NoteBackend(report.backend, backend);
+      };
+      return MemberTask{
+        { m_State.image.View(), {}, "the template", {} }, m_Images.names[n], m_Images.read(n), settings, isLast, finish
+      };
+    };
+    RegisterMembers(m_Devices, m_Order, taskOf,
+                    [this](double share) {
+                      m_Settings.onProgress ? m_Settings.onProgress((m_State.rounds + share) / m_Settings.rounds)
+                                            : void();
+                    });
   }
 
   const std::vector<Execution> & m_Devices;

@@ -76,39 +76,15 @@ FailedMember(const std::string & cause)
   return { {}, Verdict::Failed, { cause } };
 }
 
-GroupMember
-RegisteredMember(const Execution &         execution,
-                 const RegistrationImage & fixed,
-                 const RegistrationImage & moving,
-                 RegistrationSettings      settings,
-                 FloatImage *              warped,
-                 BackendReport &           backend)
-try
-{
-  FloatImage unwanted;
-  settings.outside = std::nan("");
-  const RegistrationResult result =
-    Register(execution, fixed, moving, settings, (warped != nullptr ? *warped : unwanted).Output());
-  backend = result.report.backend;
-  return { result.transform, result.report.verdict, result.report.reasons };
-}
-catch (const InputError & error)
-{
-  return FailedMember(error.what());
-}
-
 void
-ShareOut(const std::vector<Execution> &                 devices,
-         const std::vector<std::size_t> &               order,
-         const std::function<MemberWork(std::size_t)> & prepare)
+ShareOut(const std::vector<Execution> & devices, const std::function<MemberWork()> & next)
 {
-  for (std::size_t first = 0; first < order.size(); first += devices.size())
+  for (MemberWork work = next(); work; work = work ? next() : work)
   {
     std::vector<std::future<std::function<void()>>> running;
-    for (std::size_t n = 0; n < std::min(devices.size(), order.size() - first); ++n)
+    for (std::size_t n = 0; n < devices.size() && (n == 0 || (work = next())); ++n)
     {
-      running.push_back(
-        std::async(n > 0 ? std::launch::async : std::launch::deferred, prepare(order[first + n]), devices[n]));
+      running.push_back(std::async(n > 0 ? std::launch::async : std::launch::deferred, work, devices[n]));
     }
     for (auto & one : running)
     {

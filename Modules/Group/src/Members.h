@@ -28,23 +28,33 @@ MeanMap(const std::vector<AffineMap> & maps);
 GroupMember
 FailedMember(const std::string & cause);
 
-/** An InputError fails the member. The warped image, which may be null, has NaN beyond the moving one. */
-GroupMember
-RegisteredMember(const Execution &         execution,
-                 const RegistrationImage & fixed,
-                 const RegistrationImage & moving,
-                 RegistrationSettings      settings,
-                 FloatImage *              warped,
-                 BackendReport &           backend);
-
 /** Gets a device for the work, and returns what is then to be done on the caller's thread. */
 using MemberWork = std::function<std::function<void()>(const Execution &)>;
 
-/** Has `prepare` give each member's work, which the devices do side by side. All else happens in the order given. */
+/** Has `next` give work until it gives none, which the devices do side by side. All else happens in that order. */
 void
-ShareOut(const std::vector<Execution> &                 devices,
-         const std::vector<std::size_t> &               order,
-         const std::function<MemberWork(std::size_t)> & prepare);
+ShareOut(const std::vector<Execution> & devices, const std::function<MemberWork()> & next);
+
+/** One member's registration. */
+struct MemberTask
+{
+  RegistrationImage    fixed;
+  std::string          name;
+  HeldImage            moving;
+  RegistrationSettings settings;
+  bool                 isWarped = false; ///< Onto the fixed image's grid, with NaN beyond the moving one.
+
+  /** Gets the member, which an InputError has failed, the warped image, and the device with the backend that ran. */
+  std::function<void(const GroupMember &, FloatImage &, const Execution &, const BackendReport &)> finish;
+};
+
+/** Registers members in batches, which the devices take side by side. `taskOf` gives nothing for one that is left out.
+ * It, each `finish` and `onProgress` are called on the caller's thread, and the first two in the order given. */
+void
+RegisterMembers(const std::vector<Execution> &                                devices,
+                const std::vector<std::size_t> &                              order,
+                const std::function<std::optional<MemberTask>(std::size_t)> & taskOf,
+                const std::function<void(double)> &                           onProgress);
 
 /** Keeps the report that says most: that of a fallback, or else the first. */
 void

@@ -40,7 +40,7 @@ Stretched(Pair pair, int shrink)
 }
 
 Pair
-Flattened(Pair pair, int shrink)
+WithoutShading(Pair pair, int shrink)
 {
   const Executor & executor = pair.executor;
   for (PreparedImage * image : { &pair.fixed, &pair.moving })

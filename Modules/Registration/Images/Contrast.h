@@ -11,5 +11,5 @@ Stretched(Pair pair, int shrink);
 
 /** Less its own blur, which takes shading out. */
 Pair
-Flattened(Pair pair, int shrink);
+WithoutShading(Pair pair, int shrink);
 } // namespace clreg

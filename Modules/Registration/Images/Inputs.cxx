@@ -2,15 +2,6 @@
 
 namespace clreg
 {
-namespace
-{
-bool
-AreEqual(const Ignored & a, const Ignored & b)
-{
-  return a.blank == b.blank && a.above == b.above;
-}
-} // namespace
-
 double
 MeanScaleOf(const AffineMap & map, int dimension)
 {

@@ -4,6 +4,12 @@
 
 namespace clreg
 {
+inline bool
+AreEqual(const Ignored & a, const Ignored & b)
+{
+  return a.blank == b.blank && a.above == b.above;
+}
+
 /** The images as they were given, to be prepared for whatever is tried. */
 struct Inputs
 {

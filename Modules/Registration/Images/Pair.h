@@ -1,9 +1,9 @@
 #pragma once
 
-#include "Diagnostics/Monitor.h"
 #include "Guides/Guides.h"
 #include "Metric/Samples.h"
 #include "MomentMath.h"
+#include "Solver/Monitor.h"
 
 namespace clreg
 {

@@ -11,8 +11,8 @@ constexpr double AirInHounsfieldUnits = -1024;
 
 // The bulk is what nine in ten voxels stay below. Fat under a surface coil reaches four times as high.
 constexpr double BeyondBulkShare = 0.1;
-constexpr double BulksThatMakeAHotSpot = 5;
-constexpr double BulksKeptBesideAHotSpot = 2;
+constexpr double HotSpotFactor = 5; // Over the bulk.
+constexpr double KeptFactor = 2;    // Likewise, of what is kept beside a hot spot.
 
 constexpr double BrightGroundShare = 0.3;
 constexpr double TopOfRange = 0.85;
@@ -62,9 +62,9 @@ ValueRangeOf(const Executor & executor, const Volume & image, const Buffer & mas
 
   const double width = range.high - range.low;
   const double bulk = RobustRange(executor, image, content, ofContent, BeyondBulkShare).high - range.low;
-  if (bulk > 0 && width > BulksThatMakeAHotSpot * bulk)
+  if (bulk > 0 && width > HotSpotFactor * bulk)
   {
-    values.hotAbove = range.low + BulksKeptBesideAHotSpot * bulk;
+    values.hotAbove = range.low + KeptFactor * bulk;
   }
   if (range.low >= 0 && bulk > TopOfRange * width)
   {

@@ -2,8 +2,8 @@
 
 #include "Compute/Pieces.h"
 #include "Compute/Pixels.h"
-#include "Diagnostics/VolumeChange.h"
 #include "Intensity/Statistics.h"
+#include "Quality/VolumeChange.h"
 
 #include <algorithm>
 #include <set>

@@ -1,5 +1,5 @@
+#include "Auto/Planner.h"
 #include "Compute/Text.h"
-#include "Plan/Planner.h"
 #include "Terms/Terms.h"
 
 #include <algorithm>

@@ -41,7 +41,7 @@ ConsistencyTerm()
     const Buffer roundTrip = RoundTripAtKnots(link.pair.executor, link.grid, link.field, *link.reverse);
     if (link.pair.executor.OnDevice())
     {
-      return [rule, roundTrip](LinkGradient & gradient) { gradient.leftToStep.consistency = { rule, roundTrip }; };
+      return [rule, roundTrip](LinkGradient & gradient) { gradient.deferred.consistency = { rule, roundTrip }; };
     }
     return [rule, &link, roundTrip](LinkGradient & gradient)
     { AddConsistency(link, rule, roundTrip, gradient.ByControlPoint()); };

@@ -51,7 +51,7 @@ DiffusionForLink(const Term & term, const LinkState & link)
   }
   if (link.pair.executor.OnDevice())
   {
-    return [rule](LinkGradient & gradient) { gradient.leftToStep.diffusion = rule; };
+    return [rule](LinkGradient & gradient) { gradient.deferred.diffusion = rule; };
   }
   return [rule, &link](LinkGradient & gradient) { AddDiffusion(link, rule, gradient.ByControlPoint()); };
 }

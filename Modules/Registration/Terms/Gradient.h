@@ -1,7 +1,9 @@
 #pragma once
 
+#include "ConsistencyMath.h"
+#include "DiffusionMath.h"
 #include "Metric/VoxelMetric.h"
-#include "Optimizers/Adam.h"
+#include "StrainMath.h"
 #include "Transform/SplineTranspose.h"
 #include "clregGeometry.h"
 
@@ -11,6 +13,14 @@ namespace clreg
 void
 AddWeighted(
   const Executor & executor, const Buffer & sum, double kept, const Buffer & addend, double weight, int count);
+
+/** The rules of penalties whose gradient a device has yet to add, in whichever launch the solver finds best. */
+struct DeferredPenalties
+{
+  DiffusionRule                      diffusion{};
+  std::pair<StrainRule, Buffer>      strain{};      ///< With the deformation at the knots.
+  std::pair<ConsistencyRule, Buffer> consistency{}; ///< With the round trip.
+};
 
 /** One iteration's gradient of the objective times the level's voxels, which the terms add up. */
 class LinkGradient
@@ -55,7 +65,7 @@ public:
     return m_Similarities.front().first->Value();
   }
 
-  StepPenalties leftToStep; ///< Which ByControlPoint() lacks.
+  DeferredPenalties deferred; ///< Which ByControlPoint() lacks.
 
 private:
   const Executor &                              m_Executor;

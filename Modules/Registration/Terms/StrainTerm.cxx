@@ -78,7 +78,7 @@ StrainForLink(const Term & term, const LinkState & link)
   const Buffer     settled = DeformationAtKnots(executor, link.grid, link.field);
   if (executor.OnDevice())
   {
-    return [rule, settled](LinkGradient & gradient) { gradient.leftToStep.strain = { rule, settled }; };
+    return [rule, settled](LinkGradient & gradient) { gradient.deferred.strain = { rule, settled }; };
   }
   return [rule, &link, settled, stress = executor.Zeros(12 * CountOf(grid.padded))](LinkGradient & gradient)
   { AddStrain(link, rule, settled, stress, gradient.ByControlPoint()); };

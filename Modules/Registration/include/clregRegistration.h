@@ -4,6 +4,7 @@
 #include "clregPlan.h"
 #include "clregResample.h"
 
+#include <exception>
 #include <functional>
 #include <optional>
 
@@ -177,6 +178,27 @@ Register(const Execution &            execution,
          const RegistrationImage &    moving,
          const RegistrationSettings & settings,
          const OutputView &           warped);
+
+/** Register's arguments. */
+struct RegistrationTask
+{
+  RegistrationImage    fixed;
+  RegistrationImage    moving;
+  RegistrationSettings settings;
+  OutputView           warped;
+};
+
+struct RegistrationOutcome
+{
+  RegistrationResult result;
+  std::exception_ptr error{}; ///< The InputError or DeviceError that Register would have thrown.
+};
+
+/** Registers many pairs at once. Each gets the backend and the bits that it would alone, and a bad one fails alone. On
+ * a GPU they share launches, as many at a time as its memory holds. Their callbacks may come on any thread, and one
+ * that throws ends the whole batch. */
+std::vector<RegistrationOutcome>
+RegisterBatch(const Execution & execution, const std::vector<RegistrationTask> & tasks);
 } // namespace clreg
 
 #endif

@@ -2,16 +2,13 @@
 #include "Compute/Text.h"
 #include "Engine.h"
 #include "Plan/InputChecks.h"
-#include "Resample/Warp.h"
+#include "clregErrors.h"
 
 namespace clreg
 {
 namespace
 {
 constexpr std::int64_t FewestSlices = 21; // Of a slab: seven cells of three voxels.
-
-// The last warp uploads a larger moving image again, which leaves that room to the fit.
-constexpr std::size_t MostHeldBytes = std::size_t{ 1 } << 29U;
 
 // docs/performance.md says where these come from.
 double
@@ -54,71 +51,69 @@ WorkloadOf(const ImageView & fixed, const ImageView & moving, const Registration
   return workload;
 }
 
-// Links come first, then the caller's initial steps, which are kept as they were given, in double, then one map.
-Chain
-Unpacked(const Executor & executor, const PackedChain & packed, const Chain & initial)
+// The most that it takes, with the search, and the reverse fit on every level.
+std::size_t
+BytesToExpect(const RegistrationTask & task)
 {
-  Chain chain;
-  for (std::size_t n = 0; n + initial.size() + 1 < packed.steps.size(); ++n)
-  {
-    chain.emplace_back(Unpack(executor, std::get<SplineLayout>(packed.steps[n]), packed.controlPoints));
-  }
-  chain.insert(chain.end(), initial.begin(), initial.end());
-  chain.emplace_back(std::get<AffineMap>(packed.steps.back()));
-  return chain;
+  const std::size_t voxels = std::max(task.fixed.image.region.Count(), task.moving.image.region.Count());
+  return (std::size_t{ 16 } << 20U) + 140 * std::min<std::size_t>(voxels, 1U << 20U) + 64 * voxels;
 }
 
-// Taking the voxels through the links is most of a warp, and the search for folds has done that.
-CompiledChain<float>
-ForLastWarp(const FittedChain & chain, const ImageView & fixed, const ImageView & moving, const OutputView & warped)
+// Under Auto, whether it goes to a device.
+bool
+WantsDevice(const RegistrationTask & task)
 {
-  CompiledChain<float> compiled = Compile<float>(chain, warped.indexToWorld, moving.indexToWorld.Inverse());
-  if (chain.places && !compiled.isAligned && warped.region.start == Index{} &&
-      warped.region.size == fixed.region.size && warped.indexToWorld.rows == fixed.BufferToWorld().rows)
-  {
-    compiled.links.erase(compiled.links.begin(), compiled.links.begin() + static_cast<std::ptrdiff_t>(chain.links));
-    compiled.starts = chain.places;
-  }
-  return compiled;
+  return IsWorthOpeningDevice(CoreSecondsFor(task.fixed.image.region.Count(), task.settings));
 }
 
-RegistrationResult
-RegisterOn(const Executor &             executor,
-           const RegistrationImage &    fixedInput,
-           const RegistrationImage &    movingInput,
-           const RegistrationSettings & settings,
-           const OutputView &           warped)
+RegistrationOutcome
+OutcomeOf(const std::function<RegistrationResult()> & registration)
+try
 {
-  Monitor    monitor(executor, settings);
-  const bool isHeld =
-    !executor.OnDevice() || (movingInput.image.Bytes() <= MostHeldBytes &&
-                             (movingInput.image.type != PixelType::Float64 || executor.Info().hasDoubles));
-  const Buffer movingPixels = isHeld ? Fetch(executor, movingInput.image).pixels : Buffer();
-  const Inputs inputs{ fixedInput, movingInput, movingPixels, settings.guidance.HasGuides() };
-  const Chain  initial = settings.initial.value_or(Chain());
+  return { registration() };
+}
+catch (const InputError &)
+{
+  return { {}, std::current_exception() };
+}
 
-  RegistrationResult               result;
-  RegistrationReport &             report = result.report;
-  const std::optional<FittedChain> chain = RunPlan(inputs, inputs.Whole(executor, settings.dimension, monitor),
-                                                   settings, Pack<float>(executor, initial), report);
-  if (!chain)
+// The first of `numbers` is the largest. Returns false if a device failed, since they must then fall back one by one.
+bool
+RegisterTogether(const Execution &                     execution,
+                 const std::vector<RegistrationTask> & tasks,
+                 const std::vector<std::size_t> &      numbers,
+                 std::vector<RegistrationOutcome> &    outcomes)
+try
+{
+  const RegistrationTask & largest = tasks[numbers.front()];
+  Workload                 workload = WorkloadOf(largest.fixed.image, largest.moving.image, largest.settings);
+  workload.details = std::to_string(numbers.size()) + " pairs, the largest " + workload.details;
+  workload.fallsBack = false;
+  const auto registerOne = [&](std::size_t n, const Executor & executor)
+  { outcomes[numbers[n]] = OutcomeOf([&] { return RegisterOn(executor, tasks[numbers[n]]); }); };
+  const BackendReport backend = RunOnBackend(
+    execution, workload,
+    [&](const Executor & executor) { executor.RunBatch(numbers.size(), BytesToExpect(largest), registerOne); });
+  for (const std::size_t n : numbers)
   {
-    throw InputError(fixedInput.name + " and " + movingInput.name + " do not overlap" +
-                     (fixedInput.mask || movingInput.mask ? " inside their masks" : "") +
-                     (settings.initial ? " under the initial transform" : ""));
+    outcomes[n].result.report.backend = backend;
   }
-  result.transform = Unpacked(executor, *chain, initial);
+  return true;
+}
+catch (const DeviceError &)
+{
+  return false;
+}
 
-  const Resident held = executor.Keep(movingPixels);
-  ImageView      source = movingInput.image;
-  source.resident = isHeld ? &held : source.resident;
-  const CompiledChain<float> compiled = ForLastWarp(*chain, fixedInput.image, source, warped);
-  ResampleOn(executor, source, result.transform, warped,
-             { settings.interpolation, true, PixelValue::Nearest(report.outside, warped.type) }, {}, &compiled);
-  monitor.EndPhase("warp");
-  report.stages = monitor.times;
-  report.history = monitor.history;
-  return result;
+RegistrationOutcome
+RegisterAlone(const Execution & execution, const RegistrationTask & task)
+try
+{
+  return OutcomeOf([&] { return Register(execution, task.fixed, task.moving, task.settings, task.warped); });
+}
+catch (const DeviceError &)
+{
+  return { {}, std::current_exception() };
 }
 } // namespace
 
@@ -138,10 +133,41 @@ Register(const Execution &            execution,
   CheckInputs(fixed, moving, settings);
   const Workload      workload = WorkloadOf(fixed.image, moving.image, settings);
   RegistrationResult  result;
-  const BackendReport backend =
-    RunOnBackend(execution, workload,
-                 [&](const Executor & executor) { result = RegisterOn(executor, fixed, moving, settings, warped); });
+  const BackendReport backend = RunOnBackend(execution, workload,
+                                             [&](const Executor & executor) {
+                                               result = RegisterOn(executor, { fixed, moving, settings, warped });
+                                             });
   result.report.backend = backend;
   return result;
+}
+
+std::vector<RegistrationOutcome>
+RegisterBatch(const Execution & execution, const std::vector<RegistrationTask> & tasks)
+{
+  std::vector<RegistrationOutcome> outcomes(tasks.size());
+  // By whether they want a device, and by the power of two of their memory, since the largest sets the room of each.
+  std::map<std::pair<bool, int>, std::vector<std::size_t>> groups;
+  for (std::size_t n = 0; n < tasks.size(); ++n)
+  {
+    const RegistrationTask & task = tasks[n];
+    outcomes[n] = OutcomeOf([&] { return CheckInputs(task.fixed, task.moving, task.settings), RegistrationResult(); });
+    if (!outcomes[n].error)
+    {
+      groups[{ execution.backend == Backend::Auto && WantsDevice(task), std::ilogb(BytesToExpect(task)) }].push_back(n);
+    }
+  }
+  for (auto & [kind, numbers] : groups)
+  {
+    std::stable_sort(numbers.begin(), numbers.end(),
+                     [&](std::size_t a, std::size_t b) { return BytesToExpect(tasks[a]) > BytesToExpect(tasks[b]); });
+    if (numbers.size() == 1 || !RegisterTogether(execution, tasks, numbers, outcomes))
+    {
+      for (const std::size_t n : numbers)
+      {
+        outcomes[n] = RegisterAlone(execution, tasks[n]);
+      }
+    }
+  }
+  return outcomes;
 }
 } // namespace clreg

@@ -28,12 +28,12 @@ OptionsFor(const WarpJob<Real> & job)
   return options + (IsInteger(output) ? (settings.rounds ? "_sat_rte" : "_sat_rtz") : "");
 }
 
-template <typename Real, typename... TExtras>
+template <typename Real>
 void
 LaunchWarp(const Executor &      executor,
            const WarpJob<Real> & job,
            const std::string &   interpolation,
-           const TExtras &... extras)
+           const Buffer &        polynomials = {})
 {
   const CompiledChain<Real> & chain = job.chain;
   const Extent                start = ExtentOf(job.output.region.start);
@@ -50,8 +50,8 @@ LaunchWarp(const Executor &      executor,
                      executor.Launch({ ResampleProgram, name, options },
                                      OverItems(size.x, size.y, DivideUp(size.z, run)).EachReading(run * reads),
                                      job.input.pixels, BoxOf(job.input.region), job.output.pixels, start, size, run,
-                                     job.settings.outside.template As<decltype(pixel)>(), chain.last, extras...,
-                                     chainArguments...);
+                                     job.settings.outside.template As<decltype(pixel)>(), chain.last, job.prefiltered,
+                                     polynomials, VoteShapeOf<Real>(job.settings.label), chainArguments...);
                    });
   };
   if (chain.links.empty() && !chain.starts)
@@ -86,12 +86,11 @@ WarpOnDevice(const Executor & executor, const WarpJob<Real> & job)
     LaunchWarp(executor, job,
                "-DTAPS=" + std::to_string(kernel.taps) + " -DDEGREE=" + std::to_string(kernel.degree) +
                  " -DEDGES=" + std::to_string(kernel.edges),
-               job.prefiltered,
                executor.Upload(std::vector<Real>(kernel.polynomials.begin(), kernel.polynomials.end())));
   }
   else if (interpolation == Interpolation::Label)
   {
-    LaunchWarp(executor, job, "-DLABEL", VoteShapeOf<Real>(job.settings.label));
+    LaunchWarp(executor, job, "-DLABEL");
   }
   else
   {

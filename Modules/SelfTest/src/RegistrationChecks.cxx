@@ -45,6 +45,42 @@ FitCheck(const std::string &              name,
   return { name, programs, OfIterations, fit };
 }
 
+// Its second value counts the pairs that a batch changes. A batch has kernels of its own, which a compiler may round
+// otherwise.
+Values
+ChangedByBatch(const Execution & execution)
+{
+  RegistrationSettings settings;
+  settings.plan.start.method = StartKind::Headers;
+  settings.plan.stages = { { TransformKind::Affine, { { "mi" } }, { { 1, 3, 0.1, 2048 } } },
+                           { TransformKind::BSpline,
+                             { { "lncc" }, { "mi" }, { "ssd" }, { "diffusion" }, { "strain" }, { "consistency" } },
+                             std::vector<Level>(2, { 1, 2, 0.2, 0, 2, { 5, 5, 5 } }) } };
+  const std::array              images{ Specimen(), MovedSpecimen() };
+  std::array<Canvas, 2>         warped;
+  std::vector<RegistrationTask> tasks;
+  for (std::size_t n = 0; n < 2; ++n)
+  {
+    tasks.push_back({ { images.at(n).View(), {}, "fixed", {} },
+                      { images.at(1 - n).View(), {}, "moving", {} },
+                      settings,
+                      warped.at(n).Out() });
+  }
+  const std::vector<RegistrationOutcome> together = RegisterBatch(execution, tasks);
+  Values                                 values{ 1, 0 };
+  for (std::size_t n = 0; n < 2; ++n)
+  {
+    together[n].error ? std::rethrow_exception(together[n].error) : void();
+    Canvas                     alone;
+    const RegistrationReport & report = together[n].result.report;
+    const RegistrationReport   own = Register(execution, tasks[n].fixed, tasks[n].moving, settings, alone.Out()).report;
+    const bool isSame = alone.values == warped.at(n).values && own.similarityAfter == report.similarityAfter &&
+                        own.edgeAlignment == report.edgeAlignment;
+    values[1] += isSame ? 0 : 1;
+  }
+  return values;
+}
+
 Values
 CorrectedMotion(const Execution & execution)
 {
@@ -91,6 +127,7 @@ RegistrationChecks()
            FitCheck("bending", { "BendingEnergy" }, spline, { { "mi" }, { "bending", 10 } }),
            FitCheck("strain", { "ControlPointStep", "Knots" }, spline, { { "mi" }, { "strain", 10 } }),
            FitCheck("consistency", { "ControlPointStep" }, spline, { { "mi" }, { "consistency", 10 } }),
+           { BatchCheck, { "MoveBytes" }, 0.5, ChangedByBatch },
            { "motion correction", { "Series" }, OfIterations, CorrectedMotion },
            { "label fusion", { "Fusion" }, OfIterations, FusedLabels } };
 }

@@ -8,7 +8,8 @@
 
 namespace clreg
 {
-// Several threads each take a pair from its files to its results, and queue only for a device.
+// Several threads each take a pair from its files to its results, and queue only for a device, which takes all that
+// wait.
 void
 RunBatch(Context & context, const std::string & manifest, const RegisterOptions & options)
 {
@@ -26,8 +27,8 @@ RunBatch(Context & context, const std::string & manifest, const RegisterOptions 
   ofPair.overwrites = context.overwrites;
   ofPair.onWarning = context.onWarning;
   ofPair.readShared = [&images](const std::string & path) { return images.Read(path); };
-  const auto fit = [&devices](PairRegistration & pair)
-  { devices.Run([&pair](const Execution & granted) { pair.Fit(granted, {}); }); };
+  const auto fit = [&](PairRegistration & pair)
+  { pair.Fit(context.execution, {}, [&devices](const RegistrationTask & task) { return devices.Register(task); }); };
 
   std::vector<PairOutcome> outcomes(pairs.size());
   std::atomic<std::size_t> next = 0;

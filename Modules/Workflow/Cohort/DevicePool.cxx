@@ -3,7 +3,7 @@
 #include "Compute/Text.h"
 #include "clregDevices.h"
 
-#include <memory>
+#include <utility>
 
 namespace clreg
 {
@@ -32,21 +32,51 @@ DevicePool::DevicePool(const Execution & execution)
   }
 }
 
-void
-DevicePool::Run(const std::function<void(const Execution &)> & job)
+RegistrationResult
+DevicePool::Register(const RegistrationTask & task)
 {
+  Request          own{ task };
   std::unique_lock lock(m_Mutex);
-  m_Freed.wait(lock, [this] { return !m_Free.empty(); });
+  m_Waiting.push_back(&own);
+  m_Freed.wait(lock, [&] { return own.isTaken ? own.outcome.has_value() : !m_Free.empty(); });
+  if (!own.isTaken)
+  {
+    RunWaiting(lock);
+  }
+  RegistrationOutcome outcome = std::move(own.outcome).value_or(RegistrationOutcome());
+  outcome.error ? std::rethrow_exception(outcome.error) : void();
+  return outcome.result;
+}
+
+void
+DevicePool::RunWaiting(std::unique_lock<std::mutex> & lock)
+{
+  const std::vector<Request *>  batch = std::exchange(m_Waiting, {});
+  std::vector<RegistrationTask> tasks;
+  for (Request * request : batch)
+  {
+    request->isTaken = true;
+    tasks.push_back(request->task);
+  }
   Execution device = m_Free.front();
+  device.caller = "CLImageRegistrationFilter";
   m_Free.pop_front();
   lock.unlock();
-  const auto giveBack = [this](const Execution * taken)
+  std::vector<RegistrationOutcome> outcomes;
+  try
   {
-    const std::scoped_lock again(m_Mutex);
-    m_Free.push_back(*taken);
-    m_Freed.notify_one();
-  };
-  const std::unique_ptr<Execution, decltype(giveBack)> lease(&device, giveBack);
-  job(device);
+    outcomes = RegisterBatch(device, tasks);
+  }
+  catch (...)
+  {
+    outcomes.assign(batch.size(), { {}, std::current_exception() });
+  }
+  lock.lock();
+  for (std::size_t n = 0; n < batch.size(); ++n)
+  {
+    batch[n]->outcome = std::move(outcomes[n]);
+  }
+  m_Free.push_back(device);
+  m_Freed.notify_all();
 }
 } // namespace clreg

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clregBackend.h"
+#include "clregRegistration.h"
 
 #include <condition_variable>
 #include <deque>
@@ -9,7 +9,7 @@
 
 namespace clreg
 {
-/** Every GPU, unless a device or the CPU was chosen. Each runs one job at a time. */
+/** Every GPU, unless a device or the CPU was chosen. Each runs one batch at a time. */
 class DevicePool
 {
 public:
@@ -28,14 +28,25 @@ public:
     return { m_Free.begin(), m_Free.end() };
   }
 
-  /** Waits for a free one. */
-  void
-  Run(const std::function<void(const Execution &)> & job);
+  /** Waits for a free one, which takes every pair that is then waiting as one batch. */
+  RegistrationResult
+  Register(const RegistrationTask & task);
 
 private:
+  struct Request
+  {
+    const RegistrationTask &           task;
+    bool                               isTaken = false;
+    std::optional<RegistrationOutcome> outcome{};
+  };
+
+  void
+  RunWaiting(std::unique_lock<std::mutex> & lock);
+
   std::mutex              m_Mutex;
   std::condition_variable m_Freed;
   std::deque<Execution>   m_Free;
+  std::vector<Request *>  m_Waiting;
   int                     m_Count = 1;
 };
 } // namespace clreg

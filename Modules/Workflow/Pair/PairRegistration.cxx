@@ -14,6 +14,7 @@
 #include "clregErrors.h"
 
 #include <chrono>
+#include <numeric>
 #include <set>
 
 namespace clreg
@@ -278,7 +279,9 @@ PairRegistration::Claimed(const Context & context, const std::string & folder) c
 }
 
 void
-PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
+PairRegistration::Fit(Execution                                                           execution,
+                      const Setter<double> &                                              onProgress,
+                      const std::function<RegistrationResult(const RegistrationTask &)> & queue)
 {
   const Clock::time_point start = Clock::now();
   const auto              side = [this](const std::string & image, const std::string & mask) -> RegistrationImage
@@ -288,11 +291,11 @@ PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
   };
   execution.caller = "CLImageRegistrationFilter";
   execution.backend = m_IsQuickerOnCPU ? Backend::CPU : execution.backend;
-  RegistrationSettings watched = options.settings;
-  watched.onProgress = onProgress;
+  RegistrationTask task{ side(options.fixed, options.fixedMask), side(options.moving, options.movingMask),
+                         options.settings, warped.view };
+  task.settings.onProgress = onProgress;
   Tell(onProgress, 0);
-  result = Register(execution, side(options.fixed, options.fixedMask), side(options.moving, options.movingMask),
-                    watched, warped.view);
+  result = queue ? queue(task) : Register(execution, task.fixed, task.moving, task.settings, task.warped);
   if (m_IsQuickerOnCPU)
   {
     result.report.backend.fallbackReason = "the CPU's threads finish before a GPU would be open";
@@ -311,7 +314,9 @@ PairRegistration::Fit(Execution execution, const Setter<double> & onProgress)
     warnings.push_back(WarpedName + (": " + loss));
   }
   Tell(onProgress, 1);
-  m_FitSeconds = SecondsSince(start);
+  const auto addTime = [](double sum, const StageTime & stage) { return sum + stage.seconds; };
+  m_FitSeconds = queue ? std::accumulate(result.report.stages.begin(), result.report.stages.end(), 0.0, addTime)
+                       : SecondsSince(start);
   m_FitThreads = execution.threads;
 }
 

@@ -12,6 +12,7 @@ struct Workload
   double      transferBytes = 0;
   bool        needsDoubles = false;
   bool        ignoresHistory = false; ///< For results that must not depend on what ran before.
+  bool        fallsBack = true;       ///< Or else an open device's failure is an error under Auto too.
   std::string details;                ///< For the log.
 
   /** What a job that cannot go in pieces is sure to need, so that it does not start in vain. */

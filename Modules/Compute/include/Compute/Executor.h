@@ -11,6 +11,8 @@
 
 namespace clreg
 {
+class Lane;
+
 /** Memory and work on one backend. Work on a device is queued; only downloads and Finish() wait for it. */
 class Executor
 {
@@ -43,7 +45,7 @@ public:
   Info() const;
 
   /** How many voxels along z a work-item should walk: as many as still leave the device full. A kernel of many
-   * registers fills it with a `share` of the items: 2 for half. */
+   * registers fills it with a `share` of the items: 2 for half. No result may depend on it. */
   int
   RunLength(Extent size, int longest, int share = 1) const;
 
@@ -92,11 +94,10 @@ public:
   Buffer
   Borrow(const void * source, std::size_t bytes) const;
 
+  /** The only way for a buffer to outlive a job of a batch. */
   Resident
-  Keep(const Buffer & buffer) const
-  {
-    return { buffer, m_Device };
-  }
+  Keep(const Buffer & buffer) const;
+
   bool
   Holds(const Resident & resident) const
   {
@@ -138,33 +139,39 @@ public:
   void
   Launch(const Kernel & kernel, LaunchRange range, const TArguments &... arguments) const
   {
-    LaunchValues(kernel, range, ValueOf(arguments)...);
+    LaunchArguments(kernel, range, { ArgumentOf(arguments)... });
   }
 
+  /** Gets its number, and an executor of its own. */
+  using BatchJob = std::function<void(std::size_t, const Executor &)>;
+
+  /** Runs independent jobs side by side, each of which needs about `bytesEach`. On a device they share launches and
+   * transfers, and each gets the bits that it would alone. A job may run on any thread, and again if memory runs out
+   * beside others. An exception ends them all. */
+  void
+  RunBatch(std::size_t count, std::size_t bytesEach, const BatchJob & job) const;
+
 private:
-  static void *
-  ValueOf(const Buffer & buffer)
+  static KernelArgument
+  ArgumentOf(const Buffer & buffer)
   {
-    return buffer.get();
+    return { nullptr, 0, &buffer };
   }
 
   template <typename T>
-  static T
-  ValueOf(const T & value)
+  static KernelArgument
+  ArgumentOf(const T & value)
   {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>);
-    return value;
+    return { &value, sizeof value };
   }
 
-  template <typename... TValues>
+  /** Leaves undone those for which there is no room. */
   void
-  LaunchValues(const Kernel & kernel, LaunchRange range, const TValues &... values) const
-  {
-    LaunchArguments(kernel, range, { KernelArgument{ static_cast<const void *>(&values), sizeof(values) }... });
-  }
-
+  RunInLanes(
+    std::size_t first, std::size_t end, std::size_t bytesEach, const BatchJob & job, std::vector<char> & isDone) const;
   void
-  LaunchArguments(const Kernel & kernel, LaunchRange range, std::initializer_list<KernelArgument> arguments) const;
+  LaunchArguments(const Kernel & kernel, LaunchRange range, const std::vector<KernelArgument> & arguments) const;
   void
   ReadBytes(void * target, const Buffer & source, std::size_t offset, std::size_t bytes) const;
   void
@@ -175,6 +182,7 @@ private:
   Device *    m_Device;
   int         m_Threads;
   Checkpoint  m_Checkpoint;
-  std::size_t m_MostLaunchItems = std::size_t{ 1 } << 28U;
+  std::size_t m_MostLaunchItems = MostLaunchItems;
+  Lane *      m_Lane = nullptr; // Of a job in a batch on a device.
 };
 } // namespace clreg

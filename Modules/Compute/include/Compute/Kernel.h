@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Compute/Buffer.h"
 #include "Portable.h"
 
 #include <cstddef>
@@ -26,9 +27,13 @@ struct Kernel
 
 struct KernelArgument
 {
-  const void * value;
-  std::size_t  bytes;
+  const void *   value;
+  std::size_t    bytes;
+  const Buffer * buffer = nullptr; ///< In place of the value.
 };
+
+/** Larger launches are split. */
+inline constexpr std::size_t MostLaunchItems = std::size_t{ 1 } << 28U;
 
 struct LaunchRange
 {

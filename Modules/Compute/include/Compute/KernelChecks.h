@@ -16,6 +16,9 @@ struct KernelCheck
   std::function<std::vector<float>(const Execution &)> run;
 };
 
+/** The name of the check that jobs get the same bits in a batch as alone. */
+inline constexpr const char * BatchCheck = "same bits in a batch";
+
 const std::vector<KernelCheck> &
 KernelChecks();
 

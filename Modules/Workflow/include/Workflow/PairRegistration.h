@@ -17,8 +17,11 @@ public:
   /** Reads and checks everything, the options' folder too if they have one. */
   PairRegistration(Context & context, RegisterOptions given);
 
+  /** A `queue` registers the pair in place of the execution, which may mean waiting. */
   void
-  Fit(Execution execution, const Setter<double> & onProgress);
+  Fit(Execution                                                           execution,
+      const Setter<double> &                                              onProgress,
+      const std::function<RegistrationResult(const RegistrationTask &)> & queue = {});
 
   /** The text of report.json, after a fit. Scores the landmarks and labels. */
   std::string

@@ -1,0 +1,106 @@
+#include "Auto/Place.h"
+
+#include "Auto/Blanks.h"
+#include "Auto/IntensityLine.h"
+#include "Auto/Tuning.h"
+
+namespace clreg
+{
+namespace
+{
+
+struct Placer
+{
+  const Inputs &      inputs;
+  TransformKind       model;
+  const PackedChain * initial;
+
+  PackedChain
+  ChainOf(const AffineMap & map) const
+  {
+    return initial != nullptr ? *initial : PackedChain{ { map }, {} };
+  }
+
+  PlacedPair
+  Find(const Pair & pair, const std::vector<Start> & further = {}) const
+  {
+    return { initial != nullptr
+               ? Placement{ { StartKind::Initial }, RelationUnder(pair, *initial, JudgingShrink(pair)) }
+               : RankStarts(pair, model, further),
+             pair };
+  }
+
+  // Shading pulls a fit aside where it is most of what tells the images apart. On a coarse level, it can be all that is
+  // left of a fine texture.
+  PlacedPair
+  CheckedForShading(const PlacedPair & shaded) const
+  {
+    const auto & [found, pair] = shaded;
+    if (found.relation.agreement > Tuned.trials.plainAgreement &&
+        found.relation.alignment > Tuned.ignoring.faintAlignment)
+    {
+      const IntensityLine line = IntensityLineUnder(pair, ChainOf(found.start.matrix));
+      PlacedPair          marked = shaded;
+      marked.placement.isShaded = line.shading > line.residual / 2;
+      return marked;
+    }
+    if (initial != nullptr || found.relation.alignment > Tuned.ignoring.faintAlignment)
+    {
+      return shaded;
+    }
+    const Monitor::Aside aside(pair.monitor);
+    Placement            flat = RankStarts(pair, model, {}, true);
+    flat.isShaded = true;
+    return flat.relation.alignment > 2 * Tuned.ignoring.faintAlignment ? PlacedPair{ flat, pair } : shaded;
+  }
+
+  // The brightest voxels may instead be all that there is to align, as in an angiogram.
+  PlacedPair
+  WithoutHotSpots(const PlacedPair & whole) const
+  {
+    const auto & [found, pair] = whole;
+    if (!pair.fixed.hotAbove && !pair.moving.hotAbove)
+    {
+      return whole;
+    }
+    const Monitor::Aside aside(pair.monitor);
+    const PlacedPair     cool = Find(inputs.Prepared(pair, { pair.fixed.ignored.blank, pair.fixed.hotAbove },
+                                                     { pair.moving.ignored.blank, pair.moving.hotAbove }));
+    return cool.placement.relation.alignment > Tuned.ignoring.hotSpotAdvantage * found.relation.alignment ? cool
+                                                                                                          : whole;
+  }
+
+  // A free scale can stretch a stripped brain over a whole head, which hides the blank. So a rigid map is asked too,
+  // and the blank counts if it is still there once the images have been placed without it.
+  PlacedPair
+  WithoutBlanks(const PlacedPair & whole) const
+  {
+    const auto & [found, pair] = whole;
+    auto blanks = BlanksUnder(pair, ChainOf(found.start.matrix));
+    if (!blanks[0] && !blanks[1] && pair.VoxelsBetween(found.start.matrix, found.unscaled, pair.coarsestShrink) > 1)
+    {
+      blanks = BlanksUnder(pair, ChainOf(found.unscaled));
+    }
+    if (!blanks[0] && !blanks[1])
+    {
+      return whole;
+    }
+    const Monitor::Aside aside(pair.monitor);
+    const auto           without = [&](const Pair & like) {
+      return inputs.Prepared(like, { blanks[0], like.fixed.ignored.above }, { blanks[1], like.moving.ignored.above });
+    };
+    const PlacedPair again = Find(without(pair), { found.start });
+    const auto       still = BlanksUnder(pair, ChainOf(again.placement.start.matrix));
+    blanks = { still[0] ? blanks[0] : std::nullopt, still[1] ? blanks[1] : std::nullopt };
+    return blanks[0] || blanks[1] ? PlacedPair{ again.placement, without(again.pair) } : whole;
+  }
+};
+} // namespace
+
+PlacedPair
+Place(const Inputs & inputs, const Pair & whole, TransformKind model, const PackedChain * initial)
+{
+  const Placer placer{ inputs, model, initial };
+  return placer.CheckedForShading(placer.WithoutBlanks(placer.WithoutHotSpots(placer.Find(whole))));
+}
+} // namespace clreg

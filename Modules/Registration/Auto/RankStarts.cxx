@@ -1,0 +1,262 @@
+#include "Auto/RankStarts.h"
+
+#include "Auto/Search.h"
+#include "Auto/Tuning.h"
+#include "Images/Contrast.h"
+#include "Images/Inputs.h"
+#include "Solver/Solver.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace clreg
+{
+namespace
+{
+
+struct Candidate
+{
+  StartKind from;
+  AffineMap map;
+  double    score = 0;
+  double    shared = 0; // The overlap, in samples.
+
+  bool
+  IsMirrored() const
+  {
+    return map.Determinant() < 0;
+  }
+};
+using Candidates = std::vector<Candidate>;
+
+void
+Append(Candidates & candidates, const std::vector<AffineMap> & trials)
+{
+  for (const AffineMap & trial : trials)
+  {
+    candidates.push_back({ StartKind::Matrix, trial });
+  }
+}
+
+// Overruling the headers is held against a start. So are overruling the other guesses, a large turn and a large scale.
+double
+TrustIn(const Candidate & candidate, int dimension)
+{
+  const auto rows = candidate.map.Orientation().rows;
+  const bool isTurned =
+    !candidate.IsMirrored() && rows[0][0] + rows[1][1] + rows[2][2] < 1 + 2 * Tuned.search.cosineOfLargeTurn;
+  const bool isScaled = std::abs(std::log(MeanScaleOf(candidate.map, dimension))) > std::log(Tuned.search.largeScale);
+  return (candidate.from == StartKind::Headers  ? Tuned.search.trustInHeaders
+          : candidate.from == StartKind::Matrix ? 1 / Tuned.search.trustInHeaders
+                                                : 1) /
+         (isTurned ? Tuned.search.doubtOfLargeMove : 1) / (isScaled ? Tuned.search.doubtOfLargeMove : 1);
+}
+
+/** Starts that are fitted together on one level. */
+struct Round
+{
+  TransformKind model;
+  Tuning::Round effort;
+  int           shrink;
+  int           samples;
+  Candidates    candidates;
+};
+
+Fit
+Solved(const Pair & pair, const Round & round)
+{
+  const Level     level{ round.shrink, round.effort.iterations, round.effort.step, round.samples };
+  const Optimizer adam{ "adam", Tuned.levels.linearMeanDecay, Tuned.levels.squareDecay };
+  Problem         problem{
+    pair, { round.model, { { "mi", 1, { { "bins", round.effort.bins } } } }, { level }, adam }, {}, {}, false
+  };
+  std::transform(round.candidates.begin(), round.candidates.end(), std::back_inserter(problem.starts),
+                 std::mem_fn(&Candidate::map));
+  return Solve(problem);
+}
+
+// Best first. Mutual information flatters a small overlap, which is taken off.
+Candidates
+Fitted(const Pair & pair, const Round & round)
+{
+  const Fit                       fitted = Solved(pair, round);
+  const Candidates &              candidates = round.candidates;
+  const std::vector<SampledFit> & fits = fitted.similarities;
+  const std::vector<AffineMap> &  maps = fitted.maps;
+  const int                       bins = round.effort.bins;
+  Candidates                      ranked;
+  for (std::size_t n = 0; n < fits.size(); ++n)
+  {
+    if (fits[n].samples >= FewestSamples && maps[n].IsInvertible() &&
+        (maps[n].Determinant() < 0) == candidates[n].IsMirrored())
+    {
+      Candidate &  fit = ranked.emplace_back(Candidate{ candidates[n].from, maps[n] });
+      const double voxelsPerSample =
+        static_cast<double>(CountOf(pair.fixed.At(round.shrink).image.size)) / fitted.drawnSamples;
+      const double shrinking = std::min(std::pow(MeanScaleOf(fit.map, pair.dimension), pair.dimension), 1.0);
+      const double byChance =
+        Tuned.search.informationByChance * bins * bins / (fits[n].samples * std::min(voxelsPerSample * shrinking, 1.0));
+      fit.shared = fits[n].samples * shrinking;
+      fit.score = (fits[n].value * TrustIn(fit, pair.dimension) - byChance) * std::sqrt(fit.shared);
+    }
+  }
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const Candidate & a, const Candidate & b) { return a.score > b.score; });
+  return ranked;
+}
+
+// The best, others that are distinct and close to it, the best of the guesses, and the best reflection.
+Candidates
+Shortlist(const Pair & pair, const Candidates & ranked, int shrink, double apart)
+{
+  Candidates kept;
+  Candidates mirrored;
+  bool       hasGuess = false;
+  for (const Candidate & next : ranked)
+  {
+    const bool isFirstGuess = next.from != StartKind::Matrix && !std::exchange(hasGuess, true);
+    const auto twin =
+      std::find_if(kept.begin(), kept.end(),
+                   [&](const Candidate & better) { return pair.VoxelsBetween(better.map, next.map, shrink) < apart; });
+    const bool isClose = next.score > Tuned.search.runnerUpShare * ranked.front().score;
+    if (next.IsMirrored())
+    {
+      mirrored.insert(mirrored.end(), mirrored.empty() && isClose ? 1 : 0, next);
+    }
+    else if (twin != kept.end())
+    {
+      twin->from = isFirstGuess ? next.from : twin->from;
+    }
+    else if (kept.empty() || isFirstGuess || (isClose && kept.size() < Tuned.search.keptStarts))
+    {
+      kept.push_back(next);
+    }
+  }
+  kept.insert(kept.end(), mirrored.begin(), mirrored.end());
+  return kept;
+}
+
+// The guesses, and the best of many trials after a short fit.
+Candidates
+Entrants(const Pair & pair, TransformKind model, bool isTexture)
+{
+  const bool    rotates = model != TransformKind::Translation;
+  const Guesses guesses = GuessesFor(pair);
+  const int     shrink = pair.coarsestShrink;
+  const int     samples = std::min(pair.SampleCount(shrink, Tuned.search.trialSamples), RoughSamples / 2);
+  Round         unscaled{ rotates ? TransformKind::Rigid : model, Tuned.search.trials, shrink, samples, {} };
+  Round         scaled{ TransformKind::Similarity, Tuned.search.trials, shrink, samples, {} };
+  Append(unscaled.candidates, ShiftTrials(pair, isTexture));
+  if (rotates)
+  {
+    Append(unscaled.candidates, RotationTrials(pair, guesses));
+    Append(unscaled.candidates, MirrorTrials(pair, guesses));
+  }
+  if (rotates && model != TransformKind::Rigid)
+  {
+    Append(scaled.candidates, ScaleTrials(pair, guesses));
+  }
+  Candidates       entrants = Shortlist(pair, Fitted(pair, unscaled), shrink, Tuned.search.distinctVoxels);
+  const Candidates bestScaled = Shortlist(pair, Fitted(pair, scaled), shrink, Tuned.search.distinctVoxels);
+  std::copy_n(bestScaled.begin(), std::min(bestScaled.size(), Tuned.search.keptScales), std::back_inserter(entrants));
+  for (const Start & guess : guesses.starts)
+  {
+    if (rotates || guess.method != StartKind::Axes)
+    {
+      entrants.push_back({ guess.method, guess.matrix });
+    }
+  }
+  pair.monitor.EndPhase("search");
+  return entrants;
+}
+
+// Edges, which no fit has seen, have as much say as mutual information.
+Placement
+Winner(const Pair & pair, const Candidates & finalists)
+{
+  Placement best{ { StartKind::Headers } }; // From which the first stage finds that the images do not overlap.
+  double    bestScore = 0;
+  double    information = 0;
+  double    secondScore = 0;
+  for (const Candidate & next : finalists)
+  {
+    const bool isFirst = best.start.method == StartKind::Headers;
+    if (next.IsMirrored() && (isFirst || next.score < information))
+    {
+      continue;
+    }
+    const Relation relation = RelationUnder(pair, { { next.map }, {} }, JudgingShrink(pair));
+    const double   score =
+      next.score * std::max(relation.alignment, 0.01) * std::sqrt(next.shared) * TrustIn(next, pair.dimension);
+    if (next.IsMirrored())
+    {
+      best.mirroredAlignment = relation.alignment;
+    }
+    else if (!isFirst && score <= bestScore)
+    {
+      secondScore = std::max(secondScore, score);
+    }
+    else
+    {
+      secondScore = bestScore;
+      best = { { StartKind::Matrix, next.map, next.from }, relation };
+      bestScore = score;
+      information = next.score;
+    }
+  }
+  best.runnerUpRatio = bestScore > 0 ? secondScore / bestScore : 0;
+  return best;
+}
+
+bool
+IsFlat(const PreparedImage & image)
+{
+  return std::count(image.lengths.begin(), image.lengths.end(), 0.0) > 0;
+}
+} // namespace
+
+Placement
+RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & further, bool removesShading)
+{
+  // Samples of the smaller image all count wherever it lies, so it is the one to move about. A slice keeps its plane.
+  if (2 * given.moving.room < given.fixed.room &&
+      (given.dimension == 2 || !(IsFlat(given.fixed) || IsFlat(given.moving))))
+  {
+    std::vector<Start> reversed = further;
+    for (Start & start : reversed)
+    {
+      start.matrix = start.matrix.Inverse();
+    }
+    Placement found = RankStarts(given.Swapped(), model, reversed, removesShading);
+    found.start.matrix = found.start.matrix.Inverse();
+    found.unscaled = found.unscaled.Inverse();
+    return found;
+  }
+
+  const int  coarsest = given.coarsestShrink;
+  const int  next = JudgingShrink(given);
+  const auto seen = [&](int shrink)
+  { return removesShading ? WithoutShading(given, shrink) : Stretched(given, shrink); };
+  const Pair          pair = seen(coarsest);
+  const TransformKind rigid = model == TransformKind::Translation ? model : TransformKind::Rigid;
+  const Candidates    shortlist =
+    Fitted(pair, { rigid, Tuned.search.shortlist, coarsest, pair.SampleCount(coarsest, RoughSamples),
+                   Entrants(pair, model, removesShading) });
+  pair.monitor.EndLevel(rigid, coarsest);
+
+  Candidates finalists = Shortlist(pair, shortlist, coarsest, Tuned.search.distinctVoxels);
+  for (const Start & start : further)
+  {
+    finalists.push_back({ start.from, start.matrix });
+  }
+  finalists =
+    Fitted(seen(next), { model, Tuned.search.finalists, next, pair.SampleCount(next, RoughSamples / 2), finalists });
+  Placement found = Winner(given, Shortlist(pair, finalists, next, Tuned.search.distinctVoxelsOfFinalists));
+  found.start.matrix.rows[2] = pair.dimension == 2 ? AffineMap().rows[2] : found.start.matrix.rows[2];
+  pair.monitor.EndLevel(model, next);
+  const auto unscaled = std::find_if(shortlist.begin(), shortlist.end(),
+                                     [](const Candidate & one) { return std::abs(one.map.Determinant() - 1) < 1e-3; });
+  found.unscaled = unscaled != shortlist.end() ? unscaled->map : found.start.matrix;
+  return found;
+}
+} // namespace clreg

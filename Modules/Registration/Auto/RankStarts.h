@@ -1,0 +1,25 @@
+#pragma once
+
+#include "Quality/Relation.h"
+
+namespace clreg
+{
+/** Where the images were found to lie, to about a voxel of a coarse level. */
+struct Placement
+{
+  Start     start; ///< A matrix, or the headers if nothing made the images overlap.
+  Relation  relation{};
+  AffineMap unscaled{};            ///< The best rigid map.
+  double    mirroredAlignment = 0; ///< As in Survey.
+  double    runnerUpRatio = 0;     ///< Likewise.
+  bool      isShaded = false;      ///< Linear fits do better with shading taken out.
+};
+
+/** Fits guesses, the trials of a search and any `further` starts in three rounds, each of which keeps the best. `model`
+ * is the freest that the map may have. Textures do better if it `removesShading`. */
+Placement
+RankStarts(const Pair &               given,
+           TransformKind              model,
+           const std::vector<Start> & further = {},
+           bool                       removesShading = false);
+} // namespace clreg

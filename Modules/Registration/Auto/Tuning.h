@@ -1,0 +1,133 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace clreg
+{
+/** The default's constants that were chosen by experiment. All were chosen with the pairs of docs/accuracy.md in view,
+ * most of which are of one contrast; a comment names any kind that alone called for one. */
+struct Tuning
+{
+  /** One short or full fit of many starts. */
+  struct Round
+  {
+    int    iterations;
+    double step; ///< In the level's voxels.
+    int    bins;
+  };
+
+  struct Search
+  {
+    Round trials{ 20, 0.4, 16 };     ///< Of every trial, on the coarsest level.
+    Round shortlist{ 60, 0.1, 32 };  ///< Of the best of those and the guesses, on the same level.
+    Round finalists{ 60, 0.15, 32 }; ///< Of the best of those, on the next.
+    int   trialSamples = 2048;
+
+    double                shiftShare = 0.28;            ///< Of the longer image, on each axis, that shifts reach.
+    int                   shiftsAcross = 3;             ///< On each axis.
+    int                   shiftsAcrossFlatTexture = 15; ///< A texture has no outline to draw it in from afar.
+    int                   shiftsAcrossSolidTexture = 7;
+    std::array<double, 6> scales{ 0.5, 0.63, 0.8, 1.25, 1.6, 2.0 };
+
+    std::size_t keptStarts = 4;
+    std::size_t keptScales = 2;
+    double      runnerUpShare = 0.6;  ///< Of the best score, for a start to stay in.
+    double      distinctVoxels = 1.5; ///< Starts that end closer are one.
+    double      distinctVoxelsOfFinalists = 2;
+    double      informationByChance = 0.1; ///< For each cell of the histogram, over the voxels that fill them.
+
+    double trustInHeaders = 1.05; ///< Over a guess, and of a guess over a trial.
+    double doubtOfLargeMove = 1.1;
+    double cosineOfLargeTurn = 0.7;
+    double largeScale = 1.3;
+  } search;
+
+  /** What is left out of the images. */
+  struct Ignoring
+  {
+    double hotSpotAdvantage = 1.1; ///< In alignment, from leaving the brightest voxels out.
+    double faintAlignment = 0.15;  ///< Below it, the search is tried again without shading.
+
+    double hiddenEdges = 0.1;                ///< The share of the other image's edges that a blank must hide.
+    double hiddenEdgesBetweenOutlines = 0.2; ///< Where both have a blank background, whose outlines hide a tenth.
+    double shareOfABackground = 0.1;
+  } ignoring;
+
+  /** The choices between fits. */
+  struct Trials
+  {
+    int    links = 2;
+    int    iterations = 10;
+    double plainAgreement = 0.9; ///< Beyond it, no trial is needed to tell that the images have one contrast.
+    double clearlyMoreAlignment = 0.03;
+    double mostGainAskedOfFreeFit = 1.6;
+    double tie = 0.995;          ///< For skipping the linear stage, where organs slide: abdomens and lungs.
+    double trustedOverlap = 0.3; ///< For the headers to come before the centres.
+
+    double subvoxelMove = 0.5; ///< Interpolation alone changes the measures as much as such a move.
+    double oddsForSubvoxelMove = 1.05;
+    double gainPerSquaredVoxel = 0.02; ///< Asked of a linear fit, for its move from the plausible start.
+    double mostOddsAsked = 0.25;
+    double mostInformationAsked = 0.18;
+    double gainOfDeformation = 1.01;
+  } trials;
+
+  struct Levels
+  {
+    int            fineSamples = 262144;
+    double         linearStep = 0.1;
+    int            firstLinearIterations = 80;
+    int            linearIterations = 40;
+    double         splineStep = 0.25;
+    double         freeSplineStep = 0.35; ///< Under local correlation.
+    double         linearMeanDecay = 0.9;
+    double         splineMeanDecay = 0.6; ///< A link has as few as six iterations, so its momentum must fade sooner.
+    double         squareDecay = 0.99;
+    double         rigidRegionsCell = 3;  ///< In voxels. A rigid region holds the control points within reach of it.
+    double         mostSavedBytes = 90e6; ///< Of the default's control points.
+    std::ptrdiff_t mostSymmetricVoxels = 1000000; ///< The reverse fit doubles a level's time and memory.
+  } levels;
+
+  /** The weights of the penalties that go with one similarity. */
+  struct Penalties
+  {
+    double diffusion;       ///< On the finest level.
+    double diffusionGrowth; ///< Its power of a level's shrink: a coarse level sees too little to be trusted as far.
+    double strain, knee, volume;
+    double consistency;
+  };
+
+  struct Terms
+  {
+    Penalties ofLocalCorrelation{ 0.125, 0.65, 0.22, 0.06, 0.005, 0.015 };
+    Penalties ofInformation{ 3, 0.25, 1, 0.1, 0.05, 0.03 };
+    Penalties ofOthers{ 0.1, 0, 0.05, 0.06, 0.05, 0.003 };
+    double    inAPlane = 4; ///< On local correlation's, since a control point has that much fewer voxels to go by.
+
+    double varianceFloor = 1e-3;
+    double covarianceFloor = 5e-4;
+    double varianceFloorBetweenContrasts = 2e-3;
+    double emphasis = 0.6;
+
+    double weightPerPrecision = 0.05; ///< Of squared differences.
+    double leastResidual = 0.004;
+    double harmlessBend = 0.001; ///< They would shift edges where the values relate by a curve, or are shaded.
+    double harmlessShadingShare = 0.2;
+  } terms;
+
+  struct Guides
+  {
+    double linearLandmarkWeight = 0.02; ///< Good images outweigh landmarks that are a few voxels off. Poor ones do not.
+    double splineLandmarkWeight = 0.01;
+    double linearLabelWeight = 2; ///< Over their share of the image. Labels are drawn to be trusted.
+    double splineLabelWeight = 4;
+    double likeContrast = 0.5;
+    double clearAlignment = 0.3;
+    double leastSpreadShare = 0.05; ///< Of the image's breadth.
+    double leastMissShare = 0.02;   ///< Likewise. Landmarks are seldom placed better.
+  } guides;
+};
+
+inline constexpr Tuning Tuned;
+} // namespace clreg

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "Quality/Overlay.h"
+
+namespace clreg
+{
+/** How two images' edges relate under a transform, after the normalised gradient fields of Haber and Modersitzki
+ * (2006). No term fits these figures, so they can judge between fits. */
+struct Relation
+{
+  double overlap = 0;   ///< The share of the smaller image that lies in the other.
+  double alignment = 0; ///< Of the edges, whichever side is brighter: 0 by chance, 1 where all are parallel.
+  double agreement = 0; ///< 1 where parallel edges are always brighter on the same side, and -1 where never.
+  double peak = 0;      ///< The alignment that a shift of two voxels loses.
+};
+
+/** The level on which linear maps are judged. */
+inline int
+JudgingShrink(const Pair & pair)
+{
+  return std::max(pair.coarsestShrink / 2, 1);
+}
+
+/** The level on which deformations are judged. */
+inline int
+FineJudgingShrink(const Pair & pair)
+{
+  return std::max(pair.coarsestShrink / 4, 1);
+}
+
+/** Leaves `peak` at 0, unless asked. */
+Relation
+RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool findsPeak = false, bool usesMasks = true);
+
+/** What is known of how well a transform aligns the images. */
+struct Evidence
+{
+  Relation relation;
+  double   information = 0; ///< Mutual, on the finest level.
+};
+
+Evidence
+EvidenceUnder(const Pair & pair, const PackedChain & chain, int shrink, bool findsPeak = false);
+
+/** The alignment over what it lacks of 1. Near 1, a gain counts by how much of the rest it makes up. */
+double
+OddsOf(const Relation & relation);
+
+/** Whether the edges lose next to nothing when they are shifted, so that no fit is more than a guess. */
+bool
+SaysLittle(const Relation & relation);
+} // namespace clreg

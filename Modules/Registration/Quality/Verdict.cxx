@@ -1,0 +1,180 @@
+#include "Quality/Verdict.h"
+
+#include "Compute/Text.h"
+#include "Images/Inputs.h"
+#include "Quality/Relation.h"
+
+#include <Eigen/Dense>
+
+// docs/accuracy.md has the rates at which these limits catch wrong results and spare right ones.
+namespace clreg
+{
+namespace
+{
+constexpr double LeastOverlap = 0.3;
+constexpr double AlignmentByChance = 0.08;
+constexpr double AlignmentThatBacksHeaders = 0.15;
+constexpr double LargestUnevenness = 1.15; // Between the stretches of a wrong spacing.
+constexpr double MentionedScale = 1.27;
+constexpr double LargestScale = 1.5;
+constexpr double LargestVolumeChange = 8;
+constexpr double LargestBend = 0.01;
+constexpr double MirrorAdvantage = 1.3; // In the odds of its alignment. Two people's heads differ by less.
+constexpr double LeastMirroredAlignment = 0.3;
+
+// Any two outlines can be laid roughly along each other. So a weak alignment counts only if it peaks and has no rival,
+// or if a deformation makes more of it than it can of unrelated images. None redeems one that is next to chance.
+constexpr double LeastSharpness = 0.25;
+constexpr double MostRunnerUpRatio = 0.7;
+constexpr double ConvincingAlignment = 0.55;
+
+constexpr const char * ImplausibleScale = "implausible scale: ";
+constexpr const char * GotWorse = "the similarity got worse: mutual information fell from ";
+
+Eigen::VectorXd
+StretchesOf(const AffineMap & map, int dimension)
+{
+  Eigen::Matrix3d matrix = Eigen::Matrix3d::Zero();
+  for (int entry = 0; entry < dimension * dimension; ++entry)
+  {
+    matrix(entry / dimension, entry % dimension) = map.rows[entry / dimension][entry % dimension];
+  }
+  return Eigen::JacobiSVD<Eigen::Matrix3d>(matrix).singularValues().head(dimension);
+}
+
+bool
+IsWeak(const Findings & findings, const RegistrationReport & report)
+{
+  return report.edgeAlignment < LeastAlignment ||
+         (report.edgeAlignment < WeakAlignment &&
+          (!findings.deformedAlignment || findings.deformedAlignment() < ConvincingAlignment));
+}
+
+// Empty if there is none. It counts only if the alignment is weak.
+std::string
+DoubtOfEdges(const Findings & findings, const RegistrationReport & report)
+{
+  const std::string unconfirmed = "the images say too little to confirm the result, which rests on ";
+  const std::string unrelated = "the images look unrelated or misaligned: their edges agree to " +
+                                Figure(report.edgeAlignment, 2) + ", where chance gives 0 and a copy 1";
+  if (report.edgeAlignment < LeastAlignment)
+  {
+    return findings.isGuided ? unconfirmed + "the guides" : unrelated;
+  }
+  if (findings.isGuided)
+  {
+    return {};
+  }
+  if (findings.guess) // Headers that no fit could better are a second witness. The centres are none.
+  {
+    const bool isBacked = findings.guess == StartKind::Headers && report.edgeAlignment >= AlignmentThatBacksHeaders;
+    return isBacked ? "" : unconfirmed + "their " + NameOf(*findings.guess);
+  }
+  return findings.runnerUpRatio > MostRunnerUpRatio ? unrelated + ", and nearly as well in another position"
+         : report.edgeSharpness < LeastSharpness    ? unrelated + ", and nearly as well when shifted"
+                                                    : "";
+}
+
+void
+JudgeEdges(const Findings & findings, RegistrationReport & report)
+{
+  const std::string doubt = findings.isConstant ? "" : DoubtOfEdges(findings, report);
+  if (!doubt.empty() && IsWeak(findings, report))
+  {
+    report.Doubt(doubt,
+                 report.edgeAlignment < AlignmentByChance && !findings.isGuided ? Verdict::Failed : Verdict::Doubtful);
+  }
+}
+
+// Empty unless lengths change by much.
+std::string
+LargeScalesOf(const AffineMap & map, int dimension)
+{
+  const Eigen::VectorXd stretches = StretchesOf(map, dimension);
+  const double          mean = MeanScaleOf(map, dimension);
+  const bool            isLarge = std::max(mean, 1 / mean) > MentionedScale || stretches.maxCoeff() > LargestScale ||
+                       stretches.minCoeff() < 1 / LargestScale;
+  return isLarge ? "lengths change by factors from " + Figure(stretches.minCoeff(), 2) + " to " +
+                     Figure(stretches.maxCoeff(), 2)
+                 : "";
+}
+
+void
+JudgeScale(const Findings & findings, RegistrationReport & report)
+{
+  const Eigen::VectorXd stretches = StretchesOf(findings.linear, findings.dimension);
+  const std::string     scales = LargeScalesOf(findings.linear, findings.dimension);
+  if (!scales.empty() && stretches.maxCoeff() > LargestUnevenness * stretches.minCoeff() && IsWeak(findings, report))
+  {
+    report.Doubt(ImplausibleScale + scales);
+  }
+}
+
+bool
+HasReason(const RegistrationReport & report, const char * start)
+{
+  return std::any_of(report.reasons.begin(), report.reasons.end(),
+                     [start](const std::string & reason) { return reason.rfind(start, 0) == 0; });
+}
+} // namespace
+
+void
+JudgeSimilarity(double before, RegistrationReport & report)
+{
+  if (report.similarityAfter < LeastKeptSimilarity * before && !HasReason(report, GotWorse))
+  {
+    report.Doubt(GotWorse + Figure(before, 2) + " to " + Figure(report.similarityAfter, 2));
+  }
+}
+
+void
+MentionScale(const AffineMap & fitted, int dimension, RegistrationReport & report)
+{
+  if (const std::string scales = LargeScalesOf(fitted, dimension);
+      !scales.empty() && !HasReason(report, ImplausibleScale))
+  {
+    report.warnings.push_back("the images differ in scale, so a header's spacing may be wrong: " + scales);
+  }
+}
+
+void
+Judge(const Findings & findings, RegistrationReport & report)
+{
+  if (findings.mirroredAlignment > LeastMirroredAlignment &&
+      OddsOf({ 0, findings.mirroredAlignment }) > MirrorAdvantage * OddsOf({ 0, findings.unmirroredAlignment }))
+  {
+    report.Doubt(
+      "the images fit much better mirrored, so a header probably has left and right, or another axis, reversed");
+  }
+  if (report.overlap < LeastOverlap)
+  {
+    report.Doubt("low overlap: only " + std::to_string(std::lround(100 * report.overlap)) +
+                 "% of the smaller image lies in the other");
+  }
+  JudgeEdges(findings, report);
+  if (!findings.isConstant)
+  {
+    if (report.similarityAfter < LeastKeptSimilarity * findings.similarityUndeformed)
+    {
+      report.Doubt("the deformation did harm: it lowered mutual information from " +
+                   Figure(findings.similarityUndeformed, 2) + " to " + Figure(report.similarityAfter, 2) +
+                   ", so an affine transform may be better");
+    }
+    JudgeSimilarity(findings.similarityByHeaders, report);
+  }
+  JudgeScale(findings, report);
+  for (const auto & [label, bend] : findings.bends)
+  {
+    if (bend > LargestBend)
+    {
+      report.Doubt("rigid region " + Figure(label, 0) + " is bent by " + Figure(100 * bend, 1) +
+                   "% of its width; regions that move apart need a few voxels between them");
+    }
+  }
+  if (report.volumeChange[0] < 1 / LargestVolumeChange || report.volumeChange[1] > LargestVolumeChange)
+  {
+    report.Doubt("implausible volume change: the deformation's factors range from " +
+                 Figure(report.volumeChange[0], 2) + " to " + Figure(report.volumeChange[1], 2));
+  }
+}
+} // namespace clreg

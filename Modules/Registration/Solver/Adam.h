@@ -1,0 +1,44 @@
+#pragma once
+
+#include "Compute/Executor.h"
+#include "OptimizerMath.h"
+#include "Terms/Gradient.h"
+#include "clregPlan.h"
+
+namespace clreg
+{
+/** Iterations count from 0. */
+AdamStep
+AdamStepAt(const Optimizer & optimizer, int iteration, double length);
+
+/** Advances each of `count` poses by the sum of its `blocks` partial gradients, and writes its map to moving indices.
+ */
+void
+StepPoses(const Executor & executor,
+          const Buffer &   partials,
+          int              blocks,
+          const PoseStep & step,
+          int              count,
+          const Buffer &   poses,
+          const Buffer &   maps);
+
+/** Adam's state for the links on one grid. A link's first step forgets the link before it. */
+class ControlPointStepper
+{
+public:
+  ControlPointStepper(const Executor & executor, ControlGrid grid);
+
+  /** Advances the free control points, which may then be in another buffer. */
+  void
+  Step(const Buffer &            gradient,
+       const DeferredPenalties & penalties,
+       const ControlPointStep &  step,
+       Buffer &                  controlPoints);
+
+  const Buffer moments; ///< The means of the gradient's floats, then their squares.
+
+private:
+  const Executor & m_Executor;
+  Buffer           m_Moved; // On a device, a penalty reads control points that other work-items move.
+};
+} // namespace clreg
