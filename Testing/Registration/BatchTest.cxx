@@ -71,12 +71,14 @@ struct Cohort
 };
 
 Cohort
-Slices(int count)
+Slices(int count, TransformKind transform = TransformKind::BSpline)
 {
   Cohort cohort;
   for (int n = 0; n < count; ++n)
   {
-    cohort.Add({ 34 + n, 32, 1 }, 3 * n).settings.quality = Quality::Fast;
+    RegistrationSettings & settings = cohort.Add({ 34 + n, 32, 1 }, 3 * n).settings;
+    settings.quality = Quality::Fast;
+    settings.transform = transform;
   }
   return cohort;
 }
@@ -119,9 +121,9 @@ TEST_P(Batches, GiveEachPairTheBitsThatItGetsAloneOnAnyThreads)
 
 TEST_P(Batches, LetABadPairFailAlone)
 {
-  Cohort      cohort = Slices(5);
-  const Image blank = Painted({ 30, 30, 1 }, {}, [](const Vector &) { return 1; });
-  auto        tasks = cohort.tasks;
+  const Cohort cohort = Slices(5);
+  const Image  blank = Painted({ 30, 30, 1 }, {}, [](const Vector &) { return 1; });
+  auto         tasks = cohort.tasks;
   tasks.insert(tasks.begin() + 1, 2, tasks[0]);
   tasks[1].moving.image = blank.View();
   tasks[2].settings.smoothness = -1;
@@ -160,7 +162,7 @@ TEST(Batch, SharesItsLaunches)
 
 TEST(Batch, IsSplitWhereTheDeviceLacksRoom)
 {
-  const Cohort cohort = Slices(5);
+  const Cohort cohort = Slices(5, TransformKind::Translation);
   for (const std::size_t megabytes : { 150, 8 })
   {
     const ScopedVariable limit("CLREG_DEVICE_MEMORY_MB", std::to_string(megabytes));
@@ -173,7 +175,7 @@ TEST(Batch, IsSplitWhereTheDeviceLacksRoom)
 TEST(Batch, GoesOneByOneAfterAFaultOfTheDevice)
 {
   const Layer  layer;
-  const Cohort cohort = Slices(3);
+  const Cohort cohort = Slices(3, TransformKind::Translation);
   RegisterBatch(OnDevice, cohort.tasks);
   layer.Disarm();
   RegisterBatch(OnDevice, cohort.tasks);

@@ -105,7 +105,7 @@ Launcher::Enqueue(BuiltKernel &                       built,
   cl_uint                index = 0;
   for (const KernelArgument & argument : arguments)
   {
-    void * const memory = argument.buffer != nullptr ? argument.buffer->get() : nullptr;
+    const void * const memory = argument.buffer != nullptr ? argument.buffer->get() : nullptr;
     CLREG_CALL(clSetKernelArg, built.kernel.get(), index++,
                argument.buffer != nullptr ? sizeof(cl_mem) : argument.bytes,
                argument.buffer != nullptr ? static_cast<const void *>(&memory) : argument.value);

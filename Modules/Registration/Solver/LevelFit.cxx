@@ -6,7 +6,7 @@
 namespace clreg
 {
 /** The terms on one pair of images, while a link is fitted. They refer to its state, so it must not move. */
-class Comparison
+class LevelFit::Comparison
 {
 public:
   Comparison(const std::vector<Term> & terms, LinkState state)

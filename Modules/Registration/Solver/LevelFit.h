@@ -38,6 +38,7 @@ public:
   AddLink(const Stage & stage, const std::vector<Term> & terms, const LevelFit * reverse, bool isLast);
 
 private:
+  class Comparison;
   class LinkObjective;
 
   Buffer

@@ -59,6 +59,7 @@ ChangedByBatch(const Execution & execution)
   const std::array              images{ Specimen(), MovedSpecimen() };
   std::array<Canvas, 2>         warped;
   std::vector<RegistrationTask> tasks;
+  tasks.reserve(2);
   for (std::size_t n = 0; n < 2; ++n)
   {
     tasks.push_back({ { images.at(n).View(), {}, "fixed", {} },

@@ -45,7 +45,7 @@ DevicePool::Register(const RegistrationTask & task)
   }
   RegistrationOutcome outcome = std::move(own.outcome).value_or(RegistrationOutcome());
   outcome.error ? std::rethrow_exception(outcome.error) : void();
-  return outcome.result;
+  return std::move(outcome.result);
 }
 
 void
