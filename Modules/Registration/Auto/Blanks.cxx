@@ -9,7 +9,6 @@ namespace clreg
 {
 namespace
 {
-
 std::optional<double>
 BlankOf(const std::vector<Probe> & probes, const PreparedImage & image, bool isFixed)
 {

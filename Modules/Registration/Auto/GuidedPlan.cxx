@@ -11,7 +11,6 @@ namespace clreg
 {
 namespace
 {
-
 // Whether the points lie far enough from one line, or in 2-D from one point, to tell a turn.
 bool
 DetermineRotation(const Points & points, const Pair & pair)

@@ -8,7 +8,6 @@ namespace clreg
 {
 namespace
 {
-
 struct Placer
 {
   const Inputs &      inputs;

@@ -7,7 +7,6 @@ namespace clreg
 {
 namespace
 {
-
 Tuning::Penalties
 PenaltiesFor(Metric metric, int dimension)
 {

@@ -6,7 +6,7 @@
 namespace clreg
 {
 /** The default's constants that were chosen by experiment. All were chosen with the pairs of docs/accuracy.md in view,
- * most of which are of one contrast; a comment names any kind that alone called for one. */
+ * most of which are of one contrast. */
 struct Tuning
 {
   /** One short or full fit of many starts. */
@@ -62,7 +62,7 @@ struct Tuning
     double plainAgreement = 0.9; ///< Beyond it, no trial is needed to tell that the images have one contrast.
     double clearlyMoreAlignment = 0.03;
     double mostGainAskedOfFreeFit = 1.6;
-    double tie = 0.995;          ///< For skipping the linear stage, where organs slide: abdomens and lungs.
+    double tie = 0.995;          ///< For skipping the linear stage, where organs slide.
     double trustedOverlap = 0.3; ///< For the headers to come before the centres.
 
     double subvoxelMove = 0.5; ///< Interpolation alone changes the measures as much as such a move.
