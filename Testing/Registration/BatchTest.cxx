@@ -46,8 +46,8 @@ struct Cohort
     {
       bits.insert(bits.end(), row.begin(), row.end());
     }
-    bits.insert(bits.end(),
-                { result.report.similarityAfter, result.report.edgeAlignment, result.report.volumeChange[0] });
+    bits.insert(bits.end(), { result.report.similarityAfter, result.report.edgeAlignment, result.report.edgeSharpness,
+                              result.report.volumeChange[0] });
     return bits;
   }
 

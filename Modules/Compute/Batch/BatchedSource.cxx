@@ -9,7 +9,7 @@ namespace clreg
 {
 // What replaces a kernel's head is one line, since the kernel may stand in a macro.
 std::string
-BatchedSource(const std::string & source)
+BatchedSource(const std::string & source, bool takesPadding)
 {
   std::string batched = "#define CLREG_BATCHED\n";
   std::size_t copied = 0;
@@ -33,7 +33,8 @@ BatchedSource(const std::string & source)
       takes.append(parameter, 0, isBuffer ? parameter.find('*') + 1 : name).append(", ").append(parameter, name) +=
         ") ";
     }
-    batched.append("CLREG_BATCH_PARAMETERS) { CLREG_FIND_ROW ").append(takes).append("CLREG_KEEP_TO_RANGE");
+    batched.append("CLREG_BATCH_PARAMETERS) { CLREG_FIND_ROW ").append(takes);
+    batched += takesPadding ? "CLREG_KEEP_TO_RANGE" : "(void)batchRange;";
     copied = source.find('{', first) + 1;
   }
   return batched.append(source, copied);

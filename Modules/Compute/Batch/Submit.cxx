@@ -32,7 +32,8 @@ struct SharedLaunch
     const std::ptrdiff_t itemsEach = own.countsGroups ? static_cast<std::ptrdiff_t>(first->kernel->groupItems) : 1;
     const std::ptrdiff_t items = ownItems + itemsEach * CountOf(own.count);
     const std::ptrdiff_t count = callers + 1;
-    if (callers > 0 && (count * most.z > MostSlices || count * itemsEach * CountOf(most) > 2 * items + FreePadding))
+    const std::ptrdiff_t mostItems = first->kernel->takesPadding ? 2 * items + FreePadding : items;
+    if (callers > 0 && (count * most.z > MostSlices || count * itemsEach * CountOf(most) > mostItems))
     {
       return false;
     }

@@ -1,9 +1,11 @@
 #include "Launcher.h"
 
 #include "Batch/BatchedSource.h"
+#include "Compute/Text.h"
 #include "ProgramCache.h"
 
 #include <algorithm>
+#include <cstring>
 #include <iostream>
 #include <utility>
 
@@ -75,10 +77,14 @@ Launcher::Find(const Kernel & kernel, bool isBatched)
   {
     return built;
   }
+  // A return before a barrier makes PoCL 3.1 run loops on work-items that should skip them, which write out of bounds.
+  built.takesPadding = Lowercase(AskDevice(m_Device, CL_DEVICE_VERSION)).find("pocl") == std::string::npos ||
+                       std::strstr(kernel.program.source, "barrier(") == nullptr;
   OwnedProgram & program = m_Programs[kernel.program.name + (' ' + variant)];
   if (!program)
   {
-    const std::string source = isBatched ? BatchedSource(kernel.program.source) : kernel.program.source;
+    const std::string source =
+      isBatched ? BatchedSource(kernel.program.source, built.takesPadding) : kernel.program.source;
     program = BuildProgram(m_Context, m_Device, { kernel.program.name, source.c_str() }, m_Options + kernel.options);
   }
   OwnedKernel created(CLREG_CREATE(clCreateKernel, program.get(), kernel.name));

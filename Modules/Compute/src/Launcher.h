@@ -21,6 +21,7 @@ public:
   {
     OwnedKernel             kernel;
     std::size_t             groupItems = 1;
+    bool                    takesPadding = false; ///< Whether a shared launch may exceed a caller's range.
     std::atomic<bool>       isTested = false;
     std::vector<OwnedEvent> launches;
   };

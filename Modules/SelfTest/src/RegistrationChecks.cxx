@@ -76,7 +76,7 @@ ChangedByBatch(const Execution & execution)
     const RegistrationReport & report = together[n].result.report;
     const RegistrationReport   own = Register(execution, tasks[n].fixed, tasks[n].moving, settings, alone.Out()).report;
     const bool isSame = alone.values == warped.at(n).values && own.similarityAfter == report.similarityAfter &&
-                        own.edgeAlignment == report.edgeAlignment;
+                        own.edgeAlignment == report.edgeAlignment && own.edgeSharpness == report.edgeSharpness;
     values[1] += isSame ? 0 : 1;
   }
   return values;
