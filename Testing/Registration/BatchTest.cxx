@@ -71,12 +71,12 @@ struct Cohort
 };
 
 Cohort
-Slices(int count, TransformKind transform = TransformKind::BSpline)
+Slices(int count, TransformKind transform = TransformKind::BSpline, int growth = 1)
 {
   Cohort cohort;
   for (int n = 0; n < count; ++n)
   {
-    RegistrationSettings & settings = cohort.Add({ 34 + n, 32, 1 }, 3 * n).settings;
+    RegistrationSettings & settings = cohort.Add({ 34 + growth * n, 32, 1 }, 3 * n).settings;
     settings.quality = Quality::Fast;
     settings.transform = transform;
   }
@@ -154,8 +154,10 @@ TEST_P(Batches, TellEachPairsProgressAndStopWhenAsked)
 
 TEST(Batch, SharesItsLaunches)
 {
-  const Layer  layer;
-  const Cohort cohort = Slices(8);
+  const Layer layer;
+  // On PoCL, programs with barriers share launches only among pairs of one size.
+  const bool   isPoCL = ListDevices().front().platform == "Portable Computing Language";
+  const Cohort cohort = Slices(8, TransformKind::BSpline, isPoCL ? 0 : 1);
   const auto   one = LaunchesOf(layer, [&] { RegisterBatch(OnDevice, { cohort.tasks[0] }); });
   EXPECT_LT(LaunchesOf(layer, [&] { RegisterBatch(OnDevice, cohort.tasks); }), 2 * one);
 }
