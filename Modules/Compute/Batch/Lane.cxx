@@ -29,11 +29,12 @@ struct Lane::Part
   }
 };
 
-Lane::Lane(Lockstep & lockstep, cl_mem arena, std::size_t first, std::size_t bytes)
+Lane::Lane(Lockstep & lockstep, cl_mem arena, std::size_t number, std::size_t bytes)
   : m_Lockstep(lockstep)
   , m_Arena(arena)
 {
-  m_Free.Add(first, first + bytes);
+  m_Free.Add(number * bytes, (number + 1) * bytes);
+  m_Recording.lane = number;
 }
 
 Buffer

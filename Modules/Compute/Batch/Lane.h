@@ -15,7 +15,7 @@ struct CrowdedLane : std::exception
 class Lane
 {
 public:
-  Lane(Lockstep & lockstep, cl_mem arena, std::size_t first, std::size_t bytes);
+  Lane(Lockstep & lockstep, cl_mem arena, std::size_t number, std::size_t bytes);
   Lane(const Lane &) = delete;
   Lane &
   operator=(const Lane &) = delete;

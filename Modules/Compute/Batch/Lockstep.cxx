@@ -3,6 +3,7 @@
 #include "Compute/HostMemory.h"
 #include "Device.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -72,6 +73,9 @@ Lockstep::EndRoundIfFull()
 void
 Lockstep::ServeRound()
 {
+  // The order in which the lanes arrived must not decide which calls share a launch.
+  std::sort(m_Recordings.begin(), m_Recordings.end(),
+            [](const Recording * a, const Recording * b) { return a->lane < b->lane; });
   Submit(device, m_Recordings, m_Table, m_Checkpoint);
   std::vector<Wish> downloads;
   std::copy_if(m_Wishes.begin(), m_Wishes.end(), std::back_inserter(downloads),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Compute/Volume.h"
 #include "Launcher.h"
 
 namespace clreg
@@ -27,7 +28,8 @@ struct Call
   bool
   CanShareLaunchWith(const Call & other) const
   {
-    return kernel == other.kernel && memories == other.memories && (payloadBytes > 0) == (other.payloadBytes > 0);
+    return kernel == other.kernel && memories == other.memories && (payloadBytes > 0) == (other.payloadBytes > 0) &&
+           (kernel->takesPadding || IndexOf(range.count) == IndexOf(other.range.count));
   }
 };
 
@@ -36,6 +38,7 @@ struct Recording
 {
   std::vector<Call> calls;
   std::string       bytes;
+  std::size_t       lane = 0; ///< Its number in the batch.
 
   /** Its arguments follow. */
   void

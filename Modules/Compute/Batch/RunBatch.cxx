@@ -80,7 +80,7 @@ Executor::RunInLanes(
     std::exception_ptr failure;
     try
     {
-      Lane     lane(*lockstep, static_cast<cl_mem>(arena.get()), n * bytesEach, bytesEach);
+      Lane     lane(*lockstep, static_cast<cl_mem>(arena.get()), n, bytesEach);
       Executor own(m_Device, std::max(m_Threads / static_cast<int>(count), 1), m_Checkpoint);
       own.m_Lane = &lane;
       job(first + n, own);

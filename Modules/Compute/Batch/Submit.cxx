@@ -32,8 +32,7 @@ struct SharedLaunch
     const std::ptrdiff_t itemsEach = own.countsGroups ? static_cast<std::ptrdiff_t>(first->kernel->groupItems) : 1;
     const std::ptrdiff_t items = ownItems + itemsEach * CountOf(own.count);
     const std::ptrdiff_t count = callers + 1;
-    const std::ptrdiff_t mostItems = first->kernel->takesPadding ? 2 * items + FreePadding : items;
-    if (callers > 0 && (count * most.z > MostSlices || count * itemsEach * CountOf(most) > mostItems))
+    if (callers > 0 && (count * most.z > MostSlices || count * itemsEach * CountOf(most) > 2 * items + FreePadding))
     {
       return false;
     }
