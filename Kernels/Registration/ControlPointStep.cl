@@ -27,7 +27,7 @@ AddStrain(
   }
 }
 
-// An item for each control point. `moments` holds the means, then the squares. Without its buffer, a penalty is off.
+// An item for each control point. Without its buffer, a penalty is off.
 __kernel void
 StepControlPoints(__global const float * restrict gradient,
                   DiffusionRule diffusion,
@@ -41,19 +41,16 @@ StepControlPoints(__global const float * restrict gradient,
                   __global float * restrict moved)
 {
   const int n = 4 * get_global_id(0);
-  const int count = 4 * CountOf(step.grid.free);
-  if (n >= count)
+  if (n >= 4 * (int)CountOf(step.grid.free))
   {
     return;
   }
   const Extent at = FreePointOf(step.grid, n);
   const int    own = PaddedOffset(step.grid, at);
-  float        sums[3], means[3], squares[3];
+  float        sums[3];
   CLREG_UNROLL
   for (int axis = 0; axis < 3; ++axis)
   {
-    means[axis] = moments[n + axis];
-    squares[axis] = moments[count + n + axis];
     sums[axis] = gradient[n + axis] +
                  DiffusionDerivative(&diffusion, controlPoints + own + axis, FreeNeighboursOf(step.grid, at), axis) +
                  (roundTrip ? ConsistencyDerivative(&consistency, roundTrip + own, controlPoints + own, axis) : 0);
@@ -63,12 +60,5 @@ StepControlPoints(__global const float * restrict gradient,
     const Extent knot = { at.x - 1, at.y - 1, at.z - (step.grid.free.z - strain.knots.free.z) / 2 };
     AddStrain(&strain, knot, settled + own, controlPoints + own, sums);
   }
-  CLREG_UNROLL
-  for (int axis = 0; axis < 3; ++axis)
-  {
-    const Moments updated = UpdateMoments(step.adam, means[axis], squares[axis], sums[axis]);
-    moments[n + axis] = updated.mean;
-    moments[count + n + axis] = updated.square;
-    moved[own + axis] = MovedControlPoint(&step, controlPoints[own + axis], updated, axis);
-  }
+  MoveControlPoint(&step, sums, moments + n, controlPoints + own, moved + own);
 }

@@ -141,15 +141,35 @@ AdvancePose(const PoseStep * step, Pose * pose, const CLREG_OF_FLOAT(PointMap) *
 CLREG_STRUCT(ControlPointStep)
 {
   AdamStep    adam;
-  float       lengthScale[4]; // For each component, turns adam.length into grid spacings.
+  float       lengthScale[3]; // For each component, turns millimetres into grid spacings. 0 where it must not move.
+  float perAxis; // 1 over the number of those that may.
   float       bound;
   ControlGrid grid;
 };
 
-CLREG_INLINE float
-MovedControlPoint(const ControlPointStep * step, float controlPoint, Moments moments, int component)
+// VectorAdam (Ling et al. 2022): the components share one mean square, so a control point moves along its gradient and
+// not along a diagonal of the grid. `moments` is the three means, then that square.
+CLREG_INLINE void
+MoveControlPoint(const ControlPointStep *   step,
+                 const float *              gradient,
+                 CLREG_GLOBAL float *       moments,
+                 CLREG_GLOBAL const float * from,
+                 CLREG_GLOBAL float *       to)
 {
-  return Clamp(controlPoint + AdamMove(step->adam, moments) * step->lengthScale[component], -step->bound, step->bound);
+  const float x = gradient[0] * step->lengthScale[0];
+  const float y = gradient[1] * step->lengthScale[1];
+  const float z = gradient[2] * step->lengthScale[2];
+  const float square = step->adam.squareDecay * moments[3] + step->adam.squareGain * (x * x + y * y + z * z);
+  const float rate = step->adam.length / (Sqrt(square * step->perAxis) + step->adam.epsilon);
+  CLREG_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    const float mean = step->adam.meanDecay * moments[axis] + step->adam.meanGain * gradient[axis];
+    const float scale = step->lengthScale[axis];
+    moments[axis] = mean;
+    to[axis] = Clamp(from[axis] + rate * (mean * scale) * scale, -step->bound, step->bound);
+  }
+  moments[3] = square;
 }
 
 CLREG_NAMESPACE_END

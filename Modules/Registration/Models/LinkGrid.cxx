@@ -55,12 +55,13 @@ LinkGrid::LinkGrid(const Volume & grid, int dimension, const Vector & gridSpacin
 ControlPointStep
 LinkGrid::Step(std::optional<int> onlyAxis) const
 {
-  ControlPointStep step{ {}, {}, LargestCoefficient, points };
+  ControlPointStep step{ {}, {}, 1, LargestCoefficient, points };
   for (int axis = 0; axis < 3; ++axis)
   {
     const bool moves = IndexOf(voxels)[axis] > 1 && onlyAxis.value_or(axis) == axis;
     step.lengthScale[axis] = static_cast<float>(moves ? 1 / layout.knotToWorld.Scales()[axis] : 0);
   }
+  step.perAxis /= static_cast<float>(std::max<std::ptrdiff_t>(3 - std::count(step.lengthScale, step.lengthScale + 3, 0.0F), 1));
   return step;
 }
 

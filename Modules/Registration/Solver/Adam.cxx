@@ -11,20 +11,13 @@ namespace
 constexpr float Epsilon = 1e-12F;
 
 CLREG_VECTORIZED void
-StepRow(const ControlPointStep step, const float * gradient, float * means, float * squares, float * controlPoints)
+StepRow(const ControlPointStep step, const float * gradient, float * moments, float * controlPoints)
 {
   CLREG_SIMD
   for (std::ptrdiff_t x = 0; x < step.grid.free.x; ++x)
   {
-    CLREG_UNROLL
-    for (int component = 0; component < 4; ++component)
-    {
-      const std::ptrdiff_t n = 4 * x + component;
-      const Moments        moments = UpdateMoments(step.adam, means[n], squares[n], gradient[n]);
-      means[n] = moments.mean;
-      squares[n] = moments.square;
-      controlPoints[n] = MovedControlPoint(&step, controlPoints[n], moments, component);
-    }
+    MoveControlPoint(&step, gradient + 4 * x, moments + 4 * x, controlPoints + 4 * x, controlPoints + 4 * x);
+    controlPoints[4 * x + 3] = 0; // Without a gap, the stores can be whole vectors.
   }
 }
 } // namespace
@@ -73,7 +66,7 @@ StepPoses(const Executor & executor,
 }
 
 ControlPointStepper::ControlPointStepper(const Executor & executor, ControlGrid grid)
-  : moments(executor.Zeros(8 * CountOf(grid.free)))
+  : moments(executor.Zeros(4 * CountOf(grid.free)))
   , m_Executor(executor)
   , m_Moved(executor.OnDevice() ? executor.Zeros(4 * CountOf(grid.padded)) : Buffer())
 {
@@ -94,12 +87,11 @@ ControlPointStepper::Step(const Buffer &            gradient,
     std::swap(controlPoints, m_Moved);
     return;
   }
-  const std::ptrdiff_t count = 4 * CountOf(step.grid.free);
   ForEachFreeRow(m_Executor, step.grid,
                  [&](int first, Extent at)
                  {
                    StepRow(step, HostData(gradient) + first, HostData(moments) + first,
-                           HostData(moments) + count + first, HostData(controlPoints) + PaddedOffset(step.grid, at));
+                           HostData(controlPoints) + PaddedOffset(step.grid, at));
                  });
 }
 } // namespace clreg

@@ -35,7 +35,7 @@ public:
        const ControlPointStep &  step,
        Buffer &                  controlPoints);
 
-  const Buffer moments; ///< The means of the gradient's floats, then their squares.
+  const Buffer moments; ///< Four floats for each free control point, as in MoveControlPoint.
 
 private:
   const Executor & m_Executor;
