@@ -4,7 +4,7 @@
 // One pass over the windows fits them, and a second gathers each voxel's derivative from those around it.
 #ifndef clregCorrelationMath_h
 #define clregCorrelationMath_h
-#include "Portable.h"
+#include "Logarithm.h"
 CLREG_NAMESPACE_BEGIN
 
 #define CLREG_WINDOW_RADIUS 2 // The largest.
@@ -78,8 +78,8 @@ FitWindow(Triple sums, Triple fixed, CorrelationRule rule)
 CLREG_INLINE float
 WindowValue(float correlation, CorrelationRule rule)
 {
-  return rule.emphasis > 0 ? -Log(1 - rule.emphasis * AtMost(correlation, 1.0F)) * rule.slope / rule.emphasis
-                           : correlation;
+  const float emphasised = -LogOfPositive(1 - rule.emphasis * AtMost(correlation, 1.0F)) * rule.slope / rule.emphasis;
+  return rule.emphasis > 0 ? emphasised : correlation;
 }
 
 CLREG_INLINE float

@@ -2,6 +2,7 @@
 // bins, in integers so that the order of counting does not matter. The histogram is smoothed afterwards.
 #ifndef clregInformationMath_h
 #define clregInformationMath_h
+#include "Logarithm.h"
 #include "SampleMath.h"
 CLREG_NAMESPACE_BEGIN
 
@@ -65,7 +66,7 @@ LineSum(CLREG_LOCAL const float * table, int line)
 CLREG_INLINE float
 LogOfShare(float count, float total)
 {
-  return Log(AtLeast(count / total, 1e-12F));
+  return LogOfPositive(AtLeast(count / total, 1e-12F));
 }
 
 // `jointSum` is the sum over the cells of -count * LogOfShare(count).

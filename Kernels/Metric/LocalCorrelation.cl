@@ -34,7 +34,7 @@ WalkWindows(Extent item,
             __global const float * restrict fixed,
             __global float * restrict warped,
             __global float * restrict derivatives,
-            __global float * restrict correlations,
+            int             findsValues,
             Extent          size,
             int             run,
             CorrelationRule rule,
@@ -112,13 +112,9 @@ WalkWindows(Extent item,
       {
         const WindowFit fit =
           FitWindow(TripleOf(sums.lo), FixedStatistics(TripleOf(sums.hi), centres[own].x, rule.varianceFloor), rule);
-        derivatives[n] = fit.derivative.p;
+        derivatives[n] = findsValues ? WindowValue(fit.correlation, rule) : fit.derivative.p;
         derivatives[n + plane] = fit.derivative.q;
         derivatives[n + 2 * plane] = fit.derivative.r;
-        if (correlations)
-        {
-          correlations[n] = WindowValue(fit.correlation, rule);
-        }
       }
       CLREG_UNROLL
       for (int age = 1; age < 2 * radius; ++age)
@@ -131,12 +127,13 @@ WalkWindows(Extent item,
 }
 
 // A constant radius lets the loops unroll.
-#define WALK_WINDOWS(fits)                                                                                           \
-  (rule.radius == 1                                                                                                  \
-     ? WalkWindows(ThisItem(), fits, 1, fixed, warped, derivatives, correlations, size, run, rule, fused)            \
-     : WalkWindows(ThisItem(), fits, CLREG_WINDOW_RADIUS, fixed, warped, derivatives, correlations, size, run, rule, \
+#define WALK_WINDOWS(fits)                                                                                          \
+  (rule.radius == 1                                                                                                 \
+     ? WalkWindows(ThisItem(), fits, 1, fixed, warped, derivatives, findsValues, size, run, rule, fused)            \
+     : WalkWindows(ThisItem(), fits, CLREG_WINDOW_RADIUS, fixed, warped, derivatives, findsValues, size, run, rule, \
                    fused))
 
+// If it `findsValues`, they take the place of the first plane of derivatives.
 __kernel void
 FitWindows(__global const float * restrict fixed,
            __global float * restrict warped,
@@ -144,7 +141,7 @@ FitWindows(__global const float * restrict fixed,
            int             run,
            CorrelationRule rule,
            __global float * restrict derivatives,
-           __global float * restrict correlations)
+           int findsValues)
 {
   const Triple fused = { 0, 0, 0 };
   WALK_WINDOWS(1);
@@ -160,6 +157,6 @@ GatherDerivative(__global const float * restrict fixed,
                  __global float * restrict derivatives,
                  Triple fused)
 {
-  __global float * correlations = 0;
+  const int findsValues = 0;
   WALK_WINDOWS(0);
 }

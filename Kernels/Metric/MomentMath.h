@@ -12,6 +12,7 @@ CLREG_NAMESPACE_BEGIN
 #define CLREG_RELATIVE_SQUARES 0 // CLREG_SQUARES over the variance of a.
 #define CLREG_CORRELATION 1
 #define CLREG_SQUARES 2 // Minus the mean of (a - gain b - offset)^2.
+#define CLREG_MEAN 3    // Of b. It has only a value.
 
 CLREG_STRUCT(MomentRule)
 {
@@ -60,9 +61,11 @@ FitMoments(MomentRule rule, const float * sums)
   const float     squares = varianceA - 2 * rule.gain * covariance + rule.gain * rule.gain * varianceB + bias * bias;
   const float     unit = rule.kind == CLREG_SQUARES ? 1 : varianceA;
   const float     p = 2 * rule.gain / unit;
-  const MomentFit fit = {
-    -squares / unit, sums[0], { p, -p * rule.gain, -p * rule.offset }, gain, meanA - gain * meanB
-  };
+  const MomentFit fit = { rule.kind == CLREG_MEAN ? meanB : -squares / unit,
+                          sums[0],
+                          { p, -p * rule.gain, -p * rule.offset },
+                          gain,
+                          meanA - gain * meanB };
   return fit;
 }
 

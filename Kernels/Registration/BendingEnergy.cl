@@ -1,5 +1,5 @@
 #include "BendingEnergyMath.h"
-#include "Indexing.h"
+#include "VoxelKernels.h"
 
 // An item for each float of the gradient.
 __kernel void
@@ -10,4 +10,10 @@ AddBendingEnergy(BendingRule rule, __global const float * restrict controlPoints
   {
     gradient[n] += BendingDerivative(&rule, controlPoints, n);
   }
+}
+
+__kernel void
+SumBendingEnergy(Extent size, int span, __global float * parts, BendingRule rule, __global const float * controlPoints)
+{
+  SUM_OVER_VOXELS(size, span, parts, BendingEnergyAt(voxel, rule, controlPoints));
 }

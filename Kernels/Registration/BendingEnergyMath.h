@@ -4,6 +4,7 @@
 #define clregBendingEnergyMath_h
 
 #include "ControlGridMath.h"
+#include "Voxel.h"
 
 CLREG_NAMESPACE_BEGIN
 
@@ -47,6 +48,19 @@ BendingDerivative(const BendingRule * rule, CLREG_GLOBAL const float * controlPo
     }
   }
   return -2 * rule->ofComponent[n % 4] * sum;
+}
+
+// A free control point's share of minus the penalty. A quadratic form is half its argument times its gradient.
+CLREG_INLINE Summands
+BendingEnergyAt(Voxel point, BendingRule rule, CLREG_GLOBAL const float * controlPoints)
+{
+  float sum = 0;
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    sum += 0.5F * controlPoints[PaddedOffset(rule.grid, point.at) + axis] *
+           BendingDerivative(&rule, controlPoints, 4 * point.offset + axis);
+  }
+  return SummandsOf(sum, 0, 0);
 }
 
 CLREG_NAMESPACE_END

@@ -50,12 +50,20 @@ FreeNeighboursOf(ControlGrid grid, Extent at)
   return NeighboursWithin(grid.free, StridesOf(grid), at);
 }
 
+CLREG_INLINE Extent
+RimOf(ControlGrid grid)
+{
+  const int    width = (grid.padded.x - grid.free.x) / 2;
+  const Extent rim = { width, width, (grid.padded.z - grid.free.z) / 2 };
+  return rim;
+}
+
 CLREG_INLINE int
 PaddedOffset(ControlGrid grid, Extent at)
 {
   const Extent strides = StridesOf(grid);
-  const int    rim = (grid.padded.x - grid.free.x) / 2;
-  return (at.x + rim) * strides.x + (at.y + rim) * strides.y + (at.z + (grid.padded.z - grid.free.z) / 2) * strides.z;
+  const Extent rim = RimOf(grid);
+  return (at.x + rim.x) * strides.x + (at.y + rim.y) * strides.y + (at.z + rim.z) * strides.z;
 }
 
 CLREG_NAMESPACE_END

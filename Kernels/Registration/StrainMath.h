@@ -5,6 +5,7 @@
 #define clregStrainMath_h
 
 #include "ControlGridMath.h"
+#include "Voxel.h"
 
 CLREG_NAMESPACE_BEGIN
 
@@ -23,8 +24,8 @@ CLREG_STRUCT(StrainRule)
 };
 
 // `settled` is where the earlier links take each knot, less the knot's own place, in grid spacings. The stress is
-// three columns of three.
-CLREG_INLINE void
+// three columns of three. Returns the knot's penalty.
+CLREG_INLINE float
 FindStress(const StrainRule *         rule,
            Extent                     at,
            CLREG_GLOBAL const float * settled,
@@ -60,8 +61,10 @@ FindStress(const StrainRule *         rule,
     AtLeast(jacobian[0][0] * cofactors[0][0] + jacobian[0][1] * cofactors[0][1] + jacobian[0][2] * cofactors[0][2],
             CLREG_LEAST_VOLUME);
   const float inverse = 1 / volume;
-  const float byVolume = rule->volume * (1 + 2 * CLREG_VOLUME_WALL * (volume + inverse - 2)) * (1 - inverse * inverse);
-  const float byStrain = 2 * rule->variation / Sqrt(1 + squares * rule->perSquaredKnee);
+  const float q = volume + inverse - 2;
+  const float root = Sqrt(1 + squares * rule->perSquaredKnee);
+  const float byVolume = rule->volume * (1 + 2 * CLREG_VOLUME_WALL * q) * (1 - inverse * inverse);
+  const float byStrain = 2 * rule->variation / root;
   CLREG_UNROLL
   for (int entry = 0; entry < 9; ++entry)
   {
@@ -70,6 +73,16 @@ FindStress(const StrainRule *         rule,
     stress[3 * column + row] = (byStrain * strain[row][column] + byVolume * cofactors[row][column]) * hasNext[column] *
                                (rule->spacing[row] / rule->spacing[column]);
   }
+  return 2 * rule->variation * squares / (1 + root) + rule->volume * (q + CLREG_VOLUME_WALL * q * q);
+}
+
+// A knot's share of minus the penalty.
+CLREG_INLINE Summands
+StrainAt(Voxel knot, StrainRule rule, CLREG_GLOBAL const float * settled, CLREG_GLOBAL const float * link)
+{
+  const int own = PaddedOffset(rule.knots, knot.at);
+  float     stress[9];
+  return SummandsOf(-FindStress(&rule, knot.at, settled + own, link + own, stress), 0, 0);
 }
 
 CLREG_NAMESPACE_END

@@ -39,8 +39,9 @@ TEST_P(Correlations, ValuesAgreeWithThePlainLoopAndDerivativesWithFiniteDifferen
                               CorrelationRuleFor(varianceFloor, bonus, one.emphasis, one.radius == 1),
                               on.Allocate(3 * fixed.size()));
       EXPECT_TRUE(metric.Fuse({ 4, -8, -0.4F })); // The derivative of -(a - 2 b - 0.1)^2.
-      metric.Differentiate(derivatives, true);
-      return std::pair(on.Download(metric.Correlations(), fixed.size()), on.Download(derivatives, fixed.size()));
+      const std::vector<float> values = on.Download(metric.WindowValues(derivatives), fixed.size());
+      metric.Differentiate(derivatives);
+      return std::pair(values, on.Download(derivatives, fixed.size()));
     };
     const auto [correlations, derivatives] = run(executor);
     Executor limited = executor;

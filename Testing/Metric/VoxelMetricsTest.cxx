@@ -182,8 +182,8 @@ protected:
   ExpectAgreement(VoxelMetric && metric, const std::function<double(const Values &)> & plain, double tolerance)
   {
     const Buffer buffer = executor.Upload(std::vector<float>(warped.begin(), warped.end()));
-    metric.Differentiate(buffer, true);
-    EXPECT_NEAR(metric.Value(), plain(warped), 1e-4);
+    EXPECT_NEAR(metric.Value(buffer), plain(warped), 1e-4);
+    metric.Differentiate(buffer);
     const std::vector<float> derivatives = executor.Download(buffer, warped.size());
     const auto               counted =
       static_cast<double>(std::count_if(fixed.begin(), fixed.end(), [](double a) { return a >= 0; }));
@@ -242,8 +242,8 @@ TEST_P(VoxelMetrics, MutualInformationOfALargeImageIsEstimatedFromPartOfIt)
 {
   constexpr Extent size{ 128, 96, 100 };
   DenseInformation metric(executor, Draw(size), size, 32);
-  metric.Differentiate(executor.Upload(std::vector<float>(warped.begin(), warped.end())), true);
-  EXPECT_NEAR(metric.Value(), PlainInformation(32, fixed, warped), 3e-3);
+  EXPECT_NEAR(metric.Value(executor.Upload(std::vector<float>(warped.begin(), warped.end()))),
+              PlainInformation(32, fixed, warped), 3e-3);
 }
 
 TEST_P(VoxelMetrics, SelfSimilarityAgreesWithThePlainLoopAndFiniteDifferences)

@@ -131,7 +131,7 @@ TEST_P(Links, TheControlPointGradientAgreesWithFiniteDifferences)
   EXPECT_TRUE(AllNear(executor.Download(warped, count), Warped(counted), 1e-5));
 
   LocalCorrelation(executor, selected, Size, CorrelationRuleFor(varianceFloor, 0), executor.Allocate(3 * count))
-    .Differentiate(warped, false);
+    .Differentiate(warped);
   const SplineTranspose    transpose(executor, grid.axes);
   const std::vector<float> gradient = executor.Download(
     transpose.Apply(warped, gradients, executor.Allocate(SplineTranspose::ScratchFloats(executor, grid.axes))),

@@ -21,9 +21,15 @@ struct PlainAdam
   double
   Move(double gradient, double length)
   {
+    return Move(gradient, gradient * gradient, length);
+  }
+
+  double
+  Move(double gradient, double squared, double length)
+  {
     ++steps;
     mean = 0.9 * mean + 0.1 * gradient;
-    square = 0.99 * square + 0.01 * gradient * gradient;
+    square = 0.99 * square + 0.01 * squared;
     return length * mean / (1 - std::pow(0.9, steps)) / (std::sqrt(square / (1 - std::pow(0.99, steps))) + 1e-12);
   }
 };
@@ -101,7 +107,7 @@ TEST_P(Optimizers, APoseFollowsAdamAlongFiniteDifferences)
   }
 }
 
-TEST_P(Optimizers, ControlPointsFollowAdamWithinTheBound)
+TEST_P(Optimizers, ControlPointsFollowVectorAdamWithinTheBound)
 {
   const LinkGrid         grid({ {}, { 16, 9, 7 }, AffineMap::Scaling({ 1, 1.5, 2.5 }) }, 3, { 4, 4, 4 });
   ControlPointStep       step = grid.Step();
@@ -120,7 +126,10 @@ TEST_P(Optimizers, ControlPointsFollowAdamWithinTheBound)
     {
       const Vector at = IndexAt(grid.points.free, static_cast<std::ptrdiff_t>(n / 4));
       double & own = expected[4 * std::llround(((at[2] + 3) * padded.y + at[1] + 3) * padded.x + at[0] + 3) + n % 4];
-      own = std::clamp(own + plain[n].Move(gradient[n], 0.6 / grid.layout.knotToWorld.Scales()[n % 4]), -0.4, 0.4);
+      const Vector cells = grid.layout.knotToWorld.Scales();
+      const auto   perMillimetre = [&](std::size_t axis) { return gradient[n - n % 4 + axis] / cells[axis]; };
+      const double squared = std::pow(std::hypot(perMillimetre(0), perMillimetre(1), perMillimetre(2)), 2) / 3;
+      own = std::clamp(own + plain[n].Move(perMillimetre(n % 4), squared, 0.6) / cells[n % 4], -0.4, 0.4);
     }
   }
   EXPECT_EQ(*std::max_element(expected.begin(), expected.end()), 0.4);

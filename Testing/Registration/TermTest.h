@@ -39,22 +39,30 @@ protected:
     const PackedChain chain;
     const Buffer scratch = executor.Allocate(std::max(3 * voxels, SplineTranspose::ScratchFloats(executor, grid.axes)));
     Buffer       points = executor.Upload(controlPoints);
-    const LinkState          state{ pair, chain, field, grid, points, executor.Upload(fixed), scratch, 1, &reverse };
-    const SplineTranspose    transpose(executor, grid.axes);
-    const LinkGradient::Warp warp{ executor.Upload(warped), executor.Upload(gradients), scratch,
-                                   static_cast<int>(voxels) };
-    LinkGradient             gradient(executor, transpose, warp, false);
-    std::vector<LinkTerm>    made;
+    const SplineTranspose transpose(executor, grid.axes);
+    LinkGradient          gradient(executor, transpose,
+                                   { executor.Upload(warped), executor.Upload(gradients), scratch, static_cast<int>(voxels) });
+    const LinkState state{ pair, chain, field, grid, points, gradient, executor.Upload(fixed), scratch, 1, &reverse };
+    std::vector<BoundTerm> bound;
     for (const Term & term : terms)
     {
-      made.emplace_back(KindOf(term).forLink(term, state))(gradient);
+      lastValue = bound.emplace_back(KindOf(term).forLink(term, state)).value();
+    }
+    for (const BoundTerm & term : bound)
+    {
+      term.addGradient();
     }
     // After Adam's first step, the mean is the gradient.
     ControlPointStepper stepper(executor, grid.points);
     ControlPointStep    step = grid.Step();
     step.adam = AdamStepAt({ "adam", 0.9, 0.99 }, 0, 0.1);
     stepper.Step(gradient.ByControlPoint(), gradient.deferred, step, points);
-    return executor.Download(stepper.moments, 4 * CountOf(grid.points.free));
+    std::vector<float> means = executor.Download(stepper.moments, 4 * CountOf(grid.points.free));
+    for (std::size_t square = 3; square < means.size(); square += 4)
+    {
+      means[square] = 0;
+    }
+    return means;
   }
 
   /** `penalty` gives one component's share of a penalty of weight 1. */
@@ -64,6 +72,7 @@ protected:
     std::fill(gradients.begin(), gradients.end(), 0);
     const std::vector<float> actual = GradientOf({ { "ncc" }, { name, 0.3 } });
     std::vector<double>      expected(actual.size());
+    double                   total = 0;
     for (std::size_t n = 0; n < expected.size(); n += n % 4 == 2 ? 2 : 1)
     {
       const Vector own = IndexAt(grid.points.free, static_cast<std::ptrdiff_t>(n / 4));
@@ -78,7 +87,9 @@ protected:
         return -0.3 * static_cast<double>(CountOf(grid.voxels)) * penalty(displacement);
       };
       expected[n] = CentralDifference(1e-3, objective);
+      total += n < 3 ? objective(0) : 0;
     }
+    EXPECT_NEAR(0.3 * static_cast<double>(CountOf(grid.voxels)) * lastValue, total, 1e-5 * std::abs(total));
     const double largest = *std::max_element(expected.begin(), expected.end());
     EXPECT_GT(largest, 0.1);
     EXPECT_TRUE(AllNear(actual, expected, 1e-5 * largest));
@@ -118,6 +129,7 @@ protected:
   const std::vector<float> fixed = Noise(CountOf(grid.voxels));
   const std::vector<float> warped = Noise(CountOf(grid.voxels));
   std::vector<float>       gradients = Noise(3 * CountOf(grid.voxels), -1, 1);
+  double                   lastValue = 0; ///< Of the last term that GradientOf was given.
 };
 } // namespace clreg::testing
 

@@ -35,6 +35,7 @@ protected:
     std::vector<double>      points(controlPoints.begin(), controlPoints.end());
     std::vector<double>      expected(actual.size());
     const Extent             knots = grid.knots.free;
+    double                   total = 0;
     for (int n = 0; n < static_cast<int>(expected.size()); n += n % 4 == 2 ? 2 : 1)
     {
       const int  own = PaddedOffset(grid.points, FreePointOf(grid.points, n)) + n % 4;
@@ -49,8 +50,9 @@ protected:
         return -term.weight * static_cast<double>(CountOf(grid.voxels)) * sum / static_cast<double>(CountOf(knots));
       };
       expected[n] = CentralDifference(1e-6, objective);
-      points[own] = controlPoints[own];
+      total = objective(0);
     }
+    EXPECT_NEAR(term.weight * static_cast<double>(CountOf(grid.voxels)) * lastValue, total, 2e-4 * std::abs(total));
     const double largest = *std::max_element(expected.begin(), expected.end());
     EXPECT_GT(largest, 0.1);
     EXPECT_TRUE(AllNear(actual, expected, 2e-4 * largest));

@@ -51,7 +51,8 @@ ReadRealPair(const std::filesystem::path & folder)
   const auto read = [&folder](const char * name)
   {
     const std::string stem = folder / name;
-    Side side = ReadSide(stem + (std::filesystem::exists(stem + ".jpg") ? ".jpg" : ".nii.gz"), stem + "_seg.nii.gz");
+    const auto        has = [&stem](const char * ending) { return std::filesystem::exists(stem + ending); };
+    Side side = ReadSide(stem + (has(".jpg") ? ".jpg" : has(".png") ? ".png" : ".nii.gz"), stem + "_seg.nii.gz");
     if (std::filesystem::exists(stem + "_points.txt"))
     {
       side.points = ReadPointFile(stem + "_points.txt", side.image.dimension, {}).Places();

@@ -3,6 +3,7 @@
 #include "Compute/HostMemory.h"
 #include "Compute/Voxels.h"
 #include "Intensity/Pointwise.h"
+#include "Registration/Descent.h"
 #include "Resample/Smooth.h"
 #include "Series/EdgeSamples.h"
 #include "SeriesProgram.h"
@@ -83,7 +84,8 @@ ForEachStack(const Executor &               executor,
   }
 }
 
-class StackLevel
+// Inverse compositional Gauss-Newton (Baker and Matthews 2004), with less weight on outliers.
+class StackLevel final : public Objective
 {
 public:
   StackLevel(const Executor &         executor,
@@ -101,20 +103,24 @@ public:
   {
   }
 
-  // The first pass only matches the values.
-  void
-  Fit()
+  CostValues
+  Differentiate(Wanted /*wanted*/) override
   {
-    const auto isActive = [](const StackedVolume & state) { return state.isActive != 0; };
-    for (int iteration = 0; iteration < MostIterations && std::any_of(m_States.begin(), m_States.end(), isActive);
-         ++iteration)
+    m_Sums = Sums();
+    return {};
+  }
+
+  // The first only matches the values.
+  bool
+  Step(int iteration) override
+  {
+    bool moves = false;
+    for (std::size_t n = 0; n < m_Fits.size(); ++n)
     {
-      const std::vector<float> sums = Sums();
-      for (std::size_t n = 0; n < m_Fits.size(); ++n)
-      {
-        m_States[n].isActive = isActive(m_States[n]) && Step(n, &sums[n * MatchSums], iteration > 0) ? 1 : 0;
-      }
+      m_States[n].isActive = m_States[n].isActive != 0 && StepVolume(n, &m_Sums[n * MatchSums], iteration > 0) ? 1 : 0;
+      moves = moves || m_States[n].isActive != 0;
     }
+    return moves;
   }
 
   // With no weight taken off outliers, which would flatter a bad fit.
@@ -156,7 +162,7 @@ private:
 
   // Returns whether the volume needs another.
   bool
-  Step(std::size_t n, const float * sums, bool moves)
+  StepVolume(std::size_t n, const float * sums, bool moves)
   {
     const Match     match = MomentsOf(sums);
     StackedVolume & state = m_States[n];
@@ -208,6 +214,7 @@ private:
   Buffer                     m_Values;
   std::vector<VolumeFit> &   m_Fits;
   std::vector<StackedVolume> m_States;
+  std::vector<float>         m_Sums;
 };
 } // namespace
 
@@ -238,7 +245,7 @@ FitStack(const Executor &         executor,
                  for (std::size_t n = 0; n < levels.size(); ++n)
                  {
                    StackLevel level(executor, stack, levels[n], samples[n], some);
-                   level.Fit();
+                   Descend(level, MostIterations);
                    if (n + 1 == levels.size())
                    {
                      level.Correlate();

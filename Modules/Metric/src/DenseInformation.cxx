@@ -35,7 +35,7 @@ DenseInformation::DenseInformation(const Executor & executor, Buffer fixed, Exte
 }
 
 void
-DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
+DenseInformation::Evaluate(const Buffer & warped)
 {
   const int counted = DivideUp(m_Count, m_Step);
   const int bins = m_Histogram.bins;
@@ -46,8 +46,6 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
                       OverGroups(DivideUp(counted, CLREG_SAMPLES_PER_BLOCK)), m_Fixed, warped, counted, m_Step, bins,
                       m_Histogram.counts, m_Histogram.next);
     m_Histogram.Evaluate(m_Executor);
-    m_Executor.Launch({ MutualInformationProgram, "LookUpDerivatives" }, OverItems(m_Count), m_Fixed, warped, m_Count,
-                      bins, m_Histogram.derivatives, m_Histogram.results);
     return;
   }
   const float * fixed = HostData(m_Fixed);
@@ -70,10 +68,23 @@ DenseInformation::Differentiate(const Buffer & warped, bool /*keepsValue*/)
   };
   m_Executor.ParallelFor(counted, 16384, countRange);
   m_Histogram.Evaluate(m_Executor);
+}
+
+void
+DenseInformation::Differentiate(const Buffer & warped)
+{
+  Evaluate(warped);
+  const int bins = m_Histogram.bins;
+  if (m_Executor.OnDevice())
+  {
+    m_Executor.Launch({ MutualInformationProgram, "LookUpDerivatives" }, OverItems(m_Count), m_Fixed, warped, m_Count,
+                      bins, m_Histogram.derivatives, m_Histogram.results);
+    return;
+  }
   const float samples = HostData<Information>(m_Histogram.results)->samples;
   const auto  lookUp = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
   {
-    LookUpDerivatives(fixed + begin, HostData(m_Histogram.derivatives), bins, samples, end - begin,
+    LookUpDerivatives(HostData(m_Fixed) + begin, HostData(m_Histogram.derivatives), bins, samples, end - begin,
                       HostData(warped) + begin);
   };
   m_Executor.ParallelFor(m_Count, 16384, lookUp);

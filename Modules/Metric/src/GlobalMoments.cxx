@@ -54,13 +54,12 @@ GlobalMoments::GlobalMoments(const Executor & executor, Buffer fixed, int count,
 }
 
 void
-GlobalMoments::Differentiate(const Buffer & warped, bool /*keepsValue*/)
+GlobalMoments::FindMoments(const Buffer & warped) const
 {
   if (m_Executor.OnDevice())
   {
     m_Executor.Launch({ MomentsProgram, "SumBlocks" }, OverGroups(m_Blocks), m_Fixed, warped, m_Count, m_Partials);
     m_Executor.Launch({ MomentsProgram, "FitBlocks" }, OverGroups(1), m_Partials, m_Blocks, m_Rule, m_Fit);
-    m_Executor.Launch({ MomentsProgram, "ApplyFit" }, OverItems(m_Count), m_Fixed, warped, m_Count, m_Fit);
     return;
   }
   const auto sumBlocks = OneByOne(
@@ -78,9 +77,27 @@ GlobalMoments::Differentiate(const Buffer & warped, bool /*keepsValue*/)
   }
   std::array<float, CLREG_MOMENTS> sums{};
   std::copy(totals.begin(), totals.end(), sums.begin());
-  const MomentFit fit = *HostData<MomentFit>(m_Fit) = FitMoments(m_Rule, sums.data());
+  *HostData<MomentFit>(m_Fit) = FitMoments(m_Rule, sums.data());
+}
+
+void
+GlobalMoments::Differentiate(const Buffer & warped)
+{
+  FindMoments(warped);
+  if (m_Executor.OnDevice())
+  {
+    m_Executor.Launch({ MomentsProgram, "ApplyFit" }, OverItems(m_Count), m_Fixed, warped, m_Count, m_Fit);
+    return;
+  }
+  const MomentFit fit = Fit();
   const auto      applyFit = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
   { ApplyDerivative(fit.derivative, HostData(m_Fixed) + begin, end - begin, HostData(warped) + begin); };
   m_Executor.ParallelFor(m_Count, std::ptrdiff_t{ 4 } * CLREG_MOMENT_BLOCK, applyFit);
+}
+
+double
+MeanOfTerms(const Executor & executor, const Buffer & terms, const Buffer & fixed, Extent size)
+{
+  return GlobalMoments(executor, fixed, static_cast<int>(CountOf(size)), { CLREG_MEAN, 0, 0 }).Value(terms);
 }
 } // namespace clreg

@@ -1,6 +1,7 @@
 #include "Metric/LocalCorrelation.h"
 
 #include "LocalCorrelationProgram.h"
+#include "Metric/GlobalMoments.h"
 
 #include <algorithm>
 #include <utility>
@@ -52,15 +53,14 @@ struct FixedPass
   }
 };
 
-template <bool VKeepsCorrelations>
+template <bool VFindsValues>
 struct FitPass
 {
   const float *   fixed;
   const float *   warped;
   CorrelationRule rule;
   Planes          statistics;
-  Planes          derivatives;
-  float *         correlations;
+  Planes          results;
 
   CLREG_INLINE Triple
   Terms(std::ptrdiff_t n) const
@@ -72,10 +72,13 @@ struct FitPass
   Finish(std::ptrdiff_t n, Triple sums) const
   {
     const WindowFit fit = FitWindow(sums, statistics.Load(n), rule);
-    derivatives.Store(n, fit.derivative);
-    if constexpr (VKeepsCorrelations)
+    if constexpr (VFindsValues)
     {
-      correlations[n] = fit.correlation;
+      results.first[n] = WindowValue(fit.correlation, rule);
+    }
+    else
+    {
+      results.Store(n, fit.derivative);
     }
   }
 };
@@ -214,14 +217,6 @@ SumWindows(const Executor & executor, Extent size, int radius, const TPass & pas
   executor.ParallelFor(std::ptrdiff_t{ DivideUp(size.y, BandRows) } * size.z, 1,
                        [&](std::ptrdiff_t begin, std::ptrdiff_t end) { sum(pass, size, begin, end); });
 }
-
-// With a logarithm, the loop that fits the windows would not vectorise.
-void
-TurnIntoValues(const Executor & executor, CorrelationRule rule, std::ptrdiff_t count, float * correlations)
-{
-  executor.ParallelFor(count, 4096,
-                       OneByOne([=](std::ptrdiff_t n) { correlations[n] = WindowValue(correlations[n], rule); }));
-}
 } // namespace
 
 LocalCorrelation::LocalCorrelation(
@@ -240,37 +235,55 @@ LocalCorrelation::LocalCorrelation(
   }
 }
 
+template <typename TLast>
 void
-LocalCorrelation::Differentiate(const Buffer & warped, bool keepsValue)
+LocalCorrelation::Launch(const char * kernel, const Buffer & warped, TLast last) const
 {
-  const Triple fused = std::exchange(m_Fused, {});
-  m_Correlations = keepsValue ? m_Executor.Allocate(CountOf(m_Size)) : Buffer();
+  const int         run = m_Executor.RunLength(m_Size, LongestRun, 2);
+  const std::string options = m_Size.x <= 2 * CLREG_WINDOW_RADIUS ? "-DIS_NARROW=1" : "-DIS_NARROW=0";
+  m_Executor.Launch(
+    { LocalCorrelationProgram, kernel, options },
+    OverItems(m_Size.x, DivideUp(m_Size.y, ItemRows), DivideUp(m_Size.z, run)).EachReading(std::size_t{ 64 } * run),
+    m_Fixed, warped, m_Size, run, m_Rule, m_Scratch, last);
+}
+
+const Buffer &
+LocalCorrelation::WindowValues(const Buffer & warped) const
+{
   if (m_Executor.OnDevice())
   {
-    const int         run = m_Executor.RunLength(m_Size, LongestRun, 2);
-    const std::string options = m_Size.x <= 2 * CLREG_WINDOW_RADIUS ? "-DIS_NARROW=1" : "-DIS_NARROW=0";
-    const LaunchRange range =
-      OverItems(m_Size.x, DivideUp(m_Size.y, ItemRows), DivideUp(m_Size.z, run)).EachReading(std::size_t{ 64 } * run);
-    m_Executor.Launch({ LocalCorrelationProgram, "FitWindows", options }, range, m_Fixed, warped, m_Size, run, m_Rule,
-                      m_Scratch, m_Correlations);
-    m_Executor.Launch({ LocalCorrelationProgram, "GatherDerivative", options }, range, m_Fixed, warped, m_Size, run,
-                      m_Rule, m_Scratch, fused);
+    Launch("FitWindows", warped, 1);
+    return m_Scratch;
+  }
+  SumWindows(m_Executor, m_Size, m_Rule.radius,
+             FitPass<true>{ HostData(m_Fixed),
+                            HostData(warped),
+                            m_Rule,
+                            { HostData(m_Statistics), CountOf(m_Size) },
+                            { HostData(m_Scratch), 0 } });
+  return m_Scratch;
+}
+
+double
+LocalCorrelation::Value(const Buffer & warped)
+{
+  return MeanOfTerms(m_Executor, WindowValues(warped), m_Fixed, m_Size);
+}
+
+void
+LocalCorrelation::Differentiate(const Buffer & warped)
+{
+  const Triple fused = std::exchange(m_Fused, {});
+  if (m_Executor.OnDevice())
+  {
+    Launch("FitWindows", warped, 0);
+    Launch("GatherDerivative", warped, fused);
     return;
   }
   const Planes statistics{ HostData(m_Statistics), CountOf(m_Size) };
   const Planes derivatives{ HostData(m_Scratch), CountOf(m_Size) };
-  if (m_Correlations)
-  {
-    SumWindows(
-      m_Executor, m_Size, m_Rule.radius,
-      FitPass<true>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, HostData(m_Correlations) });
-    TurnIntoValues(m_Executor, m_Rule, CountOf(m_Size), HostData(m_Correlations));
-  }
-  else
-  {
-    SumWindows(m_Executor, m_Size, m_Rule.radius,
-               FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives, nullptr });
-  }
+  SumWindows(m_Executor, m_Size, m_Rule.radius,
+             FitPass<false>{ HostData(m_Fixed), HostData(warped), m_Rule, statistics, derivatives });
   SumWindows(m_Executor, m_Size, m_Rule.radius,
              DerivativePass{ HostData(m_Fixed), HostData(warped), derivatives, fused });
 }

@@ -61,6 +61,6 @@ SampledMoments::Evaluate(const Buffer & map)
     };
     m_Executor.ParallelFor(m_Samples.count, 2048, warpRange);
   }
-  m_Moments.Differentiate(m_Warped, true);
+  m_Moments.Differentiate(m_Warped);
 }
 } // namespace clreg

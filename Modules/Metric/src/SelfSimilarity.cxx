@@ -1,5 +1,6 @@
 #include "Metric/SelfSimilarity.h"
 
+#include "Metric/GlobalMoments.h"
 #include "SelfSimilarityMath.h"
 #include "SelfSimilarityProgram.h"
 
@@ -85,19 +86,26 @@ SelfSimilarity::SelfSimilarity(const Executor & executor, Buffer fixed, Extent s
 }
 
 void
-SelfSimilarity::Differentiate(const Buffer & warped, bool /*keepsValue*/)
+SelfSimilarity::Compare(const Buffer & warped) const
 {
   Run<CLREG_SQUARE_DIFFERENCES>(m_Fixed, warped, m_Planes);
   Blur();
   Run<CLREG_COMPARE>(m_Blurred, m_Described, m_Planes);
+}
+
+void
+SelfSimilarity::Differentiate(const Buffer & warped)
+{
+  Compare(warped);
   Blur();
   Run<CLREG_TO_NEIGHBOURS>(m_Blurred, warped, m_Planes);
   Run<CLREG_FROM_NEIGHBOURS>(m_Planes, m_Fixed, warped);
 }
 
 double
-SelfSimilarity::Value() const
+SelfSimilarity::Value(const Buffer & warped)
 {
+  Compare(warped);
   const std::size_t bytes = CountOf(m_Size) * sizeof(float);
   m_Executor.Copy(m_Blurred, 0, m_Planes, bytes, CLREG_PAIRS * bytes);
   return MeanOfTerms(m_Executor, m_Blurred, m_Fixed, m_Size);

@@ -30,7 +30,7 @@ ExpectWork(const Pair & pair, const Planner & planner, const Plan & plan)
     }
   }
   // For the final warp, and the search.
-  pair.monitor.Expect(3 * voxelsOn(1) + 100.0 * pair.SampleCount(JudgingShrink(pair), RoughSamples / 2));
+  pair.monitor.Expect(3 * voxelsOn(1) + 40.0 * pair.SampleCount(JudgingShrink(pair), RoughSamples / 2));
 }
 
 // The freest of the linear stages that begin the plan and share one map.

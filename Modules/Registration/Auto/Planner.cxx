@@ -18,22 +18,33 @@ Cube(double side)
   return { side, side, side };
 }
 
-// The links and the iterations of each. A link converges in few, so it is more links that reach further.
-std::pair<int, int>
+Tuning::Effort
 EffortOf(Metric metric, Quality quality, int shrink, bool isCoarsest)
 {
-  const bool isDense = metric == Metric::LocalCorrelation;
-  const int  links = !isDense || (isCoarsest && shrink > 1) ? 2 : shrink > 2 ? 4 : 3;
-  const int  iterations = shrink > 2 ? 12 : shrink == 2 ? 10 : 8;
+  const bool              isDense = metric == Metric::LocalCorrelation;
+  const Tuning::Efforts & efforts = isDense ? Tuned.levels.ofLocalCorrelation : Tuned.levels.ofOthers;
+  auto [links, iterations, step] = efforts.at(shrink > 2 ? (isCoarsest ? 3 : 2) : shrink - 1);
   switch (quality)
   {
     case Quality::Fast:
-      return { shrink == 1 && !isCoarsest ? 1 : 2, iterations * 3 / 4 };
+      return { shrink == 1 && !isCoarsest ? 1 : 2, iterations, step };
     case Quality::Best:
-      return { isDense && shrink == 1 ? 6 : links + 1, iterations * 3 / 2 };
+      return { isDense && shrink == 1 ? 6 : links + 1, 2 * iterations, isDense ? 0.75 * step : step };
     default:
-      return { links, iterations };
+      return { links, iterations, step };
   }
+}
+
+// The same reach in fewer iterations, which end less precisely.
+void
+Hasten(Stage & stage)
+{
+  for (Level & level : stage.levels)
+  {
+    level.iterations /= Tuned.levels.haste;
+    level.step *= Tuned.levels.haste;
+  }
+  stage.optimizer.meanDecay = stage.optimizer.meanDecay.value_or(Tuned.levels.hastyMeanDecay);
 }
 } // namespace
 
@@ -113,9 +124,13 @@ Planner::Completed(const Plan & plan, std::size_t index) const
   if (stage.levels.empty() && IsLinear(stage))
   {
     const auto next = plan.stages.begin() + static_cast<std::ptrdiff_t>(index) + 1;
-    stage.levels =
-      LinearLevels(index == 0 && plan.start.method == StartKind::Best, next != plan.stages.end() && IsLinear(*next),
-                   !std::all_of(next, plan.stages.end(), IsLinear));
+    const bool isBeforeSpline = !std::all_of(next, plan.stages.end(), IsLinear);
+    stage.levels = LinearLevels(index == 0 && plan.start.method == StartKind::Best,
+                                next != plan.stages.end() && IsLinear(*next), isBeforeSpline);
+    if (isBeforeSpline && m_Settings.quality != Quality::Best)
+    {
+      Hasten(stage);
+    }
   }
   return Completed(stage, stage.terms.empty() ? Metric::LocalCorrelation : MetricOf(stage.terms), {});
 }
@@ -141,7 +156,8 @@ Planner::Completed(Stage stage, Metric metric, const Likeness & likeness) const
   }
   stage.optimizer.meanDecay =
     stage.optimizer.meanDecay.value_or(IsLinear(stage) ? Tuned.levels.linearMeanDecay : Tuned.levels.splineMeanDecay);
-  stage.optimizer.squareDecay = stage.optimizer.squareDecay.value_or(Tuned.levels.squareDecay);
+  stage.optimizer.squareDecay = stage.optimizer.squareDecay.value_or(IsLinear(stage) ? Tuned.levels.linearSquareDecay
+                                                                                     : Tuned.levels.splineSquareDecay);
 
   if (const double bytes = IsLinear(stage) ? 0 : SavedBytes(stage.levels); bytes > MostAskedBytes)
   {
@@ -198,13 +214,13 @@ Planner::SplineLevels(Metric metric, const Likeness & likeness) const
   std::vector<Level>          levels;
   for (int shrink = m_Pair.coarsestShrink; shrink >= 1; shrink /= 2)
   {
-    const auto [links, iterations] = EffortOf(metric, m_Settings.quality, shrink, shrink == m_Pair.coarsestShrink);
+    const auto [links, iterations, step] =
+      EffortOf(metric, m_Settings.quality, shrink, shrink == m_Pair.coarsestShrink);
     const double cell = VoxelsPerCell(metric, shrink, shrink == m_Pair.coarsestShrink, likeness);
     const double usual = (m_Settings.guidance.rigidMask ? std::min(cell, Tuned.levels.rigidRegionsCell) : cell) *
                          shrink * m_Pair.finestSpacing;
-    levels.push_back({ shrink, iterations,
-                       metric == Metric::LocalCorrelation ? Tuned.levels.freeSplineStep : Tuned.levels.splineStep, 0,
-                       links, Cube(asked ? std::clamp(usual, *asked, *asked * shrink) : usual) });
+    levels.push_back(
+      { shrink, iterations, step, 0, links, Cube(asked ? std::clamp(usual, *asked, *asked * shrink) : usual) });
   }
   while (!asked && SavedBytes(levels) > Tuned.levels.mostSavedBytes)
   {

@@ -60,15 +60,16 @@ struct Round
   int           shrink;
   int           samples;
   Candidates    candidates;
+  bool          isTimed = true;
 };
 
 Fit
 Solved(const Pair & pair, const Round & round)
 {
   const Level     level{ round.shrink, round.effort.iterations, round.effort.step, round.samples };
-  const Optimizer adam{ "adam", Tuned.levels.linearMeanDecay, Tuned.levels.squareDecay };
+  const Optimizer adam{ "adam", round.effort.meanDecay, Tuned.levels.linearSquareDecay };
   Problem         problem{
-    pair, { round.model, { { "mi", 1, { { "bins", round.effort.bins } } } }, { level }, adam }, {}, {}, false
+    pair, { round.model, { { "mi", 1, { { "bins", round.effort.bins } } } }, { level }, adam }, {}, {}, round.isTimed
   };
   std::transform(round.candidates.begin(), round.candidates.end(), std::back_inserter(problem.starts),
                  std::mem_fn(&Candidate::map));
@@ -144,8 +145,8 @@ Entrants(const Pair & pair, TransformKind model, bool isTexture)
   const Guesses guesses = GuessesFor(pair);
   const int     shrink = pair.coarsestShrink;
   const int     samples = std::min(pair.SampleCount(shrink, Tuned.search.trialSamples), RoughSamples / 2);
-  Round         unscaled{ rotates ? TransformKind::Rigid : model, Tuned.search.trials, shrink, samples, {} };
-  Round         scaled{ TransformKind::Similarity, Tuned.search.trials, shrink, samples, {} };
+  Round         unscaled{ rotates ? TransformKind::Rigid : model, Tuned.search.trials, shrink, samples, {}, false };
+  Round         scaled{ TransformKind::Similarity, Tuned.search.trials, shrink, samples, {}, false };
   Append(unscaled.candidates, ShiftTrials(pair, isTexture));
   if (rotates)
   {
@@ -242,7 +243,6 @@ RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & f
   const Candidates    shortlist =
     Fitted(pair, { rigid, Tuned.search.shortlist, coarsest, pair.SampleCount(coarsest, RoughSamples),
                    Entrants(pair, model, removesShading) });
-  pair.monitor.EndLevel(rigid, coarsest);
 
   Candidates finalists = Shortlist(pair, shortlist, coarsest, Tuned.search.distinctVoxels);
   for (const Start & start : further)
@@ -253,7 +253,6 @@ RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & f
     Fitted(seen(next), { model, Tuned.search.finalists, next, pair.SampleCount(next, RoughSamples / 2), finalists });
   Placement found = Winner(given, Shortlist(pair, finalists, next, Tuned.search.distinctVoxelsOfFinalists));
   found.start.matrix.rows[2] = pair.dimension == 2 ? AffineMap().rows[2] : found.start.matrix.rows[2];
-  pair.monitor.EndLevel(model, next);
   const auto unscaled = std::find_if(shortlist.begin(), shortlist.end(),
                                      [](const Candidate & one) { return std::abs(one.map.Determinant() - 1) < 1e-3; });
   found.unscaled = unscaled != shortlist.end() ? unscaled->map : found.start.matrix;

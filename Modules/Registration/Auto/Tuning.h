@@ -14,14 +14,15 @@ struct Tuning
   {
     int    iterations;
     double step; ///< In the level's voxels.
+    double meanDecay;
     int    bins;
   };
 
   struct Search
   {
-    Round trials{ 20, 0.4, 16 };     ///< Of every trial, on the coarsest level.
-    Round shortlist{ 60, 0.1, 32 };  ///< Of the best of those and the guesses, on the same level.
-    Round finalists{ 60, 0.15, 32 }; ///< Of the best of those, on the next.
+    Round trials{ 12, 0.6, 0.75, 16 };    ///< Of every trial, on the coarsest level.
+    Round shortlist{ 20, 0.3, 0.7, 32 };  ///< Of the best of those and the guesses, on the same level.
+    Round finalists{ 20, 0.45, 0.7, 32 }; ///< Of the best of those, on the next.
     int   trialSamples = 2048;
 
     double                shiftShare = 0.28;            ///< Of the longer image, on each axis, that shifts reach.
@@ -58,7 +59,7 @@ struct Tuning
   struct Trials
   {
     int    links = 2;
-    int    iterations = 10;
+    int    iterations = 5;
     double plainAgreement = 0.9; ///< Beyond it, no trial is needed to tell that the images have one contrast.
     double clearlyMoreAlignment = 0.03;
     double mostGainAskedOfFreeFit = 1.6;
@@ -73,17 +74,34 @@ struct Tuning
     double gainOfDeformation = 1.01;
   } trials;
 
+  /** What a deformation spends on one level. A link converges in few iterations, so it is more links that reach
+   * further. */
+  struct Effort
+  {
+    int    links;
+    int    iterations; ///< Of each.
+    double step;       ///< In the level's voxels.
+  };
+
+  /** On the finest level, the next, any coarser one, and the coarsest. */
+  using Efforts = std::array<Effort, 4>;
+
   struct Levels
   {
-    int            fineSamples = 262144;
-    double         linearStep = 0.1;
-    int            firstLinearIterations = 80;
-    int            linearIterations = 40;
-    double         splineStep = 0.25;
-    double         freeSplineStep = 0.35; ///< Under local correlation.
-    double         linearMeanDecay = 0.9;
-    double         splineMeanDecay = 0.6; ///< A link has as few as six iterations, so its momentum must fade sooner.
-    double         squareDecay = 0.99;
+    int    fineSamples = 262144;
+    double linearStep = 0.1;
+    int    firstLinearIterations = 80;
+    int    linearIterations = 40;
+    double linearMeanDecay = 0.9;
+    double linearSquareDecay = 0.99;
+    int    haste = 3; ///< Before a deformation, a linear stage has steps that much longer, and fewer.
+    double hastyMeanDecay = 0.7;
+
+    Efforts        ofLocalCorrelation{ { { 3, 4, 0.48 }, { 3, 5, 0.62 }, { 4, 5, 0.45 }, { 3, 5, 0.45 } } };
+    Efforts        ofOthers{ { { 2, 6, 0.24 }, { 2, 8, 0.24 }, { 2, 9, 0.24 }, { 2, 9, 0.24 } } };
+    double         splineStep = 0.25;     ///< Of a level that the caller chose.
+    double         splineMeanDecay = 0.6; ///< A link has as few as three iterations, so its momentum must fade sooner.
+    double         splineSquareDecay = 0.82;
     double         rigidRegionsCell = 3;  ///< In voxels. A rigid region holds the control points within reach of it.
     double         mostSavedBytes = 90e6; ///< Of the default's control points.
     std::ptrdiff_t mostSymmetricVoxels = 1000000; ///< The reverse fit doubles a level's time and memory.

@@ -8,14 +8,15 @@ namespace clreg
 {
 namespace
 {
-void
-MoveBlockOfKnots(const KnotStep & step, const float * field, Extent first, int count, float * moves)
+CLREG_VECTORIZED void
+MoveBlockOfKnots(const KnotStep step, const float * field, Extent first, int count, const float * before, float * moves)
 {
   PointBlock<float> points;
   points.count = count;
   for (int n = 0; n < count; ++n)
   {
-    points.Set(n, KnotInField(&step, { first.x + n, first.y, first.z }, moves + std::ptrdiff_t{ 4 } * n));
+    points.Set(n, KnotInField(&step, { first.x + n, first.y, first.z },
+                              before != nullptr ? before + std::ptrdiff_t{ 4 } * n : nullptr));
   }
   const CellBlock<float> cells(WholeBox(step.padded), points);
   const auto             plane = [&](int axis)
@@ -26,29 +27,31 @@ MoveBlockOfKnots(const KnotStep & step, const float * field, Extent first, int c
     const auto along = [&](int axis)
     { return Trilinear(corners[axis].At(n), cells.fractions.x[n], cells.fractions.y[n], cells.fractions.z[n]); };
     StoreKnotMove(&step, { first.x + n, first.y, first.z }, { points.x[n], points.y[n], points.z[n] },
-                  { along(0), along(1), along(2) }, moves + std::ptrdiff_t{ 4 } * n);
+                  { along(0), along(1), along(2) }, before != nullptr ? before[4 * n + 3] : 1,
+                  moves + std::ptrdiff_t{ 4 } * n);
   }
 }
 
-// `from` and `to` place the knots in the spaces that the field leads from and to. `moves` is empty at first.
+// `from` and `to` place the knots in the spaces that the field leads from and to. They have moved by `before`, unless
+// that is empty.
 Buffer
 MoveKnots(const Executor &  executor,
           ControlGrid       knots,
           const Field &     field,
           const AffineMap & from,
           const AffineMap & to,
-          Buffer            moves)
+          const Buffer &    before)
 {
-  const KnotStep step{ knots, field.layout.padded, moves ? 0 : 1,
-                       RoundedMap<float>(field.paddedToWorld.Inverse() * from),
+  const KnotStep step{ knots, field.layout.padded, RoundedMap<float>(field.paddedToWorld.Inverse() * from),
                        RoundedMap<float>(to.Inverse() * field.targetToWorld) };
-  moves = moves ? moves : executor.Zeros(4 * CountOf(knots.padded));
+  Buffer         moves = executor.Allocate(4 * CountOf(knots.padded));
   if (executor.OnDevice())
   {
-    executor.Launch({ KnotsProgram, "MoveKnots" }, OverItems(static_cast<int>(CountOf(knots.free))), step,
-                    field.positions, moves);
+    executor.Launch({ KnotsProgram, "MoveKnots" }, OverItems(static_cast<int>(CountOf(knots.padded))), step,
+                    field.positions, before, moves);
     return moves;
   }
+  executor.Zero(moves, 4 * CountOf(knots.padded) * sizeof(float));
   ForEachFreeRow(executor, knots,
                  [&](int, Extent row)
                  {
@@ -56,6 +59,7 @@ MoveKnots(const Executor &  executor,
                    {
                      MoveBlockOfKnots(step, HostData(field.positions), first,
                                       std::min(BlockSize, knots.free.x - first.x),
+                                      before ? HostData(before) + PaddedOffset(knots, first) : nullptr,
                                       HostData(moves) + PaddedOffset(knots, first));
                    }
                  });
@@ -70,9 +74,12 @@ DeformationAtKnots(const Executor & executor, const LinkGrid & grid, const Field
 }
 
 Buffer
-RoundTripAtKnots(const Executor & executor, const LinkGrid & grid, const Field & field, const Field & reverse)
+RoundTripAtKnots(const Executor & executor,
+                 const LinkGrid & grid,
+                 const Field &    field,
+                 const Buffer &   deformation,
+                 const Field &    reverse)
 {
-  return MoveKnots(executor, grid.knots, reverse, field.linearPart * grid.knotToWorld, grid.knotToWorld,
-                   DeformationAtKnots(executor, grid, field));
+  return MoveKnots(executor, grid.knots, reverse, field.linearPart * grid.knotToWorld, grid.knotToWorld, deformation);
 }
 } // namespace clreg

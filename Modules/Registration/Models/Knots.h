@@ -11,7 +11,11 @@ namespace clreg
 Buffer
 DeformationAtKnots(const Executor & executor, const LinkGrid & grid, const Field & field);
 
-/** By the field and then the `reverse` one, which should undo it. */
+/** By the field and then the `reverse` one, which should undo it. `deformation` is the result above. */
 Buffer
-RoundTripAtKnots(const Executor & executor, const LinkGrid & grid, const Field & field, const Field & reverse);
+RoundTripAtKnots(const Executor & executor,
+                 const LinkGrid & grid,
+                 const Field &    field,
+                 const Buffer &   deformation,
+                 const Field &    reverse);
 } // namespace clreg

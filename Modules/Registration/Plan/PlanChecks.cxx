@@ -35,8 +35,8 @@ Check(const Term & term, bool isLinear, const std::string & key)
   const TermKind & kind = Naming(key + ".name", [&] { return std::cref(KindOf(term)); });
   Require(!isLinear || kind.forSamples != nullptr, key + ".name", term.name + " needs a bspline stage");
   RequireWithin(term.weight, 0, MostWeight, key + ".weight");
-  Require(term.channel == 0 || (term.channel > 0 && kind.metric && term.name != "labels"), key + ".channel",
-          "must be a pair's number, and needs a similarity of intensities");
+  Require(term.channel == 0 || (term.channel > 0 && kind.metric && kind.input == TermInput::Intensities),
+          key + ".channel", "must be a pair's number, and needs a similarity of intensities");
   for (const auto & given : term.settings)
   {
     const std::string own = key + "." + given.first;

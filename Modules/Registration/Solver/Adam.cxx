@@ -38,6 +38,13 @@ AdamStepAt(const Optimizer & optimizer, int iteration, double length)
            static_cast<float>(length) };
 }
 
+double
+StepLengthAt(const Level & level, int iteration, double voxel, double slowingShare)
+{
+  return level.step * level.shrink * voxel *
+         std::min(1.0, (level.iterations - iteration) / (slowingShare * level.iterations));
+}
+
 void
 StepPoses(const Executor & executor,
           const Buffer &   partials,

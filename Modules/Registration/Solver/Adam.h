@@ -7,9 +7,14 @@
 
 namespace clreg
 {
-/** Iterations count from 0. */
+/** Adam (Kingma and Ba 2015). Iterations count from 0. */
 AdamStep
 AdamStepAt(const Optimizer & optimizer, int iteration, double length);
+
+/** A level's step in millimetres, which fades to nothing over the last `slowingShare` of its iterations. `voxel` is the
+ * finest level's. */
+double
+StepLengthAt(const Level & level, int iteration, double voxel, double slowingShare);
 
 /** Advances each of `count` poses by the sum of its `blocks` partial gradients, and writes its map to moving indices.
  */
@@ -22,7 +27,7 @@ StepPoses(const Executor & executor,
           const Buffer &   poses,
           const Buffer &   maps);
 
-/** Adam's state for the links on one grid. A link's first step forgets the link before it. */
+/** Adam's state for the links on one grid. Each link takes over the moments of the one before it. */
 class ControlPointStepper
 {
 public:

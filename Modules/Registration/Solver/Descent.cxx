@@ -1,21 +1,17 @@
-#include "Solver/Descent.h"
-
-#include "Terms/Terms.h"
+#include "Registration/Descent.h"
 
 namespace clreg
 {
 void
-Descend(Objective & objective, const Schedule & schedule, Monitor & monitor)
+Descend(Objective & objective, int mostIterations, const Observer & observer)
 {
-  const Level & level = schedule.level;
-  const Metric  metric = MetricOf(TermsOn(schedule.stage, level));
-  for (int n = 0; n < level.iterations; ++n)
+  bool moves = true;
+  for (int iteration = 0; iteration < mostIterations && moves; ++iteration)
   {
-    const double fading = std::min(1.0, (level.iterations - n) / (schedule.slowingShare * level.iterations));
-    objective.Differentiate(monitor.WantsMetric());
-    objective.Step(AdamStepAt(schedule.stage.optimizer, n, level.step * level.shrink * schedule.voxel * fading));
-    monitor.EndIteration(schedule.stage.model, level.shrink, metric, schedule.workEach,
-                         [&] { return objective.Similarity(); });
+    const Wanted     wanted = observer.Wants(iteration + 1 == mostIterations);
+    const CostValues values = objective.Differentiate(wanted);
+    moves = objective.Step(iteration);
+    observer.EndIteration(wanted, values);
   }
 }
 } // namespace clreg

@@ -1,12 +1,18 @@
 #include "Solver/LevelFit.h"
 
+#include "Solver/LevelObserver.h"
+
 #include <algorithm>
 #include <deque>
 
 namespace clreg
 {
+namespace
+{
+constexpr double SlowingShareOfLink = 0.55;
+
 /** The terms on one pair of images, while a link is fitted. They refer to its state, so it must not move. */
-class LevelFit::Comparison
+class Comparison
 {
 public:
   Comparison(const std::vector<Term> & terms, LinkState state)
@@ -21,27 +27,23 @@ public:
     }
   }
 
-  LinkGradient
-  GradientAt(const CompiledChain<float> & link,
-             const SplineTranspose &      transpose,
-             const LinkGradient::Warp &   warp,
-             bool                         keepsValue) const
+  /** Leaves the state's gradient with these terms alone. */
+  CostValues
+  Differentiate(const CompiledChain<float> & link, Wanted wanted) const
   {
-    const Pair & pair = m_State.pair;
+    const Pair &   pair = m_State.pair;
+    LinkGradient & gradient = m_State.gradient;
     WarpThroughLink(pair.executor, m_State.field, link, m_State.fixed, pair.moving.At(m_State.shrink).image,
-                    warp.warped, warp.gradients);
-    LinkGradient gradient(pair.executor, transpose, warp, keepsValue);
-    for (const LinkTerm & addTo : m_Terms)
-    {
-      addTo(gradient);
-    }
-    return gradient;
+                    gradient.warp.warped, gradient.warp.gradients);
+    gradient.Clear();
+    return DifferentiateTerms(m_Terms, wanted);
   }
 
 private:
-  LinkState             m_State;
-  std::vector<LinkTerm> m_Terms;
+  LinkState              m_State;
+  std::vector<BoundTerm> m_Terms;
 };
+} // namespace
 
 Workspace::Workspace(const Executor & executor, const std::vector<std::vector<Slab>> & levels)
 {
@@ -79,10 +81,86 @@ LevelFit::LevelFit(
   FillField(pair.executor, m_Field, chain, place.isSmooth, m_Work.scratch);
 }
 
+class LevelFit::LinkObjective final : public Objective
+{
+public:
+  LinkObjective(LevelFit & fit, const Optimizer & optimizer, const std::vector<Term> & terms, const Field * reverse)
+    : link(fit.LinkFrom(fit.m_Slab.voxels.indexToWorld,
+                        fit.m_Pair.executor.Zeros(4 * CountOf(fit.m_Slab.grid.points.padded))))
+    , m_Fit(fit)
+    , m_Optimizer(optimizer)
+    , m_Gradient(fit.m_Pair.executor,
+                 fit.m_Transpose,
+                 { fit.m_Work.warped, fit.m_Work.gradients, fit.m_Work.scratch,
+                   static_cast<int>(CountOf(fit.m_Slab.grid.voxels)) })
+    , m_Groups(ByImages(fit.m_Pair, terms))
+    , m_Projection(
+        fit.m_Pair.executor, fit.m_Pair.guides->rigidRegions, fit.m_Slab.grid, fit.m_Chain, fit.m_Place.isFine)
+    , m_Step(fit.m_Slab.grid.Step(fit.m_Pair.guides->axis))
+  {
+    for (const TermGroup & group : m_Groups)
+    {
+      const Buffer selected =
+        m_Comparisons.empty() ? fit.m_Work.selected : fit.m_Pair.executor.Allocate(m_Gradient.warp.voxels);
+      m_Comparisons.emplace_back(group.terms,
+                                 LinkState{ group.pair, fit.m_Chain, fit.m_Field, fit.m_Slab.grid, link.controlPoints,
+                                            m_Gradient, selected, fit.m_Work.scratch, fit.m_Level.shrink, reverse });
+    }
+  }
+
+  // The first pair comes last, so that the others' sum can be added to its own.
+  CostValues
+  Differentiate(Wanted wanted) override
+  {
+    const Executor & executor = m_Fit.m_Pair.executor;
+    const auto       floats = static_cast<int>(4 * CountOf(m_Step.grid.free));
+    const Buffer     others = m_Groups.size() > 1 ? executor.Zeros(floats) : Buffer();
+    double           costOfOthers = 0;
+    for (auto other = m_Comparisons.begin() + 1; other != m_Comparisons.end(); ++other)
+    {
+      costOfOthers += other->Differentiate(link, wanted == Wanted::Cost ? wanted : Wanted::Nothing).cost;
+      AddWeighted(executor, others, 1, m_Gradient.ByControlPoint(), 1, floats);
+    }
+    const CostValues own = m_Comparisons.front().Differentiate(link, wanted);
+    if (others)
+    {
+      AddWeighted(executor, m_Gradient.ByControlPoint(), 1, others, 1, floats);
+    }
+    return { own.similarity, own.cost + costOfOthers };
+  }
+
+  bool
+  Step(int iteration) override
+  {
+    m_Step.adam = AdamStepAt(m_Optimizer, m_Fit.m_Steps++,
+                             StepLengthAt(m_Fit.m_Level, iteration, m_Fit.m_Pair.finestSpacing, SlowingShareOfLink));
+    m_Fit.m_Stepper.Step(m_Gradient.ByControlPoint(), m_Gradient.deferred, m_Step, link.controlPoints);
+    m_Projection.Apply(m_Step, link.controlPoints);
+    return true;
+  }
+
+  CompiledChain<float> link;
+
+private:
+  LevelFit &             m_Fit;
+  const Optimizer &      m_Optimizer;
+  LinkGradient           m_Gradient;
+  std::vector<TermGroup> m_Groups;
+  RigidProjection        m_Projection;
+  ControlPointStep       m_Step;
+  std::deque<Comparison> m_Comparisons;
+};
+
 void
 LevelFit::AddLink(const Stage & stage, const std::vector<Term> & terms, const LevelFit * reverse, bool isLast)
 {
-  const Buffer controlPoints = FitLink(stage, terms, reverse);
+  const Buffer controlPoints = [&]
+  {
+    LinkObjective objective(*this, stage.optimizer, terms, reverse != nullptr ? &reverse->m_Field : nullptr);
+    Descend(objective, m_Level.iterations,
+            LevelObserver(m_Pair.monitor, stage, m_Level, static_cast<double>(CountOf(m_Slab.grid.voxels)), isLast));
+    return objective.link.controlPoints;
+  }();
   SplineLayout layout = m_Slab.whole;
   layout.firstControlPoint = m_Place.firstControlPoint;
   m_Slab.Keep(m_Pair.executor, controlPoints, m_Chain.controlPoints, layout.firstControlPoint);
@@ -93,85 +171,6 @@ LevelFit::AddLink(const Stage & stage, const std::vector<Term> & terms, const Le
     ComposeLink(m_Pair.executor, m_Field, LinkFrom(m_Field.paddedToWorld, controlPoints), m_Work.scratch);
     std::swap(m_Field.positions, m_Work.scratch);
   }
-}
-
-class LevelFit::LinkObjective : public Objective
-{
-public:
-  LinkObjective(LevelFit & fit, const std::vector<Term> & terms, const Field * reverse)
-    : link(fit.LinkFrom(fit.m_Slab.voxels.indexToWorld,
-                        fit.m_Pair.executor.Zeros(4 * CountOf(fit.m_Slab.grid.points.padded))))
-    , m_Fit(fit)
-    , m_Warp{ fit.m_Work.warped, fit.m_Work.gradients, fit.m_Work.scratch,
-              static_cast<int>(CountOf(fit.m_Slab.grid.voxels)) }
-    , m_Groups(ByImages(fit.m_Pair, terms))
-    , m_Projection(
-        fit.m_Pair.executor, fit.m_Pair.guides->rigidRegions, fit.m_Slab.grid, fit.m_Chain, fit.m_Place.isFine)
-    , m_Step(fit.m_Slab.grid.Step(fit.m_Pair.guides->axis))
-  {
-    for (const TermGroup & group : m_Groups)
-    {
-      const Buffer selected = m_Comparisons.empty() ? fit.m_Work.selected : fit.m_Pair.executor.Allocate(m_Warp.voxels);
-      m_Comparisons.emplace_back(group.terms,
-                                 LinkState{ group.pair, fit.m_Chain, fit.m_Field, fit.m_Slab.grid, link.controlPoints,
-                                            selected, fit.m_Work.scratch, fit.m_Level.shrink, reverse });
-    }
-  }
-
-  // The first pair comes last, since its value may be asked for.
-  void
-  Differentiate(bool keepsValue) override
-  {
-    const Executor & executor = m_Fit.m_Pair.executor;
-    const auto       floats = static_cast<int>(4 * CountOf(m_Step.grid.free));
-    m_Gradient.reset();
-    const Buffer others = m_Groups.size() > 1 ? executor.Zeros(floats) : Buffer();
-    for (auto other = m_Comparisons.begin() + 1; other != m_Comparisons.end(); ++other)
-    {
-      AddWeighted(executor, others, 1, other->GradientAt(link, m_Fit.m_Transpose, m_Warp, false).ByControlPoint(), 1,
-                  floats);
-    }
-    m_Gradient =
-      std::make_unique<LinkGradient>(m_Comparisons.front().GradientAt(link, m_Fit.m_Transpose, m_Warp, keepsValue));
-    if (others)
-    {
-      AddWeighted(executor, m_Gradient->ByControlPoint(), 1, others, 1, floats);
-    }
-  }
-
-  void
-  Step(const AdamStep & step) override
-  {
-    m_Step.adam = step;
-    m_Fit.m_Stepper.Step(m_Gradient->ByControlPoint(), m_Gradient->deferred, m_Step, link.controlPoints);
-    m_Projection.Apply(m_Step, link.controlPoints);
-  }
-
-  double
-  Similarity() const override
-  {
-    return m_Gradient->Value();
-  }
-
-  CompiledChain<float> link;
-
-private:
-  LevelFit &                    m_Fit;
-  LinkGradient::Warp            m_Warp;
-  std::vector<TermGroup>        m_Groups;
-  RigidProjection               m_Projection;
-  ControlPointStep              m_Step;
-  std::deque<Comparison>        m_Comparisons;
-  std::unique_ptr<LinkGradient> m_Gradient;
-};
-
-Buffer
-LevelFit::FitLink(const Stage & stage, const std::vector<Term> & terms, const LevelFit * reverse)
-{
-  LinkObjective objective(*this, terms, reverse != nullptr ? &reverse->m_Field : nullptr);
-  Descend(objective, { stage, m_Level, m_Pair.finestSpacing, 0.5, static_cast<double>(CountOf(m_Slab.grid.voxels)) },
-          m_Pair.monitor);
-  return objective.link.controlPoints;
 }
 
 CompiledChain<float>

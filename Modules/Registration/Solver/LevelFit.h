@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Models/Slabs.h"
-#include "Solver/Descent.h"
+#include "Solver/Adam.h"
 #include "Terms/Terms.h"
 
 namespace clreg
@@ -38,11 +38,7 @@ public:
   AddLink(const Stage & stage, const std::vector<Term> & terms, const LevelFit * reverse, bool isLast);
 
 private:
-  class Comparison;
   class LinkObjective;
-
-  Buffer
-  FitLink(const Stage & stage, const std::vector<Term> & terms, const LevelFit * reverse);
 
   CompiledChain<float>
   LinkFrom(const AffineMap & indexToWorld, const Buffer & controlPoints) const;
@@ -56,5 +52,6 @@ private:
   Field               m_Field;
   SplineTranspose     m_Transpose;
   ControlPointStepper m_Stepper;
+  int                 m_Steps = 0; // Of all links so far.
 };
 } // namespace clreg

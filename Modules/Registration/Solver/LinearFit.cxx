@@ -3,7 +3,8 @@
 #include "Images/Contrast.h"
 #include "Images/Inputs.h"
 #include "Images/Starts.h"
-#include "Terms/Terms.h"
+#include "Solver/Adam.h"
+#include "Solver/LevelObserver.h"
 
 #include <algorithm>
 
@@ -65,101 +66,116 @@ Exact(const AffineMap & pose, TransformKind kind, const AffineMap & start, int d
            ? pose
            : AffineMap::Translation(pose({})) * pose.Orientation() * AffineMap::Scaling({ scale, scale, scale });
 }
+
+class LinearObjective final : public Objective
+{
+public:
+  LinearObjective(const Problem & problem, const Level & level, const std::vector<AffineMap> & starts)
+    : m_Pair(problem.stage.flattens ? WithoutShading(problem.pair, level.shrink) : problem.pair)
+    , m_Stage(problem.stage)
+    , m_Level(level)
+    , m_Count(static_cast<int>(starts.size()))
+    , m_Gradient(m_Pair.executor, m_Count)
+  {
+    const Volume &  moving = m_Pair.moving.At(1).image;
+    const AffineMap axes = moving.indexToWorld.Orientation();
+    m_SourceToWorld = AffineMap::Translation(MiddleAfter(m_Pair, problem.before)) * axes;
+    m_TargetToWorld = AffineMap::Translation(CentreOf(moving)) * axes;
+    m_Step = { {},
+               ToPointMap<float>(m_Pair.moving.At(level.shrink).image.indexToWorld.Inverse() * m_TargetToWorld),
+               static_cast<float>(RadiusOf(m_Pair)),
+               m_Stage.model != TransformKind::Affine ? 1 : 0,
+               FrozenParameters(moving.size, m_Stage.model) };
+    BindTerms(problem.before);
+    UploadPoses(starts);
+  }
+
+  CostValues
+  Differentiate(Wanted wanted) override
+  {
+    m_Gradient.Clear();
+    return DifferentiateTerms(m_Terms, wanted);
+  }
+
+  bool
+  Step(int iteration) override
+  {
+    m_Step.adam = AdamStepAt(m_Stage.optimizer, iteration, StepLengthAt(m_Level, iteration, m_Pair.moving.spacing, 1));
+    StepPoses(m_Pair.executor, m_Gradient.ByEntry(m_Samples.Blocks()), m_Samples.Blocks(), m_Step, m_Count, m_Poses,
+              m_Gradient.maps);
+    return true;
+  }
+
+  // `fit` must still have the starts as its maps.
+  void
+  ReadInto(Fit & fit) const
+  {
+    const std::vector<Pose> poses = m_Pair.executor.Download<Pose>(m_Poses, m_Count);
+    fit.similarities = m_Gradient.Fits();
+    fit.drawnSamples = m_Samples.count;
+    for (int n = 0; n < m_Count; ++n)
+    {
+      if (fit.similarities[n].samples >= FewestSamples)
+      {
+        fit.maps[n] = m_TargetToWorld * Exact(ToAffineMap(poses[n].map), m_Stage.model, fit.maps[n], m_Pair.dimension) *
+                      m_SourceToWorld.Inverse();
+      }
+    }
+  }
+
+private:
+  void
+  BindTerms(const PackedChain & before)
+  {
+    const AffineMap worldToFrame = m_SourceToWorld.Inverse();
+    for (const auto & [images, terms] : ByImages(m_Pair, TermsOn(m_Stage, m_Level)))
+    {
+      m_Samples = images.SamplesOn(m_Level.shrink, m_Level.samples, before, worldToFrame);
+      for (const Term & term : terms)
+      {
+        m_Terms.push_back(KindOf(term).forSamples(
+          term, { images, m_Samples, images.moving.At(m_Level.shrink), m_Gradient, m_Count, &before, worldToFrame }));
+      }
+    }
+  }
+
+  void
+  UploadPoses(const std::vector<AffineMap> & starts)
+  {
+    std::vector<Pose>            poses(m_Count);
+    std::vector<PointMap<float>> toIndices(m_Count);
+    for (int n = 0; n < m_Count; ++n)
+    {
+      poses[n].map = ToPointMap<float>(m_TargetToWorld.Inverse() * starts[n] * m_SourceToWorld);
+      toIndices[n] = ComposeMaps(&m_Step.toIndex, &poses[n].map);
+    }
+    m_Poses = m_Pair.executor.Upload(poses);
+    m_Pair.executor.Write(m_Gradient.maps, toIndices.data(), toIndices.size() * sizeof(PointMap<float>));
+  }
+
+  // Poses act between frames centred on the images, so that rotating and shifting are nearly independent. Both have
+  // the moving image's axes, so that a thin axis is a row and a column of the pose.
+  AffineMap m_SourceToWorld;
+  AffineMap m_TargetToWorld;
+
+  Pair                   m_Pair;
+  const Stage &          m_Stage;
+  const Level &          m_Level;
+  int                    m_Count; // Of maps.
+  MapGradient            m_Gradient;
+  Samples                m_Samples; // All images' lie in the same places.
+  std::vector<BoundTerm> m_Terms;
+  PoseStep               m_Step{};
+  Buffer                 m_Poses;
+};
 } // namespace
 
-LinearFit::LinearFit(const Problem & problem, const Level & level, const std::vector<AffineMap> & starts)
-  : m_Pair(problem.stage.flattens ? WithoutShading(problem.pair, level.shrink) : problem.pair)
-  , m_Model(problem.stage.model)
-  , m_Count(static_cast<int>(starts.size()))
-{
-  const Volume &  moving = m_Pair.moving.At(1).image;
-  const AffineMap axes = moving.indexToWorld.Orientation();
-  m_SourceToWorld = AffineMap::Translation(MiddleAfter(m_Pair, problem.before)) * axes;
-  m_TargetToWorld = AffineMap::Translation(CentreOf(moving)) * axes;
-  m_Step = { {},
-             ToPointMap<float>(m_Pair.moving.At(level.shrink).image.indexToWorld.Inverse() * m_TargetToWorld),
-             static_cast<float>(RadiusOf(m_Pair)),
-             m_Model != TransformKind::Affine ? 1 : 0,
-             FrozenParameters(moving.size, m_Model) };
-  AddTerms(problem, level);
-
-  std::vector<Pose>            poses(m_Count);
-  std::vector<PointMap<float>> toIndices(m_Count);
-  for (int n = 0; n < m_Count; ++n)
-  {
-    poses[n].map = ToPointMap<float>(m_TargetToWorld.Inverse() * starts[n] * m_SourceToWorld);
-    toIndices[n] = ComposeMaps(&m_Step.toIndex, &poses[n].map);
-  }
-  m_Poses = m_Pair.executor.Upload(poses);
-  m_Maps = m_Pair.executor.Upload(toIndices);
-  Descend(*this, { problem.stage, level, m_Pair.moving.spacing, 1, static_cast<double>(level.samples) },
-          m_Pair.monitor);
-}
-
 void
-LinearFit::AddTerms(const Problem & problem, const Level & level)
+FitLinearLevel(const Problem & problem, const Level & level, Fit & fit)
 {
-  const AffineMap worldToFrame = m_SourceToWorld.Inverse();
-  for (const auto & [images, terms] : ByImages(m_Pair, TermsOn(problem.stage, level)))
-  {
-    m_Samples = images.SamplesOn(level.shrink, level.samples, problem.before, worldToFrame);
-    for (const Term & term : terms)
-    {
-      m_Terms.push_back(term);
-      m_Metrics.push_back(KindOf(term).forSamples(
-        term, { images, m_Samples, images.moving.At(level.shrink), m_Count, &problem.before, worldToFrame }));
-    }
-  }
-}
-
-// Adam ignores the gradient's scale, so a term alone needs no weight.
-void
-LinearFit::Differentiate(bool /*keepsValue*/)
-{
-  for (std::size_t n = 0; n < m_Metrics.size(); ++n)
-  {
-    m_Metrics[n]->Evaluate(m_Maps);
-    if (m_Metrics.size() > 1 && n == m_Weights.size())
-    {
-      m_Weights.push_back(m_Terms[n].weight / m_Metrics[n]->GradientScale());
-    }
-  }
-  m_Gradient = m_Metrics[0]->Gradient();
-  for (std::size_t n = 1; n < m_Metrics.size(); ++n)
-  {
-    AddWeighted(m_Pair.executor, m_Gradient, n == 1 ? m_Weights[0] : 1, m_Metrics[n]->Gradient(), m_Weights[n],
-                12 * m_Count * m_Samples.Blocks());
-  }
-}
-
-void
-LinearFit::Step(const AdamStep & step)
-{
-  m_Step.adam = step;
-  StepPoses(m_Pair.executor, m_Gradient, m_Samples.Blocks(), m_Step, m_Count, m_Poses, m_Maps);
-}
-
-double
-LinearFit::Similarity() const
-{
-  const std::vector<SampledFit> fits = m_Metrics[0]->Fits();
-  return std::max_element(fits.begin(), fits.end(), [](SampledFit a, SampledFit b) { return a.value < b.value; })
-    ->value;
-}
-
-void
-LinearFit::ReadInto(Fit & fit) const
-{
-  const std::vector<Pose> poses = m_Pair.executor.Download<Pose>(m_Poses, m_Count);
-  fit.similarities = m_Metrics[0]->Fits();
-  fit.drawnSamples = m_Samples.count;
-  for (int n = 0; n < m_Count; ++n)
-  {
-    if (fit.similarities[n].samples >= FewestSamples)
-    {
-      fit.maps[n] = m_TargetToWorld * Exact(ToAffineMap(poses[n].map), m_Model, fit.maps[n], m_Pair.dimension) *
-                    m_SourceToWorld.Inverse();
-    }
-  }
+  LinearObjective objective(problem, level, fit.maps);
+  Descend(objective, level.iterations,
+          LevelObserver(problem.pair.monitor, problem.stage, level, level.samples, problem.isTimed));
+  objective.ReadInto(fit);
 }
 } // namespace clreg

@@ -38,9 +38,15 @@ public:
   };
 
   void
-  Expect(double cost)
+  Expect(double work)
   {
-    m_Expected += cost;
+    m_Expected += work;
+  }
+
+  bool
+  IsAside() const
+  {
+    return m_Asides > 0;
   }
 
   /** At the end of the next iteration. */
@@ -50,9 +56,16 @@ public:
     return m_Asides == 0 && (m_Settings.onIteration || IsKept());
   }
 
-  /** `metric` is called only if WantsMetric(). */
+  /** `metric` matters only if WantsMetric(). */
   void
-  EndIteration(TransformKind stage, int shrink, Metric measure, double cost, const std::function<double()> & metric);
+  EndIteration(TransformKind stage, int shrink, Metric measure, double work, double metric);
+
+  /** For the level that ends next. */
+  void
+  NoteCost(double cost)
+  {
+    m_Cost = cost;
+  }
 
   /** Waits for the device. */
   void
@@ -81,6 +94,7 @@ private:
   double                       m_Expected = 0;
   double                       m_Done = 0;
   double                       m_Reported = 0;
+  std::optional<double>        m_Cost;
   int                          m_Iterations = 0;
   int                          m_InPhase = 0;
   int                          m_Asides = 0;

@@ -18,7 +18,7 @@ Solve(const Problem & problem)
   }
   for (std::size_t n = 0; n < stage.levels.size() && !fit.maps.empty(); ++n)
   {
-    LinearFit(problem, stage.levels[n], fit.maps).ReadInto(fit);
+    FitLinearLevel(problem, stage.levels[n], fit);
     fit.overlapped = n > 0 ? fit.overlapped : fit.similarities.front().samples >= FewestSamples;
     problem.isTimed ? problem.pair.monitor.EndLevel(stage.model, stage.levels[n].shrink) : void();
   }

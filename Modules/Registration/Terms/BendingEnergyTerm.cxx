@@ -1,5 +1,6 @@
 #include "BendingEnergyMath.h"
 #include "BendingEnergyProgram.h"
+#include "Compute/Voxels.h"
 #include "Terms/Terms.h"
 
 namespace clreg
@@ -30,7 +31,7 @@ AddBendingEnergy(const LinkState & link, const BendingRule & rule, const Buffer 
 TermKind
 BendingEnergyTerm()
 {
-  const auto forLink = [](const Term & term, const LinkState & link) -> LinkTerm
+  const auto forLink = [](const Term & term, const LinkState & link)
   {
     BendingRule  rule{ {}, {}, link.grid.points };
     const double weight = term.weight * link.grid.voxelsPerPoint;
@@ -40,7 +41,13 @@ BendingEnergyTerm()
       rule.ofComponent[axis] = static_cast<float>(weight * squared);
       rule.ofAxis[axis] = static_cast<float>(1 / squared);
     }
-    return [rule, &link](LinkGradient & gradient) { AddBendingEnergy(link, rule, gradient.ByControlPoint()); };
+    const auto total = [rule, &link]
+    {
+      return SumOverVoxels<BendingEnergyAt>(link.pair.executor, { BendingEnergyProgram, "SumBendingEnergy" },
+                                            rule.grid.free, rule, link.controlPoints)
+        .first;
+    };
+    return Penalty(term, link, total, [rule, &link] { AddBendingEnergy(link, rule, link.gradient.ByControlPoint()); });
   };
   return { "bending", {}, {}, forLink };
 }

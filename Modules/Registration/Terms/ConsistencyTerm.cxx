@@ -1,5 +1,6 @@
+#include "Compute/Voxels.h"
 #include "ConsistencyMath.h"
-#include "Models/Knots.h"
+#include "PenaltiesProgram.h"
 #include "Terms/Terms.h"
 
 namespace clreg
@@ -29,7 +30,7 @@ AddConsistency(const LinkState & link, const ConsistencyRule & rule, const Buffe
 TermKind
 ConsistencyTerm()
 {
-  const auto forLink = [](const Term & term, const LinkState & link) -> LinkTerm
+  const auto forLink = [](const Term & term, const LinkState & link)
   {
     ConsistencyRule rule{ {}, link.grid.points };
     const double    weight = term.weight * link.grid.voxelsPerKnot;
@@ -38,14 +39,24 @@ ConsistencyTerm()
       const double voxels = link.grid.knotToWorld.Scales()[axis] / (link.shrink * link.pair.finestSpacing);
       rule.ofComponent[axis] = static_cast<float>(weight * voxels * voxels);
     }
-    const Buffer roundTrip = RoundTripAtKnots(link.pair.executor, link.grid, link.field, *link.reverse);
+    const Buffer roundTrip =
+      RoundTripAtKnots(link.pair.executor, link.grid, link.field, link.KnotMoves(), *link.reverse);
+    const auto total = [rule, &link, roundTrip]
+    {
+      return SumOverVoxels<ConsistencyAt>(link.pair.executor, { PenaltiesProgram, "SumConsistency" }, rule.grid.free,
+                                          rule, roundTrip, link.controlPoints)
+        .first;
+    };
     if (link.pair.executor.OnDevice())
     {
-      return [rule, roundTrip](LinkGradient & gradient) { gradient.deferred.consistency = { rule, roundTrip }; };
+      return Penalty(term, link, total,
+                     [rule, &link, roundTrip] {
+                       link.gradient.deferred.consistency = { rule, roundTrip };
+                     });
     }
-    return [rule, &link, roundTrip](LinkGradient & gradient)
-    { AddConsistency(link, rule, roundTrip, gradient.ByControlPoint()); };
+    return Penalty(term, link, total,
+                   [rule, &link, roundTrip] { AddConsistency(link, rule, roundTrip, link.gradient.ByControlPoint()); });
   };
-  return { "consistency", {}, {}, forLink };
+  return { "consistency", {}, {}, forLink, nullptr, TermInput::ReverseFit };
 }
 } // namespace clreg

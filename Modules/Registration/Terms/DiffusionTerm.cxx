@@ -1,4 +1,6 @@
+#include "Compute/Voxels.h"
 #include "DiffusionMath.h"
+#include "PenaltiesProgram.h"
 #include "Terms/Terms.h"
 
 namespace clreg
@@ -37,7 +39,7 @@ AddDiffusion(const LinkState & link, const DiffusionRule & rule, const Buffer & 
     });
 }
 
-LinkTerm
+BoundTerm
 DiffusionForLink(const Term & term, const LinkState & link)
 {
   DiffusionRule rule{ {}, {}, link.grid.points };
@@ -49,11 +51,17 @@ DiffusionForLink(const Term & term, const LinkState & link)
     rule.ofComponent[axis] = static_cast<float>(term.weight * link.grid.voxelsPerPoint * squared);
     rule.ofAxis[axis] = static_cast<float>(1 / (squared * pairsPerPoint));
   }
+  const auto total = [rule, &link]
+  {
+    return SumOverVoxels<DiffusionAt>(link.pair.executor, { PenaltiesProgram, "SumDiffusion" }, rule.grid.free, rule,
+                                      link.controlPoints)
+      .first;
+  };
   if (link.pair.executor.OnDevice())
   {
-    return [rule](LinkGradient & gradient) { gradient.deferred.diffusion = rule; };
+    return Penalty(term, link, total, [rule, &link] { link.gradient.deferred.diffusion = rule; });
   }
-  return [rule, &link](LinkGradient & gradient) { AddDiffusion(link, rule, gradient.ByControlPoint()); };
+  return Penalty(term, link, total, [rule, &link] { AddDiffusion(link, rule, link.gradient.ByControlPoint()); });
 }
 } // namespace
 

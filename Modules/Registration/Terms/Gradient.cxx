@@ -43,23 +43,47 @@ LinkGradient::ByControlPoint()
   double weightOfOthers = 0;
   for (auto next = m_Similarities.begin() + 1; next != m_Similarities.end(); ++next)
   {
-    const Buffer copy = m_Executor.Allocate(m_Warp.voxels);
-    m_Executor.Copy(copy, 0, m_Warp.warped, m_Warp.voxels * sizeof(float));
-    next->first->Differentiate(copy, false);
+    const Buffer copy = m_Executor.Allocate(warp.voxels);
+    m_Executor.Copy(copy, 0, warp.warped, warp.voxels * sizeof(float));
+    next->first->Differentiate(copy);
     if (others)
     {
-      AddWeighted(m_Executor, copy, next->second, others, weightOfOthers, m_Warp.voxels);
+      AddWeighted(m_Executor, copy, next->second, others, weightOfOthers, warp.voxels);
     }
     weightOfOthers = others ? 1 : next->second;
     others = copy;
   }
   const auto [first, weight] = m_Similarities.front();
-  first->Differentiate(m_Warp.warped, m_KeepsValue);
+  first->Differentiate(warp.warped);
   if (others || weight != 1)
   {
-    AddWeighted(m_Executor, m_Warp.warped, weight, others ? others : m_Warp.warped, weightOfOthers, m_Warp.voxels);
+    AddWeighted(m_Executor, warp.warped, weight, others ? others : warp.warped, weightOfOthers, warp.voxels);
   }
-  m_Sum = m_Transpose.Apply(m_Warp.warped, m_Warp.gradients, m_Warp.scratch);
+  m_Sum = m_Transpose.Apply(warp.warped, warp.gradients, warp.scratch);
   return m_Sum;
+}
+
+void
+MapGradient::Add(SampledMetric & metric, double weight)
+{
+  metric.Evaluate(maps);
+  m_Metrics.emplace_back(&metric, weight);
+}
+
+const Buffer &
+MapGradient::ByEntry(int blocks)
+{
+  while (m_Metrics.size() > 1 && m_Scales.size() < m_Metrics.size())
+  {
+    m_Scales.push_back(m_Metrics[m_Scales.size()].first->GradientScale());
+  }
+  const auto     weightOf = [this](std::size_t n) { return m_Metrics[n].second / m_Scales[n]; };
+  const Buffer & sum = m_Metrics[0].first->Gradient();
+  for (std::size_t n = 1; n < m_Metrics.size(); ++n)
+  {
+    AddWeighted(m_Executor, sum, n == 1 ? weightOf(0) : 1, m_Metrics[n].first->Gradient(), weightOf(n),
+                12 * m_Count * blocks);
+  }
+  return sum;
 }
 } // namespace clreg

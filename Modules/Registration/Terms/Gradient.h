@@ -2,6 +2,7 @@
 
 #include "ConsistencyMath.h"
 #include "DiffusionMath.h"
+#include "Metric/Samples.h"
 #include "Metric/VoxelMetric.h"
 #include "StrainMath.h"
 #include "Transform/SplineTranspose.h"
@@ -35,12 +36,19 @@ public:
     int    voxels;
   };
 
-  LinkGradient(const Executor & executor, const SplineTranspose & transpose, const Warp & warp, bool keepsValue)
-    : m_Executor(executor)
+  LinkGradient(const Executor & executor, const SplineTranspose & transpose, Warp buffers)
+    : warp(std::move(buffers))
+    , m_Executor(executor)
     , m_Transpose(transpose)
-    , m_Warp(warp)
-    , m_KeepsValue(keepsValue)
   {
+  }
+
+  /** For the next iteration. */
+  void
+  Clear()
+  {
+    m_Similarities.clear();
+    m_Sum = {};
   }
 
   /** Similarities come before anything asks for ByControlPoint(), so that they share one pass back to the grid. */
@@ -58,21 +66,54 @@ public:
   const Buffer &
   ByControlPoint();
 
-  /** The first similarity's, if it was kept. Waits for the device. */
-  double
-  Value() const
-  {
-    return m_Similarities.front().first->Value();
-  }
-
+  const Warp        warp;
   DeferredPenalties deferred; ///< Which ByControlPoint() lacks.
 
 private:
   const Executor &                              m_Executor;
   const SplineTranspose &                       m_Transpose;
-  const Warp &                                  m_Warp;
-  bool                                          m_KeepsValue;
   std::vector<std::pair<VoxelMetric *, double>> m_Similarities;
   Buffer                                        m_Sum;
+};
+
+/** The same for linear maps: by each one's twelve entries, as a partial sum for each block of samples. */
+class MapGradient
+{
+public:
+  MapGradient(const Executor & executor, int count)
+    : maps(executor.Allocate<PointMap<float>>(count))
+    , m_Executor(executor)
+    , m_Count(count)
+  {
+  }
+
+  /** For the next iteration. */
+  void
+  Clear()
+  {
+    m_Metrics.clear();
+  }
+
+  void
+  Add(SampledMetric & metric, double weight);
+
+  /** The sum of all that was added, in any unit. */
+  const Buffer &
+  ByEntry(int blocks);
+
+  /** Each map's, by the first metric. Waits for the device. */
+  std::vector<SampledFit>
+  Fits() const
+  {
+    return m_Metrics.front().first->Fits();
+  }
+
+  const Buffer maps; ///< From the samples to moving indices.
+
+private:
+  const Executor &                                m_Executor;
+  int                                             m_Count;
+  std::vector<std::pair<SampledMetric *, double>> m_Metrics;
+  std::vector<double> m_Scales; // As of the first iteration, so that the host waits only once.
 };
 } // namespace clreg

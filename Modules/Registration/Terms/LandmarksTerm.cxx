@@ -66,7 +66,7 @@ private:
 };
 
 // Each landmark wants the link to move it by what it still misses, taken back through the chain's linear part.
-LinkTerm
+BoundTerm
 LandmarksForLink(const Term & term, const LinkState & link)
 {
   const auto & [sources, targets] = link.pair.guides->landmarks;
@@ -83,41 +83,61 @@ LandmarksForLink(const Term & term, const LinkState & link)
     weight = 2 * term.weight * std::pow(weight / (link.shrink * link.pair.finestSpacing), 2) *
              static_cast<double>(CountOf(link.grid.voxels)) / static_cast<double>(sources.size());
   }
-  return [&link, places, wanted, weights](LinkGradient & gradient)
+  const auto misses = [&link, places, wanted]
   {
-    const Executor &         executor = link.pair.executor;
     const ControlGrid        grid = link.grid.points;
-    const std::vector<float> values = executor.Download(link.controlPoints, 4 * CountOf(grid.padded));
-    std::vector<float>       sum(4 * CountOf(grid.free));
+    const std::vector<float> values = link.pair.executor.Download(link.controlPoints, 4 * CountOf(grid.padded));
+    Points                   left = wanted;
     for (std::size_t n = 0; n < places.size(); ++n)
     {
-      Vector miss = wanted[n];
-      ForEachControlPointOf(link.grid, places[n],
-                            [&](Extent at, double weight)
-                            {
-                              const float * value = &values[PaddedOffset(grid, at)];
-                              miss = Difference(miss, { weight * value[0], weight * value[1], weight * value[2] });
-                            });
+      ForEachControlPointOf(
+        link.grid, places[n],
+        [&](Extent at, double weight)
+        {
+          const float * value = &values[PaddedOffset(grid, at)];
+          left[n] = Difference(left[n], { weight * value[0], weight * value[1], weight * value[2] });
+        });
+    }
+    return left;
+  };
+  const auto total = [misses, weights]
+  {
+    double sum = 0;
+    for (const Vector & miss : misses())
+    {
+      sum -= (weights[0] * miss[0] * miss[0] + weights[1] * miss[1] * miss[1] + weights[2] * miss[2] * miss[2]) / 2;
+    }
+    return sum;
+  };
+  const auto addGradient = [&link, places, misses, weights]
+  {
+    const Executor &   executor = link.pair.executor;
+    const Extent       free = link.grid.points.free;
+    const Points       left = misses();
+    std::vector<float> sum(4 * CountOf(free));
+    for (std::size_t n = 0; n < places.size(); ++n)
+    {
       ForEachControlPointOf(link.grid, places[n],
                             [&](Extent at, double weight)
                             {
                               for (int axis = 0; axis < 3; ++axis)
                               {
-                                sum[4 * ((at.z * grid.free.y + at.y) * grid.free.x + at.x) + axis] +=
-                                  static_cast<float>(weight * weights[axis] * miss[axis]);
+                                sum[4 * ((at.z * free.y + at.y) * free.x + at.x) + axis] +=
+                                  static_cast<float>(weight * weights[axis] * left[n][axis]);
                               }
                             });
     }
-    AddWeighted(executor, gradient.ByControlPoint(), 1, executor.Upload(sum), 1, static_cast<int>(sum.size()));
+    AddWeighted(executor, link.gradient.ByControlPoint(), 1, executor.Upload(sum), 1, static_cast<int>(sum.size()));
   };
+  return Penalty(term, link, total, addGradient);
 }
 } // namespace
 
 TermKind
 LandmarksTerm()
 {
-  const auto forSamples = [](const Term &, const SampleState & state) -> std::unique_ptr<SampledMetric>
-  { return std::make_unique<SampledLandmarks>(state); };
-  return { "landmarks", {}, {}, LandmarksForLink, forSamples };
+  const auto forSamples = [](const Term & term, const SampleState & state)
+  { return Similarity(term, state, std::make_shared<SampledLandmarks>(state)); };
+  return { "landmarks", {}, {}, LandmarksForLink, forSamples, TermInput::Landmarks };
 }
 } // namespace clreg

@@ -13,7 +13,8 @@ LocalCorrelationTerm()
       CorrelationRuleFor(given.at("variance_floor"), given.at("covariance_floor"), given.at("emphasis"),
                          given.at(link.shrink > 1 ? "coarse_radius" : "radius") < CLREG_WINDOW_RADIUS);
     return Similarity(
-      term, std::make_shared<LocalCorrelation>(link.pair.executor, link.fixed, link.grid.voxels, rule, link.scratch));
+      term, link,
+      std::make_shared<LocalCorrelation>(link.pair.executor, link.fixed, link.grid.voxels, rule, link.scratch));
   };
   return { "lncc",
            Metric::LocalCorrelation,

@@ -9,14 +9,16 @@ MutualInformationTerm()
 {
   const auto forLink = [](const Term & term, const LinkState & link)
   {
-    return Similarity(term, std::make_shared<DenseInformation>(link.pair.executor, link.fixed, link.grid.voxels,
-                                                               static_cast<int>(term.settings.at("bins"))));
+    return Similarity(term, link,
+                      std::make_shared<DenseInformation>(link.pair.executor, link.fixed, link.grid.voxels,
+                                                         static_cast<int>(term.settings.at("bins"))));
   };
-  const auto forSamples = [](const Term & term, const SampleState & state) -> std::unique_ptr<SampledMetric>
+  const auto forSamples = [](const Term & term, const SampleState & state)
   {
-    return std::make_unique<MutualInformation>(state.pair.executor, state.samples, state.moving.image,
-                                               state.moving.mask, state.maps,
-                                               static_cast<int>(term.settings.at("bins")));
+    return Similarity(term, state,
+                      std::make_shared<MutualInformation>(state.pair.executor, state.samples, state.moving.image,
+                                                          state.moving.mask, state.maps,
+                                                          static_cast<int>(term.settings.at("bins"))));
   };
   return { "mi", Metric::MutualInformation, { { "bins", MostBins, FewestBins, MostBins, true } }, forLink, forSamples };
 }

@@ -6,8 +6,9 @@ namespace clreg
 TermKind
 SelfSimilarityTerm()
 {
-  const auto forLink = [](const Term & term, const LinkState & link)
-  { return Similarity(term, std::make_shared<SelfSimilarity>(link.pair.executor, link.fixed, link.grid.voxels)); };
+  const auto forLink = [](const Term & term, const LinkState & link) {
+    return Similarity(term, link, std::make_shared<SelfSimilarity>(link.pair.executor, link.fixed, link.grid.voxels));
+  };
   return { "mind", Metric::SelfSimilarity, {}, forLink };
 }
 } // namespace clreg

@@ -1,4 +1,5 @@
-#include "Models/Knots.h"
+#include "Compute/Voxels.h"
+#include "PenaltiesProgram.h"
 #include "StrainMath.h"
 #include "Terms/Terms.h"
 
@@ -59,7 +60,7 @@ AddStrain(
                  });
 }
 
-LinkTerm
+BoundTerm
 StrainForLink(const Term & term, const LinkState & link)
 {
   const ControlGrid grid = link.grid.points;
@@ -75,13 +76,20 @@ StrainForLink(const Term & term, const LinkState & link)
   rule.volume = static_cast<float>(weight * term.settings.at("volume"));
   rule.perSquaredKnee = static_cast<float>(std::pow(term.settings.at("knee"), -2));
   const Executor & executor = link.pair.executor;
-  const Buffer     settled = DeformationAtKnots(executor, link.grid, link.field);
+  const Buffer &   settled = link.KnotMoves();
+  const auto       total = [rule, &link, settled]
+  {
+    return SumOverVoxels<StrainAt>(link.pair.executor, { PenaltiesProgram, "SumStrain" }, rule.knots.free, rule,
+                                   settled, link.controlPoints)
+      .first;
+  };
   if (executor.OnDevice())
   {
-    return [rule, settled](LinkGradient & gradient) { gradient.deferred.strain = { rule, settled }; };
+    return Penalty(term, link, total, [rule, &link, settled] { link.gradient.deferred.strain = { rule, settled }; });
   }
-  return [rule, &link, settled, stress = executor.Zeros(12 * CountOf(grid.padded))](LinkGradient & gradient)
-  { AddStrain(link, rule, settled, stress, gradient.ByControlPoint()); };
+  return Penalty(term, link, total,
+                 [rule, &link, settled, stress = executor.Zeros(12 * CountOf(grid.padded))]
+                 { AddStrain(link, rule, settled, stress, link.gradient.ByControlPoint()); });
 }
 } // namespace
 

@@ -66,15 +66,17 @@ ByImages(const Pair & pair, const std::vector<Term> & terms)
     {
       throw InputError("the plan has a term for channel " + std::to_string(term.channel) + ", which is not given");
     }
-    if (term.name == "labels" ? guides.labelPlanes.empty() : term.name == "landmarks" && guides.landmarks[0].empty())
+    const TermInput input = KindOf(term).input;
+    if ((input == TermInput::Labels && guides.labelPlanes.empty()) ||
+        (input == TermInput::Landmarks && guides.landmarks[0].empty()))
     {
       throw InputError("the plan has the term " + term.name + ", but none are given as guides");
     }
-    if (term.name == "labels")
+    if (input == TermInput::Labels)
     {
       for (const Sides<PreparedImage> & plane : guides.labelPlanes)
       {
-        groups.push_back({ pair.Showing(plane), { { "ssd", term.weight, { { "gain", 1 }, { "offset", 0 } } } } });
+        groups.push_back({ pair.Showing(plane), { term } });
       }
       continue;
     }
@@ -92,7 +94,8 @@ bool
 IsSymmetric(const Stage & stage, const Level & level)
 {
   const std::vector<Term> terms = TermsOn(stage, level);
-  return std::any_of(terms.begin(), terms.end(), [](const Term & term) { return term.name == "consistency"; });
+  return std::any_of(terms.begin(), terms.end(),
+                     [](const Term & term) { return KindOf(term).input == TermInput::ReverseFit; });
 }
 
 std::vector<Term>
@@ -100,13 +103,8 @@ Reversed(std::vector<Term> terms)
 {
   for (Term & term : terms)
   {
-    if (const double gain = term.name == "ssd" ? term.settings.at("gain") : 0; gain != 0)
-    {
-      term = { term.name,
-               term.weight * gain * gain,
-               { { "gain", 1 / gain }, { "offset", -term.settings.at("offset") / gain } },
-               term.channel };
-    }
+    const auto reversed = KindOf(term).reversed;
+    term = reversed != nullptr ? reversed(term) : term;
   }
   return terms;
 }
@@ -117,5 +115,33 @@ MetricOf(const std::vector<Term> & terms)
   const auto first =
     std::find_if(terms.begin(), terms.end(), [](const Term & term) { return KindOf(term).metric.has_value(); });
   return first == terms.end() ? Metric::Auto : KindOf(*first).metric.value();
+}
+
+BoundTerm
+Similarity(const Term & term, const LinkState & link, const std::shared_ptr<VoxelMetric> & metric)
+{
+  return { term.weight, [metric, &link] { return metric->Value(link.gradient.warp.warped); },
+           [metric, &link, weight = term.weight] { link.gradient.AddSimilarity(*metric, weight); } };
+}
+
+BoundTerm
+Similarity(const Term & term, const SampleState & state, const std::shared_ptr<SampledMetric> & metric)
+{
+  MapGradient & gradient = state.gradient;
+  const auto    best = [metric, &gradient]
+  {
+    metric->Evaluate(gradient.maps);
+    const std::vector<SampledFit> fits = metric->Fits();
+    return std::max_element(fits.begin(), fits.end(), [](SampledFit a, SampledFit b) { return a.value < b.value; })
+      ->value;
+  };
+  return { term.weight, best, [metric, &gradient, weight = term.weight] { gradient.Add(*metric, weight); } };
+}
+
+BoundTerm
+Penalty(const Term & term, const LinkState & link, std::function<double()> total, std::function<void()> addGradient)
+{
+  const double unit = term.weight * static_cast<double>(CountOf(link.grid.voxels));
+  return { term.weight, [total = std::move(total), unit] { return total() / unit; }, std::move(addGradient) };
 }
 } // namespace clreg

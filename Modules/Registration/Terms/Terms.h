@@ -1,12 +1,19 @@
 #pragma once
 
 #include "Images/Pair.h"
-#include "Models/Field.h"
-#include "Models/LinkGrid.h"
+#include "Models/Knots.h"
 #include "Terms/Gradient.h"
 
 namespace clreg
 {
+/** A term on one level of one model, at the parameters as they are. Higher is better. */
+struct BoundTerm
+{
+  double                  weight;
+  std::function<double()> value; ///< Without the weight. Comes before any term's addGradient, and waits for the device.
+  std::function<void()>   addGradient; ///< With the weight, to the gradient of the state that it is bound to.
+};
+
 /** What a term sees while a link is fitted. */
 struct LinkState
 {
@@ -15,14 +22,20 @@ struct LinkState
   const Field &       field; ///< The same at each of the level's voxels.
   const LinkGrid &    grid;
   const Buffer &      controlPoints; ///< The link's, as the optimiser moves them.
-  Buffer              fixed;         ///< The level's values, as a VoxelMetric takes them.
-  Buffer              scratch;       ///< Three planes, which any metric may overwrite.
+  LinkGradient &      gradient;
+  Buffer              fixed;   ///< The level's values, as a VoxelMetric takes them.
+  Buffer              scratch; ///< Three planes, which any metric may overwrite.
   int                 shrink = 1;
   const Field *       reverse = nullptr; ///< From the moving image back, on a level that has `consistency`.
-};
+  mutable Buffer      knotMoves{};
 
-/** Adds a term's weighted gradient, at each iteration. */
-using LinkTerm = std::function<void(LinkGradient &)>;
+  /** DeformationAtKnots, found once for all terms. */
+  const Buffer &
+  KnotMoves() const
+  {
+    return knotMoves ? knotMoves : knotMoves = DeformationAtKnots(pair.executor, grid, field);
+  }
+};
 
 /** What a term sees while linear maps are fitted. */
 struct SampleState
@@ -30,6 +43,7 @@ struct SampleState
   const Pair &        pair;
   const Samples &     samples;
   const ImageLevel &  moving;
+  MapGradient &       gradient;
   int                 maps;             ///< Only mutual information gets several.
   const PackedChain * before = nullptr; ///< What the samples went through, and then
   AffineMap           worldToFrame{};   ///< this.
@@ -42,15 +56,25 @@ struct TermSetting
   bool         isWhole = false;
 };
 
+/** What a term looks at, beside the transform. */
+enum class TermInput
+{
+  Intensities, ///< If it is a similarity.
+  Labels,      ///< It is bound once for each of their planes.
+  Landmarks,
+  ReverseFit
+};
+
 /** The terms that its functions get have every setting, and the level's weight. */
 struct TermKind
 {
   std::string              name;
   std::optional<Metric>    metric; ///< How a similarity is reported. A penalty has none.
   std::vector<TermSetting> settings;
-  LinkTerm (*forLink)(const Term &, const LinkState &);
-  std::unique_ptr<SampledMetric> (*forSamples)(const Term &,
-                                               const SampleState &) = nullptr; ///< If it suits linear models.
+  BoundTerm (*forLink)(const Term &, const LinkState &);
+  BoundTerm (*forSamples)(const Term &, const SampleState &) = nullptr; ///< If it suits linear models.
+  TermInput input = TermInput::Intensities;
+  Term (*reversed)(const Term &) = nullptr; ///< With the images swapped, if that changes it.
 };
 
 const std::vector<TermKind> &
@@ -91,11 +115,16 @@ Reversed(std::vector<Term> terms);
 Metric
 MetricOf(const std::vector<Term> & terms);
 
-inline LinkTerm
-Similarity(const Term & term, const std::shared_ptr<VoxelMetric> & metric)
-{
-  return [metric, weight = term.weight](LinkGradient & gradient) { gradient.AddSimilarity(*metric, weight); };
-}
+BoundTerm
+Similarity(const Term & term, const LinkState & link, const std::shared_ptr<VoxelMetric> & metric);
+
+/** Its value is that of the best map. */
+BoundTerm
+Similarity(const Term & term, const SampleState & state, const std::shared_ptr<SampledMetric> & metric);
+
+/** `total` is in the gradient's units: minus the penalty, times its weight and the level's voxels. */
+BoundTerm
+Penalty(const Term & term, const LinkState & link, std::function<double()> total, std::function<void()> addGradient);
 
 // Each is defined in a file of this folder.
 #define CLREG_TERMS(TERM)      \

@@ -96,8 +96,10 @@ struct RegistrationSettings
 /** Of one level of a stage, or of the work before or after the stages. */
 struct StageTime
 {
-  std::string name;
-  double      seconds = 0;
+  std::string           name;
+  double                seconds = 0;
+  int                   iterations = 0; ///< Of all of a level's links, in the forward direction.
+  std::optional<double> cost{};         ///< A level's, at its last iteration: minus the weighted sum of its terms.
 };
 
 enum class Verdict

@@ -40,6 +40,10 @@ FitCheck(const std::string &              name,
     {
       values.push_back(static_cast<float>(20 * figure));
     }
+    for (const StageTime & phase : report.stages)
+    {
+      values.insert(values.end(), phase.cost ? 1 : 0, static_cast<float>(20 * phase.cost.value_or(0)));
+    }
     return values;
   };
   return { name, programs, OfIterations, fit };
@@ -124,10 +128,10 @@ RegistrationChecks()
            FitCheck("deformation", { "Field", "MapGrid", "SplineTranspose", "Volume" }, spline, { { "mi" } }, 2),
            FitCheck("local correlation", { "LocalCorrelation" }, spline, { { "lncc" } }),
            FitCheck("self-similarity", { "SelfSimilarity" }, spline, { { "mind" } }),
-           FitCheck("diffusion", { "ControlPointStep" }, spline, { { "mi" }, { "diffusion", 10 } }),
+           FitCheck("diffusion", { "ControlPointStep", "Penalties" }, spline, { { "mi" }, { "diffusion", 10 } }),
            FitCheck("bending", { "BendingEnergy" }, spline, { { "mi" }, { "bending", 10 } }),
-           FitCheck("strain", { "ControlPointStep", "Knots" }, spline, { { "mi" }, { "strain", 10 } }),
-           FitCheck("consistency", { "ControlPointStep" }, spline, { { "mi" }, { "consistency", 10 } }),
+           FitCheck("strain", { "ControlPointStep", "Knots", "Penalties" }, spline, { { "mi" }, { "strain", 10 } }),
+           FitCheck("consistency", { "ControlPointStep", "Penalties" }, spline, { { "mi" }, { "consistency", 10 } }),
            { BatchCheck, { "MoveBytes" }, 0.5, ChangedByBatch },
            { "motion correction", { "Series" }, OfIterations, CorrectedMotion },
            { "label fusion", { "Fusion" }, OfIterations, FusedLabels } };

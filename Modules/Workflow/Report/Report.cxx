@@ -164,6 +164,10 @@ ReportOf(const Execution & execution, const PairRegistration & pair)
   for (const StageTime & stage : fit.stages)
   {
     report["stages"].push_back({ { "name", stage.name }, { "seconds", stage.seconds } });
+    if (stage.cost)
+    {
+      report["stages"].back().update({ { "iterations", stage.iterations }, { "cost", *stage.cost } });
+    }
   }
   return report;
 }

@@ -12,15 +12,19 @@ public:
   DenseInformation(const Executor & executor, Buffer fixed, Extent size, int bins);
 
   void
-  Differentiate(const Buffer & warped, bool keepsValue) override;
+  Differentiate(const Buffer & warped) override;
 
   double
-  Value() const override
+  Value(const Buffer & warped) override
   {
+    Evaluate(warped);
     return m_Executor.Download<Information>(m_Histogram.results, 1).front().mutual;
   }
 
 private:
+  void
+  Evaluate(const Buffer & warped);
+
   const Executor & m_Executor;
   Buffer           m_Fixed;
   int              m_Count;

@@ -12,15 +12,16 @@ public:
   GlobalMoments(const Executor & executor, Buffer fixed, int count, MomentRule rule);
 
   void
-  Differentiate(const Buffer & warped, bool keepsValue) override;
+  Differentiate(const Buffer & warped) override;
 
   double
-  Value() const override
+  Value(const Buffer & warped) override
   {
+    FindMoments(warped);
     return Fit().value;
   }
 
-  /** Of the last Differentiate. Waits for the device. */
+  /** Of the last Differentiate or Value. Waits for the device. */
   MomentFit
   Fit() const
   {
@@ -28,6 +29,9 @@ public:
   }
 
 private:
+  void
+  FindMoments(const Buffer & warped) const;
+
   const Executor & m_Executor;
   Buffer           m_Fixed;
   int              m_Count;
@@ -36,4 +40,8 @@ private:
   Buffer           m_Partials;
   Buffer           m_Fit;
 };
+
+/** The mean of a metric's terms over the voxels that count. Waits for the device. */
+double
+MeanOfTerms(const Executor & executor, const Buffer & terms, const Buffer & fixed, Extent size);
 } // namespace clreg

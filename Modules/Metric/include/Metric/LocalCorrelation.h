@@ -21,7 +21,7 @@ public:
   LocalCorrelation(const Executor & executor, Buffer fixed, Extent size, CorrelationRule rule, Buffer scratch);
 
   void
-  Differentiate(const Buffer & warped, bool keepsValue) override;
+  Differentiate(const Buffer & warped) override;
 
   bool
   Fuse(Triple derivative) override
@@ -31,19 +31,17 @@ public:
   }
 
   double
-  Value() const override
-  {
-    return MeanOfTerms(m_Executor, m_Correlations, m_Fixed, m_Size);
-  }
+  Value(const Buffer & warped) override;
 
-  /** Each window's term of the value. */
+  /** Each window's term of the value, in the scratch's first plane. */
   const Buffer &
-  Correlations() const
-  {
-    return m_Correlations;
-  }
+  WindowValues(const Buffer & warped) const;
 
 private:
+  template <typename TLast>
+  void
+  Launch(const char * kernel, const Buffer & warped, TLast last) const;
+
   const Executor & m_Executor;
   Buffer           m_Fixed;
   Extent           m_Size;
@@ -51,6 +49,5 @@ private:
   Triple           m_Fused{};
   Buffer           m_Statistics; // Of the fixed image, on the CPU.
   Buffer           m_Scratch;
-  Buffer           m_Correlations;
 };
 } // namespace clreg

@@ -11,15 +11,19 @@ public:
   SelfSimilarity(const Executor & executor, Buffer fixed, Extent size);
 
   void
-  Differentiate(const Buffer & warped, bool keepsValue) override;
+  Differentiate(const Buffer & warped) override;
 
   double
-  Value() const override;
+  Value(const Buffer & warped) override;
 
 private:
   template <int VPass>
   void
   Run(const Buffer & input, const Buffer & extra, const Buffer & output) const;
+
+  /** Leaves each voxel's term in the last of m_Planes. */
+  void
+  Compare(const Buffer & warped) const;
 
   /** From m_Planes to m_Blurred. */
   void

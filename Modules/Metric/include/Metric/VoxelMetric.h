@@ -18,7 +18,7 @@ public:
 
   /** Replaces each warped value by the derivative, with respect to it, of the metric times the voxels that count. */
   virtual void
-  Differentiate(const Buffer & warped, bool keepsValue) = 0;
+  Differentiate(const Buffer & warped) = 0;
 
   /** Whether the next Differentiate adds p * fixed + q * warped + r to each derivative, which spares another pass. */
   virtual bool
@@ -27,12 +27,8 @@ public:
     return false;
   }
 
-  /** At the last Differentiate, which must have kept it. Waits for the device. */
+  /** Waits for the device. */
   virtual double
-  Value() const = 0;
+  Value(const Buffer & warped) = 0;
 };
-
-/** The mean of a metric's terms over the voxels that count. */
-double
-MeanOfTerms(const Executor & executor, const Buffer & terms, const Buffer & fixed, Extent size);
 } // namespace clreg
