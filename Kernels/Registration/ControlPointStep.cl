@@ -1,8 +1,9 @@
-// The usual penalties and Adam's step in one launch, since a coarse level waits for launches and not for arithmetic.
+// The end of the gather, the usual penalties and Adam's step in one launch, since a coarse level waits for launches and
+// not for arithmetic.
 #include "ConsistencyMath.h"
 #include "DiffusionMath.h"
-#include "Indexing.h"
 #include "OptimizerMath.h"
+#include "PlaneGather.h"
 #include "StrainMath.h"
 
 // A control point takes the stress at its own knot, less that at the knot before it on each axis.
@@ -27,11 +28,14 @@ AddStrain(
   }
 }
 
-// An item for each control point. Without its buffer, a penalty is off.
+// Groups are as in GatherRows, which finds the `gradient` unless its rule has no voxels. Without its buffer, a penalty
+// is off.
 __kernel void
-StepControlPoints(__global const float * restrict gradient,
-                  DiffusionRule diffusion,
-                  StrainRule    strain,
+StepControlPoints(PlaneRule gather,
+                  __global const float4 * restrict planes,
+                  __global float4 * gradient,
+                  DiffusionRule     diffusion,
+                  StrainRule        strain,
                   __global const float * restrict settled,
                   ConsistencyRule consistency,
                   __global const float * restrict roundTrip,
@@ -40,25 +44,27 @@ StepControlPoints(__global const float * restrict gradient,
                   __global const float * restrict controlPoints,
                   __global float * restrict moved)
 {
-  const int n = 4 * get_global_id(0);
-  if (n >= 4 * (int)CountOf(step.grid.free))
+  __local float4 shared[CLREG_GATHER_CHUNK];
+  const Extent   group = ThisGroup();
+  const Extent   size = step.grid.free;
+  GatherRows(group, gather, planes, gradient, shared);
+  FOR_EACH_IN_GROUP(point, min(gather.rows, size.y - group.x * gather.rows) * size.x)
   {
-    return;
+    const Extent at = { point % size.x, group.x * gather.rows + point / size.x, group.y };
+    const int    n = (at.z * size.y + at.y) * size.x + at.x;
+    const int    own = PaddedOffset(step.grid, at);
+    float        sums[3] = { gradient[n].x, gradient[n].y, gradient[n].z };
+    CLREG_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+    {
+      sums[axis] += DiffusionDerivative(&diffusion, controlPoints + own + axis, FreeNeighboursOf(step.grid, at), axis) +
+                    (roundTrip ? ConsistencyDerivative(&consistency, roundTrip + own, controlPoints + own, axis) : 0);
+    }
+    if (settled)
+    {
+      const Extent knot = { at.x - 1, at.y - 1, at.z - (size.z - strain.knots.free.z) / 2 };
+      AddStrain(&strain, knot, settled + own, controlPoints + own, sums);
+    }
+    MoveControlPoint(&step, sums, moments + 4 * n, controlPoints + own, moved + own);
   }
-  const Extent at = FreePointOf(step.grid, n);
-  const int    own = PaddedOffset(step.grid, at);
-  float        sums[3];
-  CLREG_UNROLL
-  for (int axis = 0; axis < 3; ++axis)
-  {
-    sums[axis] = gradient[n + axis] +
-                 DiffusionDerivative(&diffusion, controlPoints + own + axis, FreeNeighboursOf(step.grid, at), axis) +
-                 (roundTrip ? ConsistencyDerivative(&consistency, roundTrip + own, controlPoints + own, axis) : 0);
-  }
-  if (settled)
-  {
-    const Extent knot = { at.x - 1, at.y - 1, at.z - (step.grid.free.z - strain.knots.free.z) / 2 };
-    AddStrain(&strain, knot, settled + own, controlPoints + own, sums);
-  }
-  MoveControlPoint(&step, sums, moments + n, controlPoints + own, moved + own);
 }

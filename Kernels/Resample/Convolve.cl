@@ -1,5 +1,6 @@
 // Convolution along one axis, with EDGES beyond its ends. A program built with RADIUS serves that radius alone, and one
-// built with ROLLED serves axes shorter than the radius.
+// built with ROLLED serves axes shorter than the radius. Any other unrolls the four radii up to WIDEST_UNROLLED: all
+// eight would take a GPU's compiler over a second.
 #include "Edges.h"
 #include "Indexing.h"
 
@@ -19,33 +20,20 @@
 #  define WIDEST_UNROLLED 0
 #  define RETURN_IF_UNROLLED(radius, CALL)
 #else
-#  define WIDEST_UNROLLED 8
 #  define RETURN_IF_UNROLLED(radius, CALL) \
     switch (radius)                        \
     {                                      \
-      case 1:                              \
-        CALL(1);                           \
+      case WIDEST_UNROLLED - 3:            \
+        CALL((WIDEST_UNROLLED - 3));       \
         return;                            \
-      case 2:                              \
-        CALL(2);                           \
+      case WIDEST_UNROLLED - 2:            \
+        CALL((WIDEST_UNROLLED - 2));       \
         return;                            \
-      case 3:                              \
-        CALL(3);                           \
+      case WIDEST_UNROLLED - 1:            \
+        CALL((WIDEST_UNROLLED - 1));       \
         return;                            \
-      case 4:                              \
-        CALL(4);                           \
-        return;                            \
-      case 5:                              \
-        CALL(5);                           \
-        return;                            \
-      case 6:                              \
-        CALL(6);                           \
-        return;                            \
-      case 7:                              \
-        CALL(7);                           \
-        return;                            \
-      case 8:                              \
-        CALL(8);                           \
+      case WIDEST_UNROLLED:                \
+        CALL(WIDEST_UNROLLED);             \
         return;                            \
     }
 #endif

@@ -124,6 +124,13 @@ CLREG_STRUCT(GridAxis)
   int   voxels, controlPoints;
 };
 
+// See PlaneGather.h.
+CLREG_STRUCT(PlaneRule)
+{
+  GridAxis x, y;
+  int      rows; // Of control points, for each group.
+};
+
 CLREG_INLINE float
 VoxelWeight(GridAxis axis, int voxel, int controlPoint)
 {

@@ -1,9 +1,6 @@
 // Takes a vector at each voxel to the control points, one axis at a time. Every control point gathers, so no atomics
 // are needed.
-#include "Indexing.h"
-#include "SplineMath.h"
-
-#define CHUNK 512 // Of a row, in voxels.
+#include "PlaneGather.h"
 
 // The vector at a voxel is its weight times its three planes of `gradients`. An item walks through the cells under
 // `run` control points, so that it reads a voxel once for all four that reach it.
@@ -49,42 +46,9 @@ GatherAlongZ(__global const float * restrict weights,
   }
 }
 
-// A group takes one row of control points, in the plane that is its y.
 __kernel void
-GatherInPlanes(__global const float4 * restrict input,
-               GridAxis alongX,
-               GridAxis alongY,
-               __global float4 * restrict output)
+GatherInPlanes(PlaneRule rule, __global const float4 * restrict input, __global float4 * restrict output)
 {
-  __local float4 row[CHUNK];
-  const Extent   group = ThisGroup();
-  input += (size_t)group.y * alongX.voxels * alongY.voxels;
-  output += (group.y * alongY.controlPoints + group.x) * alongX.controlPoints;
-  const int lastRow = LastVoxelUnder(alongY, group.x);
-  for (int first = 0; first < alongX.voxels; first += CHUNK)
-  {
-    FOR_EACH_IN_GROUP(x, min(CHUNK, alongX.voxels - first))
-    {
-      float4 sum = 0;
-#pragma unroll 8
-      for (int y = FirstVoxelUnder(alongY, group.x); y <= lastRow; ++y)
-      {
-        sum += VoxelWeight(alongY, y, group.x) * input[y * alongX.voxels + first + x];
-      }
-      row[x] = sum;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH_IN_GROUP(controlPoint, alongX.controlPoints)
-    {
-      const int last = min(LastVoxelUnder(alongX, controlPoint), first + CHUNK - 1);
-      float4    sum = first > 0 ? output[controlPoint] : (float4)0;
-#pragma unroll 4
-      for (int x = max(FirstVoxelUnder(alongX, controlPoint), first); x <= last; ++x)
-      {
-        sum += VoxelWeight(alongX, x, controlPoint) * row[x - first];
-      }
-      output[controlPoint] = sum;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
+  __local float4 sums[CLREG_GATHER_CHUNK];
+  GatherRows(ThisGroup(), rule, input, output, sums);
 }

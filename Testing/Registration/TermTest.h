@@ -56,7 +56,7 @@ protected:
     ControlPointStepper stepper(executor, grid.points);
     ControlPointStep    step = grid.Step();
     step.adam = AdamStepAt({ "adam", 0.9, 0.99 }, 0, 0.1);
-    stepper.Step(gradient.ByControlPoint(), gradient.deferred, step, points);
+    stepper.Step(gradient.ForStep(), gradient.deferred, step, points);
     std::vector<float> means = executor.Download(stepper.moments, 4 * CountOf(grid.points.free));
     for (std::size_t square = 3; square < means.size(); square += 4)
     {

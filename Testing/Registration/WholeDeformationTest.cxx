@@ -124,11 +124,7 @@ TEST_P(WholeDeformation, AChainThatFoldsBetweenVoxelsIsSmoothedThereAndNowhereEl
 
   Buffer places;
   EXPECT_TRUE(Unfold(executor, voxels, chain.size(), packed, places));
-  Chain smoothed;
-  for (const auto & step : packed.steps)
-  {
-    smoothed.emplace_back(Unpack(executor, std::get<SplineLayout>(step), packed.controlPoints));
-  }
+  const Chain smoothed = Unpack(executor, packed, chain.size());
   EXPECT_EQ(FoldedVoxels(execution, plane, smoothed), 0);
   EXPECT_LT(Distance(Through(smoothed, { 46, 46, 0 }), Through(chain, { 46, 46, 0 })), 1e-6);
 }

@@ -45,7 +45,7 @@ TEST_P(Chains, SurvivePackingAndUnpacking)
   const Spline spline =
     RandomSpline(random, { 9, 8, 7 }, Rotation(30, { 1, 1, 0 }) * AffineMap::Scaling({ 1, 2, 3 }), 3, 5);
   const PackedChain packed = Pack<float>(executor, { RandomSpline(random, { 4, 4, 4 }, {}, 2, 1), spline });
-  const Spline      back = Unpack(executor, std::get<SplineLayout>(packed.steps[1]), packed.controlPoints);
+  const Spline      back = std::get<Spline>(Unpack(executor, { { packed.steps[1] }, packed.controlPoints }, 1).front());
   const auto        valuesOf = [](const Spline & of)
   { return std::vector(of.coefficients.get(), of.coefficients.get() + 3 * of.KnotCount()); };
   EXPECT_TRUE(AllNear(valuesOf(back), valuesOf(spline), 1e-6));

@@ -45,10 +45,12 @@ DevicePays(const Execution & execution, const Workload & workload)
 }
 
 BackendReport
-RunOnDevice(const Execution & execution, const Workload & workload, const std::function<void(const Executor &)> & job)
+RunOnDevice(const std::shared_ptr<Device> &               device,
+            const Execution &                             execution,
+            const Workload &                              workload,
+            const std::function<void(const Executor &)> & job)
 {
-  const std::shared_ptr<Device> device = OpenDevice(execution);
-  const Executor                executor(device.get(), execution.threads, execution.checkpoint);
+  const Executor executor(device.get(), execution.threads, execution.checkpoint);
   if (workload.needsDoubles && !device->info.hasDoubles)
   {
     throw DeviceError(device->info.name + " has no double precision, which this job needs");
@@ -75,25 +77,25 @@ Run(const Execution & execution, const Workload & workload, const std::function<
 {
   if (execution.backend == Backend::OpenCL)
   {
-    return RunOnDevice(execution, workload, job);
+    return RunOnDevice(OpenDevice(execution), execution, workload, job);
   }
   std::string reason;
   if (execution.backend == Backend::Auto)
   {
-    bool hasDevice = false;
+    std::shared_ptr<Device> device;
     try
     {
       if (DevicePays(execution, workload))
       {
-        hasDevice = OpenDevice(execution) != nullptr;
-        return RunOnDevice(execution, workload, job);
+        device = OpenDevice(execution);
+        return RunOnDevice(device, execution, workload, job);
       }
       reason = "the job is too small to gain from a GPU";
     }
     catch (const DeviceError & error)
     {
       if ((dynamic_cast<const SelfTestError *>(&error) != nullptr && NamesDevice(execution)) ||
-          (hasDevice && !workload.fallsBack))
+          (device && !workload.fallsBack))
       {
         throw;
       }

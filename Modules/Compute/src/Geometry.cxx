@@ -77,8 +77,17 @@ AffineMap::Transposed() const
 AffineMap
 AffineMap::Orientation() const
 {
-  const Eigen::JacobiSVD<Eigen::Matrix3d> svd(MatrixOf(*this).colwise().normalized(),
-                                              Eigen::ComputeFullU | Eigen::ComputeFullV);
+  Eigen::Matrix3d axes = MatrixOf(*this).colwise().normalized();
+  // Most are rotations but for rounding. Two Newton-Schulz steps remove that far sooner than a decomposition.
+  if ((axes.transpose() * axes).isIdentity(1e-5))
+  {
+    for (int step = 0; step < 2; ++step)
+    {
+      axes += axes * (Eigen::Matrix3d::Identity() - axes.transpose() * axes) / 2;
+    }
+    return MapFrom(axes, Eigen::Vector3d::Zero());
+  }
+  const Eigen::JacobiSVD<Eigen::Matrix3d> svd(axes, Eigen::ComputeFullU | Eigen::ComputeFullV);
   return MapFrom(svd.matrixU() * svd.matrixV().transpose(), Eigen::Vector3d::Zero());
 }
 

@@ -79,12 +79,18 @@ FailedMember(const std::string & cause)
 void
 ShareOut(const std::vector<Execution> & devices, const std::function<MemberWork()> & next)
 {
-  for (MemberWork work = next(); work; work = work ? next() : work)
+  for (bool hasMore = true; hasMore;)
   {
     std::vector<std::future<std::function<void()>>> running;
-    for (std::size_t n = 0; n < devices.size() && (n == 0 || (work = next())); ++n)
+    for (const Execution & device : devices)
     {
-      running.push_back(std::async(n > 0 ? std::launch::async : std::launch::deferred, work, devices[n]));
+      const MemberWork work = next();
+      hasMore = static_cast<bool>(work);
+      if (!hasMore)
+      {
+        break;
+      }
+      running.push_back(std::async(running.empty() ? std::launch::deferred : std::launch::async, work, device));
     }
     for (auto & one : running)
     {

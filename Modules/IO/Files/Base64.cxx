@@ -1,16 +1,26 @@
 #include "IO/Base64.h"
 
+#include "Compute/Parallel.h"
+
+#include <algorithm>
 #include <dcmtk/ofstd/ofstd.h>
 #include <memory>
 
 namespace clreg
 {
 std::string
-EncodeBase64(const std::string & bytes)
+EncodeBase64(const std::string & bytes, int threads)
 {
-  OFString text;
-  OFStandard::encodeBase64(reinterpret_cast<const unsigned char *>(bytes.data()), bytes.size(), text);
-  return { text.data(), text.size() };
+  std::string text((bytes.size() + 2) / 3 * 4, 0);
+  const auto  encode = [&](std::size_t begin, std::size_t end)
+  {
+    OFString piece;
+    OFStandard::encodeBase64(reinterpret_cast<const unsigned char *>(bytes.data()) + 3 * begin,
+                             std::min(3 * end, bytes.size()) - 3 * begin, piece);
+    std::copy_n(piece.data(), piece.size(), text.data() + 4 * begin);
+  };
+  ParallelFor(threads, static_cast<std::ptrdiff_t>(text.size() / 4), 8192, encode);
+  return text;
 }
 
 std::string

@@ -4,14 +4,15 @@
 #include "Quality/Relation.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace clreg
 {
 namespace
 {
-constexpr int         BlocksAcross = 4;
-constexpr std::size_t MostRanked = 3000; // The device waits while they are sorted.
+constexpr int BlocksAcross = 4;
+constexpr int RankedBins = 1024;
+
+using ValueCounts = std::array<int, RankedBins + 1>;
 
 // In each block, the squares that a gain of its own would explain.
 double
@@ -19,17 +20,17 @@ ShadingOf(const ProbeRule & rule, const std::vector<Probe> & probes, double gain
 {
   std::array<std::array<double, 2>, std::size_t{ BlocksAcross } * BlocksAcross * BlocksAcross> blocks{};
   const Extent                                                                                 size = rule.size;
-  for (int n = 0; n < rule.count; ++n)
+  for (int n = 0, x = 0, row = 0; n < rule.count; row += x / size.x, x %= size.x)
   {
-    const Probe & probe = probes[n];
-    const int     voxel = n * rule.step;
-    const auto    along = [](unsigned int at, unsigned int length) { return at % length * BlocksAcross / length; };
-    auto & [product, square] =
-      blocks[(along(voxel / size.x / size.y, size.z) * BlocksAcross + along(voxel / size.x, size.y)) * BlocksAcross +
-             along(voxel, size.x)];
-    product +=
-      (probe.fixed - gain * probe.warped - offset) * probe.warped; // A probe that does not count has no warped value.
-    square += probe.warped * probe.warped;
+    const int first =
+      (row / size.y * BlocksAcross / size.z * BlocksAcross + row % size.y * BlocksAcross / size.y) * BlocksAcross;
+    for (; x < size.x && n < rule.count; x += rule.step, ++n)
+    {
+      const Probe & probe = probes[n]; // One that does not count has no warped value.
+      auto & [product, square] = blocks[first + x * BlocksAcross / size.x];
+      product += (probe.fixed - gain * probe.warped - offset) * probe.warped;
+      square += probe.warped * probe.warped;
+    }
   }
   double explained = 0;
   for (const auto & [product, square] : blocks)
@@ -39,53 +40,54 @@ ShadingOf(const ProbeRule & rule, const std::vector<Probe> & probes, double gain
   return explained;
 }
 
+// The squares that the line leaves between values of equal rank. Both have as many values.
+double
+BendOf(ValueCounts fixed, ValueCounts warped, double gain, double offset)
+{
+  double squares = 0;
+  for (int a = 0, b = 0; a <= RankedBins && b <= RankedBins; ++(fixed[a] == 0 ? a : b))
+  {
+    const int    paired = std::min(fixed[a], warped[b]);
+    const double miss = (a - gain * b) / RankedBins - offset;
+    squares += paired * miss * miss;
+    fixed[a] -= paired;
+    warped[b] -= paired;
+  }
+  return squares;
+}
+
 // The gain is the ratio of the deviations, which misalignment does not shrink as it would a regression's.
 void
 MeasureResiduals(const Overlay & overlay, IntensityLine & line)
 {
   const std::vector<Probe> probes = overlay.Probes();
-  std::vector<double>      fixed;
-  std::vector<double>      warped;
+  ValueCounts              fixed{};
+  ValueCounts              warped{};
+  std::array<double, 6>    sums{};
   for (const Probe & probe : probes)
   {
     // A blank background fits any line.
     if (SquareOf(probe.ofFixed) + SquareOf(probe.ofWarped) > 0)
     {
-      fixed.push_back(probe.fixed);
-      warped.push_back(probe.warped);
+      const double a = probe.fixed;
+      const double b = probe.warped;
+      sums = { sums[0] + 1, sums[1] + a, sums[2] + b, sums[3] + a * a, sums[4] + b * b, sums[5] + a * b };
+      ++fixed[static_cast<int>(Clamp(2 * a, 0.0, 2.0) * RankedBins + 1) / 2];
+      ++warped[static_cast<int>(Clamp(2 * b, 0.0, 2.0) * RankedBins + 1) / 2];
     }
   }
-  const auto count = static_cast<double>(fixed.size());
-  const auto centre = [count](std::vector<double> & values)
+  const double count = sums[0];
+  const double fixedMean = sums[1] / count;
+  const double warpedMean = sums[2] / count;
+  const double fixedVariance = sums[3] / count - fixedMean * fixedMean;
+  const double warpedVariance = sums[4] / count - warpedMean * warpedMean;
+  if (fixedVariance > 0 && warpedVariance > 0)
   {
-    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-    std::transform(values.begin(), values.end(), values.begin(), [mean](double value) { return value - mean; });
-    return mean;
-  };
-  const auto covariance = [](const std::vector<double> & a, const std::vector<double> & b)
-  { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) / static_cast<double>(a.size()); };
-  const double fixedMean = centre(fixed);
-  const double warpedMean = centre(warped);
-  const double variance = covariance(fixed, fixed);
-  if (variance > 0 && covariance(warped, warped) > 0)
-  {
-    const double gain = std::sqrt(variance / covariance(warped, warped));
-    line.residual = 2 * (variance - gain * covariance(fixed, warped));
-    line.shading = ShadingOf(overlay.rule, probes, gain, fixedMean - gain * warpedMean) / count;
-    const auto quantiles = [](const std::vector<double> & values)
-    {
-      std::vector<double> some;
-      for (std::size_t n = 0; n < values.size(); n += 1 + values.size() / MostRanked)
-      {
-        some.push_back(values[n]);
-      }
-      std::sort(some.begin(), some.end());
-      return some;
-    };
-    fixed = quantiles(fixed);
-    warped = quantiles(warped);
-    line.bend =
-      covariance(fixed, fixed) - 2 * gain * covariance(fixed, warped) + gain * gain * covariance(warped, warped);
+    const double gain = std::sqrt(fixedVariance / warpedVariance);
+    const double offset = fixedMean - gain * warpedMean;
+    line.residual = 2 * (fixedVariance - gain * (sums[5] / count - fixedMean * warpedMean));
+    line.shading = ShadingOf(overlay.rule, probes, gain, offset) / count;
+    line.bend = BendOf(fixed, warped, gain, offset) / count;
   }
 }
 } // namespace

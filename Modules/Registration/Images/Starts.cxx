@@ -26,16 +26,22 @@ MassOf(const Executor & executor, const PreparedImage & prepared, int shrink, bo
   const std::vector<float> values = executor.Download(image.values, CountOf(image.size));
   const std::vector<float> included = executor.Download(mask, mask ? values.size() : 0);
   const Eigen::Vector3d    centre = ToEigen(CentreOf(image));
+  const Eigen::Vector4d    alongRow(image.indexToWorld.rows[0][0], image.indexToWorld.rows[1][0],
+                                    image.indexToWorld.rows[2][0], 0);
   Eigen::Matrix4d          sums = Eigen::Matrix4d::Zero();
-  for (std::size_t n = 0; n < values.size(); ++n)
+  for (int row = 0, n = 0; row < image.size.y * image.size.z; ++row)
   {
-    const std::size_t     row = n / image.size.x;
-    const std::size_t     slice = row / image.size.y;
-    const Vector          index{ static_cast<double>(n % image.size.x), static_cast<double>(row % image.size.y),
-                        static_cast<double>(slice) };
-    const Eigen::Vector4d point = (ToEigen(image.indexToWorld(index)) - centre).homogeneous();
-    const float           mass = prepared.isOnBrightGround ? 1 - values[n] : values[n];
-    sums += (mask ? included[n] * mass : mass) * point * point.transpose();
+    std::array<double, 3> moments{};
+    for (int x = 0; x < image.size.x; ++x, ++n)
+    {
+      const double mass = (prepared.isOnBrightGround ? 1 - values[n] : values[n]) * (mask ? included[n] : 1);
+      moments = { moments[0] + mass, moments[1] + mass * x, moments[2] + mass * x * x };
+    }
+    const int             slice = row / image.size.y;
+    const Eigen::Vector4d first =
+      (ToEigen(image.indexToWorld({ 0, 1.0 * (row % image.size.y), 1.0 * slice })) - centre).homogeneous();
+    sums += (moments[0] * first + moments[1] * alongRow) * first.transpose() +
+            (moments[1] * first + moments[2] * alongRow) * alongRow.transpose();
   }
   if (sums(3, 3) <= 0)
   {

@@ -66,7 +66,7 @@ ValueRangeOf(const Executor & executor, const Volume & image, const Buffer & mas
   {
     values.hotAbove = range.low + KeptFactor * bulk;
   }
-  if (range.low >= 0 && bulk > TopOfRange * width)
+  if (range.low >= 0 && bulk > TopOfRange * width && ofContent.count > BrightGroundShare * summary.count)
   {
     const double upper = RobustRange(executor, image, mask, summary, BrightGroundShare).high - range.low;
     values.brightGround = upper > TopOfRange * width ? std::optional(range.low + (upper + bulk) / 2) : std::nullopt;

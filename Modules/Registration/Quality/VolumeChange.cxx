@@ -103,12 +103,12 @@ VolumeChangeUnder(const Pair & pair, const PackedChain & chain)
   const Volume         probes = ProbesOf(pair);
   const std::ptrdiff_t count = CountOf(probes.size);
   std::vector<float>   changes = pair.executor.Download(VolumeFactorsOn(pair.executor, probes, chain).values, count);
-  const auto           ranked = [&changes](std::ptrdiff_t rank)
+  const auto           hundredth = [&](auto isBefore)
   {
-    std::nth_element(changes.begin(), changes.begin() + rank, changes.end());
-    return changes[rank];
+    std::partial_sort(changes.begin(), changes.begin() + count / 100 + 1, changes.end(), isBefore);
+    return changes[count / 100];
   };
-  return { ranked(count / 100), ranked(count - 1 - count / 100) };
+  return { hundredth(std::less()), hundredth(std::greater()) };
 }
 
 AffineMap

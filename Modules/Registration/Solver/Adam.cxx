@@ -80,17 +80,19 @@ ControlPointStepper::ControlPointStepper(const Executor & executor, ControlGrid 
 }
 
 void
-ControlPointStepper::Step(const Buffer &            gradient,
-                          const DeferredPenalties & penalties,
-                          const ControlPointStep &  step,
-                          Buffer &                  controlPoints)
+ControlPointStepper::Step(const Buffer &           gradient,
+                          const DeferredGradient & deferred,
+                          const ControlPointStep & step,
+                          Buffer &                 controlPoints)
 {
   if (m_Executor.OnDevice())
   {
+    const Extent    size = step.grid.free;
+    const PlaneRule gather = deferred.gather.planes ? deferred.gather.rule : PlaneRule{ {}, {}, DivideUp(128, size.x) };
     m_Executor.Launch({ ControlPointStepProgram, "StepControlPoints" },
-                      OverItems(static_cast<int>(CountOf(step.grid.free))), gradient, penalties.diffusion,
-                      penalties.strain.first, penalties.strain.second, penalties.consistency.first,
-                      penalties.consistency.second, step, moments, controlPoints, m_Moved);
+                      OverGroups(DivideUp(size.y, gather.rows), size.z), gather, deferred.gather.planes, gradient,
+                      deferred.diffusion, deferred.strain.first, deferred.strain.second, deferred.consistency.first,
+                      deferred.consistency.second, step, moments, controlPoints, m_Moved);
     std::swap(controlPoints, m_Moved);
     return;
   }

@@ -35,10 +35,10 @@ public:
 
   /** Advances the free control points, which may then be in another buffer. */
   void
-  Step(const Buffer &            gradient,
-       const DeferredPenalties & penalties,
-       const ControlPointStep &  step,
-       Buffer &                  controlPoints);
+  Step(const Buffer &           gradient,
+       const DeferredGradient & deferred,
+       const ControlPointStep & step,
+       Buffer &                 controlPoints);
 
   const Buffer moments; ///< Four floats for each free control point, as in MoveControlPoint.
 

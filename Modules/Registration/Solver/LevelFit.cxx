@@ -134,7 +134,7 @@ public:
   {
     m_Step.adam = AdamStepAt(m_Optimizer, m_Fit.m_Steps++,
                              StepLengthAt(m_Fit.m_Level, iteration, m_Fit.m_Pair.finestSpacing, SlowingShareOfLink));
-    m_Fit.m_Stepper.Step(m_Gradient.ByControlPoint(), m_Gradient.deferred, m_Step, link.controlPoints);
+    m_Fit.m_Stepper.Step(m_Gradient.ForStep(), m_Gradient.deferred, m_Step, link.controlPoints);
     m_Projection.Apply(m_Step, link.controlPoints);
     return true;
   }

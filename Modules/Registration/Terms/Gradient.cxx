@@ -32,13 +32,9 @@ LinkGradient::Fuse(const Vector & derivative)
 }
 
 // A metric replaces the warped values by its derivatives, so all but the first work on copies.
-const Buffer &
-LinkGradient::ByControlPoint()
+void
+LinkGradient::DifferentiateSimilarities() const
 {
-  if (m_Sum)
-  {
-    return m_Sum;
-  }
   Buffer others;
   double weightOfOthers = 0;
   for (auto next = m_Similarities.begin() + 1; next != m_Similarities.end(); ++next)
@@ -59,8 +55,29 @@ LinkGradient::ByControlPoint()
   {
     AddWeighted(m_Executor, warp.warped, weight, others ? others : warp.warped, weightOfOthers, warp.voxels);
   }
-  m_Sum = m_Transpose.Apply(warp.warped, warp.gradients, warp.scratch);
+}
+
+const Buffer &
+LinkGradient::ByControlPoint()
+{
+  if (!m_Sum)
+  {
+    DifferentiateSimilarities();
+    m_Sum = m_Transpose.Apply(warp.warped, warp.gradients, warp.scratch);
+  }
   return m_Sum;
+}
+
+const Buffer &
+LinkGradient::ForStep()
+{
+  if (m_Sum || !m_Executor.OnDevice())
+  {
+    return ByControlPoint();
+  }
+  DifferentiateSimilarities();
+  deferred.gather = m_Transpose.BeginOnDevice(warp.warped, warp.gradients, warp.scratch);
+  return deferred.gather.gradient;
 }
 
 void

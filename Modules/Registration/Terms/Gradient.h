@@ -15,9 +15,10 @@ void
 AddWeighted(
   const Executor & executor, const Buffer & sum, double kept, const Buffer & addend, double weight, int count);
 
-/** The rules of penalties whose gradient a device has yet to add, in whichever launch the solver finds best. */
-struct DeferredPenalties
+/** What a device has yet to add to a gradient, in whichever launch the solver finds best. */
+struct DeferredGradient
 {
+  SplineTranspose::Remainder         gather{}; ///< If it has planes, the sum has yet to be written.
   DiffusionRule                      diffusion{};
   std::pair<StrainRule, Buffer>      strain{};      ///< With the deformation at the knots.
   std::pair<ConsistencyRule, Buffer> consistency{}; ///< With the round trip.
@@ -49,6 +50,7 @@ public:
   {
     m_Similarities.clear();
     m_Sum = {};
+    deferred.gather = {};
   }
 
   /** Similarities come before anything asks for ByControlPoint(), so that they share one pass back to the grid. */
@@ -66,10 +68,18 @@ public:
   const Buffer &
   ByControlPoint();
 
-  const Warp        warp;
-  DeferredPenalties deferred; ///< Which ByControlPoint() lacks.
+  /** The same for the last caller, who does all that is `deferred`. */
+  const Buffer &
+  ForStep();
+
+  const Warp       warp;
+  DeferredGradient deferred; ///< Which ByControlPoint() lacks.
 
 private:
+  /** Leaves the weighted sum of their derivatives in place of the warped values. */
+  void
+  DifferentiateSimilarities() const;
+
   const Executor &                              m_Executor;
   const SplineTranspose &                       m_Transpose;
   std::vector<std::pair<VoxelMetric *, double>> m_Similarities;

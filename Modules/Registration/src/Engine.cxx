@@ -90,11 +90,7 @@ CompareWithInitial(const Pair &         pair,
 Chain
 Unpacked(const Executor & executor, const FittedChain & packed, const Chain & initial)
 {
-  Chain chain;
-  for (std::size_t n = 0; n < packed.links; ++n)
-  {
-    chain.emplace_back(Unpack(executor, std::get<SplineLayout>(packed.steps[n]), packed.controlPoints));
-  }
+  Chain chain = Unpack(executor, packed, packed.links);
   chain.insert(chain.end(), initial.begin(), initial.end());
   chain.emplace_back(std::get<AffineMap>(packed.steps.back()));
   return chain;

@@ -57,7 +57,7 @@ OptionsFor(const PixelBuffer & input, int axis, int radius, int edges)
   std::string options = "-DREAL=" + OpenCLName(input.type) + " -DEDGES=" + std::to_string(edges);
   if (edges != MirroredEdges)
   {
-    return options;
+    return options + (radius <= 4 ? " -DWIDEST_UNROLLED=4" : " -DWIDEST_UNROLLED=8");
   }
   return options + (input.region.size[axis] > radius ? " -DRADIUS=" + std::to_string(radius) : " -DROLLED");
 }

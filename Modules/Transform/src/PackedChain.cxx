@@ -4,6 +4,9 @@
 #include "Compute/Volume.h"
 #include "clregErrors.h"
 
+#include <algorithm>
+#include <limits>
+
 namespace clreg
 {
 namespace
@@ -159,15 +162,13 @@ MakeRoom(const Executor & executor, PackedChain & chain, std::size_t controlPoin
   return static_cast<int>(held);
 }
 
-Spline
-Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & controlPoints)
+namespace
 {
-  constexpr std::size_t controlPointBytes = 4 * sizeof(float);
-  const std::ptrdiff_t  count = CountOf(layout.size);
-  const Buffer          packed = HostPool().Take(count * controlPointBytes);
-  executor.Read(packed.get(), controlPoints, layout.firstControlPoint * controlPointBytes, count * controlPointBytes);
-
-  Spline     spline{ layout.knotToWorld, IndexOf(layout.size), {} };
+Spline
+UnpackSpline(const Executor & executor, const SplineLayout & layout, const float * packed)
+{
+  const std::ptrdiff_t count = CountOf(layout.size);
+  Spline               spline{ layout.knotToWorld, IndexOf(layout.size), {} };
   const auto planes = std::static_pointer_cast<double>(HostPool().Take(spline.Dimension() * count * sizeof(double)));
   executor.ParallelFor(count, ControlPointGrain,
                        [&](std::ptrdiff_t begin, std::ptrdiff_t end)
@@ -177,7 +178,7 @@ Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & co
                            const auto row = layout.knotToWorld.rows[axis];
                            for (std::ptrdiff_t n = begin; n < end; ++n)
                            {
-                             const float * controlPoint = HostData(packed) + 4 * n;
+                             const float * controlPoint = packed + 4 * n;
                              planes.get()[axis * count + n] =
                                row[0] * controlPoint[0] + row[1] * controlPoint[1] + row[2] * controlPoint[2];
                            }
@@ -185,5 +186,31 @@ Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & co
                        });
   spline.coefficients = planes;
   return spline;
+}
+} // namespace
+
+Chain
+Unpack(const Executor & executor, const PackedChain & chain, std::size_t splines)
+{
+  std::ptrdiff_t first = std::numeric_limits<int>::max();
+  std::ptrdiff_t end = 0;
+  for (std::size_t n = 0; n < splines; ++n)
+  {
+    const auto & layout = std::get<SplineLayout>(chain.steps[n]);
+    first = std::min<std::ptrdiff_t>(first, layout.firstControlPoint);
+    end = std::max(end, layout.firstControlPoint + CountOf(layout.size));
+  }
+  Chain unpacked;
+  if (splines > 0)
+  {
+    const Buffer packed = HostPool().Take((end - first) * sizeof(Quad));
+    executor.Read(packed.get(), chain.controlPoints, first * sizeof(Quad), (end - first) * sizeof(Quad));
+    for (std::size_t n = 0; n < splines; ++n)
+    {
+      const auto & layout = std::get<SplineLayout>(chain.steps[n]);
+      unpacked.emplace_back(UnpackSpline(executor, layout, HostData(packed) + 4 * (layout.firstControlPoint - first)));
+    }
+  }
+  return unpacked;
 }
 } // namespace clreg

@@ -123,6 +123,17 @@ SplineTranspose::Apply(const Buffer & weights, const Buffer & gradients, const B
     ApplyOnHost(HostData(weights), HostData(gradients), HostData(scratch));
     return m_Gradient;
   }
+  const Remainder left = BeginOnDevice(weights, gradients, scratch);
+  m_Executor.Launch({ SplineTransposeProgram, "GatherInPlanes" },
+                    OverGroups(DivideUp(left.rule.y.controlPoints, left.rule.rows), m_Axes[2].controlPoints), left.rule,
+                    left.planes, m_Gradient);
+  return m_Gradient;
+}
+
+SplineTranspose::Remainder
+SplineTranspose::BeginOnDevice(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const
+{
+  constexpr int groupItems = 256;
   const auto [x, y, z] = m_Axes;
   const int slice = x.voxels * y.voxels;
   const int run = m_Executor.RunLength({ x.voxels, y.voxels, z.controlPoints }, 16, 4);
@@ -130,9 +141,7 @@ SplineTranspose::Apply(const Buffer & weights, const Buffer & gradients, const B
                     OverItems(slice, DivideUp(z.controlPoints, run))
                       .EachReading(std::size_t{ 4 } * (run + 3) * DivideUp(z.voxels, z.controlPoints)),
                     weights, gradients, slice, z, run, scratch);
-  m_Executor.Launch({ SplineTransposeProgram, "GatherInPlanes" }, OverGroups(y.controlPoints, z.controlPoints), scratch,
-                    x, y, m_Gradient);
-  return m_Gradient;
+  return { { x, y, std::max(groupItems / std::max(x.voxels, x.controlPoints), 1) }, scratch, m_Gradient };
 }
 
 // Along y first: the rows under a control point are still in the cache for the next.

@@ -38,14 +38,13 @@ DevicePool::Register(const RegistrationTask & task)
   Request          own{ task };
   std::unique_lock lock(m_Mutex);
   m_Waiting.push_back(&own);
-  m_Freed.wait(lock, [&] { return own.isTaken ? own.outcome.has_value() : !m_Free.empty(); });
+  m_Freed.wait(lock, [&] { return own.isTaken ? own.isDone : !m_Free.empty(); });
   if (!own.isTaken)
   {
     RunWaiting(lock);
   }
-  RegistrationOutcome outcome = std::move(own.outcome).value_or(RegistrationOutcome());
-  outcome.error ? std::rethrow_exception(outcome.error) : void();
-  return std::move(outcome.result);
+  own.outcome.error ? std::rethrow_exception(own.outcome.error) : void();
+  return std::move(own.outcome.result);
 }
 
 void
@@ -75,6 +74,7 @@ DevicePool::RunWaiting(std::unique_lock<std::mutex> & lock)
   for (std::size_t n = 0; n < batch.size(); ++n)
   {
     batch[n]->outcome = std::move(outcomes[n]);
+    batch[n]->isDone = true;
   }
   m_Free.push_back(device);
   m_Freed.notify_all();

@@ -35,9 +35,10 @@ public:
 private:
   struct Request
   {
-    const RegistrationTask &           task;
-    bool                               isTaken = false;
-    std::optional<RegistrationOutcome> outcome{};
+    const RegistrationTask & task;
+    bool                     isTaken = false;
+    bool                     isDone = false;
+    RegistrationOutcome      outcome{};
   };
 
   void

@@ -35,12 +35,12 @@ Sampled(const Executor & executor, const Image & image, const Chain & chain, con
 }
 
 void
-ToGreys(const std::vector<Image *> & slices)
+ToGreys(const Executor & executor, const std::vector<Image *> & slices)
 {
   std::vector<float> values;
   for (const Image * slice : slices)
   {
-    const std::size_t step = slice->view.region.Count() / 100'000 | 1U;
+    const std::size_t step = slice->view.region.Count() / 20'000 | 1U;
     for (std::size_t n = 0; n < slice->view.region.Count(); n += step)
     {
       values.insert(values.end(), std::isfinite(HostData(slice->pixels)[n]) ? 1 : 0, HostData(slice->pixels)[n]);
@@ -55,14 +55,17 @@ ToGreys(const std::vector<Image *> & slices)
     return values.empty() ? lowest : *place;
   };
   const float high = ranked(0.995);
-  const float low = ranked(0.02) < high ? ranked(0.02) : lowest;
+  const float dark = ranked(0.02);
+  const float low = dark < high ? dark : lowest;
   for (Image * slice : slices)
   {
-    const Image greys = slice->Blank(PixelType::UInt8);
-    std::transform(HostData(slice->pixels), HostData(slice->pixels) + slice->view.region.Count(),
-                   HostData<std::uint8_t>(greys.pixels),
-                   [=](float value)
-                   { return static_cast<std::uint8_t>(255 * Clamp((value - low) / (high - low), 0.0F, 1.0F)); });
+    const Image   greys = slice->Blank(PixelType::UInt8);
+    const float * floats = HostData(slice->pixels);
+    auto *        bytes = HostData<std::uint8_t>(greys.pixels);
+    executor.ParallelFor(
+      static_cast<std::ptrdiff_t>(slice->view.region.Count()), 16384,
+      OneByOne([=](std::ptrdiff_t n)
+               { bytes[n] = static_cast<std::uint8_t>(255 * Clamp((floats[n] - low) / (high - low), 0.0F, 1.0F)); }));
     *slice = greys;
   }
 }

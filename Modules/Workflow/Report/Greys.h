@@ -17,5 +17,5 @@ Sampled(const Executor & executor, const Image & image, const Chain & chain, con
 
 /** From floats to bytes, through one window. The lowest value, often padding, does not widen it. */
 void
-ToGreys(const std::vector<Image *> & slices);
+ToGreys(const Executor & executor, const std::vector<Image *> & slices);
 } // namespace clreg

@@ -69,8 +69,8 @@ DrawPlanes(int threads, const Image & fixed, const Image & moving, const Image &
     fixedSlices.push_back(&plane.fixed);
     movingSlices.insert(movingSlices.end(), { &plane.before, &plane.after });
   }
-  ToGreys(fixedSlices);
-  ToGreys(movingSlices);
+  ToGreys(executor, fixedSlices);
+  ToGreys(executor, movingSlices);
   return planes;
 }
 } // namespace clreg

@@ -80,7 +80,8 @@ private:
   Add(const std::string & name, const Image & image)
   {
     m_Volumes.push_back(
-      { { "name", name }, { "bytes", EncodeBase64(Gzipped(image.Bytes(), m_Execution.threads, true)) } });
+      { { "name", name },
+        { "bytes", EncodeBase64(Gzipped(image.Bytes(), m_Execution.threads, true), m_Execution.threads) } });
   }
 
   void
@@ -90,8 +91,8 @@ private:
     Image          fixed = Sampled(executor, m_Fixed, {}, m_Grid);
     Image          before = Sampled(executor, m_Pair.images.at(m_Pair.options.moving), m_Chains[0], m_Grid);
     Image          after = Sampled(executor, m_Pair.warped, {}, m_Grid);
-    ToGreys({ &fixed });
-    ToGreys({ &before, &after });
+    ToGreys(executor, { &fixed });
+    ToGreys(executor, { &before, &after });
     Add("fixed", fixed);
     Add("before", before);
     Add("after", after);

@@ -46,7 +46,7 @@ Pack(const Executor & executor, const Chain & chain);
 int
 MakeRoom(const Executor & executor, PackedChain & chain, std::size_t controlPoints);
 
-/** Brings a spline back from float control points. */
-Spline
-Unpack(const Executor & executor, const SplineLayout & layout, const Buffer & controlPoints);
+/** Brings a chain's first steps, which must be splines, back from float control points. */
+Chain
+Unpack(const Executor & executor, const PackedChain & chain, std::size_t splines);
 } // namespace clreg

@@ -22,6 +22,17 @@ public:
   const Buffer &
   Apply(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const;
 
+  /** What is left of Apply on a device after the first of its two launches, for a kernel that calls GatherRows. */
+  struct Remainder
+  {
+    PlaneRule rule{};
+    Buffer    planes;
+    Buffer    gradient; ///< To be written.
+  };
+
+  Remainder
+  BeginOnDevice(const Buffer & weights, const Buffer & gradients, const Buffer & scratch) const;
+
   /** For each control point of one axis, the voxels under it and their weights. */
   struct Taps
   {
