@@ -74,7 +74,7 @@ typedef long  Offset;
 #  define CLREG_NO_BUFFER nullptr
 #  ifdef __GNUC__
 #    define CLREG_INLINE inline __attribute__((always_inline))
-#    define CLREG_UNROLL _Pragma("GCC unroll 12")
+#    define CLREG_UNROLL _Pragma("GCC unroll 16")
 #  else
 #    define CLREG_INLINE inline
 #    define CLREG_UNROLL

@@ -5,6 +5,8 @@
 #include "SplineWalk.h"
 #include "VoxelKernels.h"
 
+#define LARGEST_HALF 65504.0F
+
 __kernel void
 RefineField(Extent size, int axis, int samples, __global const float * restrict coarse, __global float * restrict fine)
 {
@@ -50,7 +52,7 @@ WarpThroughLink(__global const float * restrict field,
                 Extent movingSize,
                 int    run,
                 __global float * restrict warped,
-                __global float * restrict gradients)
+                __global half * restrict gradients)
 {
   const Extent at = ThisItem();
   if (at.x >= layout.size.x || at.y >= layout.size.y)
@@ -88,9 +90,12 @@ WarpThroughLink(__global const float * restrict field,
     const ValueAndGradient image =
       ExtendedTrilinear(CornersOf(moving, cell), cell.fraction.x, cell.fraction.y, cell.fraction.z);
     warped[n] = counts * image.value;
-    gradients[n] = spacing.x * DerivativeAlong(image, u.dx, v.dx, w.dx);
-    gradients[n + count] = spacing.y * DerivativeAlong(image, u.dy, v.dy, w.dy);
-    gradients[n + 2 * count] = spacing.z * DerivativeAlong(image, u.dz, v.dz, w.dz);
+    const float3 along = { DerivativeAlong(image, u.dx, v.dx, w.dx), DerivativeAlong(image, u.dy, v.dy, w.dy),
+                           DerivativeAlong(image, u.dz, v.dz, w.dz) };
+    const float3 gradient = clamp(spacing.xyz * along, -LARGEST_HALF, LARGEST_HALF);
+    vstore_half(gradient.x, n, gradients);
+    vstore_half(gradient.y, n + count, gradients);
+    vstore_half(gradient.z, n + 2 * count, gradients);
   }
 }
 

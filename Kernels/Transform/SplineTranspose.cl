@@ -6,7 +6,7 @@
 // `run` control points, so that it reads a voxel once for all four that reach it.
 __kernel void
 GatherAlongZ(__global const float * restrict weights,
-             __global const float * restrict gradients,
+             __global const half * restrict gradients,
              int      slice,
              GridAxis axis,
              int      run,
@@ -28,7 +28,8 @@ GatherAlongZ(__global const float * restrict weights,
     for (; z <= last; ++z)
     {
       const size_t n = (size_t)z * slice + at.x;
-      const float4 vector = weights[n] * (float4)(gradients[n], gradients[n + count], gradients[n + 2 * count], 0);
+      const float4 vector = weights[n] * (float4)(vload_half(n, gradients), vload_half(n + count, gradients),
+                                                  vload_half(n + 2 * count, gradients), 0);
       CLREG_UNROLL
       for (int age = 0; age < 4; ++age)
       {

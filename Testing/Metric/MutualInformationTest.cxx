@@ -102,6 +102,15 @@ protected:
 
 CLREG_TEST_ON_BOTH_BACKENDS(Informations);
 
+TEST(Logarithm, AgreesWithTheLibrarys)
+{
+  for (int step = -20000; step <= 20000; ++step)
+  {
+    const auto x = static_cast<float>(std::pow(1.004, step));
+    ASSERT_NEAR(LogOfPositive(x), std::log(static_cast<double>(x)), 3e-7 * std::abs(std::log(x))) << x;
+  }
+}
+
 TEST_P(Informations, SamplesSpreadOverTheBoxAndHoldTheImagesValues)
 {
   Draw({ 0, 0, 0 }, { 29, 25, 19 }, executor.Upload(mask));

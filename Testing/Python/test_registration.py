@@ -32,6 +32,11 @@ def test_the_result_is_the_commands_and_stock_itk_reproduces_it(pair, command, b
     with open("theirs/report.json") as file:
         theirs = json.load(file)
     assert set(theirs) == set(result.report)
+    levels = [
+        [(phase["name"], phase["iterations"], phase["cost"]) for phase in report["stages"] if "/" in phase["name"]]
+        for report in (result.report, theirs)
+    ]
+    assert levels[0] == levels[1] != []
     for key in set(theirs) - {"fixed", "moving", "seconds", "stages", "threads"}:
         assert result.report[key] == theirs[key], key
 

@@ -155,10 +155,14 @@ TEST_P(Batches, TellEachPairsProgressAndStopWhenAsked)
 TEST(Batch, SharesItsLaunches)
 {
   const Layer layer;
-  // On PoCL, programs with barriers share launches only among pairs of one size.
-  const bool   isPoCL = ListDevices().front().platform == "Portable Computing Language";
-  const Cohort cohort = Slices(8, TransformKind::BSpline, isPoCL ? 0 : 1);
-  const auto   one = LaunchesOf(layer, [&] { RegisterBatch(OnDevice, { cohort.tasks[0] }); });
+  // On PoCL, programs with barriers share launches only among pairs of one size and grid.
+  const bool isPoCL = ListDevices().front().platform == "Portable Computing Language";
+  Cohort     cohort = Slices(8, TransformKind::BSpline, isPoCL ? 0 : 1);
+  for (RegistrationTask & task : cohort.tasks)
+  {
+    task.settings.gridSpacing = isPoCL ? std::optional(8.0) : std::nullopt;
+  }
+  const auto one = LaunchesOf(layer, [&] { RegisterBatch(OnDevice, { cohort.tasks[0] }); });
   EXPECT_LT(LaunchesOf(layer, [&] { RegisterBatch(OnDevice, cohort.tasks); }), 2 * one);
 }
 

@@ -123,7 +123,7 @@ TEST_P(Links, TheControlPointGradientAgreesWithFiniteDifferences)
   const std::size_t count = CountOf(Size);
   const Buffer      selected = executor.Allocate(count);
   const Buffer      warped = executor.Allocate(count);
-  const Buffer      gradients = executor.Allocate(3 * count);
+  const Buffer      gradients = SplineTranspose::AllocateGradients(executor, count);
   SelectCovered(executor, { fixed, {} }, field, { VolumeOf(moving, MovingSize), {} }, selected);
   WarpThroughLink(executor, field, LinkFrom(fixed.indexToWorld), selected, VolumeOf(moving, MovingSize), warped,
                   gradients);

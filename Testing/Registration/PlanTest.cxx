@@ -84,6 +84,28 @@ TEST_P(Plans, ThatRanRepeatTheirResultsBitForBit)
   EXPECT_EQ(starts, (std::set<std::string>{ "headers", "search", "initial", "centroids" }));
 }
 
+// The images are the same and nothing moves, so only the offset and the landmarks' miss cost anything.
+TEST_P(Plans, ReportEachLevelsIterationsAndCost)
+{
+  const std::vector<Term> terms{ { "ssd", 3, { { "offset", 0.1 } } }, { "ncc", 0.5 }, { "landmarks", 0.02 } };
+  settings.guidance.fixedPoints = { { -9, 5, 0 }, { 12, 7, 0 }, { 3, -11, 0 } };
+  settings.guidance.movingPoints = { { -9, 7, 0 }, { 13, 7, 0 }, { 3, -10, 0 } };
+  settings.plan.start.method = StartKind::Headers;
+  settings.plan.stages = { { TransformKind::Rigid, terms, { { 1, 7, 1e-6 } } },
+                           { TransformKind::BSpline, terms, { { 1, 3, 1e-6, 0, 2 } } } };
+  Fit({});
+  std::map<std::string, int> iterations;
+  for (const StageTime & phase : result.report.stages)
+  {
+    if (phase.cost)
+    {
+      iterations[phase.name] = phase.iterations;
+      EXPECT_NEAR(phase.cost.value_or(0), 3 * 0.01 - 0.5 + 0.02 * (4 + 1 + 1) / 3, 1e-4) << phase.name;
+    }
+  }
+  EXPECT_EQ(iterations, (std::map<std::string, int>{ { "rigid 1/1", 7 }, { "bspline 1/1", 6 } }));
+}
+
 TEST_P(Plans, GetWhatTheyLeaveOpenFilledIn)
 {
   settings.plan.stages = {

@@ -41,7 +41,7 @@ protected:
     Buffer       points = executor.Upload(controlPoints);
     const SplineTranspose transpose(executor, grid.axes);
     LinkGradient          gradient(executor, transpose,
-                                   { executor.Upload(warped), executor.Upload(gradients), scratch, static_cast<int>(voxels) });
+                                   { executor.Upload(warped), UploadGradients(gradients), scratch, static_cast<int>(voxels) });
     const LinkState state{ pair, chain, field, grid, points, gradient, executor.Upload(fixed), scratch, 1, &reverse };
     std::vector<BoundTerm> bound;
     for (const Term & term : terms)
@@ -128,7 +128,7 @@ protected:
   std::vector<float>       controlPoints = Noise(4 * CountOf(grid.points.padded), -0.4, 0.4);
   const std::vector<float> fixed = Noise(CountOf(grid.voxels));
   const std::vector<float> warped = Noise(CountOf(grid.voxels));
-  std::vector<float>       gradients = Noise(3 * CountOf(grid.voxels), -1, 1);
+  std::vector<float>       gradients = GradientNoise(3 * CountOf(grid.voxels));
   double                   lastValue = 0; ///< Of the last term that GradientOf was given.
 };
 } // namespace clreg::testing

@@ -277,8 +277,11 @@ TEST_P(RegistrationFilter, ReportsProgressAndIterations)
   filter->AddObserver(itk::ProgressEvent(),
                       [&](const itk::EventObject &) { progress.push_back(filter->GetProgress()); });
   filter->AddObserver(itk::IterationEvent(),
-                      [&](const itk::EventObject &) {
-                        metrics[filter->GetCurrentIteration().stage].push_back(filter->GetCurrentIteration().metric);
+                      [&](const itk::EventObject &)
+                      {
+                        const IterationReport & now = filter->GetCurrentIteration();
+                        metrics[now.stage].push_back(now.metric);
+                        metrics[now.stage + (" 1/" + std::to_string(now.shrink))].push_back(now.metric);
                       });
   filter->Update();
   ASSERT_GT(progress.size(), 20U);
@@ -289,7 +292,19 @@ TEST_P(RegistrationFilter, ReportsProgressAndIterations)
     ASSERT_FALSE(metrics[stage].empty()) << stage;
     EXPECT_GT(metrics[stage].back(), 0) << stage;
   }
-  EXPECT_GT(metrics["bspline"][19], metrics["bspline"][0]);
+  int levels = 0;
+  for (const StageTime & phase : filter->GetReport().stages)
+  {
+    if (phase.name.rfind("bspline", 0) == 0)
+    {
+      const std::vector<double> & own = metrics[phase.name];
+      ASSERT_EQ(own.size(), phase.iterations);
+      EXPECT_GT(own.back(), own.front()) << phase.name;
+      EXPECT_GT(phase.cost.value_or(-1), -own.back()) << "The other terms only add to the cost.";
+      ++levels;
+    }
+  }
+  EXPECT_GT(levels, 1);
 }
 
 TEST_P(RegistrationFilter, CanBeAbortedAndRunAgain)

@@ -56,6 +56,30 @@ protected:
     return values;
   }
 
+  /** From -1 to 1, in steps that 16-bit floats hold exactly. */
+  std::vector<float>
+  GradientNoise(std::size_t count)
+  {
+    std::vector<float> values(count);
+    std::generate(values.begin(), values.end(), [&] { return static_cast<float>(Between(-2048, 2048)) / 2048; });
+    return values;
+  }
+
+  /** Such values, as SplineTranspose takes them. */
+  Buffer
+  UploadGradients(const std::vector<float> & values)
+  {
+    std::vector<std::uint16_t> halves;
+    for (const float value : values)
+    {
+      int        exponent = 0;
+      const auto digits = static_cast<int>(2048 * std::frexp(std::abs(value), &exponent));
+      halves.push_back(
+        static_cast<std::uint16_t>(value == 0 ? 0 : (value < 0 ? 32768 : 0) + 1024 * (exponent + 13) + digits));
+    }
+    return executor.OnDevice() ? executor.Upload(halves) : executor.Upload(values);
+  }
+
   /** Includes axes of one voxel, and rows longer than a block or a tile. */
   Extent
   AnySize(int trial)

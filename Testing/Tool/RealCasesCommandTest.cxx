@@ -159,7 +159,8 @@ TEST_P(RealCaseCommands, TheExportedInverseOfAFarShiftedFieldIsRight)
     HostData(field.pixels)[n] = static_cast<float>(shift[n % 3]);
   }
   WriteImage(field, folder / "field.nii.gz", 1);
-  ASSERT_EQ(Register({ "--initial", folder / "field.nii.gz", "--export", "ants" }).status, 0);
+  const auto outcome = Register({ "--initial", folder / "field.nii.gz", "--export", "ants" });
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
   for (const Vector & point : { Vector{}, Vector{ 9, -7, 4 }, Vector{ -11, 5, -3 } })
   {
     const Vector there = Mapped({ "transform.h5" }, point);

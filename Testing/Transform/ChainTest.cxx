@@ -65,7 +65,7 @@ TEST_P(Chains, TransposeGathersEachControlPointsWeightedVoxels)
     const std::array         axes{ axisOf(size.x), axisOf(size.y), axisOf(size.z) };
     const Extent             controlPoints{ axes[0].controlPoints, axes[1].controlPoints, axes[2].controlPoints };
     const std::vector<float> weights = Noise(CountOf(size), -1, 1);
-    const std::vector<float> gradients = Noise(3 * CountOf(size), -1, 1);
+    const std::vector<float> gradients = GradientNoise(3 * CountOf(size));
 
     std::vector<double> expected(4 * CountOf(controlPoints));
     for (std::ptrdiff_t pair = 0; pair < CountOf(controlPoints) * CountOf(size); ++pair)
@@ -84,7 +84,7 @@ TEST_P(Chains, TransposeGathersEachControlPointsWeightedVoxels)
       }
     }
     const SplineTranspose transpose(executor, axes);
-    const Buffer          gradient = transpose.Apply(executor.Upload(weights), executor.Upload(gradients),
+    const Buffer          gradient = transpose.Apply(executor.Upload(weights), UploadGradients(gradients),
                                                      executor.Allocate(SplineTranspose::ScratchFloats(executor, axes)));
     EXPECT_TRUE(AllNear(executor.Download(gradient, expected.size()), expected, 2e-5)) << trial;
   }

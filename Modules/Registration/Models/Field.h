@@ -37,8 +37,8 @@ SelectCovered(const Executor &   executor,
               const ImageLevel & moving,
               const Buffer &     selected);
 
-/** The moving image through a link and then the field, 0 where not selected. `gradients` gets three planes: the
- * derivatives by the link's displacement, in grid spacings. `link` starts from the unpadded grid. */
+/** The moving image through a link and then the field, 0 where not selected. `gradients`, as SplineTranspose takes
+ * them, gets the derivatives by the link's displacement, in grid spacings. `link` starts from the unpadded grid. */
 void
 WarpThroughLink(const Executor &             executor,
                 const Field &                field,

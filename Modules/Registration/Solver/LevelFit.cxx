@@ -62,7 +62,7 @@ Workspace::Workspace(const Executor & executor, const std::vector<std::vector<Sl
   scratch = executor.Allocate(fieldFloats);
   selected = executor.Allocate(voxels);
   warped = executor.Allocate(voxels);
-  gradients = executor.Allocate(3 * voxels);
+  gradients = SplineTranspose::AllocateGradients(executor, voxels);
 }
 
 LevelFit::LevelFit(

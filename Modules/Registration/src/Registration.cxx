@@ -46,7 +46,7 @@ WorkloadOf(const ImageView & fixed, const ImageView & moving, const Registration
   const bool        deformsEachVoxel = settings.plan.stages.empty() && settings.transform == TransformKind::BSpline;
   const std::size_t slabVoxels =
     deformsEachVoxel ? fixedVoxels / fixed.region.size[2] * std::min(fixed.region.size[2], FewestSlices) : 0;
-  workload.deviceBytes = 4 * (fixedVoxels + movingVoxels) + 44 * slabVoxels;
+  workload.deviceBytes = 4 * (fixedVoxels + movingVoxels) + 38 * slabVoxels;
   workload.largestBufferBytes = std::max({ 4 * fixedVoxels, 4 * movingVoxels, 12 * slabVoxels });
   return workload;
 }

@@ -2,16 +2,6 @@
 
 namespace clreg
 {
-namespace
-{
-template <typename Real>
-bool
-IsDiagonal(const PointMap<Real> & map)
-{
-  return map.m[1] == 0 && map.m[2] == 0 && map.m[4] == 0 && map.m[6] == 0 && map.m[8] == 0 && map.m[9] == 0;
-}
-} // namespace
-
 // Composition leaves rounding in entries that should be exact, which would tip points that lie half way between voxels.
 template <typename Real>
 PointMap<Real>
@@ -60,8 +50,7 @@ Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineM
     }
   }
   compiled.last = ToPointMap<Real>(worldToTarget * current);
-  compiled.isAligned = compiled.links.size() == 1 && IsWideCubic(&compiled.links.front()) != 0 &&
-                       IsDiagonal(compiled.links.front().toGrid);
+  compiled.isAligned = compiled.links.size() == 1 && LiesAlongGrid(compiled.links.front());
   return compiled;
 }
 

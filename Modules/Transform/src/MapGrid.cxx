@@ -42,10 +42,11 @@ ForEachMappedBlock(const Executor &            executor,
                    Extent                      size,
                    const BlockVisitor<Real> &  visit)
 {
-  const auto mapRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
+  const PointMap<Real> identity = ToPointMap<Real>({});
+  const auto           mapRows = [&](std::ptrdiff_t begin, std::ptrdiff_t end)
   {
     std::optional<SplineRows<Real>> spline;
-    if (chain.isAligned)
+    if (!chain.starts && !chain.links.empty() && (chain.isAligned || LiesAlongGrid(chain.links.front())))
     {
       spline.emplace(chain.links.front(), HostData<Real>(chain.controlPoints), start.x, size.x);
     }
@@ -64,7 +65,8 @@ ForEachMappedBlock(const Executor &            executor,
         if (spline)
         {
           spline->Evaluate(x, points);
-          MapMovedVoxels(chain.last, { start.x + x, y, z }, points);
+          MapMovedVoxels(chain.isAligned ? chain.last : identity, { start.x + x, y, z }, points);
+          chain.isAligned ? void() : ThroughChain(chain, points, 1);
         }
         else
         {

@@ -46,7 +46,9 @@ MoveInBlocks(const Execution &                                                  
 BackendReport
 MapPoints(const Execution & execution, const Chain & chain, std::vector<Vector> & points)
 {
-  return MoveInBlocks(execution, chain, points, ThroughChain<double>);
+  return MoveInBlocks(execution, chain, points,
+                      [](const CompiledChain<double> & compiled, PointBlock<double> & block)
+                      { ThroughChain(compiled, block); });
 }
 
 std::size_t

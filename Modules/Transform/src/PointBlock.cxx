@@ -45,28 +45,44 @@ AddCubicDisplacement(const ChainLink<Real> link, const Real * controlPoints, Poi
 
   const std::ptrdiff_t rowStep = std::ptrdiff_t{ 4 } * link.size.x;
   const std::ptrdiff_t planeStep = link.size.z > 1 ? rowStep * link.size.y : 0;
-  // A row of four control points is sixteen Reals side by side, so y and z are reduced on whole vectors.
+  // A row of four control points is sixteen Reals side by side, so y and z are reduced on whole vectors. Most rows
+  // cross a cache line, so the points in one cell share a copy, which AVX-512 keeps in registers.
+  alignas(64) Real columns[BlockSize][16];
+  for (int n = 0; n < count;)
+  {
+    const int        corner = corners[n];
+    alignas(64) Real rows[16 * 16];
+    CLREG_SIMD
+    for (std::ptrdiff_t lane = 0; lane < 16; ++lane)
+    {
+      CLREG_UNROLL
+      for (std::ptrdiff_t row = 0; row < 16; ++row)
+      {
+        rows[16 * row + lane] = controlPoints[corner + row / 4 * planeStep + row % 4 * rowStep + lane];
+      }
+    }
+    for (; n < count && corners[n] == corner; ++n)
+    {
+      CLREG_SIMD
+      for (std::ptrdiff_t lane = 0; lane < 16; ++lane)
+      {
+        Real planes[4];
+        CLREG_UNROLL
+        for (std::ptrdiff_t plane = 0; plane < 4; ++plane)
+        {
+          planes[plane] = y.Blend(n, rows + 64 * plane + lane, 16);
+        }
+        columns[n][lane] = z.Blend(n, planes, 1);
+      }
+    }
+  }
   alignas(64) Real moves[BlockSize][4];
   for (int n = 0; n < count; ++n)
   {
-    alignas(64) Real columns[16];
-    const Real *     corner = controlPoints + corners[n];
-    CLREG_SIMD
-    for (int lane = 0; lane < 16; ++lane)
-    {
-      const Real * controlPoint = corner + lane;
-      Real         planes[4];
-      CLREG_UNROLL
-      for (int plane = 0; plane < 4; ++plane)
-      {
-        planes[plane] = y.Blend(n, controlPoint + plane * planeStep, rowStep);
-      }
-      columns[lane] = z.Blend(n, planes, 1);
-    }
 #pragma omp simd
     for (int axis = 0; axis < 4; ++axis)
     {
-      moves[n][axis] = x.Blend(n, &columns[axis], 4);
+      moves[n][axis] = x.Blend(n, &columns[n][axis], 4);
     }
   }
 
@@ -120,11 +136,11 @@ AddDisplacement(const ChainLink<Real> & link, const Buffer & controlPoints, Poin
 
 template <typename Real>
 void
-ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points)
+ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points, std::size_t firstLink)
 {
-  for (const ChainLink<Real> & link : chain.links)
+  for (std::size_t n = firstLink; n < chain.links.size(); ++n)
   {
-    AddDisplacement(link, chain.controlPoints, points);
+    AddDisplacement(chain.links[n], chain.controlPoints, points);
   }
   MapBlock(chain.last, points);
 }
@@ -134,7 +150,7 @@ AddDisplacement(const ChainLink<float> &, const Buffer &, PointBlock<float> &);
 template void
 AddDisplacement(const ChainLink<double> &, const Buffer &, PointBlock<double> &);
 template void
-ThroughChain(const CompiledChain<float> &, PointBlock<float> &);
+ThroughChain(const CompiledChain<float> &, PointBlock<float> &, std::size_t);
 template void
-ThroughChain(const CompiledChain<double> &, PointBlock<double> &);
+ThroughChain(const CompiledChain<double> &, PointBlock<double> &, std::size_t);
 } // namespace clreg

@@ -5,6 +5,15 @@
 
 namespace clreg
 {
+/** Whether the link is a cubic B-spline with the axes of the grid that it was compiled for. */
+template <typename Real>
+bool
+LiesAlongGrid(const ChainLink<Real> & link)
+{
+  const Real * m = link.toGrid.m;
+  return IsWideCubic(&link) != 0 && m[1] == 0 && m[2] == 0 && m[4] == 0 && m[6] == 0 && m[8] == 0 && m[9] == 0;
+}
+
 /** Beyond this, a float does not hold a coordinate to a thousandth of a voxel. */
 inline constexpr std::int64_t LongestFloatAxis = 4096;
 

@@ -51,10 +51,10 @@ template <typename Real>
 void
 AddDisplacement(const ChainLink<Real> & link, const Buffer & controlPoints, PointBlock<Real> & points);
 
-/** Moves arbitrary points through all of a chain, on the CPU. */
+/** Moves arbitrary points through a chain from one of its links on, on the CPU. */
 template <typename Real>
 void
-ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points);
+ThroughChain(const CompiledChain<Real> & chain, PointBlock<Real> & points, std::size_t firstLink = 0);
 
 /** Takes points back through a chain's links, on the CPU; the caller has undone its last map. Returns how many of
  * them no point reaches. Those get the nearest estimate. */

@@ -17,6 +17,13 @@ public:
   static std::size_t
   ScratchFloats(const Executor & executor, const std::array<GridAxis, 3> & axes);
 
+  /** Room for Apply's `gradients`. On a device they have 16 bits, whose rounding a sum over voxels averages out. */
+  static Buffer
+  AllocateGradients(const Executor & executor, std::size_t voxels)
+  {
+    return executor.OnDevice() ? executor.Allocate<std::uint16_t>(3 * voxels) : executor.Allocate(3 * voxels);
+  }
+
   /** A voxel's vector is its weight times its three planes of `gradients`. The result has four floats for each control
    * point. */
   const Buffer &
