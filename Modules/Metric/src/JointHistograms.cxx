@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace clreg
 {
@@ -12,18 +13,31 @@ namespace
 constexpr std::ptrdiff_t Cells = JointHistograms::Cells;
 using Table = std::array<float, Cells>;
 
-Table
+// As SmoothedCell, one axis at a time, so that it vectorises.
+CLREG_VECTORIZED Table
 Smoothed(const Table & table)
 {
   Table smoothed;
-  for (int cell = 0; cell < Cells; ++cell)
+  for (std::ptrdiff_t own = 0; own < Cells; own += CLREG_BINS)
   {
-    smoothed[cell] = SmoothedCell(table.data(), cell);
+    const std::ptrdiff_t up = own > 0 ? own - CLREG_BINS : own;
+    const std::ptrdiff_t down = own + CLREG_BINS < Cells ? own + CLREG_BINS : own;
+    float                sums[CLREG_BINS + 2];
+    for (int n = 0; n < CLREG_BINS; ++n)
+    {
+      sums[n + 1] = table[up + n] + table[down + n] + 4 * table[own + n];
+    }
+    sums[0] = sums[1];
+    sums[CLREG_BINS + 1] = sums[CLREG_BINS];
+    for (int n = 0; n < CLREG_BINS; ++n)
+    {
+      smoothed[own + n] = (sums[n] + sums[n + 2] + 4 * sums[n + 1]) * (1.0F / 36);
+    }
   }
   return smoothed;
 }
 
-Information
+CLREG_VECTORIZED Information
 EvaluateHistogram(const Unsigned * histogram, int bins, float * derivatives)
 {
   Table table;
@@ -41,14 +55,18 @@ EvaluateHistogram(const Unsigned * histogram, int bins, float * derivatives)
   std::transform(lines.begin(), lines.end(), logLines.begin(),
                  [total](float count) { return LogOfShare(count, total); });
 
-  double jointSum = 0;
-  for (int cell = 0; cell < Cells; ++cell)
+  std::array<float, CLREG_BINS> columnSums{};
+  for (int row = 0; row < Cells; row += CLREG_BINS)
   {
-    const float logShare = LogOfShare(joint[cell], total);
-    table[cell] = logShare - logLines[CLREG_BINS + cell % CLREG_BINS];
-    jointSum -= joint[cell] * logShare;
+    for (int n = 0; n < CLREG_BINS; ++n)
+    {
+      const float logShare = LogOfShare(joint[row + n], total);
+      table[row + n] = logShare - logLines[CLREG_BINS + n];
+      columnSums[n] -= joint[row + n] * logShare;
+    }
   }
-  const Table logRatios = Smoothed(table);
+  const double jointSum = std::accumulate(columnSums.begin(), columnSums.end(), 0.0);
+  const Table  logRatios = Smoothed(table);
   for (int cell = 0; cell < Cells; ++cell)
   {
     derivatives[cell] = InformationDerivative(logRatios.data(), cell, total, bins);

@@ -124,10 +124,10 @@ Planner::Completed(const Plan & plan, std::size_t index) const
   if (stage.levels.empty() && IsLinear(stage))
   {
     const auto next = plan.stages.begin() + static_cast<std::ptrdiff_t>(index) + 1;
+    const bool isAfterSearch = index == 0 && plan.start.method == StartKind::Best;
     const bool isBeforeSpline = !std::all_of(next, plan.stages.end(), IsLinear);
-    stage.levels = LinearLevels(index == 0 && plan.start.method == StartKind::Best,
-                                next != plan.stages.end() && IsLinear(*next), isBeforeSpline);
-    if (isBeforeSpline && m_Settings.quality != Quality::Best)
+    stage.levels = LinearLevels(isAfterSearch, next != plan.stages.end() && IsLinear(*next), isBeforeSpline);
+    if (isAfterSearch && isBeforeSpline && m_Settings.quality != Quality::Best)
     {
       Hasten(stage);
     }

@@ -94,7 +94,7 @@ struct Tuning
     int    linearIterations = 40;
     double linearMeanDecay = 0.9;
     double linearSquareDecay = 0.99;
-    int    haste = 3; ///< Before a deformation, a linear stage has steps that much longer, and fewer.
+    int    haste = 3; ///< Between a search and a deformation, linear steps are that much longer, and fewer.
     double hastyMeanDecay = 0.7;
 
     Efforts        ofLocalCorrelation{ { { 3, 4, 0.48 }, { 3, 5, 0.62 }, { 4, 5, 0.45 }, { 3, 5, 0.45 } } };

@@ -19,16 +19,21 @@ MoveBlockOfKnots(const KnotStep step, const float * field, Extent first, int cou
                               before != nullptr ? before + std::ptrdiff_t{ 4 } * n : nullptr));
   }
   const CellBlock<float> cells(WholeBox(step.padded), points);
-  const auto             plane = [&](int axis)
-  { return CornerBlock<float>(field + axis * CountOf(step.padded), step.padded, cells); };
-  const std::array corners{ plane(0), plane(1), plane(2) };
+  PointBlock<float>      held;
+  float * const          components[3] = { held.x, held.y, held.z };
+  for (int axis = 0; axis < 3; ++axis)
+  {
+    const CornerBlock<float> corners(field + axis * CountOf(step.padded), step.padded, cells);
+    CLREG_SIMD
+    for (int n = 0; n < count; ++n)
+    {
+      components[axis][n] = Trilinear(corners.At(n), cells.fractions.x[n], cells.fractions.y[n], cells.fractions.z[n]);
+    }
+  }
   for (int n = 0; n < count; ++n)
   {
-    const auto along = [&](int axis)
-    { return Trilinear(corners[axis].At(n), cells.fractions.x[n], cells.fractions.y[n], cells.fractions.z[n]); };
-    StoreKnotMove(&step, { first.x + n, first.y, first.z }, { points.x[n], points.y[n], points.z[n] },
-                  { along(0), along(1), along(2) }, before != nullptr ? before[4 * n + 3] : 1,
-                  moves + std::ptrdiff_t{ 4 } * n);
+    StoreKnotMove(&step, { first.x + n, first.y, first.z }, points.At(n), held.At(n),
+                  before != nullptr ? before[4 * n + 3] : 1, moves + std::ptrdiff_t{ 4 } * n);
   }
 }
 

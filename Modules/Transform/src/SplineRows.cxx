@@ -13,12 +13,38 @@ Blend(const Support<Real> & support, Real a, Real b, Real c, Real d)
 
 template <typename Real>
 CLREG_VECTORIZED void
-BlendRows(const Support<Real> support, const std::array<const Real *, 4> rows, Real scale, int count, Real * blended)
+BlendPlanes(const Support<Real> & given, const Real * first, std::ptrdiff_t step, int count, Real * blended)
 {
+  const Support<Real> support = given;
   CLREG_SIMD
   for (int n = 0; n < count; ++n)
   {
-    blended[n] = scale * Blend(support, rows[0][n], rows[1][n], rows[2][n], rows[3][n]);
+    blended[n] = Blend(support, first[n], first[n + step], first[n + 2 * step], first[n + 3 * step]);
+  }
+}
+
+// `slots` is laid out as SplineRows::m_Expanded.
+template <typename Real>
+CLREG_VECTORIZED void
+BlendRows(const Support<Real> &  given,
+          const PointMap<Real> & toVoxels,
+          const Real *           slots,
+          std::ptrdiff_t         width,
+          PointBlock<Real> &     moves)
+{
+  const Support<Real> support = given;
+  const int           count = moves.count;
+  Real * const        components[3] = { moves.x, moves.y, moves.z };
+  for (std::ptrdiff_t axis = 0; axis < 3; ++axis)
+  {
+    const auto         row = [&](int n) { return slots + (3 * ((support.first + n) & 3) + axis) * width; };
+    const Real * const rows[4] = { row(0), row(1), row(2), row(3) };
+    const Real         scale = toVoxels.m[5 * axis];
+    CLREG_SIMD
+    for (int n = 0; n < count; ++n)
+    {
+      components[axis][n] = scale * Blend(support, rows[0][n], rows[1][n], rows[2][n], rows[3][n]);
+    }
   }
 }
 
@@ -80,8 +106,7 @@ SplineRows<Real>::MoveTo(int y, int z)
     {
       const Support<Real> alongZ = SupportOfVoxel(m_Link, 2, z, m_Link.size.z);
       const Real *        first = m_ControlPoints + alongZ.first * planeStep + row * rowStep;
-      BlendRows<Real>(alongZ, { first, first + planeStep, first + 2 * planeStep, first + 3 * planeStep }, 1, rowStep,
-                      m_Reduced.data());
+      BlendPlanes(alongZ, first, planeStep, rowStep, m_Reduced.data());
       ExpandRow(m_Reduced.data(), m_AlongX.data(), m_Width, &m_Expanded[3 * (row % 4) * m_Width]);
       m_Held[row % 4] = { row, z };
     }
@@ -92,13 +117,7 @@ template <typename Real>
 void
 SplineRows<Real>::Evaluate(int first, PointBlock<Real> & moves) const
 {
-  const std::array<Real *, 3> components{ moves.x, moves.y, moves.z };
-  for (int axis = 0; axis < 3; ++axis)
-  {
-    const auto row = [&](int n) { return &m_Expanded[(3 * ((m_AlongY.first + n) % 4) + axis) * m_Width + first]; };
-    BlendRows<Real>(m_AlongY, { row(0), row(1), row(2), row(3) }, m_Link.fromGrid.m[5 * axis], moves.count,
-                    components[axis]);
-  }
+  BlendRows(m_AlongY, m_Link.fromGrid, &m_Expanded[first], m_Width, moves);
 }
 
 template class SplineRows<float>;
