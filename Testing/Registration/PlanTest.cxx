@@ -3,6 +3,7 @@
 #include "Jobs.h"
 #include "Painted.h"
 #include "clregErrors.h"
+#include "clregMapPoints.h"
 
 namespace clreg::testing::CLREG_THIS_FILE
 {
@@ -104,6 +105,39 @@ TEST_P(Plans, ReportEachLevelsIterationsAndCost)
     }
   }
   EXPECT_EQ(iterations, (std::map<std::string, int>{ { "rigid 1/1", 7 }, { "bspline 1/1", 6 } }));
+}
+
+// The links must take the left edge beyond the grids of the caller's field and spline.
+TEST_P(Plans, DoNotTearAtTheEdgeOfAnInitialFieldOrSpline)
+{
+  const Image fixed = Painted(Size, Centred(Size), [](const Vector & p) { return Texture({ p[0] - 1.5, p[1], 0 }); });
+  const Image far = Painted({ 120, 88, 1 }, AffineMap::Translation({ 30, 0, 0 }) * Centred({ 120, 88, 1 }),
+                            [](const Vector & p) {
+                              return Texture({ p[0] - 30, p[1], 0 });
+                            });
+  const Image field = fixed.Blank(PixelType::Float32, PixelKind::Vector, 2);
+  for (std::ptrdiff_t n = 0; n < 2 * CountOf(Size); ++n)
+  {
+    HostData(field.pixels)[n] = n % 2 == 0 ? 30 : 0;
+  }
+  const auto values = std::make_shared<std::vector<double>>(2 * 7 * 7);
+  std::fill_n(values->begin(), 7 * 7, 30);
+  const Spline spline{ Centred({ 7, 7, 1 }, { 24, 24, 1 }), { 7, 7, 1 }, { values, values->data() } };
+  settings.plan.stages = { { TransformKind::BSpline, { { "lncc" }, { "diffusion", 1 } }, { { 2 }, { 1 } } } };
+  for (const Chain & initial : { Chain{ DisplacementField{ field.View(), {} } }, Chain{ spline } })
+  {
+    settings.initial = initial;
+    const Chain found = Register(execution, { fixed.View(), {}, "fixed", {} }, { far.View(), {}, "moving", {} },
+                                 settings, fixed.Blank(PixelType::Float32).view)
+                          .transform;
+    const std::vector<Vector> points{ { -47.5, -20, 0 }, { -47.5, 10, 0 }, {}, { 47.5, 0, 0 } };
+    std::vector<Vector>       mapped = points;
+    MapPoints({}, found, mapped);
+    for (std::size_t n = 0; n < points.size(); ++n)
+    {
+      EXPECT_LT(Distance(mapped[n], { points[n][0] + 28.5, points[n][1], 0 }), 0.5) << n;
+    }
+  }
 }
 
 TEST_P(Plans, GetWhatTheyLeaveOpenFilledIn)

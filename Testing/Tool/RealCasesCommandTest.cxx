@@ -161,6 +161,7 @@ TEST_P(RealCaseCommands, TheExportedInverseOfAFarShiftedFieldIsRight)
   WriteImage(field, folder / "field.nii.gz", 1);
   const auto outcome = Register({ "--initial", folder / "field.nii.gz", "--export", "ants" });
   ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_EQ(report.at("verdict"), "good") << outcome.errors;
   for (const Vector & point : { Vector{}, Vector{ 9, -7, 4 }, Vector{ -11, 5, -3 } })
   {
     const Vector there = Mapped({ "transform.h5" }, point);

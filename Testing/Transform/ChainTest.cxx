@@ -1,6 +1,7 @@
 #include "BackendTest.h"
 #include "Oracles.h"
 #include "Shapes.h"
+#include "Transform/Extend.h"
 #include "Transform/MapGrid.h"
 #include "Transform/SplineTranspose.h"
 #include "clregMapPoints.h"
@@ -88,6 +89,24 @@ TEST_P(Chains, TransposeGathersEachControlPointsWeightedVoxels)
                                                      executor.Allocate(SplineTranspose::ScratchFloats(executor, axes)));
     EXPECT_TRUE(AllNear(executor.Download(gradient, expected.size()), expected, 2e-5)) << trial;
   }
+}
+
+TEST(Extending, KeepsWhatASplineDoesOnItsGridAndGoesOnBeyond)
+{
+  std::mt19937 random(1); // NOLINT(cert-msc51-cpp)
+  const Chain  given{ RandomSpline(random, { 20, 16, 12 }, {}, 4, 3) };
+  const Chain  extended = Extended(given, 0.1);
+  for (int n = 0; n < 20; ++n)
+  {
+    const Vector point{ 1.0 * n, 15 - 0.7 * n, 0.55 * n };
+    EXPECT_LT(Distance(Through(extended, point), Through(given, point)), 1e-12);
+  }
+  const auto & spline = std::get<Spline>(given[0]);
+  const Vector edge = spline.knotToWorld({ 1.001, 3, 3 });
+  const Vector beyond = spline.knotToWorld({ 0.999, 3, 3 });
+  EXPECT_GT(Distance(Through(given, beyond), Through(given, edge)), 0.1);
+  EXPECT_LT(Distance(Through(extended, beyond), Through(given, edge)), 0.02);
+  EXPECT_EQ(KnotCountOf(Extended(given, 100)), KnotCountOf(given));
 }
 
 TEST(Points, KeepDoublePrecisionThroughAChain)

@@ -52,9 +52,9 @@ NearestAffine(const std::vector<float> & places, const Index & size)
   return map;
 }
 
-// A lattice over the fixed image's box, less a share of it at each end.
+// A lattice over the fixed image's box.
 Volume
-ProbesOf(const Pair & pair, double margin)
+ProbesOf(const Pair & pair)
 {
   const ImageLevel & level = pair.fixed.At(1);
   const Index        voxels = IndexOf(level.image.size);
@@ -64,9 +64,9 @@ ProbesOf(const Pair & pair, double margin)
   for (int axis = 0; axis < 3; ++axis)
   {
     size[axis] = voxels[axis] > 1 ? ProbesAcross : 1;
-    steps[axis] = voxels[axis] > 1 ? (1 - 2 * margin) * lengths[axis] / (ProbesAcross - 1) : 1;
+    steps[axis] = voxels[axis] > 1 ? lengths[axis] / (ProbesAcross - 1) : 1;
   }
-  const AffineMap probeToWorld = AffineMap::Translation(pair.fixed.boxToWorld({ margin, margin, margin })) *
+  const AffineMap probeToWorld = AffineMap::Translation(pair.fixed.boxToWorld({})) *
                                  level.image.indexToWorld.WithoutOffset() * AffineMap::Scaling(steps);
   return { {}, ExtentOf(size), probeToWorld };
 }
@@ -100,7 +100,7 @@ VolumeFactorsOn(const Executor & executor, const Volume & grid, const PackedChai
 std::array<double, 2>
 VolumeChangeUnder(const Pair & pair, const PackedChain & chain)
 {
-  const Volume         probes = ProbesOf(pair, 0);
+  const Volume         probes = ProbesOf(pair);
   const std::ptrdiff_t count = CountOf(probes.size);
   std::vector<float>   changes = pair.executor.Download(VolumeFactorsOn(pair.executor, probes, chain).values, count);
   const auto           hundredth = [&](auto isBefore)
@@ -114,7 +114,7 @@ VolumeChangeUnder(const Pair & pair, const PackedChain & chain)
 AffineMap
 NearestAffineUnder(const Pair & pair, const PackedChain & chain)
 {
-  const Volume    probes = ProbesOf(pair, 0.1); // A caller's field ends in a step, which the border may cross.
+  const Volume    probes = ProbesOf(pair);
   const AffineMap toTarget = LinearPartOf(chain) * probes.indexToWorld;
   const Buffer    places = pair.executor.Allocate(3 * CountOf(probes.size));
   MapGrid(pair.executor, Compile<float>(chain, probes.indexToWorld, toTarget.Inverse()), probes.size, places);

@@ -5,6 +5,7 @@
 #include "Images/Starts.h"
 #include "Solver/Adam.h"
 #include "Solver/LevelObserver.h"
+#include "Transform/MapGrid.h"
 
 #include <algorithm>
 
@@ -12,17 +13,21 @@ namespace clreg
 {
 namespace
 {
-// Where the linear steps of a chain take the middle of the fixed image.
+// Where a chain takes the middle of the fixed image. Waits for the device if the chain bends.
 Vector
 MiddleAfter(const Pair & pair, const PackedChain & chain)
 {
-  Vector middle = pair.fixed.boxToWorld({ 0.5, 0.5, 0.5 });
-  for (const auto & step : chain.steps)
+  const Vector    middle = pair.fixed.boxToWorld({ 0.5, 0.5, 0.5 });
+  const AffineMap byLinearPart = AffineMap::Translation(LinearPartOf(chain)(middle));
+  if (!chain.controlPoints)
   {
-    const auto * map = std::get_if<AffineMap>(&step);
-    middle = map != nullptr ? (*map)(middle) : middle;
+    return byLinearPart({});
   }
-  return middle;
+  const Buffer place = pair.executor.Allocate(3);
+  MapGrid(pair.executor, Compile<float>(chain, AffineMap::Translation(middle), byLinearPart.Inverse()), { 1, 1, 1 },
+          place);
+  const std::vector<float> rest = pair.executor.Download(place, 3);
+  return byLinearPart({ rest[0], rest[1], rest[2] });
 }
 
 // The deviation of the fixed image's points along an axis, which weighs a turn against a shift.

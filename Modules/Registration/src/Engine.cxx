@@ -3,10 +3,12 @@
 #include "Auto/ChoosePlan.h"
 #include "Compute/Text.h"
 #include "Models/Unfold.h"
+#include "Plan/Stages.h"
 #include "Quality/Assess.h"
 #include "Quality/Verdict.h"
 #include "Resample/Warp.h"
 #include "Terms/Terms.h"
+#include "Transform/Extend.h"
 
 namespace clreg
 {
@@ -29,6 +31,18 @@ InputsOf(const Executor & executor, const RegistrationTask & task)
                                                (moving.type != PixelType::Float64 || executor.Info().hasDoubles));
   return { task.fixed, task.moving, isHeld ? Fetch(executor, moving).pixels : Buffer(),
            task.settings.guidance.HasGuides() };
+}
+
+// The caller's transform, ready for any links to go in front of it.
+Chain
+InitialOf(const RegistrationTask & task)
+{
+  const std::vector<Stage> & stages = task.settings.plan.stages;
+  const bool                 deforms = stages.empty() ? task.settings.transform == TransformKind::BSpline
+                                                      : !std::all_of(stages.begin(), stages.end(), IsLinear);
+  const Chain                given = task.settings.initial.value_or(Chain());
+  const Vector               spacings = task.fixed.image.indexToWorld.Scales();
+  return deforms ? Extended(given, 0.1 * std::min(spacings[0], spacings[1])) : given;
 }
 
 [[noreturn]] void
@@ -86,7 +100,7 @@ CompareWithInitial(const Pair &         pair,
   }
 }
 
-// Links come first, then the caller's initial steps, which are kept as they were given, in double, then one map.
+// Links come first, then the caller's initial steps, which are kept in double, then one map.
 Chain
 Unpacked(const Executor & executor, const FittedChain & packed, const Chain & initial)
 {
@@ -126,11 +140,12 @@ FittedChain
 FitAndAssess(const Executor &         executor,
              const Inputs &           inputs,
              const RegistrationTask & task,
+             const Chain &            given,
              Monitor &                monitor,
              RegistrationReport &     report)
 {
   const GuideSource guides(task.settings.guidance, report.warnings);
-  const PackedChain initial = Pack<float>(executor, task.settings.initial.value_or(Chain()));
+  const PackedChain initial = Pack<float>(executor, given);
   Pair              whole = inputs.Whole(executor, task.settings.dimension, monitor);
   monitor.EndPhase("prepare");
 
@@ -156,8 +171,9 @@ RegisterOn(const Executor & executor, const RegistrationTask & task)
   Monitor            monitor(executor, task.settings);
   RegistrationResult result;
   const Inputs       inputs = InputsOf(executor, task);
-  const FittedChain  chain = FitAndAssess(executor, inputs, task, monitor, result.report);
-  result.transform = Unpacked(executor, chain, task.settings.initial.value_or(Chain()));
+  const Chain        initial = InitialOf(task);
+  const FittedChain  chain = FitAndAssess(executor, inputs, task, initial, monitor, result.report);
+  result.transform = Unpacked(executor, chain, initial);
   WarpMoving(executor, inputs, chain, task, result);
   monitor.EndPhase("warp");
   result.report.stages = monitor.times;
