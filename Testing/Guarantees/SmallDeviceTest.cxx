@@ -137,7 +137,7 @@ TEST(SmallDevice, RespectsItsLargestBuffer)
 TEST(SmallDevice, LeavesARegistrationThatCannotFitToTheCPUBeforeItStarts)
 {
   const Layer          layer;
-  const ScopedVariable limit("CLREG_DEVICE_MEMORY_MB", "6");
+  const ScopedVariable limit("CLREG_DEVICE_MEMORY_MB", "5");
   const Job            job = RegistrationJobs({ 66, 66, 66 }).front();
   const std::size_t    uploaded = DeviceTraffic().uploadedBytes;
   const BackendReport  report = job.run({ Backend::Auto, 2, {}, {} }).report;

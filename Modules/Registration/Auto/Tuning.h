@@ -59,7 +59,7 @@ struct Tuning
   struct Trials
   {
     int    links = 2;
-    int    iterations = 5;
+    int    iterations = 10;      ///< With fewer, a free fit has yet to show its gain.
     double plainAgreement = 0.9; ///< Beyond it, no trial is needed to tell that the images have one contrast.
     double clearlyMoreAlignment = 0.03;
     double mostGainAskedOfFreeFit = 1.6;
@@ -140,6 +140,7 @@ struct Tuning
     double splineLandmarkWeight = 0.01;
     double linearLabelWeight = 2; ///< Over their share of the image. Labels are drawn to be trusted.
     double splineLabelWeight = 4;
+    int patience = 2; ///< On a link's iterations, since a guide pulls on few control points, and the rest must follow.
     double likeContrast = 0.5;
     double clearAlignment = 0.3;
     double leastSpreadShare = 0.05; ///< Of the image's breadth.
