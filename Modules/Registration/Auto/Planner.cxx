@@ -219,8 +219,9 @@ Planner::SplineLevels(Metric metric, const Likeness & likeness) const
     const double cell = VoxelsPerCell(metric, shrink, shrink == m_Pair.coarsestShrink, likeness);
     const double usual = (m_Settings.guidance.rigidMask ? std::min(cell, Tuned.levels.rigidRegionsCell) : cell) *
                          shrink * m_Pair.finestSpacing;
-    levels.push_back(
-      { shrink, iterations, step, 0, links, Cube(asked ? std::clamp(usual, *asked, *asked * shrink) : usual) });
+    const int patience = m_Settings.guidance.HasGuides() ? Tuned.guides.patience : 1;
+    levels.push_back({ shrink, patience * iterations, step, 0, links,
+                       Cube(asked ? std::clamp(usual, *asked, *asked * shrink) : usual) });
   }
   while (!asked && SavedBytes(levels) > Tuned.levels.mostSavedBytes)
   {
