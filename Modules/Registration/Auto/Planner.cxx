@@ -23,7 +23,7 @@ EffortOf(Metric metric, Quality quality, int shrink, bool isCoarsest)
 {
   const bool              isDense = metric == Metric::LocalCorrelation;
   const Tuning::Efforts & efforts = isDense ? Tuned.levels.ofLocalCorrelation : Tuned.levels.ofOthers;
-  auto [links, iterations, step] = efforts.at(shrink > 2 ? (isCoarsest ? 3 : 2) : shrink - 1);
+  const auto [links, iterations, step] = efforts.at(shrink > 2 ? (isCoarsest ? 3 : 2) : shrink - 1);
   switch (quality)
   {
     case Quality::Fast:

@@ -97,10 +97,10 @@ struct Tuning
     int    haste = 3; ///< Between a search and a deformation, linear steps are that much longer, and fewer.
     double hastyMeanDecay = 0.7;
 
-    Efforts        ofLocalCorrelation{ { { 3, 4, 0.48 }, { 3, 5, 0.62 }, { 4, 5, 0.45 }, { 3, 5, 0.45 } } };
+    Efforts        ofLocalCorrelation{ { { 3, 4, 0.48 }, { 3, 5, 0.62 }, { 4, 6, 0.41 }, { 3, 6, 0.41 } } };
     Efforts        ofOthers{ { { 2, 6, 0.24 }, { 2, 8, 0.24 }, { 2, 9, 0.24 }, { 2, 9, 0.24 } } };
     double         splineStep = 0.25;     ///< Of a level that the caller chose.
-    double         splineMeanDecay = 0.6; ///< A link has as few as three iterations, so its momentum must fade sooner.
+    double         splineMeanDecay = 0.6; ///< A link has as few as four iterations, so its momentum must fade sooner.
     double         splineSquareDecay = 0.82;
     double         rigidRegionsCell = 3;  ///< In voxels. A rigid region holds the control points within reach of it.
     double         mostSavedBytes = 90e6; ///< Of the default's control points.

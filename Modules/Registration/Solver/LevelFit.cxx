@@ -9,7 +9,7 @@ namespace clreg
 {
 namespace
 {
-constexpr double SlowingShareOfLink = 0.55;
+constexpr double SlowingShareOfLink = 0.55; // Of its iterations.
 
 /** The terms on one pair of images, while a link is fitted. They refer to its state, so it must not move. */
 class Comparison

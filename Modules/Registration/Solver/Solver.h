@@ -14,7 +14,7 @@ struct Problem
   Stage                  stage;
   PackedChain            before{};       ///< What has been fitted so far. A deformation's links go in front of it.
   std::vector<AffineMap> starts{};       ///< Of a linear stage: the maps to move, each of which follows `before`.
-  bool                   isTimed = true; ///< Each level is a phase of the report.
+  bool                   isTimed = true; ///< Each level is a phase of the report, with its cost.
 };
 
 struct Fit
