@@ -142,7 +142,7 @@ CLREG_STRUCT(ControlPointStep)
 {
   AdamStep    adam;
   float       lengthScale[3]; // For each component, turns millimetres into grid spacings. 0 where it must not move.
-  float perAxis; // 1 over the number of those that may.
+  float       perAxis;        // 1 over the number of those that may.
   float       bound;
   ControlGrid grid;
 };

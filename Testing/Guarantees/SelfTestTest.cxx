@@ -155,7 +155,7 @@ TEST(Driver, ThatSkipsAKernelFailsTheCheckOfItsProgram)
 TEST(Driver, ThatDropsOnePenaltyFailsItsCheck)
 {
   for (const auto & [name, argument] :
-       std::map<std::string, unsigned>{ { "diffusion", 1 }, { "strain", 3 }, { "consistency", 5 } })
+       std::map<std::string, unsigned>{ { "diffusion", 3 }, { "strain", 5 }, { "consistency", 7 } })
   {
     const Layer layer;
     layer.Blank("StepControlPoints", argument);

@@ -61,7 +61,8 @@ LinkGrid::Step(std::optional<int> onlyAxis) const
     const bool moves = IndexOf(voxels)[axis] > 1 && onlyAxis.value_or(axis) == axis;
     step.lengthScale[axis] = static_cast<float>(moves ? 1 / layout.knotToWorld.Scales()[axis] : 0);
   }
-  step.perAxis /= static_cast<float>(std::max<std::ptrdiff_t>(3 - std::count(step.lengthScale, step.lengthScale + 3, 0.0F), 1));
+  const auto still = static_cast<float>(std::count(step.lengthScale, step.lengthScale + 3, 0.0F));
+  step.perAxis = 1 / std::max(3 - still, 1.0F);
   return step;
 }
 
