@@ -54,7 +54,7 @@ CombineRows(const std::vector<double> & taps, const std::vector<const double *> 
 std::string
 OptionsFor(const PixelBuffer & input, int axis, int radius, int edges)
 {
-  std::string options = "-DREAL=" + OpenCLName(input.type) + " -DEDGES=" + std::to_string(edges);
+  const std::string options = "-DREAL=" + OpenCLName(input.type) + " -DEDGES=" + std::to_string(edges);
   if (edges != MirroredEdges)
   {
     return options + (radius <= 4 ? " -DWIDEST_UNROLLED=4" : " -DWIDEST_UNROLLED=8");
