@@ -66,6 +66,7 @@ ValueRangeOf(const Executor & executor, const Volume & image, const Buffer & mas
   {
     values.hotAbove = range.low + KeptFactor * bulk;
   }
+  // With less content the percentile below is the lowest value, which RobustRange takes many passes to close in on.
   if (range.low >= 0 && bulk > TopOfRange * width && ofContent.count > BrightGroundShare * summary.count)
   {
     const double upper = RobustRange(executor, image, mask, summary, BrightGroundShare).high - range.low;
