@@ -39,10 +39,10 @@ protected:
     const PackedChain chain;
     const Buffer scratch = executor.Allocate(std::max(3 * voxels, SplineTranspose::ScratchFloats(executor, grid.axes)));
     Buffer       points = executor.Upload(controlPoints);
-    const SplineTranspose transpose(executor, grid.axes);
-    LinkGradient          gradient(executor, transpose,
-                                   { executor.Upload(warped), UploadGradients(gradients), scratch, static_cast<int>(voxels) });
-    const LinkState state{ pair, chain, field, grid, points, gradient, executor.Upload(fixed), scratch, 1, &reverse };
+    const SplineTranspose  transpose(executor, grid.axes);
+    LinkGradient           gradient(executor, transpose,
+                                    { executor.Upload(warped), UploadGradients(gradients), scratch, static_cast<int>(voxels) });
+    const LinkState        state{ pair, chain, field, grid, points, gradient, executor.Upload(fixed), 1, &reverse };
     std::vector<BoundTerm> bound;
     for (const Term & term : terms)
     {

@@ -104,7 +104,7 @@ public:
         m_Comparisons.empty() ? fit.m_Work.selected : fit.m_Pair.executor.Allocate(m_Gradient.warp.voxels);
       m_Comparisons.emplace_back(group.terms,
                                  LinkState{ group.pair, fit.m_Chain, fit.m_Field, fit.m_Slab.grid, link.controlPoints,
-                                            m_Gradient, selected, fit.m_Work.scratch, fit.m_Level.shrink, reverse });
+                                            m_Gradient, selected, fit.m_Level.shrink, reverse });
     }
   }
 

@@ -79,8 +79,7 @@ public:
     : m_Pair(problem.stage.flattens ? WithoutShading(problem.pair, level.shrink) : problem.pair)
     , m_Stage(problem.stage)
     , m_Level(level)
-    , m_Count(static_cast<int>(starts.size()))
-    , m_Gradient(m_Pair.executor, m_Count)
+    , m_Gradient(m_Pair.executor, static_cast<int>(starts.size()))
   {
     const Volume &  moving = m_Pair.moving.At(1).image;
     const AffineMap axes = moving.indexToWorld.Orientation();
@@ -106,8 +105,8 @@ public:
   Step(int iteration) override
   {
     m_Step.adam = AdamStepAt(m_Stage.optimizer, iteration, StepLengthAt(m_Level, iteration, m_Pair.moving.spacing, 1));
-    StepPoses(m_Pair.executor, m_Gradient.ByEntry(m_Samples.Blocks()), m_Samples.Blocks(), m_Step, m_Count, m_Poses,
-              m_Gradient.maps);
+    StepPoses(m_Pair.executor, m_Gradient.ByEntry(m_Samples.Blocks()), m_Samples.Blocks(), m_Step, m_Gradient.count,
+              m_Poses, m_Gradient.maps);
     return true;
   }
 
@@ -115,10 +114,10 @@ public:
   void
   ReadInto(Fit & fit) const
   {
-    const std::vector<Pose> poses = m_Pair.executor.Download<Pose>(m_Poses, m_Count);
+    const std::vector<Pose> poses = m_Pair.executor.Download<Pose>(m_Poses, m_Gradient.count);
     fit.similarities = m_Gradient.Fits();
     fit.drawnSamples = m_Samples.count;
-    for (int n = 0; n < m_Count; ++n)
+    for (int n = 0; n < m_Gradient.count; ++n)
     {
       if (fit.similarities[n].samples >= FewestSamples)
       {
@@ -139,7 +138,7 @@ private:
       for (const Term & term : terms)
       {
         m_Terms.push_back(KindOf(term).forSamples(
-          term, { images, m_Samples, images.moving.At(m_Level.shrink), m_Gradient, m_Count, &before, worldToFrame }));
+          term, { images, m_Samples, images.moving.At(m_Level.shrink), m_Gradient, &before, worldToFrame }));
       }
     }
   }
@@ -147,9 +146,9 @@ private:
   void
   UploadPoses(const std::vector<AffineMap> & starts)
   {
-    std::vector<Pose>            poses(m_Count);
-    std::vector<PointMap<float>> toIndices(m_Count);
-    for (int n = 0; n < m_Count; ++n)
+    std::vector<Pose>            poses(m_Gradient.count);
+    std::vector<PointMap<float>> toIndices(m_Gradient.count);
+    for (int n = 0; n < m_Gradient.count; ++n)
     {
       poses[n].map = ToPointMap<float>(m_TargetToWorld.Inverse() * starts[n] * m_SourceToWorld);
       toIndices[n] = ComposeMaps(&m_Step.toIndex, &poses[n].map);
@@ -166,7 +165,6 @@ private:
   Pair                   m_Pair;
   const Stage &          m_Stage;
   const Level &          m_Level;
-  int                    m_Count; // Of maps.
   MapGradient            m_Gradient;
   Samples                m_Samples; // All images' lie in the same places.
   std::vector<BoundTerm> m_Terms;

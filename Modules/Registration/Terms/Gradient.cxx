@@ -99,7 +99,7 @@ MapGradient::ByEntry(int blocks)
   for (std::size_t n = 1; n < m_Metrics.size(); ++n)
   {
     AddWeighted(m_Executor, sum, n == 1 ? weightOf(0) : 1, m_Metrics[n].first->Gradient(), weightOf(n),
-                12 * m_Count * blocks);
+                12 * count * blocks);
   }
   return sum;
 }

@@ -33,7 +33,7 @@ public:
   {
     Buffer warped;
     Buffer gradients;
-    Buffer scratch;
+    Buffer scratch; ///< At least three planes, which any metric may overwrite.
     int    voxels;
   };
 
@@ -90,10 +90,10 @@ private:
 class MapGradient
 {
 public:
-  MapGradient(const Executor & executor, int count)
-    : maps(executor.Allocate<PointMap<float>>(count))
+  MapGradient(const Executor & executor, int mapCount)
+    : count(mapCount)
+    , maps(executor.Allocate<PointMap<float>>(count))
     , m_Executor(executor)
-    , m_Count(count)
   {
   }
 
@@ -118,11 +118,11 @@ public:
     return m_Metrics.front().first->Fits();
   }
 
-  const Buffer maps; ///< From the samples to moving indices.
+  const int    count; ///< Of maps. Only mutual information gets several.
+  const Buffer maps;  ///< From the samples to moving indices.
 
 private:
   const Executor &                                m_Executor;
-  int                                             m_Count;
   std::vector<std::pair<SampledMetric *, double>> m_Metrics;
   std::vector<double> m_Scales; // As of the first iteration, so that the host waits only once.
 };

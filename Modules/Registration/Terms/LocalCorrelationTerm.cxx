@@ -12,9 +12,9 @@ LocalCorrelationTerm()
     const CorrelationRule rule =
       CorrelationRuleFor(given.at("variance_floor"), given.at("covariance_floor"), given.at("emphasis"),
                          given.at(link.shrink > 1 ? "coarse_radius" : "radius") < CLREG_WINDOW_RADIUS);
-    return Similarity(
-      term, link,
-      std::make_shared<LocalCorrelation>(link.pair.executor, link.fixed, link.grid.voxels, rule, link.scratch));
+    return Similarity(term, link,
+                      std::make_shared<LocalCorrelation>(link.pair.executor, link.fixed, link.grid.voxels, rule,
+                                                         link.gradient.warp.scratch));
   };
   return { "lncc",
            Metric::LocalCorrelation,

@@ -17,7 +17,7 @@ MutualInformationTerm()
   {
     return Similarity(term, state,
                       std::make_shared<MutualInformation>(state.pair.executor, state.samples, state.moving.image,
-                                                          state.moving.mask, state.maps,
+                                                          state.moving.mask, state.gradient.count,
                                                           static_cast<int>(term.settings.at("bins"))));
   };
   return { "mi", Metric::MutualInformation, { { "bins", MostBins, FewestBins, MostBins, true } }, forLink, forSamples };

@@ -23,8 +23,7 @@ struct LinkState
   const LinkGrid &    grid;
   const Buffer &      controlPoints; ///< The link's, as the optimiser moves them.
   LinkGradient &      gradient;
-  Buffer              fixed;   ///< The level's values, as a VoxelMetric takes them.
-  Buffer              scratch; ///< Three planes, which any metric may overwrite.
+  Buffer              fixed; ///< The level's values, as a VoxelMetric takes them.
   int                 shrink = 1;
   const Field *       reverse = nullptr; ///< From the moving image back, on a level that has `consistency`.
   mutable Buffer      knotMoves{};
@@ -44,7 +43,6 @@ struct SampleState
   const Samples &     samples;
   const ImageLevel &  moving;
   MapGradient &       gradient;
-  int                 maps;             ///< Only mutual information gets several.
   const PackedChain * before = nullptr; ///< What the samples went through, and then
   AffineMap           worldToFrame{};   ///< this.
 };
