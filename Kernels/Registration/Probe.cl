@@ -1,7 +1,13 @@
-#include "Indexing.h"
 #include "ProbeMath.h"
+#include "VoxelKernels.h"
 
 #define MOST_ITEMS 256 // In a group.
+
+__kernel void
+MaskBlocks(Extent size, Extent blocks, int keepsHeldOut, __global const float * mask, __global float * restrict kept)
+{
+  AT_THIS_VOXEL(size, MaskBlocksAt(voxel, blocks, keepsHeldOut, mask, kept));
+}
 
 // A group's x is its block of probes, and its y is its side. `probes` may be null.
 __kernel void

@@ -2,19 +2,62 @@
 #ifndef clregProbeMath_h
 #define clregProbeMath_h
 
-#include "Portable.h"
+#include "SampleMath.h"
+#include "Voxel.h"
 
 CLREG_NAMESPACE_BEGIN
 
 // Prepared values that differ by no more are one value, but for the rounding of a blur.
 #define CLREG_FLAT_WITHIN 2e-6F
 
+#define CLREG_PROBES_PER_BLOCK 256
+
 CLREG_STRUCT(ProbeRule)
 {
   Extent size;
   int    step, count; // Every so many voxels.
   float  perSpacing[3];
+  Extent blocks; // If not 0, the image is cut into so many, and each block of probes lies in one that is held out.
 };
+
+// A quarter of the blocks are held out: those whose indices are all even, or all odd.
+CLREG_INLINE int
+IsHeldOut(Extent at, Extent size, Extent blocks)
+{
+  const int odd = at.x * blocks.x / size.x % 2 + at.y * blocks.y / size.y % 2 + at.z * blocks.z / size.z % 2;
+  return odd == 0 || odd == 3;
+}
+
+CLREG_INLINE void
+MaskBlocksAt(Voxel voxel, Extent blocks, int keepsHeldOut, CLREG_GLOBAL const float * mask, CLREG_GLOBAL float * kept)
+{
+  kept[voxel.offset] = IsHeldOut(voxel.at, voxel.size, blocks) != keepsHeldOut ? 0 : (mask ? mask[voxel.offset] : 1);
+}
+
+// Of the blocks with even indices. As many again with odd ones follow, of which some may lie beyond the image.
+CLREG_INLINE int
+EvenBlocks(Extent blocks)
+{
+  return (blocks.x + 1) / 2 * ((blocks.y + 1) / 2) * ((blocks.z + 1) / 2);
+}
+
+// Where a probe lies along an axis.
+CLREG_INLINE int
+ProbedVoxel(const ProbeRule * rule, int index, int axis)
+{
+  const int length = AlongAxis(rule->size, axis);
+  if (rule->blocks.x == 0)
+  {
+    return index * rule->step / StrideAlong(rule->size, axis) % length;
+  }
+  const Extent pairs = { (rule->blocks.x + 1) / 2, (rule->blocks.y + 1) / 2, (rule->blocks.z + 1) / 2 };
+  const int    number = index / CLREG_PROBES_PER_BLOCK;
+  const int block = number / StrideAlong(pairs, axis) % AlongAxis(pairs, axis) * 2 + number / EvenBlocks(rule->blocks);
+  const int across = AlongAxis(rule->blocks, axis);
+  const int first = (block * length + across - 1) / across;
+  const int end = ((block + 1) * length + across - 1) / across;
+  return first + (int)(Jitter((Unsigned)(3 * index + axis)) * (float)(end - first));
+}
 
 CLREG_STRUCT(Probe)
 {
@@ -46,8 +89,8 @@ ProbeAt(const ProbeRule * rule, const ProbedImages * images, int index, int side
 {
   const int size[3] = { rule->size.x, rule->size.y, rule->size.z };
   const int strides[3] = { 1, size[0], size[0] * size[1] };
-  int       n = index * rule->step;
-  int       at[3] = { n % size[0], n / size[0] % size[1], n / strides[2] };
+  int       at[3] = { ProbedVoxel(rule, index, 0), ProbedVoxel(rule, index, 1), ProbedVoxel(rule, index, 2) };
+  int       n = at[0] + at[1] * strides[1] + at[2] * strides[2];
   int       counts = 1;
   CLREG_UNROLL
   for (int axis = 0; axis < 3; ++axis)
@@ -78,7 +121,6 @@ ProbeAt(const ProbeRule * rule, const ProbedImages * images, int index, int side
 }
 
 #define CLREG_EDGE_SUMS 16
-#define CLREG_PROBES_PER_BLOCK 256
 
 // Where the sums over edges lie. A spread has the six entries of a symmetric matrix: the diagonal, then the rest.
 enum

@@ -65,6 +65,33 @@ TEST_P(Series, IsMovedToAVolumeOrToItsMeanPosition)
   EXPECT_LT(Distance(mean, {}), 1e-3);
 }
 
+TEST_P(Series, IsNotHeldBackByPaddingOrByAContrastThatChanges)
+{
+  size = { 64, 60, 1 };
+  for (const double change : { 0.0, 0.25 })
+  {
+    motions.clear();
+    volumes.clear();
+    for (int n = 0; n < 6; ++n)
+    {
+      const AffineMap back = motions.emplace_back(AnyMotion()).Inverse();
+      const auto      valueAt = [&](const Vector & p)
+      {
+        const double value = Texture(back(p));
+        return std::max(std::abs(p[0]), std::abs(p[1])) > 25
+                 ? 0
+                 : 3 + (1 - n * change) * value + n * change * std::sin(7 * value) + Uniform(0, 0.01);
+      };
+      volumes.push_back(Painted(size, Centred(size), valueAt));
+    }
+    const SeriesReport report = Corrected(execution, volumes, {}).report;
+    for (std::size_t n = 0; n < volumes.size(); ++n)
+    {
+      EXPECT_LT(ErrorOf(report, n), change > 0 ? 0.2 : 0.05) << n << ", " << change;
+    }
+  }
+}
+
 TEST_P(Series, OfFramesSurvivesAnotherContrastAFarMoveAndABlank)
 {
   size = { 56, 52, 1 };

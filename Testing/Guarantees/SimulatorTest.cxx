@@ -1,8 +1,11 @@
+#include "Auto/Trials.h"
 #include "BuildFacts.h"
 #include "Group/Fusion.h"
+#include "Intensity/Pointwise.h"
 #include "Intensity/Statistics.h"
 #include "Jobs.h"
 #include "Layer.h"
+#include "Metric/ShiftScores.h"
 #include "Series/StackFit.h"
 #include "Terms/Terms.h"
 #include "clregDevices.h"
@@ -25,6 +28,16 @@ RunGroupKernels()
   FuseLabels(executor, image, { { image.pixels, std::vector<std::uint16_t>(values.size(), 1) } }, true);
   FitStack(executor, volumes, image, TransformKind::Rigid, true, fits);
   AverageStack(executor, volumes, fits, image);
+  const Volume      whole = ToFloat(executor, volume.In());
+  const PooledEdges edges(executor, whole, {}, 2);
+  ShiftScores       search(edges, { -1, -1, -1 }, { 3, 4, 2 });
+  search.AddGroup(edges, { 0, edges.tensors.size() - 1 }, {});
+  search.Scores(executor);
+  const RegistrationSettings settings;
+  Monitor                    monitor(executor, settings);
+  const PreparedImage        prepared(executor, { volume.In(), volume.In(), "image", "mask" });
+  const Pair                 pair{ executor, prepared, prepared, 3, monitor };
+  Trials(pair, settings, {}).Linear(TransformKind::Rigid, false, {});
   executor.RunBatch(
     2, 0,
     [](std::size_t n, const Executor & own)
@@ -63,7 +76,11 @@ TEST(Kernels, AllRunOnSmallInputs)
     {
       continue; // They have no kernel of their own.
     }
-    settings.plan.stages = { { TransformKind::BSpline, terms, std::vector<Level>(2, { 1, 0, 0, 0, 0, { 6, 6, 6 } }) } };
+    if (kind.forLink != nullptr)
+    {
+      settings.plan.stages = { { TransformKind::BSpline, terms,
+                                 std::vector<Level>(2, { 1, 0, 0, 0, 0, { 6, 6, 6 } }) } };
+    }
     if (kind.forSamples != nullptr)
     {
       settings.plan.stages.push_back({ TransformKind::Rigid, terms, { { 1 } } });

@@ -95,9 +95,58 @@ CLREG_TEST_ON_BOTH_BACKENDS(Choices);
 TEST_P(Choices, StagesThatDoNotHelpAreDroppedButTheTransformKeepsItsForm)
 {
   EXPECT_EQ(Fit(Slices({}, Head, Head)), 0);
-  EXPECT_TRUE(Says("dropped the affine stage") && Says("dropped the bspline stage"));
+  EXPECT_TRUE(Says("chose the headers' alignment"));
+  EXPECT_TRUE(result.report.plan.stages.at(0).isDropped && result.report.plan.stages.at(1).isDropped);
   EXPECT_EQ(result.report.verdict, Verdict::Good);
   EXPECT_TRUE(std::holds_alternative<Spline>(result.transform.front()));
+}
+
+TEST_P(Choices, AStageThatWasAskedForAlwaysRuns)
+{
+  settings.transform = TransformKind::Rigid;
+  EXPECT_LT(Fit(Slices({}, Head, Head)), 0.02);
+  EXPECT_FALSE(result.report.plan.stages.at(0).isDropped);
+}
+
+TEST_P(Choices, TheModelIsTheLeastThatTheImagesSupport)
+{
+  const auto first = [this](const Vector & p) { return Texture({ 2 * p[0], 2 * p[1], 0 }) + Uniform(0, 0.04); };
+  const auto second = [this](const Vector & p) {
+    return std::sin(7 * Texture({ 2 * p[0], 2 * p[1], 0 })) + Uniform(0, 0.2);
+  };
+  EXPECT_LT(Fit(Slices(move, first, second)), 0.1);
+  EXPECT_TRUE(Says("chose a rigid map"));
+  Chain truth = move;
+  truth.emplace_back(AffineMap::Scaling({ 1.08, 0.95, 1 }));
+  EXPECT_LT(Fit(Slices(truth, first, second)), 0.1);
+  EXPECT_TRUE(Says("chose an affine map"));
+  truth.insert(truth.begin(), RandomSpline(random, Size, Centred(Size), 30, 4));
+  EXPECT_LT(Fit(Slices(truth, first, second)), 0.5);
+  EXPECT_TRUE(Says("deformation, which matched voxels that it was not fitted to"));
+}
+
+// The aperture and the shading stand still, and are far stronger than the vessels.
+TEST_P(Choices, VesselsAreAlignedAndNotTheApertureThatShowsThem)
+{
+  const Chain truth{ AffineMap::Translation({ 17, -11, 0 }) * Rotation(4, { 0, 0, 1 }) };
+  const auto  photograph = [&](const Chain & chain, double contrast)
+  {
+    return Painted(Size, Centred(Size),
+                   [&](const Vector & p)
+                   {
+                     const Vector q = Through(chain, p);
+                     const double vessel = std::exp(-std::pow(25 * (Texture({ 0.8 * q[0], 0.8 * q[1], 0 }) - 0.5), 2));
+                     const double radius = std::hypot(p[0], p[1]) / 51;
+                     return radius < 1 ? 0.6 - 0.1 * radius * radius + p[0] / 400 + contrast * vessel + Uniform(0, 0.01)
+                                       : 0;
+                   });
+  };
+  RealPair pair = Slices(truth, Head, Head);
+  pair.fixed.image = photograph(truth, 0.1);
+  pair.moving.image = photograph({}, -0.06);
+  EXPECT_LT(Fit(pair), 0.3);
+  EXPECT_TRUE(result.report.plan.fixedIgnored.beyondAperture && Says("the moving image's field of view"));
+  EXPECT_EQ(result.report.verdict, Verdict::Good);
 }
 
 TEST_P(Choices, AMoveOfATenthOfAVoxelIsNotDropped)

@@ -13,6 +13,8 @@ Judged(const std::function<void(Findings &, RegistrationReport &)> & change)
 {
   Findings           findings{ Rotation(40, { 1, 2, 3 }) * AffineMap::Scaling({ 1.3, 0.8, 1 }) };
   RegistrationReport report;
+  findings.runnerUpRatio = 0.6;
+  findings.correlation = [] { return 0.2; };
   report.overlap = 1;
   report.edgeAlignment = 0.3;
   report.edgeSharpness = 0.5;
@@ -47,6 +49,23 @@ TEST(Verdicts, NameEachSignOfFailure)
                       Judged([](auto &, RegistrationReport & report) { report.edgeAlignment = 0.03; }));
 }
 
+TEST(Verdicts, AFaintAlignmentCountsOnlyWithAnotherWitness)
+{
+  const auto faint = [](const std::function<void(Findings &)> & change)
+  {
+    const std::string verdict =
+      Judged([&](Findings & found, RegistrationReport & report) { report.edgeAlignment = 0.1, change(found); });
+    return verdict.substr(0, verdict.find(':'));
+  };
+  EXPECT_EQ(faint([](Findings &) {}), "doubtful");
+  EXPECT_EQ(faint([](Findings & found) { found.runnerUpRatio = 0.3; }), "good");
+  EXPECT_EQ(faint([](Findings & found) { found.runnerUpRatio = 0.3, found.voxels = 2000; }), "failed");
+  EXPECT_EQ(faint([](Findings & found) { found.runnerUpRatio = 0.3, found.areSmooth = true; }), "doubtful");
+  EXPECT_EQ(faint([](Findings & found) { found.guess = StartKind::Headers; }), "doubtful");
+  EXPECT_EQ(faint([](Findings & found) { found.guess = StartKind::Headers, found.correlation = [] { return 0.7; }; }),
+            "good");
+}
+
 TEST(Verdicts, ADeformationThatAlignsTheEdgesClearsAWeakLinearFit)
 {
   const auto change = [](Findings & found, RegistrationReport & report)
@@ -55,5 +74,8 @@ TEST(Verdicts, ADeformationThatAlignsTheEdgesClearsAWeakLinearFit)
     found.deformedAlignment = [] { return 0.65; };
   };
   EXPECT_EQ(Judged(change), "good: ");
+  const auto withBetterPlace = [&](Findings & found, RegistrationReport & report)
+  { change(found, report), found.runnerUpRatio = 2; };
+  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "in another position", Judged(withBetterPlace));
 }
 } // namespace clreg::testing::CLREG_THIS_FILE

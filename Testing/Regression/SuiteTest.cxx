@@ -15,11 +15,14 @@ TEST_P(RegressionOnSuite, EachKindKeepsItsAccuracyWithNoFoldAndAnHonestVerdict)
     double           worstMean;    // A few percent from today's, since another driver's rounding moves a fit that far.
     int              goodOnes = 3; // The first so many.
   };
-  std::vector<Kind> kinds{ { "hippocampus", { 1, 3, 5 }, 0.77 },    { "abdomen-mr", { 1, 3, 5 }, 0.825 },
-                           { "cardiac", { 1, 3, 5 }, 0.805 },       { "lpba", { 1, 3 }, 0.725 },
-                           { "head-to-brain", { 1 }, 0.645 },       { "liver", { 3, 5 }, 2.3 },
-                           { "histology", { 1, 3 }, 10.2 },         { "pet-ct", { 1, 3 }, 3, 1 },
-                           { "prostate-us-mr", { 1, 3, 5 }, 10, 0 } };
+  std::vector<Kind> kinds{ { "hippocampus", { 1, 3, 5 }, 0.77 },     { "abdomen-mr", { 1, 3, 5 }, 0.825 },
+                           { "cardiac", { 1, 3, 5 }, 0.805 },        { "lpba", { 1, 3 }, 0.725 },
+                           { "head-to-brain", { 1 }, 0.645 },        { "liver", { 3, 5 }, 2.3 },
+                           { "histology", { 1, 3 }, 10.2 },          { "pet-ct", { 1, 3 }, 1.5 },
+                           { "prostate-us-mr", { 1, 3, 5 }, 10, 0 }, { "abdomen-ct-mr", { 1 }, 0.55, 0 },
+                           { "retina", { 1, 3, 5 }, 3.8 },           { "limb-ct-mr", { 1, 3 }, 3.7 },
+                           { "brain-contrast", { 1 }, 0.3 },         { "echo", { 1 }, 0.82 },
+                           { "chest-xray", { 1, 3 }, 0.95 },         { "brain-us-mr", { 1 }, 4.2 } };
   kinds.resize(executor.OnDevice() && !IsOnGPU() ? 1 : kinds.size());
   if (!std::filesystem::exists(File("suite")))
   {

@@ -109,6 +109,61 @@ Slab(Side side, int axis, int first, int count)
 }
 
 Side
+Padded(Side side, int voxels)
+{
+  for (int axis = 0; axis < side.image.dimension; ++axis)
+  {
+    side = Slab(side, axis, -voxels, static_cast<int>(side.image.view.region.size[axis]) + 2 * voxels);
+  }
+  return side;
+}
+
+Side
+Bent(Side side, double share)
+{
+  const int    dimension = side.image.dimension;
+  const double breadth =
+    side.Spacing() * std::pow(static_cast<double>(side.image.view.region.Count()), 1.0 / dimension);
+  const auto moved = [&](const Vector & from, const Vector & at, double sign)
+  {
+    Vector to = from;
+    for (int axis = 0; axis < dimension; ++axis)
+    {
+      to[axis] += sign * share * breadth * std::sin(7 * at[(axis + dimension - 1) % dimension] / breadth + axis);
+    }
+    return to;
+  };
+  const auto bend = [&](const clreg::Image & image, bool isLabels)
+  {
+    const std::vector<double> values = NumbersOf(image);
+    const Extent              size = SizeOfImage(image);
+    const AffineMap           toIndex = image.view.indexToWorld.Inverse();
+    return Painted(size, image.view.indexToWorld,
+                   [&](const Vector & p)
+                   {
+                     Vector at = toIndex(moved(p, p, 1));
+                     for (int axis = 0; axis < 3; ++axis)
+                     {
+                       at[axis] = std::clamp(isLabels ? std::round(at[axis]) : at[axis], 0.0,
+                                             static_cast<double>(IndexOf(size)[axis] - 1));
+                     }
+                     return LinearAt(values, size, at);
+                   });
+  };
+  side.image = bend(side.image, false);
+  side.labels = side.labels ? std::optional(bend(*side.labels, true)) : std::nullopt;
+  for (Vector & point : side.points)
+  {
+    const Vector target = point;
+    for (int iteration = 0; iteration < 20; ++iteration)
+    {
+      point = moved(target, point, -1);
+    }
+  }
+  return side;
+}
+
+Side
 Shaded(const Side & side)
 {
   const Vector centre = side.Centre();

@@ -51,6 +51,14 @@ Repainted(Side side, const std::function<double(double, const Vector &)> & chang
 Side
 Slab(Side side, int axis, int first, int count);
 
+/** With so many voxels of 0 on every side. */
+Side
+Padded(Side side, int voxels);
+
+/** Bent by waves about as long as the image, whose height is this share of its breadth. Its truth is bent too. */
+Side
+Bent(Side side, double share);
+
 /** Times a smooth field from 0.5 to 1.5. */
 Side
 Shaded(const Side & side);

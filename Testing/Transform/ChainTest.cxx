@@ -107,6 +107,11 @@ TEST(Extending, KeepsWhatASplineDoesOnItsGridAndGoesOnBeyond)
   EXPECT_GT(Distance(Through(given, beyond), Through(given, edge)), 0.1);
   EXPECT_LT(Distance(Through(extended, beyond), Through(given, edge)), 0.02);
   EXPECT_EQ(KnotCountOf(Extended(given, 100)), KnotCountOf(given));
+
+  // Its first value already moves its edge, so no other is read.
+  const auto   first = std::make_shared<double>(5);
+  const Spline huge{ {}, { 500, 500, 400 }, first };
+  EXPECT_TRUE(ThrowsWith<InputError>("too many to continue", [&] { Extended({ huge }, 0.1); }));
 }
 
 TEST(Points, KeepDoublePrecisionThroughAChain)

@@ -12,7 +12,7 @@ namespace
 // As format version 1 has it, with every key.
 const std::string Whole = R"({"format_version": 1,
   "start": {"method": "matrix", "matrix": [[1, 0, 0, 0.1], [0, 1, 0, 0], [0, 0, 1, 0]], "from": "axes"},
-  "ignore": {"fixed": {"blank": 0}, "moving": {"blank": -1024, "above": 3000.5}},
+  "ignore": {"fixed": {"blank": 0, "beyond_aperture": true}, "moving": {"blank": -1024, "above": 3000.5}},
   "stages": [
     {"model": "rigid", "continues": false, "dropped": true, "flattens": true, "terms": [{"name": "mi", "weight": 1, "bins": 16}],
      "optimizer": {"name": "adam", "mean_decay": 0.9, "square_decay": 0.99},

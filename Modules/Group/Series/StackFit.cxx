@@ -4,6 +4,7 @@
 #include "Compute/Voxels.h"
 #include "Intensity/Pointwise.h"
 #include "Registration/Descent.h"
+#include "Registration/Padding.h"
 #include "Resample/Smooth.h"
 #include "Series/EdgeSamples.h"
 #include "SeriesProgram.h"
@@ -43,15 +44,40 @@ struct Stack
   }
 };
 
-// Calls `visit(stack, first)`. Where the device's memory runs out, it goes on with half as many volumes.
+// The grid of those voxels of an image, which are counted from its first.
+ImageView
+GridOf(const ImageView & image, const Region & part)
+{
+  Vector first{};
+  std::copy(part.start.begin(), part.start.end(), first.begin());
+  return { nullptr, image.type, { {}, part.size }, image.BufferToWorld() * AffineMap::Translation(first) };
+}
+
+void
+CopyPart(const ImageView & image, const Region & part, void * target)
+{
+  const std::size_t pixel = BytesOf(image.type);
+  const Index &     size = image.region.size;
+  for (std::int64_t row = 0; row < part.size[1] * part.size[2]; ++row)
+  {
+    const std::int64_t first =
+      ((part.start[2] + row / part.size[1]) * size[1] + part.start[1] + row % part.size[1]) * size[0] + part.start[0];
+    std::memcpy(static_cast<char *>(target) + row * part.size[0] * pixel,
+                static_cast<const char *>(image.pixels) + first * pixel, part.size[0] * pixel);
+  }
+}
+
+// Calls `visit(stack, first)`, with that part of each volume. Where the device's memory runs out, it goes on with half
+// as many volumes.
 template <typename TVisit>
 void
 ForEachStack(const Executor &               executor,
              const ImageGroup &             volumes,
              const std::vector<VolumeFit> & fits,
+             const Region &                 part,
              TVisit &&                      visit)
 {
-  const ImageView   grid = volumes.read(fits.front().volume).view;
+  const ImageView   grid = GridOf(volumes.read(fits.front().volume).view, part);
   const std::size_t voxels = executor.OnDevice() ? 1U << 25U : std::size_t{ 1U << 21U } * executor.Threads();
   std::size_t most = std::clamp<std::size_t>(std::min<std::size_t>(voxels, 1U << 27U) / grid.region.Count(), 1, 1024);
   for (std::size_t first = 0; first < fits.size();)
@@ -60,8 +86,7 @@ ForEachStack(const Executor &               executor,
     const Buffer      pixels = HostPool().Take(count * grid.Bytes());
     for (std::size_t n = 0; n < count; ++n)
     {
-      std::memcpy(HostData<char>(pixels) + n * grid.Bytes(), volumes.read(fits[first + n].volume).view.pixels,
-                  grid.Bytes());
+      CopyPart(volumes.read(fits[first + n].volume).view, part, HostData<char>(pixels) + n * grid.Bytes());
     }
     ImageView all{ pixels.get(), grid.type, grid.region, {} };
     all.region.size[2] *= static_cast<std::int64_t>(count);
@@ -226,19 +251,31 @@ FitStack(const Executor &         executor,
          bool                     isNear,
          std::vector<VolumeFit> & fits)
 {
-  const std::vector<double> blurs = BlursFor(reference);
+  // Padding stands still while the subject moves. A mean has none of its own, so it is cut as the volumes are.
+  const HeldImage one = volumes.read(fits.front().volume);
+  const Region    part = UnpaddedRegionOf(executor.OnHost(), one.view);
+  const bool      sharesGrid =
+    reference.region.size == one.view.region.size && reference.indexToWorld.rows == one.view.BufferToWorld().rows;
+  const Region ofReference = sharesGrid ? part : UnpaddedRegionOf(executor.OnHost(), reference.View());
+  FloatImage   unpadded;
+  unpadded.region = { {}, ofReference.size };
+  unpadded.indexToWorld = GridOf(reference.View(), ofReference).indexToWorld;
+  unpadded.pixels.resize(ofReference.Count());
+  CopyPart(reference.View(), ofReference, unpadded.pixels.data());
+
+  const std::vector<double> blurs = BlursFor(unpadded);
   std::vector<EdgeSamples>  levels;
   std::vector<Buffer>       samples;
   for (auto blur = isNear ? blurs.end() - 1 : blurs.begin(); blur != blurs.end(); ++blur)
   {
-    if (EdgeSamples edges(executor.OnHost(), reference, *blur, model); !edges.samples.empty())
+    if (EdgeSamples edges(executor.OnHost(), unpadded, *blur, model); !edges.samples.empty())
     {
       samples.push_back(executor.Upload(edges.samples));
       levels.push_back(std::move(edges));
     }
   }
   std::vector<VolumeFit> fitted = fits; // A device that fails must leave the starts as they were.
-  ForEachStack(executor, volumes, fits,
+  ForEachStack(executor, volumes, fits, part,
                [&](const Stack & stack, std::size_t first)
                {
                  std::vector<VolumeFit> some(&fits[first], &fits[first] + stack.count);
@@ -265,7 +302,7 @@ AverageStack(const Executor &               executor,
   const std::size_t voxels = mean.region.Count();
   const Buffer      sums = executor.Zeros(voxels);
   const Buffer      counts = executor.Zeros(voxels);
-  ForEachStack(executor, volumes, fits,
+  ForEachStack(executor, volumes, fits, UnpaddedRegionOf(executor.OnHost(), volumes.read(fits.front().volume).view),
                [&](const Stack & stack, std::size_t first)
                {
                  std::vector<StackedVolume> states(stack.count);

@@ -103,7 +103,7 @@ DrawSamples(const Executor &             executor,
             const CompiledChain<float> & chain)
 {
   const std::ptrdiff_t count = CountOf(lattice.cells);
-  Samples              samples{ executor.Allocate(4 * count), static_cast<int>(count) };
+  Samples              samples{ executor.Allocate(4 * count), static_cast<int>(count), lattice };
   if (executor.OnDevice())
   {
     executor.Launch({ MutualInformationProgram, "DrawSamples" }, OverItems(samples.count), fixed.values, mask,

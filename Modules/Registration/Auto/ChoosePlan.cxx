@@ -1,8 +1,8 @@
 #include "Auto/ChoosePlan.h"
 
+#include "Auto/ChooseModel.h"
 #include "Auto/GuidedPlan.h"
 #include "Auto/Place.h"
-#include "Auto/Trials.h"
 #include "Auto/Tuning.h"
 #include "Compute/Text.h"
 #include "Images/Starts.h"
@@ -11,6 +11,8 @@
 #include "Solver/Solver.h"
 #include "Solver/SplineFit.h"
 #include "Terms/Terms.h"
+
+#include <utility>
 
 namespace clreg
 {
@@ -41,9 +43,25 @@ ModelToSurvey(const Plan & plan)
   return IsLinear(*last) ? last->model : TransformKind::Affine;
 }
 
-void
-NoteIgnored(const std::string & side, const Ignored & ignored, std::vector<std::string> & choices)
+// What a survey starts out ignoring.
+Ignored
+ApertureAlone(const PreparedImage & image)
 {
+  return { {}, {}, image.view.aperture.values != nullptr };
+}
+
+void
+NoteIgnored(const std::string & side, const PreparedImage & image, std::vector<std::string> & choices)
+{
+  const Ignored & ignored = image.ignored;
+  if (image.view.unpadded)
+  {
+    choices.push_back("ignored the padding around the " + side + " image");
+  }
+  if (ignored.beyondAperture)
+  {
+    choices.push_back("ignored the rim of the " + side + " image's field of view, and what lies beyond it");
+  }
   if (ignored.blank)
   {
     choices.push_back("ignored where the " + side + " image is blank, at " + Figure(*ignored.blank, 2) +
@@ -74,12 +92,19 @@ public:
   {
     ExpectWork(*m_Pair, Planner(*m_Pair, settings), m_Plan);
     m_Initial.steps.emplace_back(AffineMap());
+    m_Plan.fixedIgnored.beyondAperture = m_Pair->fixed.ignored.beyondAperture;
+    m_Plan.movingIgnored.beyondAperture = m_Pair->moving.ignored.beyondAperture;
   }
 
   std::optional<ChosenPlan>
   Choose()
   {
     ChooseStart();
+    if (MayDropStages() && m_Draft.start.method == StartKind::Best && !IsLinear(m_Draft.stages.back()) &&
+        m_Placement.start.method != StartKind::Headers)
+    {
+      ChooseStages();
+    }
     PrepareGuides();
     for (std::size_t n = 0; n < m_Plan.stages.size(); ++n)
     {
@@ -91,13 +116,9 @@ public:
       {
         return {};
       }
-      else if (MayDropStages() && m_Draft.start.method == StartKind::Best)
-      {
-        DropLinearFitUnlessItHelps();
-      }
     }
-    NoteIgnored("fixed", m_Plan.fixedIgnored, m_Choices);
-    NoteIgnored("moving", m_Plan.movingIgnored, m_Choices);
+    NoteIgnored("fixed", m_Pair->fixed, m_Choices);
+    NoteIgnored("moving", m_Pair->moving, m_Choices);
     const std::vector<std::string> unused = UnusedGuides(m_Plan, m_Guides);
     m_Warnings.insert(m_Warnings.end(), unused.begin(), unused.end());
     return ChosenPlan{ m_Plan, m_Total.Whole(), *m_Pair, m_Survey, m_Choices, m_Warnings };
@@ -158,15 +179,15 @@ private:
       const PackedChain   given = m_Total.Whole();
       const TransformKind model = m_Plan.stages[0].model;
       PlacedPair          placed = Place(m_Inputs, *m_Pair, model, searches ? nullptr : &given);
-      if (searches && model == ModelToSurvey(m_Plan) && AreEqual(m_Plan.fixedIgnored, {}) &&
-          AreEqual(m_Plan.movingIgnored, {}))
+      if (searches && model == ModelToSurvey(m_Plan) && AreEqual(m_Plan.fixedIgnored, ApertureAlone(m_Pair->fixed)) &&
+          AreEqual(m_Plan.movingIgnored, ApertureAlone(m_Pair->moving)))
       {
         m_Survey = placed.AsSurvey();
       }
       m_Pair = std::make_unique<Pair>(std::move(placed.pair));
       m_Plan.fixedIgnored = m_Pair->fixed.ignored;
       m_Plan.movingIgnored = m_Pair->moving.ignored;
-      m_IsShaded = placed.placement.isShaded;
+      m_Placement = placed.placement;
       StartFrom(searches ? placed.placement.start : m_Plan.start);
     }
   }
@@ -178,7 +199,12 @@ private:
   {
     Stage & stage = m_Plan.stages[n] = Planner(*m_Pair, m_Settings).Completed(m_Draft, n);
     stage.flattens =
-      stage.flattens || (m_IsShaded && m_IsDefault && MetricOf(stage.terms) == Metric::MutualInformation);
+      stage.flattens || (m_Placement.isShaded && m_IsDefault && MetricOf(stage.terms) == Metric::MutualInformation);
+    if (m_IsDefault && !m_Pair->IsConstant() && !m_Placement.IsOneContrast() && m_Placement.relation.overlap > 0 &&
+        MetricOf(stage.terms) == Metric::MutualInformation)
+    {
+      stage.terms.push_back(EdgeTerm());
+    }
     AddGuidesTo(n);
     if (n > 0 && !stage.continues)
     {
@@ -193,38 +219,18 @@ private:
     return fit.overlapped || stage.continues;
   }
 
+  // The default's two stages.
   void
-  DropLinearFit(StartKind start, const std::string & reason)
+  ChooseStages()
   {
-    m_Plan.stages[0].isDropped = true;
-    m_Choices.push_back(std::string("dropped the ") + NameOf(m_Plan.stages[0].model) + " stage for the " +
-                        NameOf(start) + ", since " + reason);
-    StartFrom({ start });
-    PrepareGuides();
-  }
-
-  void
-  DropLinearFitUnlessItHelps()
-  {
-    const int            shrink = JudgingShrink(*m_Pair);
-    const Evidence       evidence = EvidenceUnder(*m_Pair, m_Total.Whole(), shrink, true);
-    const PlausibleStart plausible = PlausibleStartOf(*m_Pair);
-    const double         moved = m_Pair->VoxelsBetween(plausible.start.matrix, m_Total.linear, shrink);
-    if (LinearFitHelps(moved, evidence, plausible.evidence, !IsLinear(m_Plan.stages.back())))
-    {
-      m_MaySkipLinear = plausible.start.method == StartKind::Headers && moved > 1 &&
-                        m_Pair->moving.spacing == m_Pair->fixed.spacing &&
-                        plausible.evidence.relation.alignment > 0.5 * evidence.relation.alignment;
-      return;
-    }
-    m_IsGuess = moved > Tuned.search.distinctVoxels;
-    DropLinearFit(plausible.start.method, "it did not clearly align the images better");
-  }
-
-  Evidence
-  FineEvidence(const PackedChain & chain) const
-  {
-    return EvidenceUnder(*m_Pair, chain, FineJudgingShrink(*m_Pair));
+    const ModelChoice choice = ChooseModel(*m_Pair, m_Settings, m_Draft.stages[1], m_Placement);
+    m_Pair->monitor.EndPhase("trials");
+    m_Choices.push_back(choice.reason);
+    m_Draft.stages[0].model = choice.linear.value_or(m_Draft.stages[0].model);
+    m_Draft.stages[0].isDropped = !choice.linear;
+    m_Draft.stages[1].isDropped = !choice.deformation;
+    m_Deformation = choice.deformation;
+    StartFrom(choice.start);
   }
 
   PackedChain
@@ -239,91 +245,49 @@ private:
     return fit.chain;
   }
 
-  // Coarse levels cannot see a fine texture. Where nothing else guides them they drift, and if the texture repeats, the
-  // fine levels lock on to the wrong period. So a stage that loses similarity is tried again without them.
-  Evidence
-  RetryWithoutCoarseLevels(Stage & stage, const Evidence & before, PackedChain & chain)
+  // One that has no terms gets them from trials, which may also find that it is of no use.
+  Stage
+  CompletedDeformation(std::size_t n)
   {
-    constexpr int  fineLevels = 2;
-    const Evidence after = FineEvidence(chain);
-    if (after.information >= LeastKeptSimilarity * before.information || m_Settings.guidance.HasGuides() ||
-        stage.levels.size() <= fineLevels)
+    if (Stage & open = m_Draft.stages[n]; !m_Deformation && open.terms.empty() && !open.isDropped)
     {
-      return after;
+      // Between guides, a free fit would follow whatever such images happen to show.
+      RegistrationSettings settings = m_Settings;
+      if (settings.guidance.HasGuides() && settings.metric == Metric::Auto && !m_Pair->IsConstant() &&
+          RelationUnder(*m_Pair, m_Total.settled, FineJudgingShrink(*m_Pair)).alignment < LeastAlignment &&
+          std::abs(IntensityLineUnder(*m_Pair, m_Total.settled).correlation) < Tuned.choices.likeContrast)
+      {
+        settings.metric = Metric::MutualInformation;
+      }
+      const ModelChoice choice = ChooseDeformation(*m_Pair, settings, open, m_Total.settled, MayDropStages());
+      m_Pair->monitor.EndPhase("trials");
+      m_Choices.insert(m_Choices.end(), MayDropStages() ? 1 : 0, choice.reason);
+      m_Deformation = choice.deformation;
+      open.isDropped = !choice.deformation;
     }
-    Stage fine = stage;
-    fine.levels.erase(fine.levels.begin(), fine.levels.end() - fineLevels);
-    const PackedChain other = Solve({ *m_Pair, fine, m_Total.settled }).chain;
-    const Evidence    again = FineEvidence(other);
-    if (again.information <= after.information)
-    {
-      return after;
-    }
-    stage = fine;
-    chain = other;
-    return again;
-  }
-
-  DeformationChoice
-  ChooseTerms(const Stage & open, const Evidence & before) const
-  {
-    // Between guides, a free fit would follow whatever such images happen to show.
-    RegistrationSettings settings = m_Settings;
-    if (settings.guidance.HasGuides() && settings.metric == Metric::Auto && !m_Pair->IsConstant() &&
-        before.relation.alignment < LeastAlignment)
-    {
-      settings.metric = Metric::MutualInformation;
-    }
-    DeformationChoice choice = ChooseDeformation(*m_Pair, settings, open, m_Total.settled, before, m_MaySkipLinear);
-    m_Pair->monitor.EndPhase("trials");
-    return choice;
+    // A new start may have changed the images' scale, and so their levels.
+    const Planner              planner(*m_Pair, m_Settings);
+    const std::optional<Stage> chosen = std::exchange(m_Deformation, {});
+    return chosen ? planner.Completed(*chosen, MetricOf(chosen->terms), {}) : planner.Completed(m_Draft, n);
   }
 
   void
   AddDeformation(std::size_t n)
   {
     m_Total.Settle();
-    const Stage &     open = m_Draft.stages[n];
-    const Start       linearStart = m_Plan.start;
-    const Deformation linearFit = m_Total;
-    const Evidence    before = open.terms.empty() || open.levels.empty() ? FineEvidence(m_Total.settled) : Evidence();
-    const DeformationChoice choice = open.terms.empty()
-                                       ? ChooseTerms(open, before)
-                                       : DeformationChoice{ Planner(*m_Pair, m_Settings).Completed(m_Draft, n) };
-    Stage &                 stage = m_Plan.stages[n] = choice.stage;
-    if (choice.skipsLinear)
-    {
-      DropLinearFit(StartKind::Headers, "the deformation does as well without it");
-    }
+    Stage & stage = m_Plan.stages[n] = CompletedDeformation(n);
     AddGuidesTo(n);
     if (Planner(*m_Pair, m_Settings).Widens(stage))
     {
       m_Warnings.push_back(stage.name + ": the B-spline grid was widened, since control points stay two voxels apart");
     }
-
-    PackedChain    chain = stage.isDropped ? m_Total.settled : Deformed(stage);
-    const Evidence after =
-      open.levels.empty() && !stage.isDropped ? RetryWithoutCoarseLevels(stage, before, chain) : before;
-    if (MayDropStages() && m_Settings.metric == Metric::Auto && !DeformationHelps(before, after, m_IsGuess))
-    {
-      if (choice.skipsLinear) // The deformation was rejected, so return to the linear result.
-      {
-        m_Plan.stages[0].isDropped = false;
-        m_Choices.pop_back();
-        StartFrom(linearStart);
-        PrepareGuides();
-        m_Total = linearFit;
-      }
-      stage.isDropped = true;
-      m_Choices.emplace_back("dropped the bspline stage, since it did not clearly align the images better");
-    }
-    stage.isDropped ? AddIdleLink(*m_Pair, m_Total.settled) : void(m_Total.settled = chain);
+    stage.isDropped ? AddIdleLink(*m_Pair, m_Total.settled) : void(m_Total.settled = Deformed(stage));
   }
 
   const Inputs &               m_Inputs;
   const RegistrationSettings & m_Settings;
   const GuideSource &          m_Guides;
-  const Plan                   m_Draft;
+  Plan                         m_Draft;
   Plan                         m_Plan;
   bool                         m_IsDefault;
   PackedChain                  m_Initial;
@@ -332,9 +296,8 @@ private:
   std::optional<Survey>        m_Survey;
   std::vector<std::string>     m_Choices;
   std::vector<std::string>     m_Warnings;
-  bool                         m_IsShaded = false;
-  bool                         m_IsGuess = false; // The images settled no linear map, so the plausible start was kept.
-  bool                         m_MaySkipLinear = false;
+  Placement                    m_Placement;
+  std::optional<Stage>         m_Deformation; // Chosen, and yet to be fitted.
 };
 } // namespace
 
@@ -352,6 +315,9 @@ Survey
 SurveyFor(const Inputs & inputs, const Pair & pair, const Plan & plan)
 {
   const Monitor::Aside aside(pair.monitor);
-  return pair.IsConstant() ? Survey() : Place(inputs, inputs.Prepared(pair, {}, {}), ModelToSurvey(plan)).AsSurvey();
+  return pair.IsConstant() ? Survey()
+                           : Place(inputs, inputs.Prepared(pair, ApertureAlone(pair.fixed), ApertureAlone(pair.moving)),
+                                   ModelToSurvey(plan))
+                               .AsSurvey();
 }
 } // namespace clreg

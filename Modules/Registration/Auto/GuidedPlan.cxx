@@ -50,7 +50,7 @@ ChannelTerms(const Stage & stage, const Pair & images, Metric metric, const Pack
   if (isOurChoice)
   {
     const bool areAlike =
-      std::abs(RelationUnder(images, chain, FineJudgingShrink(images)).agreement) > Tuned.guides.likeContrast;
+      std::abs(RelationUnder(images, chain, FineJudgingShrink(images)).agreement) > Tuned.choices.likeContrast;
     metric = areAlike ? Metric::LocalCorrelation : Metric::MutualInformation;
   }
   return SimilaritiesFor(metric, isOurChoice, IntensityLineUnder(images, chain));

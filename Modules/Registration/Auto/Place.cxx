@@ -1,8 +1,9 @@
 #include "Auto/Place.h"
 
 #include "Auto/Blanks.h"
-#include "Auto/IntensityLine.h"
 #include "Auto/Tuning.h"
+#include "Quality/IntensityLine.h"
+#include "Quality/Verdict.h"
 
 namespace clreg
 {
@@ -29,28 +30,19 @@ struct Placer
              pair };
   }
 
-  // Shading pulls a fit aside where it is most of what tells the images apart. On a coarse level, it can be all that is
-  // left of a fine texture.
+  // Shading pulls a fit aside where it is most of what tells the images apart.
   PlacedPair
   CheckedForShading(const PlacedPair & shaded) const
   {
     const auto & [found, pair] = shaded;
-    if (found.relation.agreement > Tuned.trials.plainAgreement &&
-        found.relation.alignment > Tuned.ignoring.faintAlignment)
+    if (std::abs(found.relation.agreement) > Tuned.choices.oneContrast && found.relation.alignment > LeastAlignment)
     {
       const IntensityLine line = IntensityLineUnder(pair, ChainOf(found.start.matrix));
       PlacedPair          marked = shaded;
       marked.placement.isShaded = line.shading > line.residual / 2;
       return marked;
     }
-    if (initial != nullptr || found.relation.alignment > Tuned.ignoring.faintAlignment)
-    {
-      return shaded;
-    }
-    const Monitor::Aside aside(pair.monitor);
-    Placement            flat = RankStarts(pair, model, {}, true);
-    flat.isShaded = true;
-    return flat.relation.alignment > 2 * Tuned.ignoring.faintAlignment ? PlacedPair{ flat, pair } : shaded;
+    return shaded;
   }
 
   // The brightest voxels may instead be all that there is to align, as in an angiogram.
@@ -63,10 +55,13 @@ struct Placer
       return whole;
     }
     const Monitor::Aside aside(pair.monitor);
-    const PlacedPair     cool = Find(inputs.Prepared(pair, { pair.fixed.ignored.blank, pair.fixed.hotAbove },
-                                                     { pair.moving.ignored.blank, pair.moving.hotAbove }));
-    return cool.placement.relation.alignment > Tuned.ignoring.hotSpotAdvantage * found.relation.alignment ? cool
-                                                                                                          : whole;
+    const PlacedPair     cool =
+      Find(inputs.Prepared(pair, { pair.fixed.ignored.blank, pair.fixed.hotAbove, pair.fixed.ignored.beyondAperture },
+                           { pair.moving.ignored.blank, pair.moving.hotAbove, pair.moving.ignored.beyondAperture }));
+    const bool isClearer = cool.placement.runnerUpRatio < MostRunnerUpRatio && found.runnerUpRatio > MostRunnerUpRatio;
+    return isClearer || cool.placement.relation.alignment > Tuned.ignoring.hotSpotAdvantage * found.relation.alignment
+             ? cool
+             : whole;
   }
 
   // A free scale can stretch a stripped brain over a whole head, which hides the blank. So a rigid map is asked too,
@@ -85,8 +80,10 @@ struct Placer
       return whole;
     }
     const Monitor::Aside aside(pair.monitor);
-    const auto           without = [&](const Pair & like) {
-      return inputs.Prepared(like, { blanks[0], like.fixed.ignored.above }, { blanks[1], like.moving.ignored.above });
+    const auto           without = [&](const Pair & like)
+    {
+      return inputs.Prepared(like, { blanks[0], like.fixed.ignored.above, like.fixed.ignored.beyondAperture },
+                             { blanks[1], like.moving.ignored.above, like.moving.ignored.beyondAperture });
     };
     const PlacedPair again = Find(without(pair), { found.start });
     const auto       still = BlanksUnder(pair, ChainOf(again.placement.start.matrix));

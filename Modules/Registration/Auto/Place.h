@@ -14,8 +14,8 @@ struct PlacedPair
   Survey
   AsSurvey() const
   {
-    return { pair.fixed.ignored,           pair.moving.ignored,     placement.start.matrix,
-             placement.relation.alignment, placement.runnerUpRatio, placement.mirroredAlignment };
+    return { pair.fixed.ignored,      pair.moving.ignored,         placement.start.matrix, placement.relation.alignment,
+             placement.runnerUpRatio, placement.mirroredAlignment, placement.areSmooth };
   }
 };
 

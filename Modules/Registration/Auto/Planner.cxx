@@ -1,6 +1,7 @@
 #include "Auto/Planner.h"
 
 #include "Auto/Tuning.h"
+#include "Quality/Relation.h"
 #include "Terms/Terms.h"
 #include "clregErrors.h"
 
@@ -125,7 +126,8 @@ Planner::Completed(const Plan & plan, std::size_t index) const
   {
     const auto next = plan.stages.begin() + static_cast<std::ptrdiff_t>(index) + 1;
     const bool isAfterSearch = index == 0 && plan.start.method == StartKind::Best;
-    const bool isBeforeSpline = !std::all_of(next, plan.stages.end(), IsLinear);
+    const bool isBeforeSpline =
+      std::any_of(next, plan.stages.end(), [](const Stage & later) { return !IsLinear(later) && !later.isDropped; });
     stage.levels = LinearLevels(isAfterSearch, next != plan.stages.end() && IsLinear(*next), isBeforeSpline);
     if (isAfterSearch && isBeforeSpline && m_Settings.quality != Quality::Best)
     {
@@ -193,8 +195,9 @@ std::vector<Level>
 Planner::LinearLevels(bool isAfterSearch, bool isBeforeLinear, bool isBeforeSpline) const
 {
   const bool isFine = (!isBeforeSpline && m_Settings.quality != Quality::Fast) || m_Settings.quality == Quality::Best;
-  const int  first = std::max(m_Pair.coarsestShrink / (isAfterSearch ? 4 : isBeforeLinear ? 1 : 2), 1);
-  const int  last = isBeforeLinear ? first : std::min(first, !isBeforeSpline || isFine ? 1 : 2);
+  const int  first =
+    isAfterSearch ? FineJudgingShrink(m_Pair) : std::max(m_Pair.coarsestShrink / (isBeforeLinear ? 1 : 2), 1);
+  const int          last = isBeforeLinear ? first : std::min(first, !isBeforeSpline || isFine ? 1 : 2);
   std::vector<Level> levels;
   for (int shrink = first; shrink >= last; shrink /= 2)
   {

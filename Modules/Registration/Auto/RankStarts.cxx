@@ -1,10 +1,11 @@
 #include "Auto/RankStarts.h"
 
+#include "Auto/Candidates.h"
+#include "Auto/RankByEdges.h"
 #include "Auto/Search.h"
-#include "Auto/Tuning.h"
 #include "Images/Contrast.h"
 #include "Images/Inputs.h"
-#include "Solver/Solver.h"
+#include "Quality/Verdict.h"
 
 #include <algorithm>
 #include <utility>
@@ -14,73 +15,11 @@ namespace clreg
 namespace
 {
 
-struct Candidate
-{
-  StartKind from;
-  AffineMap map;
-  double    score = 0;
-  double    shared = 0; // The overlap, in samples.
-
-  bool
-  IsMirrored() const
-  {
-    return map.Determinant() < 0;
-  }
-};
-using Candidates = std::vector<Candidate>;
-
-void
-Append(Candidates & candidates, const std::vector<AffineMap> & trials)
-{
-  for (const AffineMap & trial : trials)
-  {
-    candidates.push_back({ StartKind::Matrix, trial });
-  }
-}
-
-// Overruling the headers is held against a start. So are overruling the other guesses, a large turn and a large scale.
-double
-TrustIn(const Candidate & candidate, int dimension)
-{
-  const auto rows = candidate.map.Orientation().rows;
-  const bool isTurned =
-    !candidate.IsMirrored() && rows[0][0] + rows[1][1] + rows[2][2] < 1 + 2 * Tuned.search.cosineOfLargeTurn;
-  const bool isScaled = std::abs(std::log(MeanScaleOf(candidate.map, dimension))) > std::log(Tuned.search.largeScale);
-  return (candidate.from == StartKind::Headers  ? Tuned.search.trustInHeaders
-          : candidate.from == StartKind::Matrix ? 1 / Tuned.search.trustInHeaders
-                                                : 1) /
-         (isTurned ? Tuned.search.doubtOfLargeMove : 1) / (isScaled ? Tuned.search.doubtOfLargeMove : 1);
-}
-
-/** Starts that are fitted together on one level. */
-struct Round
-{
-  TransformKind model;
-  Tuning::Round effort;
-  int           shrink;
-  int           samples;
-  Candidates    candidates;
-  bool          isTimed = true;
-};
-
-Fit
-Solved(const Pair & pair, const Round & round)
-{
-  const Level     level{ round.shrink, round.effort.iterations, round.effort.step, round.samples };
-  const Optimizer adam{ "adam", round.effort.meanDecay, Tuned.levels.linearSquareDecay };
-  Problem         problem{
-    pair, { round.model, { { "mi", 1, { { "bins", round.effort.bins } } } }, { level }, adam }, {}, {}, round.isTimed
-  };
-  std::transform(round.candidates.begin(), round.candidates.end(), std::back_inserter(problem.starts),
-                 std::mem_fn(&Candidate::map));
-  return Solve(problem);
-}
-
 // Best first. Mutual information flatters a small overlap, which is taken off.
 Candidates
 Fitted(const Pair & pair, const Round & round)
 {
-  const Fit                       fitted = Solved(pair, round);
+  const Fit                       fitted = Solved(pair, round, { { "mi", 1, { { "bins", round.effort.bins } } } });
   const Candidates &              candidates = round.candidates;
   const std::vector<SampledFit> & fits = fitted.similarities;
   const std::vector<AffineMap> &  maps = fitted.maps;
@@ -139,7 +78,7 @@ Shortlist(const Pair & pair, const Candidates & ranked, int shrink, double apart
 
 // The guesses, and the best of many trials after a short fit.
 Candidates
-Entrants(const Pair & pair, TransformKind model, bool isTexture)
+Entrants(const Pair & pair, TransformKind model)
 {
   const bool    rotates = model != TransformKind::Translation;
   const Guesses guesses = GuessesFor(pair);
@@ -147,7 +86,7 @@ Entrants(const Pair & pair, TransformKind model, bool isTexture)
   const int     samples = std::min(pair.SampleCount(shrink, Tuned.search.trialSamples), RoughSamples / 2);
   Round         unscaled{ rotates ? TransformKind::Rigid : model, Tuned.search.trials, shrink, samples, {}, false };
   Round         scaled{ TransformKind::Similarity, Tuned.search.trials, shrink, samples, {}, false };
-  Append(unscaled.candidates, ShiftTrials(pair, isTexture));
+  Append(unscaled.candidates, ShiftTrials(pair));
   if (rotates)
   {
     Append(unscaled.candidates, RotationTrials(pair, guesses));
@@ -186,7 +125,7 @@ Winner(const Pair & pair, const Candidates & finalists)
     {
       continue;
     }
-    const Relation relation = RelationUnder(pair, { { next.map }, {} }, JudgingShrink(pair));
+    const Relation relation = RelationUnder(pair, { { next.map }, {} }, JudgingShrink(pair), !next.IsMirrored());
     const double   score =
       next.score * std::max(relation.alignment, 0.01) * std::sqrt(next.shared) * TrustIn(next, pair.dimension);
     if (next.IsMirrored())
@@ -210,48 +149,75 @@ Winner(const Pair & pair, const Candidates & finalists)
 }
 
 bool
-IsFlat(const PreparedImage & image)
+AreOfOneDimension(const Pair & pair)
 {
-  return std::count(image.lengths.begin(), image.lengths.end(), 0.0) > 0;
+  const auto isFlat = [](const PreparedImage & image)
+  { return std::count(image.lengths.begin(), image.lengths.end(), 0.0) > 0; };
+  return pair.dimension == 2 || !(isFlat(pair.fixed) || isFlat(pair.moving));
 }
+
 } // namespace
 
+bool
+Placement::IsOneContrast() const
+{
+  return std::abs(relation.agreement) > Tuned.choices.oneContrast && relation.alignment > WeakAlignment;
+}
+
+bool
+Placement::IsConfirmed() const
+{
+  return relation.alignment > 2 * LeastAlignment && relation.peak > LeastSharpness * relation.alignment &&
+         relation.agreement > Tuned.choices.likeContrast && runnerUpRatio < DecisiveRunnerUpRatio;
+}
+
 Placement
-RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & further, bool removesShading)
+RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & further)
 {
   // Samples of the smaller image all count wherever it lies, so it is the one to move about. A slice keeps its plane.
-  if (2 * given.moving.room < given.fixed.room &&
-      (given.dimension == 2 || !(IsFlat(given.fixed) || IsFlat(given.moving))))
+  if (2 * given.moving.room < given.fixed.room && AreOfOneDimension(given))
   {
     std::vector<Start> reversed = further;
     for (Start & start : reversed)
     {
       start.matrix = start.matrix.Inverse();
     }
-    Placement found = RankStarts(given.Swapped(), model, reversed, removesShading);
+    Placement found = RankStarts(given.Swapped(), model, reversed);
     found.start.matrix = found.start.matrix.Inverse();
     found.unscaled = found.unscaled.Inverse();
     return found;
   }
 
-  const int  coarsest = given.coarsestShrink;
-  const int  next = JudgingShrink(given);
-  const auto seen = [&](int shrink)
-  { return removesShading ? WithoutShading(given, shrink) : Stretched(given, shrink); };
-  const Pair          pair = seen(coarsest);
-  const TransformKind rigid = model == TransformKind::Translation ? model : TransformKind::Rigid;
-  const Candidates    shortlist =
-    Fitted(pair, { rigid, Tuned.search.shortlist, coarsest, pair.SampleCount(coarsest, RoughSamples),
-                   Entrants(pair, model, removesShading) });
+  const int           coarsest = given.coarsestShrink;
+  const int           next = JudgingShrink(given);
+  const Pair          pair = Stretched(given, coarsest);
+  const TransformKind rigid = RigidAtMost(model);
+  const Candidates    shortlist = Fitted(
+       pair, { rigid, Tuned.search.shortlist, coarsest, pair.SampleCount(coarsest, RoughSamples), Entrants(pair, model) });
 
   Candidates finalists = Shortlist(pair, shortlist, coarsest, Tuned.search.distinctVoxels);
+  if (!finalists.empty() && model != TransformKind::Translation)
+  {
+    // A subject that is nearly symmetric fits best mirrored just where it fits best as it is.
+    const Vector    middle = pair.fixed.boxToWorld({ 0.5, 0.5, 0.5 });
+    const AffineMap best = finalists.front().map;
+    for (const AffineMap & mirror : MirrorTrials(pair, { {}, {}, best(middle) }))
+    {
+      Append(finalists, { mirror * best });
+    }
+  }
   for (const Start & start : further)
   {
     finalists.push_back({ start.from, start.matrix });
   }
-  finalists =
-    Fitted(seen(next), { model, Tuned.search.finalists, next, pair.SampleCount(next, RoughSamples / 2), finalists });
+  finalists = Fitted(Stretched(given, next),
+                     { model, Tuned.search.finalists, next, pair.SampleCount(next, RoughSamples / 2), finalists });
   Placement found = Winner(given, Shortlist(pair, finalists, next, Tuned.search.distinctVoxelsOfFinalists));
+  if (found.relation.alignment < WeakAlignment && found.start.method != StartKind::Headers && AreOfOneDimension(given))
+  {
+    found.areSmooth = AreSmooth(given);
+    found = found.areSmooth || found.IsConfirmed() ? found : RankByEdges(given, model, found);
+  }
   found.start.matrix.rows[2] = pair.dimension == 2 ? AffineMap().rows[2] : found.start.matrix.rows[2];
   const auto unscaled = std::find_if(shortlist.begin(), shortlist.end(),
                                      [](const Candidate & one) { return std::abs(one.map.Determinant() - 1) < 1e-3; });

@@ -13,13 +13,19 @@ struct Placement
   double    mirroredAlignment = 0; ///< As in Survey.
   double    runnerUpRatio = 0;     ///< Likewise.
   bool      isShaded = false;      ///< Linear fits do better with shading taken out.
+  bool      areSmooth = false;     ///< As in Survey.
+
+  /** Whether the edges plainly show that. */
+  bool
+  IsOneContrast() const;
+
+  /** Whether like edges peak here, and no other place comes near. */
+  bool
+  IsConfirmed() const;
 };
 
 /** Fits guesses, the trials of a search and any `further` starts in three rounds, each of which keeps the best. `model`
- * is the freest that the map may have. Textures do better if it `removesShading`. */
+ * is the freest that the map may have. */
 Placement
-RankStarts(const Pair &               given,
-           TransformKind              model,
-           const std::vector<Start> & further = {},
-           bool                       removesShading = false);
+RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & further = {});
 } // namespace clreg

@@ -129,11 +129,9 @@ RotationTrials(const Pair & pair, const Guesses & guesses)
 }
 
 std::vector<AffineMap>
-ShiftTrials(const Pair & pair, bool isDense)
+ShiftTrials(const Pair & pair)
 {
-  const int       across = !isDense              ? Tuned.search.shiftsAcross
-                           : pair.dimension == 2 ? Tuned.search.shiftsAcrossFlatTexture
-                                                 : Tuned.search.shiftsAcrossSolidTexture;
+  const int       across = Tuned.search.shiftsAcross;
   const AffineMap axes = pair.moving.At(1).image.indexToWorld.Orientation();
   const Vector    moving = pair.moving.boxToWorld.Scales();
   const Vector    fixed = LengthsAlong(axes, pair.fixed.boxToWorld);

@@ -9,9 +9,9 @@ namespace clreg
 std::vector<AffineMap>
 RotationTrials(const Pair & pair, const Guesses & guesses);
 
-/** Of the fixed image across the moving one. A texture needs them dense, having no outline to draw it in from afar. */
+/** Of the fixed image across the moving one. */
 std::vector<AffineMap>
-ShiftTrials(const Pair & pair, bool isDense);
+ShiftTrials(const Pair & pair);
 
 /** From half the size to twice. */
 std::vector<AffineMap>

@@ -27,12 +27,25 @@ WeightOfSquares(const IntensityLine & line)
 {
   const auto   fading = [](double value, double harmless) { return std::clamp(2 - value / harmless, 0.0, 1.0); };
   const double residual = std::max(line.residual, Tuned.terms.leastResidual);
-  return line.gain <= 0 ? 0
-                        : fading(line.bend, Tuned.terms.harmlessBend) *
-                            fading(line.shading, Tuned.terms.harmlessShadingShare * residual) *
-                            Tuned.terms.weightPerPrecision / residual;
+  return line.gain <= 0 || line.correlation < 0 ? 0
+                                                : fading(line.bend, Tuned.terms.harmlessBend) *
+                                                    fading(line.shading, Tuned.terms.harmlessShadingShare * residual) *
+                                                    Tuned.terms.weightPerPrecision / residual;
 }
 } // namespace
+
+bool
+Likeness::IsOneContrast() const
+{
+  return std::abs(agreement) > (std::abs(line.correlation) > Tuned.choices.oneContrast ? Tuned.choices.likeContrast
+                                                                                       : Tuned.choices.oneContrast);
+}
+
+bool
+Likeness::HasUnexplainedEdges() const
+{
+  return std::abs(line.correlation) > std::max(Tuned.choices.likeContrast, 3 * alignment);
+}
 
 std::vector<Term>
 SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line)
@@ -49,7 +62,8 @@ SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line)
   };
   if (metric == Metric::LocalCorrelation)
   {
-    return { correlation(Tuned.terms.varianceFloor, Tuned.terms.covarianceFloor, 2),
+    return { correlation(Tuned.terms.varianceFloor,
+                         std::copysign(Tuned.terms.covarianceFloor, line.correlation + Tuned.choices.likeContrast), 2),
              { "ssd", WeightOfSquares(line), { { "gain", line.gain }, { "offset", line.offset } } } };
   }
   // Between contrasts each makes up for the other: one is misled by shading, and the other by noise.
@@ -77,6 +91,12 @@ LinearTermFor(Metric metric)
 {
   return { NameOf(metric == Metric::Correlation || metric == Metric::MeanSquares ? metric
                                                                                  : Metric::MutualInformation) };
+}
+
+Term
+EdgeTerm()
+{
+  return { "ngf", Tuned.choices.edgeWeight };
 }
 
 void

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "Auto/IntensityLine.h"
+#include "Quality/IntensityLine.h"
 
 // What suits a deformation that one metric drives.
 namespace clreg
@@ -13,6 +13,14 @@ struct Likeness
 {
   IntensityLine line{};
   double        alignment = 0; ///< Of their edges, on the level that judges deformations.
+  double        agreement = 0; ///< Likewise.
+
+  bool
+  IsOneContrast() const;
+
+  /** Whether the values agree far better than the edges, as where a linear map has left like images apart. */
+  bool
+  HasUnexplainedEdges() const;
 };
 
 double
@@ -21,6 +29,10 @@ VoxelsPerCell(Metric metric, int shrink, bool isCoarsest, const Likeness & liken
 /** For a linear model. */
 Term
 LinearTermFor(Metric metric);
+
+/** What joins mutual information in a linear stage, unless the images plainly have one contrast. */
+Term
+EdgeTerm();
 
 /** Of a deformation that the metric drives. `isOurChoice` allows a sum of two. */
 std::vector<Term>

@@ -1,8 +1,9 @@
 #include "Auto/Trials.h"
 
 #include "Auto/Tuning.h"
-#include "Images/Starts.h"
+#include "Quality/Verdict.h"
 #include "Solver/Solver.h"
+#include "Terms/Terms.h"
 
 #include <algorithm>
 
@@ -10,6 +11,32 @@ namespace clreg
 {
 namespace
 {
+const char *
+NameOfDeformation(Metric metric)
+{
+  return metric == Metric::MutualInformation  ? "a stiff deformation"
+         : metric == Metric::LocalCorrelation ? "a free deformation"
+                                              : "a supple deformation";
+}
+
+// That might suit the images, from that of the stiffest deformation to that of the freest. Between smooth images of two
+// kinds, any but the stiffest would align what it likes.
+std::vector<Metric>
+MetricsFor(const Likeness & likeness, int dimension, bool areSmooth)
+{
+  const bool isUnexplained = likeness.HasUnexplainedEdges();
+  if (likeness.IsOneContrast() || (isUnexplained && (dimension == 2 || areSmooth)))
+  {
+    return { Metric::LocalCorrelation };
+  }
+  const bool areUnlike =
+    std::abs(likeness.agreement) < Tuned.choices.likeContrast && likeness.alignment < WeakAlignment;
+  std::vector<Metric> metrics;
+  metrics.insert(metrics.end(), isUnexplained ? 0 : 1, Metric::MutualInformation);
+  metrics.insert(metrics.end(), areUnlike && !areSmooth ? 1 : 0, Metric::SelfSimilarity);
+  metrics.insert(metrics.end(), areSmooth ? 0 : 1, Metric::LocalCorrelation);
+  return metrics;
+}
 
 Stage
 WithoutConsistency(Stage stage)
@@ -23,125 +50,148 @@ WithoutConsistency(Stage stage)
   return stage;
 }
 
-// Forward only, and on the levels that are coarser than the one that judges it.
-Evidence
-Tried(Pair pair, Stage stage, const PackedChain & before)
+// Always leaves one.
+Stage
+OnLevels(Stage stage, int coarsest, int finest)
 {
-  const Monitor::Aside aside(pair.monitor);
-  const auto isTooFine = [judging = FineJudgingShrink(pair)](const Level & level) { return level.shrink <= judging; };
-  stage.levels.erase(std::remove_if(stage.levels.begin() + 1, stage.levels.end(), isTooFine), stage.levels.end());
-  for (Level & level : stage.levels)
-  {
-    level.links = std::min(level.links, Tuned.trials.links);
-    level.iterations = Tuned.trials.iterations;
-  }
-  pair.guides = std::make_shared<Guides>();
-  return EvidenceUnder(pair, Solve({ pair, WithoutConsistency(stage), before }).chain, FineJudgingShrink(pair));
+  std::vector<Level> & levels = stage.levels;
+  const auto           isTooFine = [finest](const Level & level) { return level.shrink < finest; };
+  const auto           isTooCoarse = [coarsest](const Level & level) { return level.shrink > coarsest; };
+  levels.erase(std::remove_if(levels.begin() + 1, levels.end(), isTooFine), levels.end());
+  levels.erase(std::remove_if(levels.begin(), levels.end() - 1, isTooCoarse), levels.end() - 1);
+  return stage;
 }
 
-// A free fit gains more than a stiff one even from noise, or by dragging one contrast's edges onto another's. So it
-// must gain much more by both measures, the more so the less the edges agree in sign.
-bool
-PrefersFlexibleFit(const Evidence & none, const Evidence & stiff, const Evidence & free)
-{
-  const double needed = std::min(1 + 2 * (1 - std::abs(stiff.relation.agreement)), Tuned.trials.mostGainAskedOfFreeFit);
-  const auto   earns = [needed](double before, double ofStiff, double ofFree)
-  { return ofFree - before > needed * std::max(ofStiff - before, 0.0); };
-  return earns(none.information, stiff.information, free.information) &&
-         earns(none.relation.alignment, stiff.relation.alignment, free.relation.alignment);
-}
-
-double
-ScoreOf(const Evidence & evidence)
-{
-  return evidence.information * evidence.relation.alignment;
-}
 } // namespace
 
-PlausibleStart
-PlausibleStartOf(const Pair & pair)
+// The edges' alignment is akin to local correlation, and so flatters a deformation that was fitted by that.
+Gain
+Trial::Over(const Trial & other) const
 {
-  const int  shrink = JudgingShrink(pair);
-  const auto weighed = [&](const Start & start) {
-    return PlausibleStart{ start, EvidenceUnder(pair, { { start.matrix }, {} }, shrink) };
-  };
-  const PlausibleStart headers = weighed({ StartKind::Headers });
-  if (pair.VoxelsBetween({}, BetweenCentres(pair), 1) < 0.01)
-  {
-    return headers;
-  }
-  const PlausibleStart centres = weighed({ StartKind::Centres, BetweenCentres(pair) });
-  const auto           score = [](const PlausibleStart & one)
-  { return std::max(one.evidence.relation.alignment, 0.0) * std::sqrt(one.evidence.relation.overlap); };
-
-  // Images of two sizes that share their first voxel have lost their origins.
-  const bool areTrusted = headers.evidence.relation.overlap > Tuned.trials.trustedOverlap &&
-                          pair.VoxelsBetween({}, MapOf({ StartKind::Origins }, pair), 1) > 0.01;
-  return score(centres) > score(headers) + (areTrusted ? 1 : -2) * Tuned.trials.clearlyMoreAlignment ? centres
-                                                                                                     : headers;
+  const bool isFlattered =
+    deformation && !other.deformation && MetricOf(deformation->terms) == Metric::LocalCorrelation;
+  return { score, other.score, isFlattered ? Tuned.choices.flatteredEdgeShare : Tuned.choices.edgeShare };
 }
 
 bool
-LinearFitHelps(double moved, const Evidence & evidence, const Evidence & plausible, bool deforms)
+Trial::Beats(const Trial & stiffer, double share) const
 {
-  const double odds = OddsOf(evidence.relation) / OddsOf(plausible.relation);
-  if (moved < Tuned.trials.subvoxelMove)
-  {
-    // Interpolation alone changes the measures as much as such a move, unless the images are the same. So it is kept,
-    // if no deformation will make up for it.
-    return deforms ? odds > Tuned.trials.oddsForSubvoxelMove : odds > 1 || plausible.relation.alignment < 0.9999;
-  }
-  const auto needed = [moved](double most)
-  { return 1 + std::min(Tuned.trials.gainPerSquaredVoxel * moved * moved, most); };
-  return !SaysLittle(evidence.relation) &&
-         (odds > needed(Tuned.trials.mostOddsAsked) ||
-          evidence.information > needed(Tuned.trials.mostInformationAsked) * plausible.information);
-}
-
-DeformationChoice
-ChooseDeformation(const Pair &                 pair,
-                  const RegistrationSettings & settings,
-                  const Stage &                open,
-                  const PackedChain &          before,
-                  const Evidence &             none,
-                  bool                         maySkipLinear)
-{
-  const IntensityLine line = IntensityLineUnder(pair, before);
-  const auto          drivenBy = [&](Metric metric)
-  {
-    const Stage stage = Planner(pair, settings).Completed(open, metric, { line, none.relation.alignment });
-    return before.controlPoints ? WithoutConsistency(stage) : stage; // There is no reverse to go on from.
-  };
-  if (settings.metric != Metric::Auto)
-  {
-    return { drivenBy(settings.metric) };
-  }
-  const Stage             free = drivenBy(Metric::LocalCorrelation);
-  std::optional<Evidence> ofFree;
-  if (none.relation.agreement < Tuned.trials.plainAgreement)
-  {
-    const Stage    stiff = drivenBy(Metric::MutualInformation);
-    const Evidence ofStiff = Tried(pair, stiff, before);
-    ofFree = Tried(pair, free, before);
-    if (ofStiff.relation.agreement < Tuned.trials.plainAgreement && !PrefersFlexibleFit(none, ofStiff, *ofFree))
-    {
-      return { stiff };
-    }
-  }
-
-  // Where organs slide, a linear fit drags what stood still along with them.
-  return { free, maySkipLinear && ScoreOf(Tried(pair, free, { { AffineMap() }, {} })) >
-                                    Tuned.trials.tie * ScoreOf(ofFree ? *ofFree : Tried(pair, free, before)) };
+  const Gain gain = Over(stiffer);
+  return !gain.Harms() && gain.Whole() > (isExpected ? -gain.error : share * Tuned.choices.clearGain - gain.error / 2);
 }
 
 bool
-DeformationHelps(const Evidence & before, const Evidence & after, bool followsGuess)
+Trial::ClearlyBeats(const Trial & other) const
 {
-  if (followsGuess)
+  const Gain gain = Over(other);
+  return !gain.Harms() && gain.Whole() - gain.error > Tuned.choices.clearGain;
+}
+
+Trials::Trials(const Pair & pair, const RegistrationSettings & settings, const Stage & open)
+  : m_Pair(pair)
+  , m_Settings(settings)
+  , m_Open(open)
+  , m_HeldOut(pair)
+  , m_Aside(pair.monitor)
+{
+}
+
+Trial
+Trials::Scored(const std::string & name, const PackedChain & chain) const
+{
+  return { name, chain, m_HeldOut.ScoreOf(chain) };
+}
+
+Trial
+Trials::Linear(TransformKind model, bool isOneContrast, const AffineMap & start) const
+{
+  const int             shrink = FineJudgingShrink(m_Pair);
+  const Tuning::Round & effort = Tuned.search.finalists;
+  Stage                 stage{ model,
+               { { "mi" } },
+               { { shrink, effort.iterations, effort.step, m_Pair.SampleCount(shrink, RoughSamples) } } };
+  stage.optimizer.meanDecay = effort.meanDecay;
+  stage.terms.insert(stage.terms.end(), isOneContrast ? 0 : 1, EdgeTerm());
+  stage = Planner(m_Pair, m_Settings).Completed(stage, Metric::MutualInformation, {});
+  return Scored(model == TransformKind::Rigid ? "a rigid map" : "an affine map",
+                { { Solve({ m_HeldOut.training, stage, {}, { start } }).maps.front() }, {} });
+}
+
+Trial
+Trials::Deformation(const Trial & before, bool areSmooth) const
+{
+  const Relation     relation = RelationUnder(m_Pair, before.chain, FineJudgingShrink(m_Pair));
+  const Likeness     likeness{ IntensityLineUnder(m_Pair, before.chain), relation.alignment, relation.agreement };
+  std::vector<Trial> trials;
+  for (const Metric metric : m_Settings.metric != Metric::Auto ? std::vector{ m_Settings.metric }
+                                                               : MetricsFor(likeness, m_Pair.dimension, areSmooth))
   {
-    return after.relation.alignment > before.relation.alignment + 2 * Tuned.trials.clearlyMoreAlignment;
+    trials.push_back(Rough(StageFor(metric, likeness, before.chain), before.chain));
   }
-  return OddsOf(after.relation) > Tuned.trials.gainOfDeformation * OddsOf(before.relation) ||
-         after.information > Tuned.trials.gainOfDeformation * before.information;
+  const auto isBeaten = [&](const Trial & other) { return trials.back().ClearlyBeats(other); };
+  if (!isBeaten(before) || !std::all_of(trials.begin(), trials.end() - 1, isBeaten))
+  {
+    std::transform(trials.begin(), trials.end(), trials.begin(),
+                   [&](const Trial & rough) { return Refined(rough, before); });
+  }
+  Trial best = trials.front();
+  for (auto freer = trials.begin() + 1; freer != trials.end(); ++freer)
+  {
+    // Correlation drags one contrast's edges onto another's, which the score can mistake for a gain.
+    const bool isSupple = best.deformation && MetricOf(best.deformation->terms) == Metric::SelfSimilarity;
+    best = (isSupple ? freer->ClearlyBeats(best) : freer->Beats(best)) || best.Over(before).Harms() ? *freer : best;
+  }
+  // Where the contrast explains nothing, a small part may have moved, and the held-out blocks may all lie elsewhere.
+  best.isExpected = likeness.HasUnexplainedEdges() || (std::abs(likeness.agreement) > Tuned.choices.oneContrast &&
+                                                       std::abs(likeness.line.correlation) > Tuned.choices.sameValues);
+  return best;
+}
+
+Trial
+Trials::Rough(const Stage & stage, const PackedChain & before) const
+{
+  return Deformed(stage, before, MostShrink, JudgingShrink(m_Pair));
+}
+
+Stage
+Trials::StageFor(Metric metric, const Likeness & likeness, const PackedChain & before) const
+{
+  Stage stage = Planner(m_Pair, m_Settings).Completed(m_Open, metric, likeness);
+  if (metric == Metric::SelfSimilarity && m_Settings.metric == Metric::Auto && m_Open.levels.empty())
+  {
+    // Its descriptors cost several times as much as the other terms, and add little on the finest levels.
+    stage = OnLevels(stage, MostShrink, std::max(FineJudgingShrink(m_Pair), 2));
+  }
+  return before.controlPoints ? WithoutConsistency(stage) : stage; // There is no reverse to go on from.
+}
+
+// Only the finest level that judges shows a small deformation. Coarse ones can do harm, where they see shading and no
+// structure, or slip by a period of a fine texture.
+Trial
+Trials::Refined(const Trial & rough, const Trial & before) const
+{
+  const int   fine = FineJudgingShrink(m_Pair);
+  const Stage stage = rough.deformation.value_or(m_Open);
+  if (rough.Over(before).Harms() && stage.levels.front().shrink > JudgingShrink(m_Pair) && m_Open.levels.empty() &&
+      !m_Settings.guidance.HasGuides())
+  {
+    return Deformed(OnLevels(stage, JudgingShrink(m_Pair), 1), before.chain, MostShrink, fine);
+  }
+  return fine < JudgingShrink(m_Pair) ? Deformed(stage, rough.chain, fine, fine) : rough;
+}
+
+Trial
+Trials::Deformed(const Stage & stage, const PackedChain & before, int coarsest, int finest) const
+{
+  Stage brief = WithoutConsistency(OnLevels(stage, coarsest, finest));
+  for (Level & level : brief.levels)
+  {
+    level.links = std::min(level.links, Tuned.choices.links);
+    level.iterations = Tuned.choices.iterations;
+  }
+  Trial trial = Scored(NameOfDeformation(MetricOf(stage.terms)), Solve({ m_HeldOut.training, brief, before }).chain);
+  trial.deformation = stage;
+
+  return trial;
 }
 } // namespace clreg

@@ -25,15 +25,14 @@ struct Tuning
     Round finalists{ 20, 0.45, 0.7, 32 }; ///< Of the best of those, on the next.
     int   trialSamples = 2048;
 
-    double                shiftShare = 0.28;            ///< Of the longer image, on each axis, that shifts reach.
-    int                   shiftsAcross = 3;             ///< On each axis.
-    int                   shiftsAcrossFlatTexture = 15; ///< A texture has no outline to draw it in from afar.
-    int                   shiftsAcrossSolidTexture = 7;
+    double                shiftShare = 0.28; ///< Of the longer image, on each axis, that shifts reach.
+    int                   shiftsAcross = 3;  ///< On each axis.
     std::array<double, 6> scales{ 0.5, 0.63, 0.8, 1.25, 1.6, 2.0 };
 
     std::size_t keptStarts = 4;
     std::size_t keptScales = 2;
     double      runnerUpShare = 0.6;  ///< Of the best score, for a start to stay in.
+    double      rivalShare = 0.4;     ///< The same for a rigid fit of edges, which the whole model may yet improve.
     double      distinctVoxels = 1.5; ///< Starts that end closer are one.
     double      distinctVoxelsOfFinalists = 2;
     double      informationByChance = 0.1; ///< For each cell of the histogram, over the voxels that fill them.
@@ -48,31 +47,31 @@ struct Tuning
   struct Ignoring
   {
     double hotSpotAdvantage = 1.1; ///< In alignment, from leaving the brightest voxels out.
-    double faintAlignment = 0.15;  ///< Below it, the search is tried again without shading.
 
     double hiddenEdges = 0.1;                ///< The share of the other image's edges that a blank must hide.
     double hiddenEdgesBetweenOutlines = 0.2; ///< Where both have a blank background, whose outlines hide a tenth.
     double shareOfABackground = 0.1;
   } ignoring;
 
-  /** The choices between fits. */
-  struct Trials
+  /** The choice of a model. */
+  struct Choices
   {
-    int    links = 2;
-    int    iterations = 10;      ///< With fewer, a free fit has yet to show its gain.
-    double plainAgreement = 0.9; ///< Beyond it, no trial is needed to tell that the images have one contrast.
+    int    links = 2; ///< Of a trial, on each level.
+    int    iterations = 8;
+    double blocks = 250; ///< That the images' common part is cut into, for some to be held out.
+    double blocksInAPlane = 400;
+    double scoreFloor = 0.05;  ///< Added to an alignment or to mutual information, before a ratio is taken.
+    double clearGain = 0.14;   ///< On the held-out blocks. A difference of contrast alone gives a freer model less.
+    double oneContrast = 0.9;  ///< The share of the edges that are brighter on the same side, less the others.
+    double sameValues = 0.95;  ///< Their correlation, between two scans by one method.
+    double likeContrast = 0.5; ///< The same, or a correlation, for images that are roughly alike.
     double clearlyMoreAlignment = 0.03;
-    double mostGainAskedOfFreeFit = 1.6;
-    double tie = 0.995;          ///< For skipping the linear stage, where organs slide.
-    double trustedOverlap = 0.3; ///< For the headers to come before the centres.
-
-    double subvoxelMove = 0.5; ///< Interpolation alone changes the measures as much as such a move.
-    double oddsForSubvoxelMove = 1.05;
-    double gainPerSquaredVoxel = 0.02; ///< Asked of a linear fit, for its move from the plausible start.
-    double mostOddsAsked = 0.25;
-    double mostInformationAsked = 0.18;
-    double gainOfDeformation = 1.01;
-  } trials;
+    double slightLinearGain = 0.55; ///< Over the headers. Below it, a deformation is tried from those too.
+    double edgeShare = 2.0 / 3;     ///< Of a gain. The rest is that of mutual information.
+    double flatteredEdgeShare = 0.5;
+    double tie = 0.01;
+    double edgeWeight = 12; ///< Of `ngf`, where mutual information has 1.
+  } choices;
 
   /** What a deformation spends on one level. A link converges in few iterations, so it is more links that reach
    * further. */
@@ -121,7 +120,7 @@ struct Tuning
     Penalties ofLocalCorrelation{ 0.125, 0.65, 0.22, 0.06, 0.005, 0.015 };
     Penalties ofInformation{ 3, 0.25, 1, 0.1, 0.05, 0.03 };
     Penalties ofOthers{ 0.1, 0, 0.05, 0.06, 0.05, 0.003 };
-    double    inAPlane = 4; ///< On local correlation's, since a control point has that much fewer voxels to go by.
+    double    inAPlane = 2; ///< On local correlation's, since a control point has fewer voxels to go by.
 
     double varianceFloor = 1e-3;
     double covarianceFloor = 5e-4;
@@ -141,7 +140,6 @@ struct Tuning
     double linearLabelWeight = 2; ///< Over their share of the image. Labels are drawn to be trusted.
     double splineLabelWeight = 4;
     int patience = 2; ///< On a link's iterations, since a guide pulls on few control points, and the rest must follow.
-    double likeContrast = 0.5;
     double clearAlignment = 0.3;
     double leastSpreadShare = 0.05; ///< Of the image's breadth.
     double leastMissShare = 0.02;   ///< Likewise. Landmarks are seldom placed better.

@@ -44,7 +44,8 @@ CentroidsOf(const Labels & labels)
 PreparedImage
 OnLevelsOf(const Executor & executor, const RegistrationImage & input, const PreparedImage & like, bool heedsMask)
 {
-  const PreparedImage own(executor, input, &like, {}, {}, 1, true);
+  const FieldOfView   whole;
+  const PreparedImage own(executor, input, &like, {}, {}, 1, true, &whole);
   PreparedImage       placed = like;
   placed.range = own.range;
   placed.isConstant = own.isConstant;

@@ -27,7 +27,8 @@ BackgroundOf(const Execution & execution, const ImageView & image)
     ResampleOn(host, image, {}, { thinned.data(), view.type, region, view.indexToWorld },
                { Interpolation::Nearest, true, {} });
   }
-  const Volume  values = ToFloat(host, view);
+  const Volume  padded = ToFloat(host, view);
+  const Volume  values = WithoutPadding(host, padded, FieldOfViewOf(host, padded));
   const Summary summary = Summarize(host, values, {});
   if (summary.count == 0 || summary.minimum == summary.maximum)
   {

@@ -7,7 +7,7 @@ namespace clreg
 inline bool
 AreEqual(const Ignored & a, const Ignored & b)
 {
-  return a.blank == b.blank && a.above == b.above;
+  return a.blank == b.blank && a.above == b.above && a.beyondAperture == b.beyondAperture;
 }
 
 /** The images as they were given, to be prepared for whatever is tried. */
@@ -18,9 +18,9 @@ struct Inputs
   Buffer                    movingPixels;          ///< As Fetch returned them, or empty.
   bool                      mayBeConstant = false; ///< Since guides say what they do not.
 
-  /** With nothing ignored. */
+  /** With nothing ignored but what lies beyond an aperture, and that only if the plan will or may. */
   Pair
-  Whole(const Executor & executor, int dimension, Monitor & monitor) const;
+  Whole(const Executor & executor, const RegistrationSettings & settings, Monitor & monitor) const;
 
   /** `like` with these voxels ignored, and with the moving image's levels at the scale of `linear`. An image for which
    * that changes nothing is not prepared again. */

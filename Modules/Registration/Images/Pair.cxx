@@ -6,19 +6,27 @@
 
 namespace clreg
 {
+double
+Pair::DrawnPerCounted() const
+{
+  const double breadth = std::min(fixed.breadth, moving.breadth * fixed.spacing / moving.spacing);
+  double       ratio = 1;
+  for (const double length : fixed.boxToWorld.Scales())
+  {
+    ratio *= length > 0 ? length / breadth : 1;
+  }
+  return std::max(ratio, 1.0);
+}
+
 int
 Pair::SampleCount(int shrink, int mostCounted) const
 {
-  // Samples fill the fixed box, so more are drawn where a mask or a small moving image lets few of them count.
-  const double breadth = std::min(fixed.breadth, moving.breadth * fixed.spacing / moving.spacing);
-  double       drawnPerCounted = 1;
+  const double drawnPerCounted = DrawnPerCounted();
   double       voxels = 1;
   for (const double length : fixed.boxToWorld.Scales())
   {
-    drawnPerCounted *= length > 0 ? length / breadth : 1;
     voxels *= 1 + length / (shrink * finestSpacing);
   }
-  drawnPerCounted = std::max(drawnPerCounted, 1.0);
   return static_cast<int>(
     std::min<double>({ std::max(voxels, 4096 * drawnPerCounted), mostCounted * drawnPerCounted, MostSamples }));
 }
@@ -67,12 +75,12 @@ Pair::RuleFor(Metric metric) const
 }
 
 Information
-Pair::SimilarityUnder(const PackedChain & chain) const
+Pair::SimilarityUnder(const PackedChain & chain, int shrink) const
 {
-  const ImageLevel & level = moving.At(1);
-  MutualInformation  metric(executor,
-                            SamplesOn(1, SampleCount(1, RoughSamples), chain, level.image.indexToWorld.Inverse()),
-                            level.image, level.mask, 1);
+  const ImageLevel & level = moving.At(shrink);
+  MutualInformation  metric(
+     executor, SamplesOn(shrink, SampleCount(shrink, RoughSamples), chain, level.image.indexToWorld.Inverse()),
+     level.image, level.mask, 1);
   metric.Evaluate(executor.Upload(std::vector{ ToPointMap<float>({}) }));
   return metric.Results().front();
 }

@@ -50,6 +50,10 @@ struct Pair
     return std::min(fixed.room, moving.room * std::pow(fixed.spacing / moving.spacing, dimension));
   }
 
+  /** Samples fill the fixed box, so more are drawn where a mask or a small moving image lets few of them count. */
+  double
+  DrawnPerCounted() const;
+
   /** How many samples to draw on a level, for at most `mostCounted` to count. */
   int
   SampleCount(int shrink, int mostCounted) const;
@@ -66,8 +70,8 @@ struct Pair
   MomentRule
   RuleFor(Metric metric) const;
 
-  /** Mutual information on the finest level. */
+  /** Mutual information on one level. */
   Information
-  SimilarityUnder(const PackedChain & chain) const;
+  SimilarityUnder(const PackedChain & chain, int shrink = 1) const;
 };
 } // namespace clreg

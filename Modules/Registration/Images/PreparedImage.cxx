@@ -94,10 +94,14 @@ PreparedImage::PreparedImage(const Executor &          executor,
                              const Buffer &            pixels,
                              const Ignored &           ignored,
                              double                    scale,
-                             bool                      mayBeConstant)
+                             bool                      mayBeConstant,
+                             const FieldOfView *       known)
   : ignored(ignored)
 {
-  const Volume  image = ToFloat(executor, input.image, pixels);
+  Volume image = ToFloat(executor, input.image, pixels);
+  frame = { {}, image.size, image.indexToWorld };
+  view = known != nullptr ? *known : FieldOfViewOf(executor, image);
+  image = WithoutPadding(executor, image, view);
   const Summary whole = Summarize(executor, image, {});
   if (whole.count == 0)
   {
@@ -156,6 +160,13 @@ PreparedImage::PreparedImage(const Executor &          executor,
     heeded = heeded ? heeded : executor.Allocate(CountOf(image.size));
     const float blank = ChangeValue(CLREG_RESCALE, static_cast<float>(*ignored.blank), rescale.a, rescale.b);
     ChangeValues(executor, image, { CLREG_UNLIKE, blank, CLREG_FLAT_WITHIN }, factors, heeded);
+  }
+  this->ignored.beyondAperture = ignored.beyondAperture && view.aperture.values;
+  if (this->ignored.beyondAperture)
+  {
+    const Volume inside = OntoGrid(executor, view.aperture, image, Interpolation::Linear);
+    ChangeValues(executor, inside, { CLREG_ABOVE, 0.5F }, heeded, inside.values);
+    heeded = inside.values;
   }
   if (heeded)
   {

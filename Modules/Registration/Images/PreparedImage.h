@@ -1,5 +1,6 @@
 #pragma once
 
+#include "Images/FieldOfView.h"
 #include "Intensity/Statistics.h"
 #include "clregRegistration.h"
 
@@ -28,14 +29,16 @@ struct PreparedImage
 {
   /** A moving image's levels follow those of its `fixed` image, and serve any other of that spacing and depth.
    * `pixels`, if given, is the image as Fetch returned it. Its anatomy is `scale` times as large as the fixed image's,
-   * and so are its levels' voxels. An image of one value is refused, unless it `mayBeConstant`. */
+   * and so are its levels' voxels. An image of one value is refused, unless it `mayBeConstant`. Its field of view is
+   * found, unless it is `known`. */
   PreparedImage(const Executor &          executor,
                 const RegistrationImage & input,
                 const PreparedImage *     fixed = nullptr,
                 const Buffer &            pixels = {},
                 const Ignored &           ignored = {},
                 double                    scale = 1,
-                bool                      mayBeConstant = false);
+                bool                      mayBeConstant = false,
+                const FieldOfView *       known = nullptr);
 
   const ImageLevel &
   At(int shrink) const
@@ -56,6 +59,8 @@ struct PreparedImage
   bool      isConstant = false;
   std::optional<double> hotAbove; ///< As in ValueRange.
   Ignored               ignored;
+  FieldOfView           view;  ///< The levels have no padding, and what lies beyond an aperture does not count.
+  Volume                frame; ///< The grid that the image came on, with any padding.
 
 private:
   void

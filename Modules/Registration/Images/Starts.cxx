@@ -83,7 +83,7 @@ RigidMap(const Eigen::Matrix3d & rotation, const Eigen::Vector3d & from, const E
 double
 HalfHeightOf(const PreparedImage & prepared)
 {
-  const auto & image = prepared.At(1).image;
+  const auto & image = prepared.frame;
   const auto & row = image.indexToWorld.rows[2];
   return (std::abs(row[0]) * (image.size.x - 1) + std::abs(row[1]) * (image.size.y - 1) +
           std::abs(row[2]) * (image.size.z - 1)) /
@@ -126,18 +126,18 @@ GuessesFor(const Pair & pair)
 AffineMap
 MapOf(const Start & start, const Pair & pair)
 {
+  const AffineMap centres = AffineMap::Translation(Difference(CentreOf(pair.moving.frame), CentreOf(pair.fixed.frame)));
   switch (start.method)
   {
     case StartKind::Matrix:
       return start.matrix;
     case StartKind::Origins:
-      return AffineMap::Translation(pair.moving.At(1).image.indexToWorld({})) *
-             AffineMap::Translation(pair.fixed.At(1).image.indexToWorld({})).Inverse();
+      return AffineMap::Translation(pair.moving.frame.indexToWorld({})) *
+             AffineMap::Translation(pair.fixed.frame.indexToWorld({})).Inverse();
     case StartKind::Centres:
-      return BetweenCentres(pair);
+      return centres;
     case StartKind::Tops:
-      return AffineMap::Translation({ 0, 0, HalfHeightOf(pair.moving) - HalfHeightOf(pair.fixed) }) *
-             BetweenCentres(pair);
+      return AffineMap::Translation({ 0, 0, HalfHeightOf(pair.moving) - HalfHeightOf(pair.fixed) }) * centres;
     case StartKind::Centroids:
       return GuessesFor(pair).anchor;
     case StartKind::Axes:

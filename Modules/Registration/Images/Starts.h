@@ -18,7 +18,7 @@ GuessesFor(const Pair & pair);
 AffineMap
 BetweenCentres(const Pair & pair);
 
-/** Of a start that needs no search. It follows an initial transform. */
+/** Of a start that needs no search. It follows an initial transform, and goes by the frames, as elastix does. */
 AffineMap
 MapOf(const Start & start, const Pair & pair);
 

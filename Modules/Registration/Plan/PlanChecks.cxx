@@ -34,6 +34,7 @@ Check(const Term & term, bool isLinear, const std::string & key)
 {
   const TermKind & kind = Naming(key + ".name", [&] { return std::cref(KindOf(term)); });
   Require(!isLinear || kind.forSamples != nullptr, key + ".name", term.name + " needs a bspline stage");
+  Require(isLinear || kind.forLink != nullptr, key + ".name", term.name + " needs a linear stage");
   RequireWithin(term.weight, 0, MostWeight, key + ".weight");
   Require(term.channel == 0 || (term.channel > 0 && kind.metric && kind.input == TermInput::Intensities),
           key + ".channel", "must be a pair's number, and needs a similarity of intensities");

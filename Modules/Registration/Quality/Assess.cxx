@@ -1,6 +1,7 @@
 #include "Quality/Assess.h"
 
 #include "Images/Starts.h"
+#include "Quality/IntensityLine.h"
 #include "Quality/Relation.h"
 #include "Quality/Verdict.h"
 #include "Quality/VolumeChange.h"
@@ -9,10 +10,7 @@ namespace clreg
 {
 namespace
 {
-// In voxels of the level that judges linear maps.
-constexpr double SamePosition = 2;
-constexpr double UnmovedWithin = 0.01;
-constexpr double FarFromAGuess = 1.5;
+constexpr double UnmovedWithin = 0.01; // In voxels of the level that judges linear maps.
 
 // A deformation can make any edges parallel, so they are compared under a linear map.
 Relation
@@ -23,24 +21,39 @@ EdgesUnder(const Pair & pair, const AffineMap & linear, bool hasMasks)
   // A tight mask leaves out the very edges that show the fit.
   const Relation unmasked = hasMasks ? RelationUnder(pair, chain, JudgingShrink(pair), true, false) : masked;
   return unmasked.alignment > masked.alignment
-           ? Relation{ masked.overlap, unmasked.alignment, masked.agreement, unmasked.peak }
+           ? Relation{ masked.overlap, unmasked.alignment, masked.agreement, unmasked.peak, unmasked.voxels }
            : masked;
 }
 
-void
-CompareWithSurvey(const Pair & pair, const Survey & survey, double alignment, Findings & findings)
+std::optional<StartKind>
+GuessAt(const Pair & pair, const AffineMap & linear)
 {
-  const auto voxelsTo = [&](const AffineMap & map)
-  { return pair.VoxelsBetween(findings.linear, map, JudgingShrink(pair)); };
-  const double fromBest = voxelsTo(survey.best);
-  if (fromBest > FarFromAGuess && std::min(voxelsTo({}), voxelsTo(BetweenCentres(pair))) < UnmovedWithin)
-  {
-    findings.guess = voxelsTo({}) < UnmovedWithin ? StartKind::Headers : StartKind::Centres;
-  }
-  const bool isAtBest = fromBest < SamePosition;
+  const auto isAt = [&](const AffineMap & map)
+  { return pair.VoxelsBetween(linear, map, JudgingShrink(pair)) < UnmovedWithin; };
+  return isAt({})                     ? std::optional(StartKind::Headers)
+         : isAt(BetweenCentres(pair)) ? std::optional(StartKind::Centres)
+                                      : std::nullopt;
+}
+
+void
+CompareWithSurvey(
+  const Pair & pair, const Survey & survey, const AffineMap & place, double alignment, Findings & findings)
+{
+  const bool isAtBest = pair.VoxelsBetween(place, survey.best, JudgingShrink(pair)) < SamePosition &&
+                        alignment > MostRunnerUpRatio * survey.alignment;
+  findings.areSmooth = survey.areSmooth;
   findings.runnerUpRatio = isAtBest ? survey.runnerUpRatio : survey.alignment / std::max(alignment, 0.01);
-  findings.unmirroredAlignment = isAtBest ? survey.alignment : std::max(survey.alignment, alignment);
+  findings.unmirroredAlignment = std::max(survey.alignment, alignment);
   findings.mirroredAlignment = findings.linear.Determinant() > 0 ? survey.mirroredAlignment : 0;
+}
+
+// Shading can lend the headers more mutual information than the place that the edges single out.
+bool
+IsSingledOut(const Pair & pair, const Findings & findings, double alignment)
+{
+  return findings.runnerUpRatio < MostRunnerUpRatio &&
+         alignment >
+           2 * std::max(RelationUnder(pair, { { AffineMap() }, {} }, JudgingShrink(pair)).alignment, LeastAlignment);
 }
 } // namespace
 
@@ -56,24 +69,35 @@ Assess(const Pair &         pair,
   findings.isGuided = guides.guidance.HasGuides();
   findings.isConstant = pair.IsConstant();
   Relation edges = EdgesUnder(pair, findings.linear, hasMasks);
-  CompareWithSurvey(pair, survey, edges.alignment, findings);
+  findings.guess = GuessAt(pair, findings.linear);
+  AffineMap place = findings.linear;
+  if (transform.controlPoints && edges.alignment < (findings.guess ? WeakAlignment : LeastAlignment))
+  {
+    // The deformation may hold what a linear stage usually does.
+    const AffineMap nearest = NearestAffineUnder(pair, transform);
+    const Relation  under = EdgesUnder(pair, nearest, hasMasks);
+    if (under.alignment > (edges.alignment < LeastAlignment ? WeakAlignment : edges.alignment))
+    {
+      place = nearest;
+      edges = under;
+    }
+  }
+  CompareWithSurvey(pair, survey, place, edges.alignment, findings);
 
   const Information after = pair.SimilarityUnder(transform);
   const Information byHeaders = pair.SimilarityUnder({});
   report.similarityBefore = byHeaders.mutual;
   report.similarityAfter = after.mutual;
-  findings.similarityByHeaders = IsComparable(byHeaders, after) ? byHeaders.mutual : 0;
+  const bool hasLost = IsComparable(byHeaders, after) && after.mutual < byHeaders.mutual;
+  findings.similarityByHeaders = hasLost && !IsSingledOut(pair, findings, edges.alignment) ? byHeaders.mutual : 0;
+  findings.correlation = [&] { return IntensityLineUnder(pair, { { findings.linear }, {} }).correlation; };
   if (transform.controlPoints)
   {
     report.volumeChange = VolumeChangeUnder(pair, transform);
     findings.similarityUndeformed = pair.SimilarityUnder({ { findings.linear }, {} }).mutual;
     findings.deformedAlignment = [&] { return RelationUnder(pair, transform, FineJudgingShrink(pair)).alignment; };
-    if (edges.alignment < LeastAlignment) // The deformation may hold what a linear stage usually does.
-    {
-      const Relation nearest = EdgesUnder(pair, NearestAffineUnder(pair, transform), hasMasks);
-      edges = nearest.alignment > WeakAlignment ? nearest : edges;
-    }
   }
+  findings.voxels = edges.voxels;
   report.overlap = edges.overlap;
   report.contrastAgreement = edges.agreement;
   report.edgeAlignment = edges.alignment;

@@ -100,4 +100,18 @@ Overlay::SumEdges(int sides) const
   }
   return sums;
 }
+
+std::vector<Overlay::EdgeSums>
+Overlay::SumEdgesOfHeldOut(Extent blocks)
+{
+  const int count = EvenBlocks(blocks) * (std::min({ blocks.x, blocks.y, blocks.z }) > 1 ? 2 : 1);
+  rule.blocks = blocks;
+  rule.count = count * CLREG_PROBES_PER_BLOCK;
+  std::vector<EdgeSums> sums;
+  for (const Partial & partial : m_Executor.Download<Partial>(Visit(1, {}), count))
+  {
+    std::copy(partial.begin(), partial.end(), sums.emplace_back().begin());
+  }
+  return sums;
+}
 } // namespace clreg

@@ -21,6 +21,10 @@ public:
   std::vector<EdgeSums>
   SumEdges(int sides) const;
 
+  /** For each held-out one of so many blocks of the fixed image, in place of the scattered voxels. */
+  std::vector<EdgeSums>
+  SumEdgesOfHeldOut(Extent blocks);
+
   ProbeRule rule{};
 
 private:

@@ -10,7 +10,9 @@ namespace
 {
 // Smooth shapes have no peak either, but they align far better than any two unrelated ones can be made to.
 constexpr double LeastPeak = 0.02;
+constexpr double LeastOwnPeak = 0.5; // Of an image against itself.
 constexpr double MostAlignmentByLuck = 0.3;
+} // namespace
 
 double
 AlignmentOf(const Overlay::EdgeSums & sums)
@@ -29,7 +31,6 @@ AlignmentOf(const Overlay::EdgeSums & sums)
   }
   return (sums[SumOfParallel] / weights - chance) / std::max(1 - chance, 1e-6);
 }
-} // namespace
 
 Relation
 RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool findsPeak, bool usesMasks)
@@ -43,7 +44,8 @@ RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool fin
     pair.moving.room / std::pow(MeanScaleOf(LinearPartOf(chain), pair.dimension), pair.dimension);
   Relation relation{ std::min(room / std::min(pair.fixed.room, movingRoom), 1.0), AlignmentOf(own),
                      own[SumOfParallel] > 0 ? own[SumOfSignedParallel] / own[SumOfParallel] : 0 };
-  double   weights = 0;
+  relation.voxels = own[SumOfCounted] * overlay.rule.step;
+  double weights = 0;
   for (auto side = sides.begin() + 1; side != sides.end(); ++side)
   {
     relation.peak += (*side)[SumOfWeights] * (relation.alignment - AlignmentOf(*side));
@@ -51,12 +53,6 @@ RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool fin
   }
   relation.peak /= weights > 0 ? weights : 1;
   return relation;
-}
-
-Evidence
-EvidenceUnder(const Pair & pair, const PackedChain & chain, int shrink, bool findsPeak)
-{
-  return { RelationUnder(pair, chain, shrink, findsPeak), pair.SimilarityUnder(chain).mutual };
 }
 
 double
@@ -69,5 +65,16 @@ bool
 SaysLittle(const Relation & relation)
 {
   return relation.peak < LeastPeak && relation.alignment < MostAlignmentByLuck;
+}
+
+bool
+AreSmooth(const Pair & pair)
+{
+  const auto isSmooth = [&](const PreparedImage & image)
+  {
+    return RelationUnder(pair.Showing({ image, image }), { { AffineMap() }, {} }, JudgingShrink(pair), true).peak <
+           LeastOwnPeak;
+  };
+  return isSmooth(pair.fixed) && isSmooth(pair.moving);
 }
 } // namespace clreg

@@ -12,35 +12,38 @@ struct Relation
   double alignment = 0; ///< Of the edges, whichever side is brighter: 0 by chance, 1 where all are parallel.
   double agreement = 0; ///< 1 where parallel edges are always brighter on the same side, and -1 where never.
   double peak = 0;      ///< The alignment that a shift of two voxels loses.
+  double voxels = 0;    ///< That both images have on the level.
 };
 
-/** The level on which linear maps are judged. */
+/** The level on which linear maps are judged. It has enough voxels to show structure, which in 2-D takes a finer one.
+ */
 inline int
 JudgingShrink(const Pair & pair)
 {
-  return std::max(pair.coarsestShrink / 2, 1);
+  constexpr double fewestVoxels = 8000;
+  int              shrink = std::max(pair.coarsestShrink / 2, 1);
+  while (shrink > 1 &&
+         pair.MostSharedRoom() < fewestVoxels * std::abs(pair.fixed.At(shrink).image.indexToWorld.Determinant()))
+  {
+    shrink /= 2;
+  }
+  return shrink;
 }
 
 /** The level on which deformations are judged. */
 inline int
 FineJudgingShrink(const Pair & pair)
 {
-  return std::max(pair.coarsestShrink / 4, 1);
+  return std::max(JudgingShrink(pair) / 2, 1);
 }
+
+/** As in Relation. */
+double
+AlignmentOf(const Overlay::EdgeSums & sums);
 
 /** Leaves `peak` at 0, unless asked. */
 Relation
 RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool findsPeak = false, bool usesMasks = true);
-
-/** What is known of how well a transform aligns the images. */
-struct Evidence
-{
-  Relation relation;
-  double   information = 0; ///< Mutual, on the finest level.
-};
-
-Evidence
-EvidenceUnder(const Pair & pair, const PackedChain & chain, int shrink, bool findsPeak = false);
 
 /** The alignment over what it lacks of 1. Near 1, a gain counts by how much of the rest it makes up. */
 double
@@ -49,4 +52,9 @@ OddsOf(const Relation & relation);
 /** Whether the edges lose next to nothing when they are shifted, so that no fit is more than a guess. */
 bool
 SaysLittle(const Relation & relation);
+
+/** Whether neither image's edges turn much within a few voxels. Such images have so few that a fit can align them by
+ * luck. */
+bool
+AreSmooth(const Pair & pair);
 } // namespace clreg

@@ -11,9 +11,10 @@ namespace clreg
 {
 namespace
 {
-constexpr double LeastOverlap = 0.3;
 constexpr double AlignmentByChance = 0.08;
+constexpr double DeviationsByChance = 7;
 constexpr double AlignmentThatBacksHeaders = 0.15;
+constexpr double CorrelationThatBacksHeaders = 0.5;
 constexpr double LargestUnevenness = 1.15; // Between the stretches of a wrong spacing.
 constexpr double MentionedScale = 1.27;
 constexpr double LargestScale = 1.5;
@@ -22,10 +23,8 @@ constexpr double LargestBend = 0.01;
 constexpr double MirrorAdvantage = 1.3; // In the odds of its alignment. Two people's heads differ by less.
 constexpr double LeastMirroredAlignment = 0.3;
 
-// Any two outlines can be laid roughly along each other. So a weak alignment counts only if it peaks and has no rival,
-// or if a deformation makes more of it than it can of unrelated images. None redeems one that is next to chance.
-constexpr double LeastSharpness = 0.25;
-constexpr double MostRunnerUpRatio = 0.7;
+// Any two outlines can be laid roughly along each other. So a weak alignment counts only if no other place comes near
+// it, if it peaks and has no close rival, or if a deformation makes more of it than it can of unrelated images.
 constexpr double ConvincingAlignment = 0.55;
 
 constexpr const char * ImplausibleScale = "implausible scale: ";
@@ -42,12 +41,31 @@ StretchesOf(const AffineMap & map, int dimension)
   return Eigen::JacobiSVD<Eigen::Matrix3d>(matrix).singularValues().head(dimension);
 }
 
+// A search of every place finds some alignment in noise, and the more, the fewer voxels there are.
+bool
+IsByChance(const Findings & findings, const RegistrationReport & report)
+{
+  return report.edgeAlignment < std::max(AlignmentByChance, DeviationsByChance / std::sqrt(findings.voxels));
+}
+
+// A deformation proves nothing where the images fit better elsewhere, or are so smooth that it can align any edges.
 bool
 IsWeak(const Findings & findings, const RegistrationReport & report)
 {
-  return report.edgeAlignment < LeastAlignment ||
-         (report.edgeAlignment < WeakAlignment &&
-          (!findings.deformedAlignment || findings.deformedAlignment() < ConvincingAlignment));
+  const bool mayBeRedeemed = findings.deformedAlignment && report.edgeAlignment >= LeastAlignment &&
+                             findings.runnerUpRatio < 1 / MostRunnerUpRatio && !findings.areSmooth;
+  return report.edgeAlignment < WeakAlignment &&
+         !(mayBeRedeemed && findings.deformedAlignment() >= ConvincingAlignment);
+}
+
+// Headers that no fit could better are a second witness, if the edges or the values bear them out. The centres are
+// none.
+bool
+IsBackedByHeaders(const Findings & findings, const RegistrationReport & report)
+{
+  return findings.guess == StartKind::Headers && !findings.areSmooth &&
+         (report.edgeAlignment >= AlignmentThatBacksHeaders ||
+          std::abs(findings.correlation()) > CorrelationThatBacksHeaders);
 }
 
 // Empty if there is none. It counts only if the alignment is weak.
@@ -57,32 +75,41 @@ DoubtOfEdges(const Findings & findings, const RegistrationReport & report)
   const std::string unconfirmed = "the images say too little to confirm the result, which rests on ";
   const std::string unrelated = "the images look unrelated or misaligned: their edges agree to " +
                                 Figure(report.edgeAlignment, 2) + ", where chance gives 0 and a copy 1";
-  if (report.edgeAlignment < LeastAlignment)
-  {
-    return findings.isGuided ? unconfirmed + "the guides" : unrelated;
-  }
   if (findings.isGuided)
+  {
+    return report.edgeAlignment < LeastAlignment ? unconfirmed + "the guides" : "";
+  }
+  if (IsBackedByHeaders(findings, report) && findings.runnerUpRatio < 1 / MostRunnerUpRatio)
   {
     return {};
   }
-  if (findings.guess) // Headers that no fit could better are a second witness. The centres are none.
+  if (IsByChance(findings, report))
   {
-    const bool isBacked = findings.guess == StartKind::Headers && report.edgeAlignment >= AlignmentThatBacksHeaders;
-    return isBacked ? "" : unconfirmed + "their " + NameOf(*findings.guess);
+    return unrelated;
   }
-  return findings.runnerUpRatio > MostRunnerUpRatio ? unrelated + ", and nearly as well in another position"
-         : report.edgeSharpness < LeastSharpness    ? unrelated + ", and nearly as well when shifted"
-                                                    : "";
+  if (findings.areSmooth)
+  {
+    return "the images are too smooth to confirm the result: edges so few can be aligned by luck";
+  }
+  if (findings.runnerUpRatio < DecisiveRunnerUpRatio && !findings.guess && report.edgeSharpness >= LeastSharpness / 2)
+  {
+    return {};
+  }
+  return report.edgeAlignment < LeastAlignment        ? unrelated
+         : findings.guess                             ? unconfirmed + "their " + NameOf(*findings.guess)
+         : findings.runnerUpRatio > MostRunnerUpRatio ? unrelated + ", and nearly as well in another position"
+         : report.edgeSharpness < LeastSharpness      ? unrelated + ", and nearly as well when shifted"
+                                                      : "";
 }
 
 void
 JudgeEdges(const Findings & findings, RegistrationReport & report)
 {
-  const std::string doubt = findings.isConstant ? "" : DoubtOfEdges(findings, report);
+  const std::string doubt =
+    findings.isConstant || report.edgeAlignment >= WeakAlignment ? "" : DoubtOfEdges(findings, report);
   if (!doubt.empty() && IsWeak(findings, report))
   {
-    report.Doubt(doubt,
-                 report.edgeAlignment < AlignmentByChance && !findings.isGuided ? Verdict::Failed : Verdict::Doubtful);
+    report.Doubt(doubt, IsByChance(findings, report) && !findings.isGuided ? Verdict::Failed : Verdict::Doubtful);
   }
 }
 

@@ -2,10 +2,27 @@
 
 #include "clregRegistration.h"
 
+#include <cmath>
+
 namespace clreg
 {
 /** Resampling and a metric other than mutual information each cost it a little. */
 inline constexpr double LeastKeptSimilarity = 0.95;
+
+/** Beyond it, another place fits nearly as well. */
+inline constexpr double MostRunnerUpRatio = 0.7;
+
+/** Below it, none comes near. */
+inline constexpr double DecisiveRunnerUpRatio = 0.55;
+
+/** In voxels of the level that judges linear maps. */
+inline constexpr double SamePosition = 3.5;
+
+/** The share of an alignment that a small shift must lose, for it to have a peak. */
+inline constexpr double LeastSharpness = 0.25;
+
+/** Of the smaller image. */
+inline constexpr double LeastOverlap = 0.3;
 
 /** Below it, edges are no sign that the images are aligned. */
 inline constexpr double LeastAlignment = 0.12;
@@ -23,10 +40,13 @@ struct Findings
   double    unmirroredAlignment = 0;  ///< and of any other position.
   double    similarityByHeaders = 0;  ///< Mutual information. 0 if the images hardly overlap there.
   double    similarityUndeformed = 0; ///< Under the linear part. 0 if there is no other.
-  std::optional<StartKind> guess{}; ///< The headers or centres, if it rests on those and a search finds another place.
+  std::optional<StartKind> guess{};   ///< The headers or centres, if it rests on those.
   bool                     isGuided = false;
   bool                     isConstant = false;    ///< One of the images, which leaves the guides as the only witness.
   std::function<double()>  deformedAlignment{};   ///< Measures the edges after the deformation, if there is one.
+  std::function<double()>  correlation{};         ///< Measures that of the values, under the linear part.
+  double                   voxels = HUGE_VAL;     ///< That the edges were compared on.
+  bool                     areSmooth = false;     ///< As in Survey.
   std::vector<std::pair<double, double>> bends{}; ///< Each rigid region's label, and its BendOf.
 };
 

@@ -137,8 +137,8 @@ private:
       m_Samples = images.SamplesOn(m_Level.shrink, m_Level.samples, before, worldToFrame);
       for (const Term & term : terms)
       {
-        m_Terms.push_back(KindOf(term).forSamples(
-          term, { images, m_Samples, images.moving.At(m_Level.shrink), m_Gradient, &before, worldToFrame }));
+        m_Terms.push_back(KindOf(term).forSamples(term, { images, m_Samples, images.moving.At(m_Level.shrink),
+                                                          m_Gradient, &before, worldToFrame, m_Level.shrink }));
       }
     }
   }

@@ -118,7 +118,7 @@ public:
     return m_Metrics.front().first->Fits();
   }
 
-  const int    count; ///< Of maps. Only mutual information gets several.
+  const int    count; ///< Of maps. Only `mi` and `ngf` get several.
   const Buffer maps;  ///< From the samples to moving indices.
 
 private:

@@ -19,7 +19,7 @@ LocalCorrelationTerm()
   return { "lncc",
            Metric::LocalCorrelation,
            { { "variance_floor", 1e-4, 1e-8, 1 },
-             { "covariance_floor", 0, 0, 1 },
+             { "covariance_floor", 0, -1, 1 },
              { "emphasis", 0, 0, 0.99 },
              { "radius", 2, 1, 2, true },
              { "coarse_radius", 2, 1, 2, true } },

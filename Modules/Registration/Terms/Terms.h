@@ -45,6 +45,7 @@ struct SampleState
   MapGradient &       gradient;
   const PackedChain * before = nullptr; ///< What the samples went through, and then
   AffineMap           worldToFrame{};   ///< this.
+  int                 shrink = 1;
 };
 
 struct TermSetting
@@ -69,7 +70,7 @@ struct TermKind
   std::string              name;
   std::optional<Metric>    metric; ///< How a similarity is reported. A penalty has none.
   std::vector<TermSetting> settings;
-  BoundTerm (*forLink)(const Term &, const LinkState &);
+  BoundTerm (*forLink)(const Term &, const LinkState &);                ///< If it suits deformations.
   BoundTerm (*forSamples)(const Term &, const SampleState &) = nullptr; ///< If it suits linear models.
   TermInput input = TermInput::Intensities;
   Term (*reversed)(const Term &) = nullptr; ///< With the images swapped, if that changes it.
@@ -129,6 +130,7 @@ Penalty(const Term & term, const LinkState & link, std::function<double()> total
   TERM(MutualInformationTerm)  \
   TERM(LocalCorrelationTerm)   \
   TERM(SelfSimilarityTerm)     \
+  TERM(GradientFieldsTerm)     \
   TERM(CorrelationTerm)        \
   TERM(MeanSquaresTerm)        \
   TERM(SquaredDifferencesTerm) \

@@ -42,13 +42,14 @@ enum class Metric
   LocalCorrelation,
   Correlation,
   MeanSquares,
-  SelfSimilarity ///< MIND-SSC.
+  SelfSimilarity, ///< MIND-SSC.
+  GradientFields  ///< Normalised ones. Only a term of a plan's linear stage.
 };
 
 inline const char *
 NameOf(Metric metric)
 {
-  return std::array{ "auto", "mi", "lncc", "ncc", "mse", "mind" }.at(static_cast<std::size_t>(metric));
+  return std::array{ "auto", "mi", "lncc", "ncc", "mse", "mind", "ngf" }.at(static_cast<std::size_t>(metric));
 }
 
 inline std::ostream &
@@ -137,6 +138,7 @@ struct Ignored
 {
   std::optional<double> blank{}; ///< The value that the image is padded or stripped with.
   std::optional<double> above{}; ///< Higher values are a hot spot or metal.
+  bool beyondAperture = false;   ///< What lies beyond a circle, a fan or a turned box, if the image has one.
 };
 
 struct Plan

@@ -146,7 +146,7 @@ FitAndAssess(const Executor &         executor,
 {
   const GuideSource guides(task.settings.guidance, report.warnings);
   const PackedChain initial = Pack<float>(executor, given);
-  Pair              whole = inputs.Whole(executor, task.settings.dimension, monitor);
+  Pair              whole = inputs.Whole(executor, task.settings, monitor);
   monitor.EndPhase("prepare");
 
   const std::optional<ChosenPlan> choice = ChoosePlan(inputs, std::move(whole), guides, task.settings, initial);

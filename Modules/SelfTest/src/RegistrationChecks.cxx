@@ -1,6 +1,8 @@
 #include "Checks.h"
 #include "Compute/BackendChoice.h"
 #include "Group/Fusion.h"
+#include "Intensity/Pointwise.h"
+#include "Metric/ShiftScores.h"
 #include "Specimens.h"
 #include "clregSeries.h"
 
@@ -87,6 +89,22 @@ ChangedByBatch(const Execution & execution)
 }
 
 Values
+ShiftScoresOfSpecimen(const Execution & execution)
+{
+  const FloatImage         image = Specimen();
+  const Executor           host(nullptr, 1);
+  const PooledEdges        edges(host, ToFloat(host, image.View()), {}, 3);
+  std::vector<std::size_t> cells(edges.tensors.size());
+  std::iota(cells.begin(), cells.end(), 0);
+  ShiftScores search(edges, { -2, -1, -1 }, { 5, 4, 3 });
+  search.AddGroup(edges, cells, {});
+  search.AddGroup(edges, cells, SpecimenMove());
+  Values scores;
+  RunOnBackend(execution, {}, [&](const Executor & executor) { scores = search.Scores(executor); });
+  return scores;
+}
+
+Values
 CorrectedMotion(const Execution & execution)
 {
   const std::array volumes{ Specimen(), Specimen(AffineMap::Translation({ 0.6, -0.4, 0.5 })),
@@ -124,6 +142,8 @@ RegistrationChecks()
   constexpr TransformKind spline = TransformKind::BSpline;
   return { FitCheck("linear fit", { "Intensity", "MutualInformation", "Optimizer", "Probe" }, affine, { { "mi" } }),
            FitCheck("correlation", { "Moments" }, affine, { { "ncc" } }),
+           FitCheck("gradient fields", { "GradientFields" }, affine, { { "ngf" } }),
+           { "search by edges", { "ShiftScores" }, OfRounding, ShiftScoresOfSpecimen },
            FitCheck("sum of terms", { "Gradient" }, affine, { { "mi" }, { "mi", 2, {}, 1 } }),
            FitCheck("deformation", { "Field", "MapGrid", "SplineTranspose", "Volume" }, spline, { { "mi" } }, 2),
            FitCheck("local correlation", { "LocalCorrelation" }, spline, { { "lncc" } }),

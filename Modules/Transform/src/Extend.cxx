@@ -1,5 +1,7 @@
 #include "Transform/Extend.h"
 
+#include "clregErrors.h"
+
 #include <algorithm>
 
 namespace clreg
@@ -67,11 +69,23 @@ struct VectorGrid
 };
 
 void
-ExtendSpline(Spline & spline, double tolerance)
+RequireRoom(bool hasRoom)
+{
+  if (!hasRoom)
+  {
+    throw InputError(
+      "the initial transform moves its own edge, and has over 89 million voxels or control points, which "
+      "is too many to continue it beyond that edge; give it on a coarser grid");
+  }
+}
+
+void
+ExtendSpline(Spline & spline, double tolerance, bool hasRoom)
 {
   VectorGrid<double> grid{ spline.coefficients.get(), spline.size, 1, spline.Dimension() };
   if (grid.MovesEdge(spline.order, tolerance))
   {
+    RequireRoom(hasRoom);
     spline.coefficients = grid.Pad(spline.knotToWorld);
     spline.size = grid.size;
   }
@@ -79,12 +93,13 @@ ExtendSpline(Spline & spline, double tolerance)
 
 template <typename Real>
 void
-ExtendField(DisplacementField & field, double tolerance)
+ExtendField(DisplacementField & field, double tolerance, bool hasRoom)
 {
   const ImageView & view = field.vectors;
   VectorGrid<Real>  grid{ static_cast<const Real *>(view.pixels), view.region.size, view.components, 1 };
   if (grid.MovesEdge(1, tolerance))
   {
+    RequireRoom(hasRoom);
     AffineMap                         toWorld = view.BufferToWorld();
     const std::shared_ptr<const Real> padded = grid.Pad(toWorld);
     field = { { padded.get(), view.type, { {}, grid.size }, toWorld, view.components }, padded };
@@ -95,20 +110,17 @@ ExtendField(DisplacementField & field, double tolerance)
 Chain
 Extended(Chain chain, double tolerance)
 {
-  if (KnotCountOf(chain) > MostChainKnots / 3) // It might then be too large to hold.
-  {
-    return chain;
-  }
+  const bool hasRoom = KnotCountOf(chain) <= MostChainKnots / 3;
   for (auto & step : chain)
   {
     if (auto * spline = std::get_if<Spline>(&step))
     {
-      ExtendSpline(*spline, tolerance);
+      ExtendSpline(*spline, tolerance, hasRoom);
     }
     else if (auto * field = std::get_if<DisplacementField>(&step))
     {
-      field->vectors.type == PixelType::Float32 ? ExtendField<float>(*field, tolerance)
-                                                : ExtendField<double>(*field, tolerance);
+      field->vectors.type == PixelType::Float32 ? ExtendField<float>(*field, tolerance, hasRoom)
+                                                : ExtendField<double>(*field, tolerance, hasRoom);
     }
   }
   return chain;

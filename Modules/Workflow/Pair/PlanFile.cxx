@@ -177,16 +177,21 @@ OptimizerOf(const Node & node)
   return optimizer;
 }
 
+bool
+FlagOf(const Node & node)
+{
+  node.Require(node.json.is_boolean(), "must be true or false");
+  return node.json.get<bool>();
+}
+
 Stage
 StageOf(const Node & node)
 {
-  Stage      stage;
-  const auto flagOf = [](const Node & flag)
-  { return flag.Require(flag.json.is_boolean(), "must be true or false"), flag.json.get<bool>(); };
+  Stage stage;
   node.Members({ { "model", Into(stage.model, Among(TransformKinds)) },
-                 { "continues", Into(stage.continues, flagOf) },
-                 { "dropped", Into(stage.isDropped, flagOf) },
-                 { "flattens", Into(stage.flattens, flagOf) },
+                 { "continues", Into(stage.continues, FlagOf) },
+                 { "dropped", Into(stage.isDropped, FlagOf) },
+                 { "flattens", Into(stage.flattens, FlagOf) },
                  { "terms", Into(stage.terms, ListOf(TermOf)) },
                  { "optimizer", Into(stage.optimizer, OptimizerOf) },
                  { "levels", Into(stage.levels, ListOf(LevelOf)) } },
@@ -218,7 +223,9 @@ Ignored
 IgnoredOf(const Node & node)
 {
   Ignored ignored;
-  node.Members({ { "blank", Into(ignored.blank, &Node::Number) }, { "above", Into(ignored.above, &Node::Number) } });
+  node.Members({ { "blank", Into(ignored.blank, &Node::Number) },
+                 { "above", Into(ignored.above, &Node::Number) },
+                 { "beyond_aperture", Into(ignored.beyondAperture, FlagOf) } });
   return ignored;
 }
 
@@ -359,6 +366,10 @@ JsonOf(const StoredPlan & stored)
       {
         json["ignore"][side][key] = *value;
       }
+    }
+    if (ignored.beyondAperture)
+    {
+      json["ignore"][side]["beyond_aperture"] = true;
     }
   }
   for (const Stage & stage : plan.stages)

@@ -65,6 +65,18 @@ RoundTripError(const Side & fixed, Chain there, const Chain & back)
   return ScoreOf({}, home, there);
 }
 
+// The stages that ran, and their first terms.
+std::string
+ModelOf(const Plan & plan)
+{
+  std::vector<std::string> names;
+  for (const Stage & stage : plan.stages)
+  {
+    names.insert(names.end(), stage.isDropped ? 0 : 1, NameOf(stage.model) + (" by " + stage.terms.front().name));
+  }
+  return names.empty() ? "no stage" : Joined(names, " and ");
+}
+
 void
 PrintAccuracy(const Execution & execution, const std::vector<Case> & cases)
 {
@@ -84,7 +96,7 @@ PrintAccuracy(const Execution & execution, const std::vector<Case> & cases)
                   static_cast<double>(FoldedVoxels(execution, pair.fixed.image, result.transform)), milliseconds });
     verdicts[kind].emplace_back(NameOf(result.report.verdict));
     std::cerr << name << ": " << Figure(row[0], 3) << " to " << Figure(row[1], 3) << ", " << result.report.verdict
-              << '\n';
+              << ", " << ModelOf(result.report.plan) << ", " << Figure(milliseconds, 0) << " ms\n";
   }
   std::cout << "| Kind | Before | After | Swapped | Round trip | Folded voxels | ms | Verdicts "
                "|\n|---|---|---|---|---|---|---|---|\n";
@@ -138,6 +150,9 @@ DamagesOf(const Side & moving, const Side & stranger)
     { "Header turned over", Relocated(moving, turn(170)) },
     { "Spacing times 1.6", larger, {}, 1.6 },
     { "The same, rigid", larger, rigid, 1.6 },
+    { "Padded", Padded(moving, 6) },
+    { "Inverted", Repainted(moving, [top = *highest](double value, const Vector &) { return top - value; }) },
+    { "Bent", Bent(moving, 0.015) },
     { "Shading", Shaded(moving) },
     { "Noise", Repainted(moving, [&](double value, const Vector &) { return value + noise(random); }) },
     { "Hot spot", WithHotSpot(moving, AffineMap::Translation({ width / 5, 0, 0 })(centre), width / 12) },

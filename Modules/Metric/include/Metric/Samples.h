@@ -10,8 +10,9 @@ namespace clreg
 /** Four planes of `count` floats: x, y, z and the fixed value, which is negative for a sample outside the mask. */
 struct Samples
 {
-  Buffer planes;
-  int    count = 0;
+  Buffer  planes;
+  int     count = 0;
+  Lattice lattice{}; ///< Where they lie among the fixed image's voxels.
 
   int
   Blocks() const
@@ -73,9 +74,7 @@ protected:
   Buffer           m_MovingMask;
   std::ptrdiff_t   m_MapCount;
   Buffer           m_Warped; ///< As in MutualInformation.cl.
-
-private:
-  Buffer m_Partials;
+  Buffer           m_Partials;
 };
 
 /** A block of samples through a map. Their planes lie `plane` floats apart. */

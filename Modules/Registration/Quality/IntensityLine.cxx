@@ -1,4 +1,4 @@
-#include "Auto/IntensityLine.h"
+#include "Quality/IntensityLine.h"
 
 #include "Metric/SampledMoments.h"
 #include "Quality/Relation.h"
@@ -83,9 +83,11 @@ MeasureResiduals(const Overlay & overlay, IntensityLine & line)
   const double warpedVariance = sums[4] / count - warpedMean * warpedMean;
   if (fixedVariance > 0 && warpedVariance > 0)
   {
+    const double covariance = sums[5] / count - fixedMean * warpedMean;
     const double gain = std::sqrt(fixedVariance / warpedVariance);
     const double offset = fixedMean - gain * warpedMean;
-    line.residual = 2 * (fixedVariance - gain * (sums[5] / count - fixedMean * warpedMean));
+    line.residual = 2 * (fixedVariance - gain * covariance);
+    line.correlation = covariance / std::sqrt(fixedVariance * warpedVariance);
     line.shading = ShadingOf(overlay.rule, probes, gain, offset) / count;
     line.bend = BendOf(fixed, warped, gain, offset) / count;
   }

@@ -12,6 +12,7 @@ struct IntensityLine
   double residual = 1;
   double bend = 1;    ///< The part of it that is left between values of equal rank.
   double shading = 1; ///< The part of it that changes slowly from place to place.
+  double correlation = 0;
 };
 
 IntensityLine
