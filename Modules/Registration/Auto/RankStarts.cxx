@@ -5,6 +5,7 @@
 #include "Auto/Search.h"
 #include "Images/Contrast.h"
 #include "Images/Inputs.h"
+#include "Quality/IntensityLine.h"
 #include "Quality/Verdict.h"
 
 #include <algorithm>
@@ -148,6 +149,17 @@ Winner(const Pair & pair, const Candidates & finalists)
   return best;
 }
 
+// A fit can lend smooth images a correlation, so more is asked under that than under the centres.
+bool
+AreAlike(const Pair & pair, const AffineMap & fitted)
+{
+  const auto correlationUnder = [&](const AffineMap & map) {
+    return std::abs(IntensityLineUnder(pair, { { map }, {} }).correlation);
+  };
+  return correlationUnder(BetweenCentres(pair)) > Tuned.choices.likeContrast ||
+         correlationUnder(fitted) > Tuned.choices.oneContrast;
+}
+
 bool
 AreOfOneDimension(const Pair & pair)
 {
@@ -215,7 +227,7 @@ RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & f
   Placement found = Winner(given, Shortlist(pair, finalists, next, Tuned.search.distinctVoxelsOfFinalists));
   if (found.relation.alignment < WeakAlignment && found.start.method != StartKind::Headers && AreOfOneDimension(given))
   {
-    found.areSmooth = AreSmooth(given);
+    found.areSmooth = AreSmooth(given) && !AreAlike(given, found.start.matrix);
     found = found.areSmooth || found.IsConfirmed() ? found : RankByEdges(given, model, found);
   }
   found.start.matrix.rows[2] = pair.dimension == 2 ? AffineMap().rows[2] : found.start.matrix.rows[2];

@@ -95,7 +95,8 @@ Assess(const Pair &         pair,
   {
     report.volumeChange = VolumeChangeUnder(pair, transform);
     findings.similarityUndeformed = pair.SimilarityUnder({ { findings.linear }, {} }).mutual;
-    findings.deformedAlignment = [&] { return RelationUnder(pair, transform, FineJudgingShrink(pair)).alignment; };
+    findings.deformedAlignment = [&]
+    { return RelationUnder(pair, transform, std::max(pair.coarsestShrink / 4, 1)).alignment; };
   }
   findings.voxels = edges.voxels;
   report.overlap = edges.overlap;

@@ -13,6 +13,6 @@ struct Survey
   double    alignment = 0;         ///< Of the edges there.
   double    runnerUpRatio = 0;     ///< The score of the best other position, as a share of this one's.
   double    mirroredAlignment = 0; ///< Under the best reflection, if its mutual information is no worse.
-  bool      areSmooth = false; ///< The alignment is weak, and the images have too few edges for it to mean anything.
+  bool      areSmooth = false; ///< The images are unlike, and have too few edges for a weak alignment to mean anything.
 };
 } // namespace clreg
