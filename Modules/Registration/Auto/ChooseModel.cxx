@@ -83,22 +83,22 @@ public:
                deforms ? best.deformation : std::nullopt,
                "chose " + m_Guess.name + (deforms ? " and " + best.name : "") + ", since no linear fit stood out" };
     }
-    const Trial affine = m_Trials.Linear(TransformKind::Affine, m_Placement.IsOneContrast(), found);
-    const Trial bent = m_Trials.Deformation(affine);
-    if (std::abs(m_Placement.relation.agreement) > Tuned.choices.likeContrast &&
-        bent.Over(affine).Whole() > 2 * Tuned.choices.clearGain)
+    const Trial                affine = m_Trials.Linear(TransformKind::Affine, m_Placement.IsOneContrast(), found);
+    const bool                 areAlike = std::abs(m_Placement.relation.agreement) > Tuned.choices.likeContrast;
+    const std::optional<Trial> bent = areAlike ? std::optional(m_Trials.Deformation(affine)) : std::nullopt;
+    if (bent && bent->Over(affine).Whole() > 2 * Tuned.choices.clearGain)
     {
-      return Deforming(bent, affine, TransformKind::Affine, affine); // A rigid map would do worse still.
+      return Deforming(*bent, affine, TransformKind::Affine, affine); // A rigid map would do worse still.
     }
 
     const Trial rigid = m_Trials.Linear(TransformKind::Rigid, m_Placement.IsOneContrast(), NearestRigid(m_Pair, found));
     const bool  hasDrifted = affine.Over(rigid).Harms();
     const Trial & linear = hasDrifted ? rigid : affine;
-    const Trial   best = hasDrifted ? m_Trials.Deformation(rigid) : bent;
+    const Trial   best = bent && !hasDrifted ? *bent : m_Trials.Deformation(linear);
     // Few subjects are affine and no more, so one that is not rigid needs to gain less by a deformation.
     const bool isAffine = affine.Beats(rigid);
-    const bool helps =
-      (isAffine ? best.Beats(affine, 0.5) : best.Beats(rigid)) && best.Over(m_Guess).Whole() > Tuned.choices.tie;
+    const bool helps = (isAffine ? best.Beats(affine, Tuned.choices.shareAfterAffine) : best.Beats(rigid)) &&
+                       best.Over(m_Guess).Whole() > 0;
     if (m_MustDeform || helps)
     {
       return Deforming(best, linear, hasDrifted ? TransformKind::Rigid : TransformKind::Affine, rigid);
@@ -138,11 +138,12 @@ private:
   ModelChoice
   Deforming(const Trial & best, const Trial & linear, TransformKind model, const Trial & other) const
   {
-    const Stage stage = best.deformation.value_or(Stage());
-    if (IsByHeaders() && MetricOf(stage.terms) == Metric::LocalCorrelation &&
-        linear.Over(m_Guess).Whole() < Tuned.choices.slightLinearGain &&
+    const Stage  stage = best.deformation.value_or(Stage());
+    const double gain = linear.Over(m_Guess).Whole();
+    if (IsByHeaders() && MetricOf(stage.terms) == Metric::LocalCorrelation && gain < Tuned.choices.slightLinearGain &&
         RelationUnder(m_Pair, m_Guess.chain, JudgingShrink(m_Pair)).alignment > LeastAlignment &&
-        m_Trials.Rough(stage, linear.chain).Over(m_Trials.Rough(stage, m_Guess.chain)).Whole() < Tuned.choices.tie)
+        (gain < Tuned.choices.clearGain ||
+         m_Trials.Rough(stage, linear.chain).Over(m_Trials.Rough(stage, m_Guess.chain)).Whole() < Tuned.choices.tie))
     {
       return { m_Plausible, {}, stage, Chose(best, other) + ", and did as well from the headers" };
     }

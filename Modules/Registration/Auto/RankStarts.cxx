@@ -122,7 +122,7 @@ Winner(const Pair & pair, const Candidates & finalists)
   for (const Candidate & next : finalists)
   {
     const bool isFirst = best.start.method == StartKind::Headers;
-    if (next.IsMirrored() && (isFirst || next.score < information))
+    if (next.IsMirrored() && (isFirst || next.score * std::pow(Tuned.search.trustInHeaders, 2) < information))
     {
       continue;
     }

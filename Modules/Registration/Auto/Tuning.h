@@ -60,16 +60,17 @@ struct Tuning
     int    iterations = 8;
     double blocks = 250; ///< That the images' common part is cut into, for some to be held out.
     double blocksInAPlane = 400;
-    double scoreFloor = 0.05;  ///< Added to an alignment or to mutual information, before a ratio is taken.
-    double clearGain = 0.14;   ///< On the held-out blocks. A difference of contrast alone gives a freer model less.
-    double oneContrast = 0.9;  ///< The share of the edges that are brighter on the same side, less the others.
-    double sameValues = 0.95;  ///< Their correlation, between two scans by one method.
-    double likeContrast = 0.5; ///< The same, or a correlation, for images that are roughly alike.
+    double scoreFloor = 0.05;      ///< Added to an alignment or to mutual information, before a ratio is taken.
+    double clearGain = 0.14;       ///< On the held-out blocks. A difference of contrast alone gives a freer model less.
+    double shareAfterAffine = 0.7; ///< Of that, for a deformation of a subject that is not rigid.
+    double oneContrast = 0.9;      ///< The share of the edges that are brighter on the same side, less the others.
+    double sameValues = 0.95;      ///< Their correlation, between two scans by one method.
+    double likeContrast = 0.5;     ///< The same, or a correlation, for images that are roughly alike.
     double clearlyMoreAlignment = 0.03;
     double slightLinearGain = 0.55; ///< Over the headers. Below it, a deformation is tried from those too.
     double edgeShare = 2.0 / 3;     ///< Of a gain. The rest is that of mutual information.
     double flatteredEdgeShare = 0.5;
-    double tie = 0.01;
+    double tie = 0.04;
     double edgeWeight = 12; ///< Of `ngf`, where mutual information has 1.
   } choices;
 

@@ -14,6 +14,8 @@ constexpr double Ovalness = 0.02;        // Of a circle, whose pixels may not be
 constexpr double LeastRegularRim = 0.85; // The share of it that those must hold,
 constexpr double LeastPieceOfRim = 0.1;  // and each of them.
 
+constexpr double LeastSurround = 0.05; // Of the image. Less pulls too little to be worth a mask, which slows every fit.
+
 using RimPoints = std::vector<Eigen::Vector3d>;
 
 Eigen::Vector3d
@@ -165,7 +167,8 @@ ApertureOf(const Thinned & image, float blank, float tolerance)
   const Extent             size = image.grid.size;
   std::vector<int>         rim;
   const std::vector<float> enclosed = EnclosedVoxels(image, blank, tolerance, rim);
-  if (rim.size() < judgedPoints)
+  const auto               blanks = static_cast<double>(std::count(enclosed.begin(), enclosed.end(), 0.0F));
+  if (rim.size() < judgedPoints || blanks < LeastSurround * static_cast<double>(enclosed.size()))
   {
     return {};
   }

@@ -95,8 +95,9 @@ PrintAccuracy(const Execution & execution, const std::vector<Case> & cases)
                   ScoreOf(execution, swapped, back), RoundTripError(pair.fixed, result.transform, back),
                   static_cast<double>(FoldedVoxels(execution, pair.fixed.image, result.transform)), milliseconds });
     verdicts[kind].emplace_back(NameOf(result.report.verdict));
-    std::cerr << name << ": " << Figure(row[0], 3) << " to " << Figure(row[1], 3) << ", " << result.report.verdict
-              << ", " << ModelOf(result.report.plan) << ", " << Figure(milliseconds, 0) << " ms\n";
+    std::cerr << name << ": " << Figure(row[0], 3) << " to " << Figure(row[1], 3) << " (swapped " << Figure(row[2], 3)
+              << "), " << result.report.verdict << ", " << ModelOf(result.report.plan) << ", "
+              << Figure(milliseconds, 0) << " ms\n";
   }
   std::cout << "| Kind | Before | After | Swapped | Round trip | Folded voxels | ms | Verdicts "
                "|\n|---|---|---|---|---|---|---|---|\n";
