@@ -22,7 +22,7 @@ TEST_P(RegressionOnSuite, EachKindKeepsItsAccuracyWithNoFoldAndAnHonestVerdict)
                            { "prostate-us-mr", { 1, 3, 5 }, 10, 0 }, { "abdomen-ct-mr", { 1 }, 0.55, 0 },
                            { "retina", { 1, 3, 5 }, 3.8 },           { "limb-ct-mr", { 1, 3 }, 3.7 },
                            { "brain-contrast", { 1 }, 0.3 },         { "echo", { 1 }, 0.82 },
-                           { "chest-xray", { 1, 3 }, 0.95 },         { "brain-us-mr", { 1 }, 4.2 } };
+                           { "chest-xray", { 1, 3 }, 0.95 } };
   kinds.resize(executor.OnDevice() && !IsOnGPU() ? 1 : kinds.size());
   if (!std::filesystem::exists(File("suite")))
   {

@@ -86,6 +86,17 @@ TEST_P(RegressionOnUnlikePairs, ARetinaIsFoundSwappedTurnedOrInverted)
   }
 }
 
+// Its alignment is at the limit of what the verdict accepts.
+TEST_P(RegressionOnUnlikePairs, UltrasoundMeetsMREitherWayRound)
+{
+  const RealPair pair = Read("brain-us-mr-1");
+  for (const RealPair & one : { pair, { pair.moving, pair.fixed } })
+  {
+    EXPECT_LT(Fit(one), 3.5);
+    EXPECT_NE(result.report.verdict, Verdict::Failed);
+  }
+}
+
 TEST_P(RegressionOnUnlikePairs, EmptySlicesChangeNothing)
 {
   const RealPair pair = Read("abdomen-mr-1");

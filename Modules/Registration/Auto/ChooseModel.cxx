@@ -74,14 +74,11 @@ public:
   Choose() const
   {
     const AffineMap found = m_Placement.start.matrix;
-    if (m_Placement.areSmooth || (IsByHeaders() && SaysLittle(m_Placement.relation)))
+    const bool      isFaint =
+      m_Placement.relation.alignment < LeastAlignment && m_Placement.runnerUpRatio > MostRunnerUpRatio;
+    if (m_Placement.areSmooth || (IsByHeaders() && (isFaint || SaysLittle(m_Placement.relation))))
     {
-      const Trial best = m_Trials.Deformation(m_Guess, m_Placement.areSmooth);
-      const bool  deforms = m_MustDeform || best.Beats(m_Guess);
-      return { m_Plausible,
-               {},
-               deforms ? best.deformation : std::nullopt,
-               "chose " + m_Guess.name + (deforms ? " and " + best.name : "") + ", since no linear fit stood out" };
+      return NearTheGuess();
     }
     const Trial                affine = m_Trials.Linear(TransformKind::Affine, m_Placement.IsOneContrast(), found);
     const bool                 areAlike = std::abs(m_Placement.relation.agreement) > Tuned.choices.likeContrast;
@@ -97,8 +94,8 @@ public:
     const Trial   best = bent && !hasDrifted ? *bent : m_Trials.Deformation(linear);
     // Few subjects are affine and no more, so one that is not rigid needs to gain less by a deformation.
     const bool isAffine = affine.Beats(rigid);
-    const bool helps = (isAffine ? best.Beats(affine, Tuned.choices.shareAfterAffine) : best.Beats(rigid)) &&
-                       best.Over(m_Guess).Whole() > 0;
+    const bool helps =
+      (isAffine ? best.Beats(affine, Tuned.choices.shareAfterAffine) : best.Beats(rigid)) && best.Beats(m_Guess, 0);
     if (m_MustDeform || helps)
     {
       return Deforming(best, linear, hasDrifted ? TransformKind::Rigid : TransformKind::Affine, rigid);
@@ -118,6 +115,30 @@ private:
   StartAt(const Trial & trial) const
   {
     return { StartKind::Matrix, LinearPartOf(trial.chain), m_Placement.start.from };
+  }
+
+  // For images in which no place stands out. One near the headers needs less to back it than one anywhere.
+  ModelChoice
+  NearTheGuess() const
+  {
+    if (!m_Placement.areSmooth)
+    {
+      if (const Trial rigid = m_Trials.Linear(TransformKind::Rigid, false, {}); rigid.ClearlyBeats(m_Guess))
+      {
+        const Trial   best = m_Trials.Deformation(rigid);
+        const Trial & chosen = m_MustDeform || best.Beats(rigid) ? best : rigid;
+        return { { StartKind::Matrix, LinearPartOf(rigid.chain), StartKind::Headers },
+                 TransformKind::Rigid,
+                 chosen.deformation,
+                 Chose(chosen, m_Guess) };
+      }
+    }
+    const Trial best = m_Trials.Deformation(m_Guess, m_Placement.areSmooth);
+    const bool  deforms = m_MustDeform || best.Beats(m_Guess);
+    return { m_Plausible,
+             {},
+             deforms ? best.deformation : std::nullopt,
+             "chose " + m_Guess.name + (deforms ? " and " + best.name : "") + ", since no linear fit stood out" };
   }
 
   // Headers are a witness too. A move of under a voxel can gain only so much, and less is asked of it.
@@ -141,7 +162,7 @@ private:
     const Stage  stage = best.deformation.value_or(Stage());
     const double gain = linear.Over(m_Guess).Whole();
     if (IsByHeaders() && MetricOf(stage.terms) == Metric::LocalCorrelation && gain < Tuned.choices.slightLinearGain &&
-        RelationUnder(m_Pair, m_Guess.chain, JudgingShrink(m_Pair)).alignment > LeastAlignment &&
+        RelationUnder(m_Pair, m_Guess.chain, JudgingShrink(m_Pair)).alignment > m_Placement.relation.alignment / 2 &&
         (gain < Tuned.choices.clearGain ||
          m_Trials.Rough(stage, linear.chain).Over(m_Trials.Rough(stage, m_Guess.chain)).Whole() < Tuned.choices.tie))
     {

@@ -51,12 +51,16 @@ SignificanceOf(const Pair & pair, const Candidate & candidate)
   return relation.alignment * std::sqrt(relation.overlap * shrinking) * TrustIn(candidate, pair.dimension);
 }
 
-// Among places that are all significant, the overlap counts for less: two people's scans seldom cover the same.
+// Among places that are all significant, overlap earns nothing: two people's scans seldom cover the same, and a free
+// fit would squash one into the other.
 double
-FineAlignmentOf(const Pair & pair, const Candidate & candidate)
+AlignmentOnTwoLevels(const Pair & pair, const Candidate & candidate)
 {
-  const Relation relation = RelationUnder(pair, { { candidate.map }, {} }, FineJudgingShrink(pair));
-  return relation.alignment * std::sqrt(std::sqrt(relation.overlap)) * TrustIn(candidate, pair.dimension);
+  const PackedChain chain{ { candidate.map }, {} };
+  const Relation    coarse = RelationUnder(pair, chain, JudgingShrink(pair));
+  const Relation    fine = RelationUnder(pair, chain, FineJudgingShrink(pair));
+  return std::sqrt(std::max(coarse.alignment, 0.0) * std::max(fine.alignment, 0.0)) *
+         std::min(2 * coarse.overlap, 1.0) * TrustIn(candidate, pair.dimension);
 }
 
 void
@@ -79,6 +83,14 @@ RunnerUpRatioOf(const Pair & pair, const Candidates & ranked)
   const auto other = std::find_if(ranked.begin(), ranked.end(), isElsewhere);
   return ranked.front().score <= 0 ? 1 : other == ranked.end() ? 0 : other->score / ranked.front().score;
 }
+
+// Edges that peak where the headers lead have a second witness.
+bool
+PeaksNearHeaders(const Pair & pair, const Candidate & candidate)
+{
+  const Relation relation = RelationUnder(pair, { { candidate.map }, {} }, JudgingShrink(pair), true);
+  return candidate.from == StartKind::Headers && relation.peak > LeastSharpness * relation.alignment;
+}
 } // namespace
 
 // Rigid fits come first, since they gain least by chance. Two people may need the whole model before one place stands
@@ -96,7 +108,7 @@ RankByEdges(const Pair & pair, TransformKind model, Placement found)
     candidate.score = SignificanceOf(pair, candidate);
   }
   SortByScore(ranked);
-  if (RunnerUpRatioOf(pair, ranked) > MostRunnerUpRatio)
+  if (RunnerUpRatioOf(pair, ranked) > MostRunnerUpRatio && !PeaksNearHeaders(pair, ranked.front()))
   {
     const auto isFarBehind = [least = Tuned.search.rivalShare * ranked.front().score](const Candidate & next)
     { return next.score < least; };
@@ -104,7 +116,7 @@ RankByEdges(const Pair & pair, TransformKind model, Placement found)
     Refit(pair, model, { { "mi" }, EdgeTerm() }, FineJudgingShrink(pair), ranked);
     for (Candidate & candidate : ranked)
     {
-      candidate.score = FineAlignmentOf(pair, candidate);
+      candidate.score = AlignmentOnTwoLevels(pair, candidate);
     }
     SortByScore(ranked);
   }

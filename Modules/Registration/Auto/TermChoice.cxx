@@ -1,6 +1,8 @@
 #include "Auto/TermChoice.h"
 
 #include "Auto/Tuning.h"
+#include "Quality/Verdict.h"
+
 #include <algorithm>
 
 namespace clreg
@@ -44,7 +46,7 @@ Likeness::IsOneContrast() const
 bool
 Likeness::HasUnexplainedEdges() const
 {
-  return std::abs(line.correlation) > std::max(Tuned.choices.likeContrast, 3 * alignment);
+  return std::abs(line.correlation) > std::max(TellingCorrelation, Tuned.choices.unexplainedRatio * alignment);
 }
 
 std::vector<Term>

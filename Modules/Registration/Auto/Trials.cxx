@@ -34,7 +34,10 @@ MetricsFor(const Likeness & likeness, int dimension, bool areSmooth)
   std::vector<Metric> metrics;
   metrics.insert(metrics.end(), isUnexplained ? 0 : 1, Metric::MutualInformation);
   metrics.insert(metrics.end(), areUnlike && !areSmooth ? 1 : 0, Metric::SelfSimilarity);
-  metrics.insert(metrics.end(), areSmooth ? 0 : 1, Metric::LocalCorrelation);
+  // With neither values nor edges in common, correlation would follow speckle and noise.
+  const bool shareLittle =
+    areUnlike && !isUnexplained && std::abs(likeness.line.correlation) < Tuned.choices.likeContrast;
+  metrics.insert(metrics.end(), areSmooth || shareLittle ? 0 : 1, Metric::LocalCorrelation);
   return metrics;
 }
 

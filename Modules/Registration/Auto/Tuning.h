@@ -65,6 +65,7 @@ struct Tuning
     double shareAfterAffine = 0.7; ///< Of that, for a deformation of a subject that is not rigid.
     double oneContrast = 0.9;      ///< The share of the edges that are brighter on the same side, less the others.
     double sameValues = 0.95;      ///< Their correlation, between two scans by one method.
+    double unexplainedRatio = 3;   ///< Of that correlation to the alignment, for like images that lie apart.
     double likeContrast = 0.5;     ///< The same, or a correlation, for images that are roughly alike.
     double clearlyMoreAlignment = 0.03;
     double slightLinearGain = 0.55; ///< Over the headers. Below it, a deformation is tried from those too.

@@ -14,7 +14,6 @@ namespace
 constexpr double AlignmentByChance = 0.08;
 constexpr double DeviationsByChance = 7;
 constexpr double AlignmentThatBacksHeaders = 0.15;
-constexpr double CorrelationThatBacksHeaders = 0.5;
 constexpr double LargestUnevenness = 1.15; // Between the stretches of a wrong spacing.
 constexpr double MentionedScale = 1.27;
 constexpr double LargestScale = 1.5;
@@ -64,8 +63,7 @@ bool
 IsBackedByHeaders(const Findings & findings, const RegistrationReport & report)
 {
   return findings.guess == StartKind::Headers && !findings.areSmooth &&
-         (report.edgeAlignment >= AlignmentThatBacksHeaders ||
-          std::abs(findings.correlation()) > CorrelationThatBacksHeaders);
+         (report.edgeAlignment >= AlignmentThatBacksHeaders || std::abs(findings.correlation()) > TellingCorrelation);
 }
 
 // Empty if there is none. It counts only if the alignment is weak.
@@ -109,7 +107,10 @@ JudgeEdges(const Findings & findings, RegistrationReport & report)
     findings.isConstant || report.edgeAlignment >= WeakAlignment ? "" : DoubtOfEdges(findings, report);
   if (!doubt.empty() && IsWeak(findings, report))
   {
-    report.Doubt(doubt, IsByChance(findings, report) && !findings.isGuided ? Verdict::Failed : Verdict::Doubtful);
+    // Speckle can hide the edges of images whose values agree.
+    const bool hasFailed =
+      IsByChance(findings, report) && !findings.isGuided && std::abs(findings.correlation()) < TellingCorrelation;
+    report.Doubt(doubt, hasFailed ? Verdict::Failed : Verdict::Doubtful);
   }
 }
 

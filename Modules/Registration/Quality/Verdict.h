@@ -21,6 +21,9 @@ inline constexpr double SamePosition = 3.5;
 /** The share of an alignment that a small shift must lose, for it to have a peak. */
 inline constexpr double LeastSharpness = 0.25;
 
+/** Of two images' values. Beyond it they are of one kind, whatever speckle does to their edges. */
+inline constexpr double TellingCorrelation = 0.42;
+
 /** Of the smaller image. */
 inline constexpr double LeastOverlap = 0.3;
 
