@@ -4,6 +4,7 @@
 #include "Transform/Extend.h"
 #include "Transform/MapGrid.h"
 #include "Transform/SplineTranspose.h"
+#include "clregErrors.h"
 #include "clregMapPoints.h"
 
 namespace clreg::testing::CLREG_THIS_FILE

@@ -90,7 +90,7 @@ PooledEdges::PooledEdges(const Executor & executor, const Volume & image, const 
   for (int axis = 0; axis < 3; ++axis)
   {
     const double cellsPerVoxel = image.indexToWorld.Scales()[axis] / spacing;
-    const int    cells = static_cast<int>((AlongAxis(size, axis) - 1) * cellsPerVoxel + 0.5) + 1;
+    const int    cells = static_cast<int>(std::lround((AlongAxis(size, axis) - 1) * cellsPerVoxel)) + 1;
     sums = PooledAlong<Eigen::Matrix3f>(sums, size, axis, cells, cellsPerVoxel, Eigen::Matrix3f::Zero());
   }
   for (const Eigen::Matrix3f & sum : sums)

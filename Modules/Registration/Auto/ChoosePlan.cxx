@@ -275,7 +275,7 @@ private:
   AddDeformation(std::size_t n)
   {
     m_Total.Settle();
-    Stage & stage = m_Plan.stages[n] = CompletedDeformation(n);
+    const Stage & stage = m_Plan.stages[n] = CompletedDeformation(n);
     AddGuidesTo(n);
     if (Planner(*m_Pair, m_Settings).Widens(stage))
     {

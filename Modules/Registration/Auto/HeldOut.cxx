@@ -3,6 +3,7 @@
 #include "Auto/Tuning.h"
 #include "Compute/Voxels.h"
 #include "ProbeProgram.h"
+#include "Registration/HeldOutBlocks.h"
 
 namespace clreg
 {
@@ -30,10 +31,7 @@ void
 MaskBlocks(Pair & pair, int shrink, Extent blocks, bool keepsHeldOut)
 {
   ImageLevel & level = pair.fixed.levels.at(shrink);
-  const Buffer mask = pair.executor.Allocate(CountOf(level.image.size));
-  ForEachVoxel<MaskBlocksAt>(pair.executor, { ProbeProgram, "MaskBlocks" }, level.image.size, blocks,
-                             keepsHeldOut ? 1 : 0, level.mask, mask);
-  level.mask = mask;
+  level.mask = MaskOfBlocks(pair.executor, level.image.size, level.mask, blocks, keepsHeldOut);
 }
 
 // The first is of all blocks, and then each is left out in turn. The floor keeps noise from counting near 0 and 1.
@@ -60,6 +58,14 @@ LogOddsOf(const std::vector<Overlay::EdgeSums> & blocks)
   return values;
 }
 } // namespace
+
+Buffer
+MaskOfBlocks(const Executor & executor, Extent size, const Buffer & mask, Extent blocks, bool keepsHeldOut)
+{
+  Buffer kept = executor.Allocate(CountOf(size));
+  ForEachVoxel<MaskBlocksAt>(executor, { ProbeProgram, "MaskBlocks" }, size, blocks, keepsHeldOut ? 1 : 0, mask, kept);
+  return kept;
+}
 
 // The error is the jackknife's, over blocks, since the voxels of one block are far from independent.
 Gain::Gain(const HeldOutScore & score, const HeldOutScore & other, double edgeShare)

@@ -30,7 +30,8 @@ MetricsFor(const Likeness & likeness, int dimension, bool areSmooth)
     return { Metric::LocalCorrelation };
   }
   const bool areUnlike =
-    std::abs(likeness.agreement) < Tuned.choices.likeContrast && likeness.alignment < WeakAlignment;
+    (std::abs(likeness.agreement) + std::abs(likeness.line.correlation)) / 2 < Tuned.choices.likeContrast &&
+    likeness.alignment < WeakAlignment;
   std::vector<Metric> metrics;
   metrics.insert(metrics.end(), isUnexplained ? 0 : 1, Metric::MutualInformation);
   metrics.insert(metrics.end(), areUnlike && !areSmooth ? 1 : 0, Metric::SelfSimilarity);
@@ -129,7 +130,9 @@ Trials::Deformation(const Trial & before, bool areSmooth) const
   for (const Metric metric : m_Settings.metric != Metric::Auto ? std::vector{ m_Settings.metric }
                                                                : MetricsFor(likeness, m_Pair.dimension, areSmooth))
   {
-    trials.push_back(Rough(StageFor(metric, likeness, before.chain), before.chain));
+    // In one contrast, the first link shows most of the gain.
+    trials.push_back(Rough(StageFor(metric, likeness, before.chain), before.chain,
+                           likeness.IsOneContrast() ? 1 : Tuned.choices.links));
   }
   const auto isBeaten = [&](const Trial & other) { return trials.back().ClearlyBeats(other); };
   if (!isBeaten(before) || !std::all_of(trials.begin(), trials.end() - 1, isBeaten))
@@ -151,9 +154,9 @@ Trials::Deformation(const Trial & before, bool areSmooth) const
 }
 
 Trial
-Trials::Rough(const Stage & stage, const PackedChain & before) const
+Trials::Rough(const Stage & stage, const PackedChain & before, int links) const
 {
-  return Deformed(stage, before, MostShrink, JudgingShrink(m_Pair));
+  return Deformed(stage, before, MostShrink, JudgingShrink(m_Pair), links);
 }
 
 Stage
@@ -184,12 +187,12 @@ Trials::Refined(const Trial & rough, const Trial & before) const
 }
 
 Trial
-Trials::Deformed(const Stage & stage, const PackedChain & before, int coarsest, int finest) const
+Trials::Deformed(const Stage & stage, const PackedChain & before, int coarsest, int finest, int links) const
 {
   Stage brief = WithoutConsistency(OnLevels(stage, coarsest, finest));
   for (Level & level : brief.levels)
   {
-    level.links = std::min(level.links, Tuned.choices.links);
+    level.links = std::min(level.links, links);
     level.iterations = Tuned.choices.iterations;
   }
   Trial trial = Scored(NameOfDeformation(MetricOf(stage.terms)), Solve({ m_HeldOut.training, brief, before }).chain);

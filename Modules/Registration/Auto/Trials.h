@@ -2,6 +2,7 @@
 
 #include "Auto/HeldOut.h"
 #include "Auto/Planner.h"
+#include "Auto/Tuning.h"
 
 namespace clreg
 {
@@ -44,7 +45,7 @@ public:
 
   /** The same stage after another chain, on the levels that are coarser than the finest that judges. */
   Trial
-  Rough(const Stage & stage, const PackedChain & before) const;
+  Rough(const Stage & stage, const PackedChain & before, int links = Tuned.choices.links) const;
 
 private:
   Stage
@@ -55,7 +56,8 @@ private:
 
   /** Forward only, and on the stage's levels between these. */
   Trial
-  Deformed(const Stage & stage, const PackedChain & before, int coarsest, int finest) const;
+  Deformed(
+    const Stage & stage, const PackedChain & before, int coarsest, int finest, int links = Tuned.choices.links) const;
 
   const Pair &                 m_Pair;
   const RegistrationSettings & m_Settings;

@@ -5,6 +5,7 @@
 #include "Intensity/Statistics.h"
 #include "Registration/Padding.h"
 #include "Resample/Pyramid.h"
+#include "Voxel.h"
 
 namespace clreg
 {

@@ -71,8 +71,8 @@ std::string
 DoubtOfEdges(const Findings & findings, const RegistrationReport & report)
 {
   const std::string unconfirmed = "the images say too little to confirm the result, which rests on ";
-  const std::string unrelated = "the images look unrelated or misaligned: their edges agree to " +
-                                Figure(report.edgeAlignment, 2) + ", where chance gives 0 and a copy 1";
+  std::string       unrelated = "the images look unrelated or misaligned: their edges agree to " +
+                          Figure(report.edgeAlignment, 2) + ", where chance gives 0 and a copy 1";
   if (findings.isGuided)
   {
     return report.edgeAlignment < LeastAlignment ? unconfirmed + "the guides" : "";

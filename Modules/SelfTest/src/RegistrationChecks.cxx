@@ -3,6 +3,7 @@
 #include "Group/Fusion.h"
 #include "Intensity/Pointwise.h"
 #include "Metric/ShiftScores.h"
+#include "Registration/HeldOutBlocks.h"
 #include "Specimens.h"
 #include "clregSeries.h"
 
@@ -26,7 +27,9 @@ FitCheck(const std::string &              name,
     settings.plan.start.method = StartKind::Headers;
     settings.plan.stages = { { model, terms, std::vector<Level>(levels, level) } };
     const std::array        images{ Specimen(), MovedSpecimen(), Specimen(SpecimenMove().Inverse()) };
-    const RegistrationImage moving{ images[0].View(), {}, "moving", {} };
+    const bool              isMasked = terms.front().name == "ngf"; // It has a kernel of its own for that.
+    const RegistrationImage moving{ images[0].View(), isMasked ? std::optional(images[0].View()) : std::nullopt,
+                                    "moving", "mask" };
     settings.guidance.channels.resize(terms.back().channel,
                                       { { images[2].View(), {}, "channel", {} }, moving }); // It pulls the other way.
     // Doubles, which a driver may offer and get wrong.
@@ -105,6 +108,18 @@ ShiftScoresOfSpecimen(const Execution & execution)
 }
 
 Values
+HeldOutBlocks(const Execution & execution)
+{
+  constexpr Extent size{ 13, 11, 7 };
+  Values           mask;
+  RunOnBackend(execution, {},
+               [&](const Executor & executor) {
+                 mask = executor.Download(MaskOfBlocks(executor, size, {}, { 4, 3, 2 }, false), CountOf(size));
+               });
+  return mask;
+}
+
+Values
 CorrectedMotion(const Execution & execution)
 {
   const std::array volumes{ Specimen(), Specimen(AffineMap::Translation({ 0.6, -0.4, 0.5 })),
@@ -143,6 +158,7 @@ RegistrationChecks()
   return { FitCheck("linear fit", { "Intensity", "MutualInformation", "Optimizer", "Probe" }, affine, { { "mi" } }),
            FitCheck("correlation", { "Moments" }, affine, { { "ncc" } }),
            FitCheck("gradient fields", { "GradientFields" }, affine, { { "ngf" } }),
+           { "held-out blocks", { "Probe" }, OfRounding, HeldOutBlocks },
            { "search by edges", { "ShiftScores" }, OfRounding, ShiftScoresOfSpecimen },
            FitCheck("sum of terms", { "Gradient" }, affine, { { "mi" }, { "mi", 2, {}, 1 } }),
            FitCheck("deformation", { "Field", "MapGrid", "SplineTranspose", "Volume" }, spline, { { "mi" } }, 2),
