@@ -1,11 +1,11 @@
-#include "Auto/Trials.h"
 #include "BuildFacts.h"
 #include "Group/Fusion.h"
-#include "Intensity/Pointwise.h"
 #include "Intensity/Statistics.h"
 #include "Jobs.h"
 #include "Layer.h"
+#include "Metric/GradientFields.h"
 #include "Metric/ShiftScores.h"
+#include "Registration/HeldOutBlocks.h"
 #include "Series/StackFit.h"
 #include "Terms/Terms.h"
 #include "clregDevices.h"
@@ -28,16 +28,16 @@ RunGroupKernels()
   FuseLabels(executor, image, { { image.pixels, std::vector<std::uint16_t>(values.size(), 1) } }, true);
   FitStack(executor, volumes, image, TransformKind::Rigid, true, fits);
   AverageStack(executor, volumes, fits, image);
-  const Volume      whole = ToFloat(executor, volume.In());
+  const Volume      whole{ executor.Upload(std::vector<float>(values.begin(), values.end())), { 9, 7, 5 }, {} };
   const PooledEdges edges(executor, whole, {}, 2);
   ShiftScores       search(edges, { -1, -1, -1 }, { 3, 4, 2 });
   search.AddGroup(edges, { 0, edges.tensors.size() - 1 }, {});
   search.Scores(executor);
-  const RegistrationSettings settings;
-  Monitor                    monitor(executor, settings);
-  const PreparedImage        prepared(executor, { volume.In(), volume.In(), "image", "mask" });
-  const Pair                 pair{ executor, prepared, prepared, 3, monitor };
-  Trials(pair, settings, {}).Linear(TransformKind::Rigid, false, {});
+  const GradientFields::Image masked{ whole, MaskOfBlocks(executor, whole.size, {}, { 3, 2, 2 }, false) };
+  const Samples               samples =
+    DrawSamples(executor, whole, {}, LatticeOver({}, { 8, 6, 4 }, 100), Compile<float>({}, {}, {}));
+  GradientFields(executor, samples, masked, {}, masked, 1, 1)
+    .Evaluate(executor.Upload(std::vector{ ToPointMap<float>({}) }));
   executor.RunBatch(
     2, 0,
     [](std::size_t n, const Executor & own)

@@ -125,6 +125,24 @@ TEST_P(Choices, TheModelIsTheLeastThatTheImagesSupport)
   EXPECT_TRUE(Says("deformation, which matched voxels that it was not fitted to"));
 }
 
+TEST_P(Choices, EdgesThatAreMostlyNoiseNeitherPullAFitNorSpoilItsVerdict)
+{
+  const auto noisy = [this](const Vector & p) { return Texture({ 0.7 * p[0], 0.7 * p[1], 0 }) + Uniform(0, 0.5); };
+  settings.transform = TransformKind::Rigid;
+  EXPECT_LT(Fit(Slices(move, noisy, noisy)), 0.4);
+  EXPECT_EQ(result.report.plan.stages.at(0).terms.size(), 1U);
+  EXPECT_EQ(result.report.verdict, Verdict::Good);
+}
+
+TEST_P(Choices, NoiseDoesNotPullEdgesToAShiftByWholeVoxels)
+{
+  const auto           noisy = [this](const Vector & p) { return Brain(p) + Uniform(0, 0.1); };
+  RegistrationSettings edges;
+  edges.plan = { { { TransformKind::Translation, { { "ngf" } }, { { 1 } } } }, { StartKind::Headers } };
+  const RealPair pair = Slices({ AffineMap::Translation({ 0.35, -0.6, 0 }) }, noisy, noisy);
+  EXPECT_LT(ScoreOf(execution, pair, Registered(execution, pair, edges).transform), 0.15);
+}
+
 // The aperture and the shading stand still, and are far stronger than the vessels.
 TEST_P(Choices, VesselsAreAlignedAndNotTheApertureThatShowsThem)
 {

@@ -58,6 +58,11 @@ CopyPart(const ImageView & image, const Region & part, void * target)
 {
   const std::size_t pixel = BytesOf(image.type);
   const Index &     size = image.region.size;
+  if (part.size == size)
+  {
+    std::memcpy(target, image.pixels, part.Count() * pixel);
+    return;
+  }
   for (std::int64_t row = 0; row < part.size[1] * part.size[2]; ++row)
   {
     const std::int64_t first =

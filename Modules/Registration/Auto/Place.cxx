@@ -97,6 +97,9 @@ PlacedPair
 Place(const Inputs & inputs, const Pair & whole, TransformKind model, const PackedChain * initial)
 {
   const Placer placer{ inputs, model, initial };
-  return placer.CheckedForShading(placer.WithoutBlanks(placer.WithoutHotSpots(placer.Find(whole))));
+  PlacedPair   placed = placer.CheckedForShading(placer.WithoutBlanks(placer.WithoutHotSpots(placer.Find(whole))));
+  Placement &  found = placed.placement;
+  found.isNoisy = RelationAboveNoise(placed.pair, placer.ChainOf(found.start.matrix), found.relation).has_value();
+  return placed;
 }
 } // namespace clreg

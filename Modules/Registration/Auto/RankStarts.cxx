@@ -173,7 +173,7 @@ AreOfOneDimension(const Pair & pair)
 bool
 Placement::IsOneContrast() const
 {
-  return std::abs(relation.agreement) > Tuned.choices.oneContrast && relation.alignment > WeakAlignment;
+  return isNoisy || (std::abs(relation.agreement) > Tuned.choices.oneContrast && relation.alignment > WeakAlignment);
 }
 
 bool

@@ -13,9 +13,10 @@ struct Placement
   double    mirroredAlignment = 0; ///< As in Survey.
   double    runnerUpRatio = 0;     ///< Likewise.
   bool      isShaded = false;      ///< Linear fits do better with shading taken out.
+  bool      isNoisy = false;       ///< The images are alike, and their fine edges are mostly noise.
   bool      areSmooth = false;     ///< As in Survey.
 
-  /** Whether the edges plainly show that. */
+  /** Whether the edges plainly show that, so that mutual information needs no help from them. */
   bool
   IsOneContrast() const;
 

@@ -14,12 +14,15 @@ constexpr double UnmovedWithin = 0.01; // In voxels of the level that judges lin
 
 // A deformation can make any edges parallel, so they are compared under a linear map.
 Relation
-EdgesUnder(const Pair & pair, const AffineMap & linear, bool hasMasks)
+EdgesUnder(const Pair & pair, const Survey & survey, const AffineMap & linear, bool hasMasks)
 {
   const PackedChain chain{ { linear }, {} };
-  const Relation    masked = RelationUnder(pair, chain, JudgingShrink(pair), true);
+  const Relation    judged = RelationUnder(pair, chain, JudgingShrink(pair), true);
+  // On a coarse level an outline can fit in the wrong place, so the search must agree.
+  const bool     isAtBest = pair.VoxelsBetween(linear, survey.best, JudgingShrink(pair)) < SamePosition;
+  const Relation masked = isAtBest ? RelationAboveNoise(pair, chain, judged).value_or(judged) : judged;
   // A tight mask leaves out the very edges that show the fit.
-  const Relation unmasked = hasMasks ? RelationUnder(pair, chain, JudgingShrink(pair), true, false) : masked;
+  const Relation unmasked = hasMasks ? RelationUnder(pair, chain, JudgingShrink(pair), true, false) : judged;
   return unmasked.alignment > masked.alignment
            ? Relation{ masked.overlap, unmasked.alignment, masked.agreement, unmasked.peak, unmasked.voxels }
            : masked;
@@ -68,14 +71,14 @@ Assess(const Pair &         pair,
   Findings findings{ LinearPartOf(transform), pair.dimension };
   findings.isGuided = guides.guidance.HasGuides();
   findings.isConstant = pair.IsConstant();
-  Relation edges = EdgesUnder(pair, findings.linear, hasMasks);
+  Relation edges = EdgesUnder(pair, survey, findings.linear, hasMasks);
   findings.guess = GuessAt(pair, findings.linear);
   AffineMap place = findings.linear;
   if (transform.controlPoints && edges.alignment < (findings.guess ? WeakAlignment : LeastAlignment))
   {
     // The deformation may hold what a linear stage usually does.
     const AffineMap nearest = NearestAffineUnder(pair, transform);
-    const Relation  under = EdgesUnder(pair, nearest, hasMasks);
+    const Relation  under = EdgesUnder(pair, survey, nearest, hasMasks);
     if (under.alignment > (edges.alignment < LeastAlignment ? WeakAlignment : edges.alignment))
     {
       place = nearest;

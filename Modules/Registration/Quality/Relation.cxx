@@ -1,6 +1,7 @@
 #include "Quality/Relation.h"
 
 #include "Images/Inputs.h"
+#include "Quality/Verdict.h"
 
 #include <algorithm>
 
@@ -53,6 +54,20 @@ RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool fin
   }
   relation.peak /= weights > 0 ? weights : 1;
   return relation;
+}
+
+std::optional<Relation>
+RelationAboveNoise(const Pair & pair, const PackedChain & chain, const Relation & judged)
+{
+  const int shrink = pair.coarsestShrink / 2;
+  if (shrink <= JudgingShrink(pair) || judged.alignment > WeakAlignment)
+  {
+    return {};
+  }
+  const Relation coarse = RelationUnder(pair, chain, shrink, true);
+  const bool     isPlain =
+    std::min(coarse.alignment, std::abs(coarse.agreement)) > std::max(WeakAlignment, 2 * judged.alignment);
+  return isPlain ? std::optional(coarse) : std::nullopt;
 }
 
 double

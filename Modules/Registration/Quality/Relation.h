@@ -45,6 +45,11 @@ AlignmentOf(const Overlay::EdgeSums & sums);
 Relation
 RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool findsPeak = false, bool usesMasks = true);
 
+/** The relation on the next coarsest level, if noise hides from the judging one what is plain there: that the images
+ * are alike and aligned. */
+std::optional<Relation>
+RelationAboveNoise(const Pair & pair, const PackedChain & chain, const Relation & judged);
+
 /** The alignment over what it lacks of 1. Near 1, a gain counts by how much of the rest it makes up. */
 double
 OddsOf(const Relation & relation);
