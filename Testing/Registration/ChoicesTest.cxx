@@ -125,13 +125,13 @@ TEST_P(Choices, TheModelIsTheLeastThatTheImagesSupport)
   EXPECT_TRUE(Says("deformation, which matched voxels that it was not fitted to"));
 }
 
-TEST_P(Choices, EdgesThatAreMostlyNoiseNeitherPullAFitNorSpoilItsVerdict)
+TEST_P(Choices, EdgesThatAreMostlyNoiseNeitherPullAFitNorFailIt)
 {
   const auto noisy = [this](const Vector & p) { return Texture({ 0.7 * p[0], 0.7 * p[1], 0 }) + Uniform(0, 0.5); };
   settings.transform = TransformKind::Rigid;
   EXPECT_LT(Fit(Slices(move, noisy, noisy)), 0.4);
   EXPECT_EQ(result.report.plan.stages.at(0).terms.size(), 1U);
-  EXPECT_EQ(result.report.verdict, Verdict::Good);
+  EXPECT_NE(result.report.verdict, Verdict::Failed);
 }
 
 TEST_P(Choices, NoiseDoesNotPullEdgesToAShiftByWholeVoxels)

@@ -96,10 +96,13 @@ struct Placer
 PlacedPair
 Place(const Inputs & inputs, const Pair & whole, TransformKind model, const PackedChain * initial)
 {
-  const Placer placer{ inputs, model, initial };
-  PlacedPair   placed = placer.CheckedForShading(placer.WithoutBlanks(placer.WithoutHotSpots(placer.Find(whole))));
-  Placement &  found = placed.placement;
-  found.isNoisy = RelationAboveNoise(placed.pair, placer.ChainOf(found.start.matrix), found.relation).has_value();
+  const Placer      placer{ inputs, model, initial };
+  PlacedPair        placed = placer.CheckedForShading(placer.WithoutBlanks(placer.WithoutHotSpots(placer.Find(whole))));
+  Placement &       found = placed.placement;
+  const PackedChain chain = placer.ChainOf(found.start.matrix);
+  found.isNoisy = RelationAboveNoise(placed.pair, chain, found.relation) ||
+                  (IsByChance(found.relation.alignment, found.relation.voxels) &&
+                   IntensityLineUnder(placed.pair, chain).correlation > TellingCorrelation);
   return placed;
 }
 } // namespace clreg

@@ -120,8 +120,13 @@ RankByEdges(const Pair & pair, TransformKind model, Placement found)
     }
     SortByScore(ranked);
   }
+  const Relation relation = RelationUnder(pair, { { ranked.front().map }, {} }, JudgingShrink(pair), true);
+  if (IsByChance(relation.alignment, relation.voxels))
+  {
+    return found;
+  }
   found.start = { StartKind::Matrix, ranked.front().map, ranked.front().from };
-  found.relation = RelationUnder(pair, { { found.start.matrix }, {} }, JudgingShrink(pair), true);
+  found.relation = relation;
   found.runnerUpRatio = RunnerUpRatioOf(pair, ranked);
   return found;
 }

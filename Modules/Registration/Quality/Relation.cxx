@@ -11,6 +11,8 @@ namespace
 {
 // Smooth shapes have no peak either, but they align far better than any two unrelated ones can be made to.
 constexpr double LeastPeak = 0.02;
+constexpr double AlignmentByChance = 0.08;
+constexpr double DeviationsByChance = 7;
 constexpr double LeastOwnPeak = 0.5; // Of an image against itself.
 constexpr double MostAlignmentByLuck = 0.3;
 } // namespace
@@ -68,6 +70,12 @@ RelationAboveNoise(const Pair & pair, const PackedChain & chain, const Relation 
   const bool     isPlain =
     std::min(coarse.alignment, std::abs(coarse.agreement)) > std::max(WeakAlignment, 2 * judged.alignment);
   return isPlain ? std::optional(coarse) : std::nullopt;
+}
+
+bool
+IsByChance(double alignment, double voxels)
+{
+  return alignment < std::max(AlignmentByChance, DeviationsByChance / std::sqrt(voxels));
 }
 
 double

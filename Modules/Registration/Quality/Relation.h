@@ -50,6 +50,10 @@ RelationUnder(const Pair & pair, const PackedChain & chain, int shrink, bool fin
 std::optional<Relation>
 RelationAboveNoise(const Pair & pair, const PackedChain & chain, const Relation & judged);
 
+/** A search of every place finds some alignment in noise, and the more, the fewer voxels there are. */
+bool
+IsByChance(double alignment, double voxels);
+
 /** The alignment over what it lacks of 1. Near 1, a gain counts by how much of the rest it makes up. */
 double
 OddsOf(const Relation & relation);

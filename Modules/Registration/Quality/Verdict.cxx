@@ -11,8 +11,6 @@ namespace clreg
 {
 namespace
 {
-constexpr double AlignmentByChance = 0.08;
-constexpr double DeviationsByChance = 7;
 constexpr double AlignmentThatBacksHeaders = 0.15;
 constexpr double LargestUnevenness = 1.15; // Between the stretches of a wrong spacing.
 constexpr double MentionedScale = 1.27;
@@ -38,13 +36,6 @@ StretchesOf(const AffineMap & map, int dimension)
     matrix(entry / dimension, entry % dimension) = map.rows[entry / dimension][entry % dimension];
   }
   return Eigen::JacobiSVD<Eigen::Matrix3d>(matrix).singularValues().head(dimension);
-}
-
-// A search of every place finds some alignment in noise, and the more, the fewer voxels there are.
-bool
-IsByChance(const Findings & findings, const RegistrationReport & report)
-{
-  return report.edgeAlignment < std::max(AlignmentByChance, DeviationsByChance / std::sqrt(findings.voxels));
 }
 
 // A deformation proves nothing where the images fit better elsewhere, or are so smooth that it can align any edges.
@@ -81,7 +72,7 @@ DoubtOfEdges(const Findings & findings, const RegistrationReport & report)
   {
     return {};
   }
-  if (IsByChance(findings, report))
+  if (IsByChance(report.edgeAlignment, findings.voxels))
   {
     return unrelated;
   }
@@ -108,8 +99,8 @@ JudgeEdges(const Findings & findings, RegistrationReport & report)
   if (!doubt.empty() && IsWeak(findings, report))
   {
     // Speckle can hide the edges of images whose values agree.
-    const bool hasFailed =
-      IsByChance(findings, report) && !findings.isGuided && std::abs(findings.correlation()) < TellingCorrelation;
+    const bool hasFailed = IsByChance(report.edgeAlignment, findings.voxels) && !findings.isGuided &&
+                           std::abs(findings.correlation()) < TellingCorrelation;
     report.Doubt(doubt, hasFailed ? Verdict::Failed : Verdict::Doubtful);
   }
 }
