@@ -200,6 +200,19 @@ TEST_P(Choices, AHotSpotIsIgnoredUnlessItIsAllThereIs)
   EXPECT_FALSE(Says("hot spot"));
 }
 
+TEST_P(Choices, ADeformationIsNamedAfterTheMetricThatWasAskedFor)
+{
+  settings.metric = Metric::Correlation;
+  EXPECT_LT(Fit(Slices(move, Head, Head)), 0.5);
+  EXPECT_TRUE(Says("a deformation by ncc"));
+}
+
+TEST_P(Choices, ATermOfLinearStagesIsNoMetric)
+{
+  settings.metric = Metric::GradientFields;
+  EXPECT_TRUE(ThrowsWith<InputError>("cannot be ngf", [&] { Fit(Slices(move, Head, Head)); }));
+}
+
 TEST_P(Choices, ASlideIsFilledWithItsGlass)
 {
   const auto slide = [this](const Vector & p) { return 240 + Uniform(-2, 2) - 200 * Brain(p); };

@@ -16,6 +16,19 @@ Append(Candidates & candidates, const std::vector<AffineMap> & trials)
   }
 }
 
+void
+SortByScore(Candidates & candidates)
+{
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate & a, const Candidate & b) { return a.score > b.score; });
+}
+
+double
+ShrinkingOf(const Candidate & candidate, int dimension)
+{
+  return std::min(std::pow(MeanScaleOf(candidate.map, dimension), dimension), 1.0);
+}
+
 double
 TrustIn(const Candidate & candidate, int dimension)
 {

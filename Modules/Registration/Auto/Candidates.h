@@ -35,6 +35,14 @@ struct Round
 void
 Append(Candidates & candidates, const std::vector<AffineMap> & trials);
 
+/** Best first. */
+void
+SortByScore(Candidates & candidates);
+
+/** The factor by which its map shrinks a volume, or 1. Samples that crowd together say less. */
+double
+ShrinkingOf(const Candidate & candidate, int dimension);
+
 /** A factor on its score. Overruling the headers is held against a start. So are overruling the other guesses, a large
  * turn and a large scale. */
 double

@@ -42,9 +42,11 @@ NearestRigid(const Pair & pair, const AffineMap & map)
 std::string
 Chose(const Trial & chosen, const Trial & other)
 {
-  const double gain = chosen.Over(other).Whole();
+  const Gain        gain = chosen.Over(other);
+  const double      percent = 100 * std::expm1(gain.Whole());
+  const std::string figure = Figure(std::abs(percent), 0) + (percent > 0 ? "% better than " : "% worse than ");
   return "chose " + chosen.name + ", which matched voxels that it was not fitted to " +
-         (gain > 0 ? Figure(100 * std::expm1(gain), 0) + "% better than " : "about as well as ") + other.name;
+         (std::abs(gain.Whole()) > std::max(gain.error, 0.01) ? figure : "about as well as ") + other.name;
 }
 
 std::string
@@ -80,7 +82,7 @@ public:
     {
       return NearTheGuess();
     }
-    const Trial                affine = m_Trials.Linear(TransformKind::Affine, m_Placement.IsOneContrast(), found);
+    const Trial                affine = m_Trials.Linear(TransformKind::Affine, m_Placement.hasOneContrast, found);
     const bool                 areAlike = std::abs(m_Placement.relation.agreement) > Tuned.choices.likeContrast;
     const std::optional<Trial> bent = areAlike ? std::optional(m_Trials.Deformation(affine)) : std::nullopt;
     if (bent && bent->Over(affine).Whole() > 2 * Tuned.choices.clearGain)
@@ -88,7 +90,7 @@ public:
       return Deforming(*bent, affine, TransformKind::Affine, affine); // A rigid map would do worse still.
     }
 
-    const Trial rigid = m_Trials.Linear(TransformKind::Rigid, m_Placement.IsOneContrast(), NearestRigid(m_Pair, found));
+    const Trial rigid = m_Trials.Linear(TransformKind::Rigid, m_Placement.hasOneContrast, NearestRigid(m_Pair, found));
     const bool  hasDrifted = affine.Over(rigid).Harms();
     const Trial & linear = hasDrifted ? rigid : affine;
     const Trial   best = bent && !hasDrifted ? *bent : m_Trials.Deformation(linear);

@@ -200,7 +200,7 @@ private:
     Stage & stage = m_Plan.stages[n] = Planner(*m_Pair, m_Settings).Completed(m_Draft, n);
     stage.flattens =
       stage.flattens || (m_Placement.isShaded && m_IsDefault && MetricOf(stage.terms) == Metric::MutualInformation);
-    if (m_IsDefault && !m_Pair->IsConstant() && !m_Placement.IsOneContrast() && m_Placement.relation.overlap > 0 &&
+    if (m_IsDefault && !m_Pair->IsConstant() && !m_Placement.hasOneContrast && m_Placement.relation.overlap > 0 &&
         MetricOf(stage.terms) == Metric::MutualInformation)
     {
       stage.terms.push_back(EdgeTerm());

@@ -30,38 +30,54 @@ struct Placer
              pair };
   }
 
-  // Shading pulls a fit aside where it is most of what tells the images apart.
+  // The values say whether edges of one sign have one contrast. Shading pulls a fit aside where it is most of what
+  // tells the images apart.
   PlacedPair
-  CheckedForShading(const PlacedPair & shaded) const
+  WithValuesCompared(PlacedPair placed) const
   {
-    const auto & [found, pair] = shaded;
+    auto & [found, pair] = placed;
     if (std::abs(found.relation.agreement) > Tuned.choices.oneContrast && found.relation.alignment > LeastAlignment)
     {
       const IntensityLine line = IntensityLineUnder(pair, ChainOf(found.start.matrix));
-      PlacedPair          marked = shaded;
-      marked.placement.isShaded = line.shading > line.residual / 2;
-      return marked;
+      found.isShaded = line.shading > line.residual / 2;
+      found.hasOneContrast =
+        found.relation.alignment > WeakAlignment && std::abs(line.correlation) > Tuned.choices.oneContrast;
     }
-    return shaded;
+    return placed;
   }
 
-  // The brightest voxels may instead be all that there is to align, as in an angiogram.
-  PlacedPair
-  WithoutHotSpots(const PlacedPair & whole) const
+  double
+  InformationAt(const Placement & placement, const Pair & pair) const
   {
-    const auto & [found, pair] = whole;
+    return pair.SimilarityUnder(ChainOf(placement.start.matrix), JudgingShrink(pair)).mutual;
+  }
+
+  // A hot spot squeezes all else into a few bins. The brightest voxels may instead be what there is to align, as nuclei
+  // or vessels are, and then they add information.
+  PlacedPair
+  WithoutHotSpots(const Pair & pair) const
+  {
     if (!pair.fixed.hotAbove && !pair.moving.hotAbove)
     {
-      return whole;
+      return Find(pair);
     }
-    const Monitor::Aside aside(pair.monitor);
-    const PlacedPair     cool =
+    const PlacedPair cool =
       Find(inputs.Prepared(pair, { pair.fixed.ignored.blank, pair.fixed.hotAbove, pair.fixed.ignored.beyondAperture },
                            { pair.moving.ignored.blank, pair.moving.hotAbove, pair.moving.ignored.beyondAperture }));
-    const bool isClearer = cool.placement.runnerUpRatio < MostRunnerUpRatio && found.runnerUpRatio > MostRunnerUpRatio;
-    return isClearer || cool.placement.relation.alignment > Tuned.ignoring.hotSpotAdvantage * found.relation.alignment
-             ? cool
-             : whole;
+    const double information = InformationAt(cool.placement, cool.pair);
+    const auto   isSqueezed = [&](const Placement & placement)
+    { return Tuned.ignoring.squeezeOfAHotSpot * InformationAt(placement, pair) < information; };
+    if (cool.placement.StandsOut() && isSqueezed(cool.placement))
+    {
+      return cool;
+    }
+    const Monitor::Aside aside(pair.monitor);
+    const PlacedPair     whole = Find(pair);
+    const bool           isClearer =
+      (cool.placement.StandsOut() && !whole.placement.StandsOut()) ||
+      cool.placement.relation.alignment > std::exp(Tuned.choices.clearGain) * whole.placement.relation.alignment;
+    return isSqueezed(whole.placement) || (isClearer && InformationAt(whole.placement, pair) < information) ? cool
+                                                                                                            : whole;
   }
 
   // A free scale can stretch a stripped brain over a whole head, which hides the blank. So a rigid map is asked too,
@@ -96,13 +112,7 @@ struct Placer
 PlacedPair
 Place(const Inputs & inputs, const Pair & whole, TransformKind model, const PackedChain * initial)
 {
-  const Placer      placer{ inputs, model, initial };
-  PlacedPair        placed = placer.CheckedForShading(placer.WithoutBlanks(placer.WithoutHotSpots(placer.Find(whole))));
-  Placement &       found = placed.placement;
-  const PackedChain chain = placer.ChainOf(found.start.matrix);
-  found.isNoisy = RelationAboveNoise(placed.pair, chain, found.relation) ||
-                  (IsByChance(found.relation.alignment, found.relation.voxels) &&
-                   IntensityLineUnder(placed.pair, chain).correlation > TellingCorrelation);
-  return placed;
+  const Placer placer{ inputs, model, initial };
+  return placer.WithValuesCompared(placer.WithoutBlanks(placer.WithoutHotSpots(whole)));
 }
 } // namespace clreg

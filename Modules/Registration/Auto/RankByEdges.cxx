@@ -35,20 +35,13 @@ PosesToSearch(const Pair & pair, TransformKind model, const AffineMap & best)
   return poses;
 }
 
-void
-SortByScore(Candidates & candidates)
-{
-  std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const Candidate & a, const Candidate & b) { return a.score > b.score; });
-}
-
 // An alignment means the more, the more voxels of the coarser image it holds over.
 double
 SignificanceOf(const Pair & pair, const Candidate & candidate)
 {
   const Relation relation = RelationUnder(pair, { { candidate.map }, {} }, JudgingShrink(pair));
-  const double   shrinking = std::min(std::pow(MeanScaleOf(candidate.map, pair.dimension), pair.dimension), 1.0);
-  return relation.alignment * std::sqrt(relation.overlap * shrinking) * TrustIn(candidate, pair.dimension);
+  return relation.alignment * std::sqrt(relation.overlap * ShrinkingOf(candidate, pair.dimension)) *
+         TrustIn(candidate, pair.dimension);
 }
 
 // Among places that are all significant, overlap earns nothing: two people's scans seldom cover the same, and a free
@@ -88,8 +81,12 @@ RunnerUpRatioOf(const Pair & pair, const Candidates & ranked)
 bool
 PeaksNearHeaders(const Pair & pair, const Candidate & candidate)
 {
+  if (candidate.from != StartKind::Headers)
+  {
+    return false;
+  }
   const Relation relation = RelationUnder(pair, { { candidate.map }, {} }, JudgingShrink(pair), true);
-  return candidate.from == StartKind::Headers && relation.peak > LeastSharpness * relation.alignment;
+  return relation.peak > LeastSharpness * relation.alignment;
 }
 } // namespace
 

@@ -34,15 +34,14 @@ Fitted(const Pair & pair, const Round & round)
       Candidate &  fit = ranked.emplace_back(Candidate{ candidates[n].from, maps[n] });
       const double voxelsPerSample =
         static_cast<double>(CountOf(pair.fixed.At(round.shrink).image.size)) / fitted.drawnSamples;
-      const double shrinking = std::min(std::pow(MeanScaleOf(fit.map, pair.dimension), pair.dimension), 1.0);
+      const double shrinking = ShrinkingOf(fit, pair.dimension);
       const double byChance =
         Tuned.search.informationByChance * bins * bins / (fits[n].samples * std::min(voxelsPerSample * shrinking, 1.0));
       fit.shared = fits[n].samples * shrinking;
       fit.score = (fits[n].value * TrustIn(fit, pair.dimension) - byChance) * std::sqrt(fit.shared);
     }
   }
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const Candidate & a, const Candidate & b) { return a.score > b.score; });
+  SortByScore(ranked);
   return ranked;
 }
 
@@ -171,9 +170,9 @@ AreOfOneDimension(const Pair & pair)
 } // namespace
 
 bool
-Placement::IsOneContrast() const
+Placement::StandsOut() const
 {
-  return isNoisy || (std::abs(relation.agreement) > Tuned.choices.oneContrast && relation.alignment > WeakAlignment);
+  return relation.alignment > LeastAlignment && runnerUpRatio < MostRunnerUpRatio;
 }
 
 bool

@@ -9,16 +9,16 @@ struct Placement
 {
   Start     start; ///< A matrix, or the headers if nothing made the images overlap.
   Relation  relation{};
-  AffineMap unscaled{};            ///< The best rigid map.
-  double    mirroredAlignment = 0; ///< As in Survey.
-  double    runnerUpRatio = 0;     ///< Likewise.
-  bool      isShaded = false;      ///< Linear fits do better with shading taken out.
-  bool      isNoisy = false;       ///< The images are alike, and their fine edges are mostly noise.
-  bool      areSmooth = false;     ///< As in Survey.
+  AffineMap unscaled{};             ///< The best rigid map.
+  double    mirroredAlignment = 0;  ///< As in Survey.
+  double    runnerUpRatio = 0;      ///< Likewise.
+  bool      isShaded = false;       ///< Linear fits do better with shading taken out.
+  bool      hasOneContrast = false; ///< Mutual information then needs no help from edges.
+  bool      areSmooth = false;      ///< As in Survey.
 
-  /** Whether the edges plainly show that, so that mutual information needs no help from them. */
+  /** Whether the edges align here, and clearly less anywhere else. */
   bool
-  IsOneContrast() const;
+  StandsOut() const;
 
   /** Whether like edges peak here, and no other place comes near. */
   bool

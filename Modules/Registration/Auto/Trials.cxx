@@ -1,5 +1,6 @@
 #include "Auto/Trials.h"
 
+#include "Auto/Candidates.h"
 #include "Auto/Tuning.h"
 #include "Quality/Verdict.h"
 #include "Solver/Solver.h"
@@ -11,12 +12,20 @@ namespace clreg
 {
 namespace
 {
-const char *
+std::string
 NameOfDeformation(Metric metric)
 {
-  return metric == Metric::MutualInformation  ? "a stiff deformation"
-         : metric == Metric::LocalCorrelation ? "a free deformation"
-                                              : "a supple deformation";
+  switch (metric)
+  {
+    case Metric::MutualInformation:
+      return "a stiff deformation";
+    case Metric::SelfSimilarity:
+      return "a supple deformation";
+    case Metric::LocalCorrelation:
+      return "a free deformation";
+    default:
+      return std::string("a deformation by ") + NameOf(metric);
+  }
 }
 
 // That might suit the images, from that of the stiffest deformation to that of the freest. Between smooth images of two
@@ -109,16 +118,14 @@ Trials::Scored(const std::string & name, const PackedChain & chain) const
 Trial
 Trials::Linear(TransformKind model, bool isOneContrast, const AffineMap & start) const
 {
-  const int             shrink = FineJudgingShrink(m_Pair);
-  const Tuning::Round & effort = Tuned.search.finalists;
-  Stage                 stage{ model,
-               { { "mi" } },
-               { { shrink, effort.iterations, effort.step, m_Pair.SampleCount(shrink, RoughSamples) } } };
-  stage.optimizer.meanDecay = effort.meanDecay;
-  stage.terms.insert(stage.terms.end(), isOneContrast ? 0 : 1, EdgeTerm());
-  stage = Planner(m_Pair, m_Settings).Completed(stage, Metric::MutualInformation, {});
+  const int   shrink = FineJudgingShrink(m_Pair);
+  const Round round{
+    model, Tuned.search.finalists, shrink, m_Pair.SampleCount(shrink, RoughSamples), { { StartKind::Matrix, start } }
+  };
+  std::vector<Term> terms{ { "mi" } };
+  terms.insert(terms.end(), isOneContrast ? 0 : 1, EdgeTerm());
   return Scored(model == TransformKind::Rigid ? "a rigid map" : "an affine map",
-                { { Solve({ m_HeldOut.training, stage, {}, { start } }).maps.front() }, {} });
+                { { Solved(m_HeldOut.training, round, terms).maps.front() }, {} });
 }
 
 Trial

@@ -46,7 +46,7 @@ struct Tuning
   /** What is left out of the images. */
   struct Ignoring
   {
-    double hotSpotAdvantage = 1.1; ///< In alignment, from leaving the brightest voxels out.
+    double squeezeOfAHotSpot = 3; ///< The factor by which it lowers mutual information.
 
     double hiddenEdges = 0.1;                ///< The share of the other image's edges that a blank must hide.
     double hiddenEdgesBetweenOutlines = 0.2; ///< Where both have a blank background, whose outlines hide a tenth.

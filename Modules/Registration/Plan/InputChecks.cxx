@@ -46,8 +46,18 @@ Check(const RegistrationImage & input)
 }
 
 void
+Check(Metric metric)
+{
+  if (metric == Metric::GradientFields)
+  {
+    throw InputError("the metric cannot be ngf, which is only a term of a plan's linear stage");
+  }
+}
+
+void
 Check(const RegistrationSettings & settings)
 {
+  Check(settings.metric);
   if (!(settings.smoothness >= 0 && settings.smoothness <= 1e6))
   {
     throw InputError("the smoothness must be from 0 to a million");
@@ -69,6 +79,7 @@ Check(const Guidance & guidance, int dimension)
   {
     Check(fixed);
     Check(moving);
+    Check(metric);
     const int values = fixed.image.components;
     if (values == 2 || values > 4 || std::min(values, 3) != std::min(moving.image.components, 3))
     {
