@@ -63,7 +63,7 @@ CLREG_TEST_ON_BOTH_BACKENDS(RegressionOnUnlikePairs);
 TEST_P(RegressionOnUnlikePairs, ARigidTruthGetsARigidMapAndABentOneADeformation)
 {
   for (const auto & [name, worst, worstBent] :
-       { std::tuple("ct-cbct-1", 0.2, 1.4), { "knee-1", 0.3, 1.1 }, { "fluorescence-1", 1.7, 4.5 } })
+       { std::tuple("ct-cbct-1", 0.2, 1.4), { "knee-1", 0.1, 1.1 }, { "fluorescence-1", 1.2, 3.5 } })
   {
     const RealPair pair = Read(name);
     EXPECT_LT(Fit(pair), worst) << name;

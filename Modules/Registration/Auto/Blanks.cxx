@@ -31,11 +31,10 @@ BlankOf(const std::vector<Probe> & probes, const PreparedImage & image, bool isF
       ++count;
     }
   }
-  const auto   most = std::max_element(byValue.begin(), byValue.end(),
-                                       [](const auto & a, const auto & b) { return a.second < b.second; });
-  const double least = flatInOther > Tuned.ignoring.shareOfABackground * counted
-                         ? Tuned.ignoring.hiddenEdgesBetweenOutlines
-                         : Tuned.ignoring.hiddenEdges;
+  const auto most = std::max_element(byValue.begin(), byValue.end(),
+                                     [](const auto & a, const auto & b) { return a.second < b.second; });
+  // Where both have a blank background, their outlines alone hide that share.
+  const double least = Tuned.ignoring.blankShare * (flatInOther > Tuned.ignoring.blankShare * counted ? 2 : 1);
   if (most == byValue.end() || most->second[0] <= least * edges)
   {
     return {};

@@ -1,6 +1,7 @@
 #include "Auto/Candidates.h"
 
 #include "Images/Inputs.h"
+#include "Quality/Verdict.h"
 #include "Terms/Terms.h"
 
 #include <algorithm>
@@ -34,19 +35,19 @@ TrustIn(const Candidate & candidate, int dimension)
 {
   const auto rows = candidate.map.Orientation().rows;
   const bool isTurned =
-    !candidate.IsMirrored() && rows[0][0] + rows[1][1] + rows[2][2] < 1 + 2 * Tuned.search.cosineOfLargeTurn;
-  const bool isScaled = std::abs(std::log(MeanScaleOf(candidate.map, dimension))) > std::log(Tuned.search.largeScale);
+    !candidate.IsMirrored() && rows[0][0] + rows[1][1] + rows[2][2] < 1 + std::sqrt(2.0); // By 45 degrees.
+  const bool isScaled = std::abs(std::log(MeanScaleOf(candidate.map, dimension))) > std::log(LargeScale);
   return (candidate.from == StartKind::Headers  ? Tuned.search.trustInHeaders
           : candidate.from == StartKind::Matrix ? 1 / Tuned.search.trustInHeaders
                                                 : 1) /
-         (isTurned ? Tuned.search.doubtOfLargeMove : 1) / (isScaled ? Tuned.search.doubtOfLargeMove : 1);
+         std::pow(Tuned.search.trustInHeaders, (isTurned ? 2 : 0) + (isScaled ? 2 : 0));
 }
 
 Fit
 Solved(const Pair & pair, const Round & round, const std::vector<Term> & terms)
 {
   const Level     level{ round.shrink, round.effort.iterations, round.effort.step, round.samples };
-  const Optimizer adam{ "adam", round.effort.meanDecay, Tuned.levels.linearSquareDecay };
+  const Optimizer adam{ "adam", Tuned.meanDecay, UsualSquareDecay };
   Problem         problem{ pair, { round.model, terms, { level }, adam }, {}, {}, round.isTimed };
   std::for_each(problem.stage.terms.begin(), problem.stage.terms.end(), FillSettings);
   std::transform(round.candidates.begin(), round.candidates.end(), std::back_inserter(problem.starts),

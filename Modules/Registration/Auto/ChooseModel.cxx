@@ -26,7 +26,7 @@ PlausibleStartOf(const Pair & pair)
   const auto     score = [](const Relation & one) { return std::max(one.alignment, 0.0) * std::sqrt(one.overlap); };
   const bool     areTrusted =
     byHeaders.overlap > LeastOverlap && pair.VoxelsBetween({}, MapOf({ StartKind::Origins }, pair), 1) > 0.01;
-  return score(byCentres) > score(byHeaders) + (areTrusted ? 1 : -2) * Tuned.choices.clearlyMoreAlignment
+  return score(byCentres) > score(byHeaders) + (areTrusted ? 1 : -2) * Tuned.choices.slight
            ? Start{ StartKind::Matrix, centres, StartKind::Centres }
            : Start{ StartKind::Headers };
 }
@@ -83,7 +83,7 @@ public:
       return NearTheGuess();
     }
     const Trial                affine = m_Trials.Linear(TransformKind::Affine, m_Placement.hasOneContrast, found);
-    const bool                 areAlike = std::abs(m_Placement.relation.agreement) > Tuned.choices.likeContrast;
+    const bool                 areAlike = std::abs(m_Placement.relation.agreement) > LikeContrast;
     const std::optional<Trial> bent = areAlike ? std::optional(m_Trials.Deformation(affine)) : std::nullopt;
     if (bent && bent->Over(affine).Whole() > 2 * Tuned.choices.clearGain)
     {
@@ -166,7 +166,7 @@ private:
     if (IsByHeaders() && MetricOf(stage.terms) == Metric::LocalCorrelation && gain < Tuned.choices.slightLinearGain &&
         RelationUnder(m_Pair, m_Guess.chain, JudgingShrink(m_Pair)).alignment > m_Placement.relation.alignment / 2 &&
         (gain < Tuned.choices.clearGain ||
-         m_Trials.Rough(stage, linear.chain).Over(m_Trials.Rough(stage, m_Guess.chain)).Whole() < Tuned.choices.tie))
+         m_Trials.Rough(stage, linear.chain).Over(m_Trials.Rough(stage, m_Guess.chain)).Whole() < Tuned.choices.slight))
     {
       return { m_Plausible, {}, stage, Chose(best, other) + ", and did as well from the headers" };
     }

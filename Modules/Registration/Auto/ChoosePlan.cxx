@@ -255,7 +255,7 @@ private:
       RegistrationSettings settings = m_Settings;
       if (settings.guidance.HasGuides() && settings.metric == Metric::Auto && !m_Pair->IsConstant() &&
           RelationUnder(*m_Pair, m_Total.settled, FineJudgingShrink(*m_Pair)).alignment < LeastAlignment &&
-          std::abs(IntensityLineUnder(*m_Pair, m_Total.settled).correlation) < Tuned.choices.likeContrast)
+          std::abs(IntensityLineUnder(*m_Pair, m_Total.settled).correlation) < LikeContrast)
       {
         settings.metric = Metric::MutualInformation;
       }

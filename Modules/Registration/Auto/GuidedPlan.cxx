@@ -3,6 +3,7 @@
 #include "Auto/Place.h"
 #include "Auto/Planner.h"
 #include "Auto/Tuning.h"
+#include "Quality/Verdict.h"
 #include "Terms/Terms.h"
 
 #include <Eigen/Dense>
@@ -49,8 +50,7 @@ ChannelTerms(const Stage & stage, const Pair & images, Metric metric, const Pack
   const bool isOurChoice = metric == Metric::Auto;
   if (isOurChoice)
   {
-    const bool areAlike =
-      std::abs(RelationUnder(images, chain, FineJudgingShrink(images)).agreement) > Tuned.choices.likeContrast;
+    const bool areAlike = std::abs(RelationUnder(images, chain, FineJudgingShrink(images)).agreement) > LikeContrast;
     metric = areAlike ? Metric::LocalCorrelation : Metric::MutualInformation;
   }
   return SimilaritiesFor(metric, isOurChoice, IntensityLineUnder(images, chain));
@@ -103,7 +103,7 @@ GuidedStart(const Inputs & inputs, const Pair & pair, const GuideSource & source
   if (!showRotation && !pair.IsConstant())
   {
     const Placement found = Place(inputs, pair, model).placement;
-    if (found.relation.alignment > Tuned.guides.clearAlignment &&
+    if (found.relation.alignment > MostAlignmentByLuck &&
         MeanMiss(anchors, found.start.matrix) <
           MeanMiss(anchors, map) + 2 * Tuned.guides.leastSpreadShare * pair.moving.breadth)
     {

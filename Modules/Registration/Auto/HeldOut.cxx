@@ -12,10 +12,8 @@ namespace
 Extent
 BlocksOf(const Pair & pair)
 {
-  const double side = std::pow(pair.MostSharedRoom() / pair.fixed.room /
-                                 (pair.dimension == 2 ? Tuned.choices.blocksInAPlane : Tuned.choices.blocks),
-                               1.0 / pair.dimension) *
-                      pair.fixed.breadth;
+  const double side =
+    std::pow(pair.MostSharedRoom() / pair.fixed.room / Tuned.choices.blocks, 1.0 / pair.dimension) * pair.fixed.breadth;
   const Index voxels = IndexOf(pair.fixed.At(JudgingShrink(pair)).image.size);
   Index       blocks{};
   for (int axis = 0; axis < 3; ++axis)
@@ -41,7 +39,7 @@ LogOddsOf(const std::vector<Overlay::EdgeSums> & blocks)
   const auto logOdds = [](const Overlay::EdgeSums & sums)
   {
     const double alignment = std::clamp(AlignmentOf(sums), 0.0, 1.0);
-    return std::log((alignment + Tuned.choices.scoreFloor) / (1 - alignment + Tuned.choices.scoreFloor / 10));
+    return std::log((alignment + Tuned.choices.slight) / (1 - alignment + Tuned.choices.slight / 10));
   };
   Overlay::EdgeSums total{};
   for (const Overlay::EdgeSums & block : blocks)
@@ -68,10 +66,8 @@ MaskOfBlocks(const Executor & executor, Extent size, const Buffer & mask, Extent
 }
 
 // The error is the jackknife's, over blocks, since the voxels of one block are far from independent.
-Gain::Gain(const HeldOutScore & score, const HeldOutScore & other, double edgeShare)
-  : ofInformation(
-      std::log((score.information + Tuned.choices.scoreFloor) / (other.information + Tuned.choices.scoreFloor)))
-  , edgeShare(edgeShare)
+Gain::Gain(const HeldOutScore & score, const HeldOutScore & other)
+  : ofInformation(std::log((score.information + Tuned.choices.slight) / (other.information + Tuned.choices.slight)))
 {
   std::vector<double> gains(score.edges.front().size() + 1);
   for (std::size_t level = 0; level < score.edges.size(); ++level)
@@ -86,6 +82,12 @@ Gain::Gain(const HeldOutScore & score, const HeldOutScore & other, double edgeSh
   ofEdges = gains.front();
   error = std::sqrt(std::accumulate(gains.begin(), gains.end(), 0.0,
                                     [this](double sum, double gain) { return sum + std::pow(gain - ofEdges, 2); }));
+}
+
+double
+Gain::Whole() const
+{
+  return Tuned.choices.edgeShare * ofEdges + (1 - Tuned.choices.edgeShare) * ofInformation;
 }
 
 HeldOut::HeldOut(const Pair & pair)

@@ -15,14 +15,11 @@ struct HeldOutScore
 /** Of one score over another, as logarithms of ratios. */
 struct Gain
 {
-  Gain(const HeldOutScore & score, const HeldOutScore & other, double edgeShare);
+  Gain(const HeldOutScore & score, const HeldOutScore & other);
 
   /** The one figure that candidates are ranked by. */
   double
-  Whole() const
-  {
-    return edgeShare * ofEdges + (1 - edgeShare) * ofInformation;
-  }
+  Whole() const;
 
   /** Shading can raise mutual information while the structure comes apart. */
   bool
@@ -34,7 +31,6 @@ struct Gain
   double ofEdges = 0; ///< In the odds of their alignment.
   double ofInformation = 0;
   double error = 0; ///< The standard error of the edges' gain.
-  double edgeShare; ///< Of the whole.
 };
 
 class HeldOut

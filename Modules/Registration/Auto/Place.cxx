@@ -46,6 +46,17 @@ struct Placer
     return placed;
   }
 
+  // Whether the images are alike, and their fine edges mostly noise.
+  bool
+  IsNoisy(const PlacedPair & placed) const
+  {
+    const Relation &  edges = placed.placement.relation;
+    const PackedChain chain = ChainOf(placed.placement.start.matrix);
+    return (edges.alignment < MostAlignmentByLuck && RelationAboveNoise(placed.pair, chain, edges)) ||
+           (IsByChance(edges.alignment, edges.voxels) &&
+            IntensityLineUnder(placed.pair, chain).correlation > LikeContrast);
+  }
+
   double
   InformationAt(const Placement & placement, const Pair & pair) const
   {
@@ -113,6 +124,8 @@ PlacedPair
 Place(const Inputs & inputs, const Pair & whole, TransformKind model, const PackedChain * initial)
 {
   const Placer placer{ inputs, model, initial };
-  return placer.WithValuesCompared(placer.WithoutBlanks(placer.WithoutHotSpots(whole)));
+  PlacedPair   placed = placer.WithValuesCompared(placer.WithoutBlanks(placer.WithoutHotSpots(whole)));
+  placed.placement.hasOneContrast = placed.placement.hasOneContrast || placer.IsNoisy(placed);
+  return placed;
 }
 } // namespace clreg

@@ -22,9 +22,10 @@ Cube(double side)
 Tuning::Effort
 EffortOf(Metric metric, Quality quality, int shrink, bool isCoarsest)
 {
-  const bool              isDense = metric == Metric::LocalCorrelation;
-  const Tuning::Efforts & efforts = isDense ? Tuned.levels.ofLocalCorrelation : Tuned.levels.ofOthers;
-  const auto [links, iterations, step] = efforts.at(shrink > 2 ? (isCoarsest ? 3 : 2) : shrink - 1);
+  const bool isDense = metric == Metric::LocalCorrelation;
+  const auto [links, iterations, step] =
+    isDense ? Tuned.levels.ofLocalCorrelation.at(shrink > 2 ? (isCoarsest ? 3 : 2) : shrink - 1)
+            : Tuned.levels.ofOthers;
   switch (quality)
   {
     case Quality::Fast:
@@ -45,7 +46,7 @@ Hasten(Stage & stage)
     level.iterations /= Tuned.levels.haste;
     level.step *= Tuned.levels.haste;
   }
-  stage.optimizer.meanDecay = stage.optimizer.meanDecay.value_or(Tuned.levels.hastyMeanDecay);
+  stage.optimizer.meanDecay = stage.optimizer.meanDecay.value_or(Tuned.meanDecay);
 }
 } // namespace
 
@@ -156,10 +157,9 @@ Planner::Completed(Stage stage, Metric metric, const Likeness & likeness) const
   {
     FillSettings(term);
   }
-  stage.optimizer.meanDecay =
-    stage.optimizer.meanDecay.value_or(IsLinear(stage) ? Tuned.levels.linearMeanDecay : Tuned.levels.splineMeanDecay);
-  stage.optimizer.squareDecay = stage.optimizer.squareDecay.value_or(IsLinear(stage) ? Tuned.levels.linearSquareDecay
-                                                                                     : Tuned.levels.splineSquareDecay);
+  stage.optimizer.meanDecay = stage.optimizer.meanDecay.value_or(IsLinear(stage) ? UsualMeanDecay : Tuned.meanDecay);
+  stage.optimizer.squareDecay =
+    stage.optimizer.squareDecay.value_or(IsLinear(stage) ? UsualSquareDecay : Tuned.levels.splineSquareDecay);
 
   if (const double bytes = IsLinear(stage) ? 0 : SavedBytes(stage.levels); bytes > MostAskedBytes)
   {
@@ -184,7 +184,7 @@ Planner::FillLevel(Level & level, const Stage & stage, Metric metric) const
     return;
   }
   fill(level.iterations, 20);
-  fill(level.step, Tuned.levels.splineStep);
+  fill(level.step, Tuned.levels.ofOthers.step);
   fill(level.links, 2);
   fill(level.gridSpacing, Cube(VoxelsPerCell(metric, level.shrink, level.shrink == m_Pair.coarsestShrink, {}) *
                                level.shrink * m_Pair.finestSpacing));
@@ -202,7 +202,7 @@ Planner::LinearLevels(bool isAfterSearch, bool isBeforeLinear, bool isBeforeSpli
   for (int shrink = first; shrink >= last; shrink /= 2)
   {
     levels.push_back({ shrink,
-                       shrink == first && !(isAfterSearch && isBeforeSpline) ? Tuned.levels.firstLinearIterations
+                       shrink == first && !(isAfterSearch && isBeforeSpline) ? 2 * Tuned.levels.linearIterations
                                                                              : Tuned.levels.linearIterations,
                        Tuned.levels.linearStep,
                        m_Pair.SampleCount(shrink, isFine ? Tuned.levels.fineSamples : RoughSamples) });

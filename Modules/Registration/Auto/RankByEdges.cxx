@@ -25,9 +25,9 @@ PosesToSearch(const Pair & pair, TransformKind model, const AffineMap & best)
   }
   if (model != TransformKind::Translation && model != TransformKind::Rigid)
   {
-    for (const double scale : Tuned.search.scales)
+    for (const double scale : SearchedScales)
     {
-      const bool isAffordable = pair.dimension == 2 || std::max(scale, 1 / scale) < Tuned.search.largeScale;
+      const bool isAffordable = pair.dimension == 2 || std::max(scale, 1 / scale) < LargeScale;
       poses.insert(poses.end(), isAffordable ? 1 : 0,
                    AffineMap::Scaling({ scale, scale, pair.dimension == 2 ? 1 : scale }));
     }
@@ -107,8 +107,9 @@ RankByEdges(const Pair & pair, TransformKind model, Placement found)
   SortByScore(ranked);
   if (RunnerUpRatioOf(pair, ranked) > MostRunnerUpRatio && !PeaksNearHeaders(pair, ranked.front()))
   {
-    const auto isFarBehind = [least = Tuned.search.rivalShare * ranked.front().score](const Candidate & next)
-    { return next.score < least; };
+    // The whole model may yet improve a rigid fit, so more stay in.
+    const auto isFarBehind = [least = std::pow(Tuned.search.runnerUpShare, 2) *
+                                      ranked.front().score](const Candidate & next) { return next.score < least; };
     ranked.erase(std::find_if(ranked.begin() + 1, ranked.end(), isFarBehind), ranked.end());
     Refit(pair, model, { { "mi" }, EdgeTerm() }, FineJudgingShrink(pair), ranked);
     for (Candidate & candidate : ranked)

@@ -24,8 +24,8 @@ Fitted(const Pair & pair, const Round & round)
   const Candidates &              candidates = round.candidates;
   const std::vector<SampledFit> & fits = fitted.similarities;
   const std::vector<AffineMap> &  maps = fitted.maps;
-  const int                       bins = round.effort.bins;
-  Candidates                      ranked;
+
+  Candidates ranked;
   for (std::size_t n = 0; n < fits.size(); ++n)
   {
     if (fits[n].samples >= FewestSamples && maps[n].IsInvertible() &&
@@ -35,8 +35,8 @@ Fitted(const Pair & pair, const Round & round)
       const double voxelsPerSample =
         static_cast<double>(CountOf(pair.fixed.At(round.shrink).image.size)) / fitted.drawnSamples;
       const double shrinking = ShrinkingOf(fit, pair.dimension);
-      const double byChance =
-        Tuned.search.informationByChance * bins * bins / (fits[n].samples * std::min(voxelsPerSample * shrinking, 1.0));
+      const double byChance = Tuned.search.informationByChance * round.effort.bins * round.effort.bins /
+                              (fits[n].samples * std::min(voxelsPerSample * shrinking, 1.0));
       fit.shared = fits[n].samples * shrinking;
       fit.score = (fits[n].value * TrustIn(fit, pair.dimension) - byChance) * std::sqrt(fit.shared);
     }
@@ -98,7 +98,8 @@ Entrants(const Pair & pair, TransformKind model)
   }
   Candidates       entrants = Shortlist(pair, Fitted(pair, unscaled), shrink, Tuned.search.distinctVoxels);
   const Candidates bestScaled = Shortlist(pair, Fitted(pair, scaled), shrink, Tuned.search.distinctVoxels);
-  std::copy_n(bestScaled.begin(), std::min(bestScaled.size(), Tuned.search.keptScales), std::back_inserter(entrants));
+  std::copy_n(bestScaled.begin(), std::min(bestScaled.size(), Tuned.search.keptStarts / 2),
+              std::back_inserter(entrants));
   for (const Start & guess : guesses.starts)
   {
     if (rotates || guess.method != StartKind::Axes)
@@ -155,8 +156,7 @@ AreAlike(const Pair & pair, const AffineMap & fitted)
   const auto correlationUnder = [&](const AffineMap & map) {
     return std::abs(IntensityLineUnder(pair, { { map }, {} }).correlation);
   };
-  return correlationUnder(BetweenCentres(pair)) > Tuned.choices.likeContrast ||
-         correlationUnder(fitted) > Tuned.choices.oneContrast;
+  return correlationUnder(BetweenCentres(pair)) > LikeContrast || correlationUnder(fitted) > Tuned.choices.oneContrast;
 }
 
 bool
@@ -179,7 +179,7 @@ bool
 Placement::IsConfirmed() const
 {
   return relation.alignment > 2 * LeastAlignment && relation.peak > LeastSharpness * relation.alignment &&
-         relation.agreement > Tuned.choices.likeContrast && runnerUpRatio < DecisiveRunnerUpRatio;
+         relation.agreement > LikeContrast && runnerUpRatio < DecisiveRunnerUpRatio;
 }
 
 Placement
@@ -203,8 +203,10 @@ RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & f
   const int           next = JudgingShrink(given);
   const Pair          pair = Stretched(given, coarsest);
   const TransformKind rigid = RigidAtMost(model);
-  const Candidates    shortlist = Fitted(
-       pair, { rigid, Tuned.search.shortlist, coarsest, pair.SampleCount(coarsest, RoughSamples), Entrants(pair, model) });
+  const Tuning::Round careful{ Tuned.search.finalists.iterations, Tuned.search.shortlistStep,
+                               Tuned.search.finalists.bins };
+  const Candidates    shortlist =
+    Fitted(pair, { rigid, careful, coarsest, pair.SampleCount(coarsest, RoughSamples), Entrants(pair, model) });
 
   Candidates finalists = Shortlist(pair, shortlist, coarsest, Tuned.search.distinctVoxels);
   if (!finalists.empty() && model != TransformKind::Translation)
@@ -223,7 +225,7 @@ RankStarts(const Pair & given, TransformKind model, const std::vector<Start> & f
   }
   finalists = Fitted(Stretched(given, next),
                      { model, Tuned.search.finalists, next, pair.SampleCount(next, RoughSamples / 2), finalists });
-  Placement found = Winner(given, Shortlist(pair, finalists, next, Tuned.search.distinctVoxelsOfFinalists));
+  Placement found = Winner(given, Shortlist(pair, finalists, next, Tuned.search.distinctVoxels));
   if (found.relation.alignment < WeakAlignment && found.start.method != StartKind::Headers && AreOfOneDimension(given))
   {
     found.areSmooth = AreSmooth(given) && !AreAlike(given, found.start.matrix);

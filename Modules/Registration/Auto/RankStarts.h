@@ -13,7 +13,7 @@ struct Placement
   double    mirroredAlignment = 0;  ///< As in Survey.
   double    runnerUpRatio = 0;      ///< Likewise.
   bool      isShaded = false;       ///< Linear fits do better with shading taken out.
-  bool      hasOneContrast = false; ///< Mutual information then needs no help from edges.
+  bool      hasOneContrast = false; ///< Plainly, or beneath noise. Mutual information then needs no help from edges.
   bool      areSmooth = false;      ///< As in Survey.
 
   /** Whether the edges align here, and clearly less anywhere else. */

@@ -131,7 +131,7 @@ RotationTrials(const Pair & pair, const Guesses & guesses)
 std::vector<AffineMap>
 ShiftTrials(const Pair & pair)
 {
-  const int       across = Tuned.search.shiftsAcross;
+
   const AffineMap axes = pair.moving.At(1).image.indexToWorld.Orientation();
   const Vector    moving = pair.moving.boxToWorld.Scales();
   const Vector    fixed = LengthsAlong(axes, pair.fixed.boxToWorld);
@@ -139,8 +139,8 @@ ShiftTrials(const Pair & pair)
   Vector          steps{};
   for (int axis = 0; axis < 3; ++axis)
   {
-    counts[axis] = moving[axis] > 0 ? across : 1;
-    steps[axis] = 2 * Tuned.search.shiftShare * std::max(moving[axis], fixed[axis]) / (across - 1);
+    counts[axis] = moving[axis] > 0 ? 3 : 1;
+    steps[axis] = Tuned.search.shiftShare * std::max(moving[axis], fixed[axis]);
   }
   std::vector<AffineMap> trials;
   AddShifts(trials, pair, counts, steps);
@@ -165,7 +165,7 @@ ScaleTrials(const Pair & pair, const Guesses & guesses)
 {
   const Vector           middle{ 0.5, 0.5, 0.5 };
   std::vector<AffineMap> trials;
-  for (const double scale : Tuned.search.scales)
+  for (const double scale : SearchedScales)
   {
     const AffineMap scaling = AffineMap::Scaling({ scale, scale, scale });
     trials.push_back(Between(guesses.pivot, scaling, guesses.anchor(guesses.pivot)));

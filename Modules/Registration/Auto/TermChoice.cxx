@@ -39,24 +39,25 @@ WeightOfSquares(const IntensityLine & line)
 bool
 Likeness::IsOneContrast() const
 {
-  return std::abs(agreement) > (std::abs(line.correlation) > Tuned.choices.oneContrast ? Tuned.choices.likeContrast
-                                                                                       : Tuned.choices.oneContrast);
+  // Edges of one sign are not enough: nuclei and the cells around them have those.
+  const auto [less, more] = std::minmax({ std::abs(agreement), std::abs(line.correlation) });
+  return more > Tuned.choices.oneContrast && less > LikeContrast;
 }
 
 bool
 Likeness::HasUnexplainedEdges() const
 {
-  return std::abs(line.correlation) > std::max(TellingCorrelation, Tuned.choices.unexplainedRatio * alignment);
+  return std::abs(line.correlation) > std::max(LikeContrast, Tuned.choices.unexplainedRatio * alignment);
 }
 
 std::vector<Term>
 SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line)
 {
-  const auto correlation = [](double floor, double covarianceFloor, int radius) -> Term
+  const auto correlation = [](double covarianceFloor, int radius) -> Term
   {
     return { "lncc",
              1,
-             { { "variance_floor", floor },
+             { { "variance_floor", Tuned.terms.varianceFloor },
                { "covariance_floor", covarianceFloor },
                { "emphasis", Tuned.terms.emphasis },
                { "radius", radius },
@@ -64,14 +65,12 @@ SimilaritiesFor(Metric metric, bool isOurChoice, const IntensityLine & line)
   };
   if (metric == Metric::LocalCorrelation)
   {
-    return { correlation(Tuned.terms.varianceFloor,
-                         std::copysign(Tuned.terms.covarianceFloor, line.correlation + Tuned.choices.likeContrast), 2),
+    return { correlation(std::copysign(Tuned.terms.covarianceFloor, line.correlation + LikeContrast), 2),
              { "ssd", WeightOfSquares(line), { { "gain", line.gain }, { "offset", line.offset } } } };
   }
   // Between contrasts each makes up for the other: one is misled by shading, and the other by noise.
-  return metric == Metric::MutualInformation && isOurChoice
-           ? std::vector<Term>{ { "mi" }, correlation(Tuned.terms.varianceFloorBetweenContrasts, 0, 1) }
-           : std::vector<Term>{ { NameOf(metric) } };
+  return metric == Metric::MutualInformation && isOurChoice ? std::vector<Term>{ { "mi" }, correlation(0, 1) }
+                                                            : std::vector<Term>{ { NameOf(metric) } };
 }
 
 // Local correlation pins down each window, so it can carry a dense grid: less so where blur has left it little to see,
@@ -110,7 +109,7 @@ ChooseSplineTerms(
   stage.terms.push_back({ "diffusion", settings.smoothness * penalties.diffusion });
   stage.terms.push_back({ "strain",
                           settings.smoothness * penalties.strain,
-                          { { "knee", penalties.knee }, { "volume", penalties.volume } } });
+                          { { "knee", Tuned.terms.knee }, { "volume", Tuned.terms.volume } } });
   stage.terms.push_back({ "consistency", settings.quality == Quality::Fast ? 0 : penalties.consistency });
   stage.terms.erase(
     std::remove_if(stage.terms.begin(), stage.terms.end(), [](const Term & term) { return term.weight <= 0; }),
@@ -122,9 +121,11 @@ ChooseSplineTerms(
     const auto voxels =
       std::max(CountOf(pair.fixed.At(level.shrink).image.size), CountOf(pair.moving.At(level.shrink).image.size));
     isSymmetric = isSymmetric && (voxels <= Tuned.levels.mostSymmetricVoxels || settings.quality == Quality::Best);
-    const std::map<std::string, double> factors{ { "ssd", level.shrink > CoarsestShrinkWithSquares ? 0 : 1 },
-                                                 { "diffusion", std::pow(level.shrink, penalties.diffusionGrowth) },
-                                                 { "consistency", isSymmetric ? 1 : 0 } };
+    const std::map<std::string, double> factors{
+      { "ssd", level.shrink > CoarsestShrinkWithSquares ? 0 : 1 },
+      { "diffusion", std::pow(level.shrink, metric == Metric::LocalCorrelation ? Tuned.terms.diffusionGrowth : 0) },
+      { "consistency", isSymmetric ? 1 : 0 }
+    };
     for (const Term & term : stage.terms)
     {
       if (const auto factor = factors.find(term.name); factor != factors.end() && factor->second != 1)

@@ -31,22 +31,27 @@ NameOfDeformation(Metric metric)
 // That might suit the images, from that of the stiffest deformation to that of the freest. Between smooth images of two
 // kinds, any but the stiffest would align what it likes.
 std::vector<Metric>
-MetricsFor(const Likeness & likeness, int dimension, bool areSmooth)
+MetricsFor(const Likeness & likeness, int dimension, bool areSmooth, const std::function<double()> & coarseAlignment)
 {
   const bool isUnexplained = likeness.HasUnexplainedEdges();
-  if (likeness.IsOneContrast() || (isUnexplained && (dimension == 2 || areSmooth)))
+  if (likeness.IsOneContrast() || (isUnexplained && areSmooth))
   {
     return { Metric::LocalCorrelation };
   }
-  const bool areUnlike =
-    (std::abs(likeness.agreement) + std::abs(likeness.line.correlation)) / 2 < Tuned.choices.likeContrast &&
-    likeness.alignment < WeakAlignment;
+  if (isUnexplained && dimension == 2)
+  {
+    // Speckle hides edges on every level. Two stains of one subject have those of its outlines in common.
+    return coarseAlignment() < std::abs(likeness.line.correlation)
+             ? std::vector{ Metric::LocalCorrelation }
+             : std::vector{ Metric::MutualInformation, Metric::LocalCorrelation };
+  }
+  const bool areUnlike = (std::abs(likeness.agreement) + std::abs(likeness.line.correlation)) / 2 < LikeContrast &&
+                         likeness.alignment < WeakAlignment;
   std::vector<Metric> metrics;
   metrics.insert(metrics.end(), isUnexplained ? 0 : 1, Metric::MutualInformation);
   metrics.insert(metrics.end(), areUnlike && !areSmooth ? 1 : 0, Metric::SelfSimilarity);
   // With neither values nor edges in common, correlation would follow speckle and noise.
-  const bool shareLittle =
-    areUnlike && !isUnexplained && std::abs(likeness.line.correlation) < Tuned.choices.likeContrast;
+  const bool shareLittle = areUnlike && !isUnexplained && std::abs(likeness.line.correlation) < LikeContrast;
   metrics.insert(metrics.end(), areSmooth || shareLittle ? 0 : 1, Metric::LocalCorrelation);
   return metrics;
 }
@@ -77,13 +82,10 @@ OnLevels(Stage stage, int coarsest, int finest)
 
 } // namespace
 
-// The edges' alignment is akin to local correlation, and so flatters a deformation that was fitted by that.
 Gain
 Trial::Over(const Trial & other) const
 {
-  const bool isFlattered =
-    deformation && !other.deformation && MetricOf(deformation->terms) == Metric::LocalCorrelation;
-  return { score, other.score, isFlattered ? Tuned.choices.flatteredEdgeShare : Tuned.choices.edgeShare };
+  return { score, other.score };
 }
 
 bool
@@ -131,15 +133,17 @@ Trials::Linear(TransformKind model, bool isOneContrast, const AffineMap & start)
 Trial
 Trials::Deformation(const Trial & before, bool areSmooth) const
 {
-  const Relation     relation = RelationUnder(m_Pair, before.chain, FineJudgingShrink(m_Pair));
-  const Likeness     likeness{ IntensityLineUnder(m_Pair, before.chain), relation.alignment, relation.agreement };
+  const Relation relation = RelationUnder(m_Pair, before.chain, FineJudgingShrink(m_Pair));
+  const Likeness likeness{ IntensityLineUnder(m_Pair, before.chain), relation.alignment, relation.agreement };
+  const auto     coarseAlignment = [&] { return RelationUnder(m_Pair, before.chain, JudgingShrink(m_Pair)).alignment; };
   std::vector<Trial> trials;
-  for (const Metric metric : m_Settings.metric != Metric::Auto ? std::vector{ m_Settings.metric }
-                                                               : MetricsFor(likeness, m_Pair.dimension, areSmooth))
+  for (const Metric metric : m_Settings.metric != Metric::Auto
+                               ? std::vector{ m_Settings.metric }
+                               : MetricsFor(likeness, m_Pair.dimension, areSmooth, coarseAlignment))
   {
     // In one contrast, the first link shows most of the gain.
     trials.push_back(Rough(StageFor(metric, likeness, before.chain), before.chain,
-                           likeness.IsOneContrast() ? 1 : Tuned.choices.links));
+                           likeness.IsOneContrast() ? 1 : Tuned.levels.ofOthers.links));
   }
   const auto isBeaten = [&](const Trial & other) { return trials.back().ClearlyBeats(other); };
   if (!isBeaten(before) || !std::all_of(trials.begin(), trials.end() - 1, isBeaten))
@@ -156,7 +160,7 @@ Trials::Deformation(const Trial & before, bool areSmooth) const
   }
   // Where the contrast explains nothing, a small part may have moved, and the held-out blocks may all lie elsewhere.
   best.isExpected = likeness.HasUnexplainedEdges() || (std::abs(likeness.agreement) > Tuned.choices.oneContrast &&
-                                                       std::abs(likeness.line.correlation) > Tuned.choices.sameValues);
+                                                       std::abs(likeness.line.correlation) > Tuned.choices.oneContrast);
   return best;
 }
 
@@ -200,7 +204,7 @@ Trials::Deformed(const Stage & stage, const PackedChain & before, int coarsest, 
   for (Level & level : brief.levels)
   {
     level.links = std::min(level.links, links);
-    level.iterations = Tuned.choices.iterations;
+    level.iterations = Tuned.levels.ofOthers.iterations;
   }
   Trial trial = Scored(NameOfDeformation(MetricOf(stage.terms)), Solve({ m_HeldOut.training, brief, before }).chain);
   trial.deformation = stage;

@@ -45,7 +45,7 @@ public:
 
   /** The same stage after another chain, on the levels that are coarser than the finest that judges. */
   Trial
-  Rough(const Stage & stage, const PackedChain & before, int links = Tuned.choices.links) const;
+  Rough(const Stage & stage, const PackedChain & before, int links = Tuned.levels.ofOthers.links) const;
 
 private:
   Stage
@@ -56,8 +56,11 @@ private:
 
   /** Forward only, and on the stage's levels between these. */
   Trial
-  Deformed(
-    const Stage & stage, const PackedChain & before, int coarsest, int finest, int links = Tuned.choices.links) const;
+  Deformed(const Stage &       stage,
+           const PackedChain & before,
+           int                 coarsest,
+           int                 finest,
+           int                 links = Tuned.levels.ofOthers.links) const;
 
   const Pair &                 m_Pair;
   const RegistrationSettings & m_Settings;

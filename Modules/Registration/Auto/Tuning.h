@@ -14,65 +14,45 @@ struct Tuning
   {
     int    iterations;
     double step; ///< In the level's voxels.
-    double meanDecay;
     int    bins;
   };
 
+  double meanDecay = 0.7; ///< Of Adam, in any fit of a few iterations, whose momentum must fade soon.
+
   struct Search
   {
-    Round trials{ 12, 0.6, 0.75, 16 };    ///< Of every trial, on the coarsest level.
-    Round shortlist{ 20, 0.3, 0.7, 32 };  ///< Of the best of those and the guesses, on the same level.
-    Round finalists{ 20, 0.45, 0.7, 32 }; ///< Of the best of those, on the next.
-    int   trialSamples = 2048;
+    Round  trials{ 12, 0.6, 16 };     ///< Of every trial, on the coarsest level.
+    Round  finalists{ 20, 0.45, 32 }; ///< Of the best of those and the guesses, on the next.
+    double shortlistStep = 0.3;       ///< Of such a fit before that, on the coarsest level.
+    double informationByChance = 0.1; ///< For each cell of the histogram, over the voxels that fill them.
+    int    trialSamples = 2048;
 
-    double                shiftShare = 0.28; ///< Of the longer image, on each axis, that shifts reach.
-    int                   shiftsAcross = 3;  ///< On each axis.
-    std::array<double, 6> scales{ 0.5, 0.63, 0.8, 1.25, 1.6, 2.0 };
-
+    double      shiftShare = 0.28; ///< Of the longer image, on each axis, that shifts reach.
     std::size_t keptStarts = 4;
-    std::size_t keptScales = 2;
-    double      runnerUpShare = 0.6;  ///< Of the best score, for a start to stay in.
-    double      rivalShare = 0.4;     ///< The same for a rigid fit of edges, which the whole model may yet improve.
-    double      distinctVoxels = 1.5; ///< Starts that end closer are one.
-    double      distinctVoxelsOfFinalists = 2;
-    double      informationByChance = 0.1; ///< For each cell of the histogram, over the voxels that fill them.
-
-    double trustInHeaders = 1.05; ///< Over a guess, and of a guess over a trial.
-    double doubtOfLargeMove = 1.1;
-    double cosineOfLargeTurn = 0.7;
-    double largeScale = 1.3;
+    double      runnerUpShare = 0.6;   ///< Of the best score, for a start to stay in.
+    double      distinctVoxels = 2;    ///< Starts that end closer are one.
+    double      trustInHeaders = 1.05; ///< Over a guess, and of a guess over a trial. A large move costs it twice.
   } search;
 
   /** What is left out of the images. */
   struct Ignoring
   {
     double squeezeOfAHotSpot = 3; ///< The factor by which it lowers mutual information.
-
-    double hiddenEdges = 0.1;                ///< The share of the other image's edges that a blank must hide.
-    double hiddenEdgesBetweenOutlines = 0.2; ///< Where both have a blank background, whose outlines hide a tenth.
-    double shareOfABackground = 0.1;
+    double blankShare = 0.1; ///< Of the other image's edges that a blank must hide, and of an image that is background.
   } ignoring;
 
   /** The choice of a model. */
   struct Choices
   {
-    int    links = 2; ///< Of a trial, on each level.
-    int    iterations = 8;
-    double blocks = 250; ///< That the images' common part is cut into, for some to be held out.
-    double blocksInAPlane = 400;
-    double scoreFloor = 0.05;      ///< Added to an alignment or to mutual information, before a ratio is taken.
+    double blocks = 250;           ///< That the images' common part is cut into, for some to be held out.
+    double slight = 0.05;          ///< An alignment, mutual information or gain that noise can give.
     double clearGain = 0.14;       ///< On the held-out blocks. A difference of contrast alone gives a freer model less.
     double shareAfterAffine = 0.7; ///< Of that, for a deformation of a subject that is not rigid.
-    double oneContrast = 0.9;      ///< The share of the edges that are brighter on the same side, less the others.
-    double sameValues = 0.95;      ///< Their correlation, between two scans by one method.
+    double oneContrast = 0.9;      ///< A correlation, or the share of edges brighter on the same side less the others.
     double unexplainedRatio = 3;   ///< Of that correlation to the alignment, for like images that lie apart.
-    double likeContrast = 0.5;     ///< The same, or a correlation, for images that are roughly alike.
-    double clearlyMoreAlignment = 0.03;
     double slightLinearGain = 0.55; ///< Over the headers. Below it, a deformation is tried from those too.
     double edgeShare = 2.0 / 3;     ///< Of a gain. The rest is that of mutual information.
-    double flatteredEdgeShare = 0.5;
-    double tie = 0.04;
-    double edgeWeight = 12; ///< Of `ngf`, where mutual information has 1.
+    double edgeWeight = 12;         ///< Of `ngf`, where mutual information has 1.
   } choices;
 
   /** What a deformation spends on one level. A link converges in few iterations, so it is more links that reach
@@ -91,17 +71,11 @@ struct Tuning
   {
     int    fineSamples = 262144;
     double linearStep = 0.1;
-    int    firstLinearIterations = 80;
-    int    linearIterations = 40;
-    double linearMeanDecay = 0.9;
-    double linearSquareDecay = 0.99;
-    int    haste = 3; ///< Between a search and a deformation, linear steps are that much longer, and fewer.
-    double hastyMeanDecay = 0.7;
+    int    linearIterations = 40; ///< A first level has twice as many.
+    int    haste = 3;             ///< Between a search and a deformation, linear steps are that much longer, and fewer.
 
     Efforts        ofLocalCorrelation{ { { 3, 4, 0.48 }, { 3, 5, 0.62 }, { 4, 6, 0.41 }, { 3, 6, 0.41 } } };
-    Efforts        ofOthers{ { { 2, 6, 0.24 }, { 2, 8, 0.24 }, { 2, 9, 0.24 }, { 2, 9, 0.24 } } };
-    double         splineStep = 0.25;     ///< Of a level that the caller chose.
-    double         splineMeanDecay = 0.6; ///< A link has as few as four iterations, so its momentum must fade sooner.
+    Effort         ofOthers{ 2, 8, 0.25 }; ///< On every level. A trial has its links and iterations.
     double         splineSquareDecay = 0.82;
     double         rigidRegionsCell = 3;  ///< In voxels. A rigid region holds the control points within reach of it.
     double         mostSavedBytes = 90e6; ///< Of the default's control points.
@@ -111,22 +85,24 @@ struct Tuning
   /** The weights of the penalties that go with one similarity. */
   struct Penalties
   {
-    double diffusion;       ///< On the finest level.
-    double diffusionGrowth; ///< Its power of a level's shrink: a coarse level sees too little to be trusted as far.
-    double strain, knee, volume;
+    double diffusion; ///< On the finest level.
+    double strain;
     double consistency;
   };
 
   struct Terms
   {
-    Penalties ofLocalCorrelation{ 0.125, 0.65, 0.22, 0.06, 0.005, 0.015 };
-    Penalties ofInformation{ 3, 0.25, 1, 0.1, 0.05, 0.03 };
-    Penalties ofOthers{ 0.1, 0, 0.05, 0.06, 0.05, 0.003 };
-    double    inAPlane = 2; ///< On local correlation's, since a control point has fewer voxels to go by.
+    Penalties ofLocalCorrelation{ 0.125, 0.22, 0.015 };
+    Penalties ofInformation{ 3, 1, 0.03 };
+    Penalties ofOthers{ 0.1, 0.05, 0.003 };
+    double    knee = 0.06;
+    double    volume = 0.005;
+    double    inAPlane = 2;           ///< On local correlation's, since a control point has fewer voxels to go by.
+    double    diffusionGrowth = 0.65; ///< Its power of a level's shrink: a coarse level's windows see too little.
 
     double varianceFloor = 1e-3;
     double covarianceFloor = 5e-4;
-    double varianceFloorBetweenContrasts = 2e-3;
+
     double emphasis = 0.6;
 
     double weightPerPrecision = 0.05; ///< Of squared differences.
@@ -142,11 +118,18 @@ struct Tuning
     double linearLabelWeight = 2; ///< Over their share of the image. Labels are drawn to be trusted.
     double splineLabelWeight = 4;
     int patience = 2; ///< On a link's iterations, since a guide pulls on few control points, and the rest must follow.
-    double clearAlignment = 0.3;
+
     double leastSpreadShare = 0.05; ///< Of the image's breadth.
     double leastMissShare = 0.02;   ///< Likewise. Landmarks are seldom placed better.
   } guides;
 };
 
 inline constexpr Tuning Tuned;
+
+/** Adam's, for a linear stage that runs to its end. */
+inline constexpr double UsualMeanDecay = 0.9;
+inline constexpr double UsualSquareDecay = 0.99;
+
+/** From a half to twice, in thirds of an octave. */
+inline constexpr std::array SearchedScales{ 0.5, 0.63, 0.8, 1.25, 1.6, 2.0 };
 } // namespace clreg

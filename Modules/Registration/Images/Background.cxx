@@ -28,7 +28,7 @@ BackgroundOf(const Execution & execution, const ImageView & image)
                { Interpolation::Nearest, true, {} });
   }
   const Volume  padded = ToFloat(host, view);
-  const Volume  values = WithoutPadding(host, padded, FieldOfViewOf(host, padded));
+  const Volume  values = WithoutPadding(host, padded, PaddingOf(host, padded));
   const Summary summary = Summarize(host, values, {});
   if (summary.count == 0 || summary.minimum == summary.maximum)
   {

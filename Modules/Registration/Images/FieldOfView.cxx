@@ -129,24 +129,31 @@ ApertureVolumeOf(const Executor & executor, const Thinned & image)
   const std::vector<float> inside = ApertureIn(image);
   return inside.empty() ? Volume() : Volume{ executor.Upload(inside), image.grid.size, image.grid.indexToWorld };
 }
+
+std::optional<Region>
+UnpaddedIn(const Executor & executor, const Volume & image, const Thinned & thinned)
+{
+  const float  blank = HasBlankFace(thinned, thinned.values.front()) ? thinned.values.front() : thinned.values.back();
+  const Region whole{ {}, IndexOf(image.size) };
+  const Region inside = HasBlankFace(thinned, blank) ? InsideOfPadding(executor, image, blank) : whole;
+  return inside.size != whole.size ? std::optional(inside) : std::nullopt;
+}
 } // namespace
 
 FieldOfView
 FieldOfViewOf(const Executor & executor, const Volume & image)
 {
-  FieldOfView view;
-  Thinned     thinned = Thinned::Of(executor, image, ThinnedVoxels);
-  const float blank = HasBlankFace(thinned, thinned.values.front()) ? thinned.values.front() : thinned.values.back();
-  if (HasBlankFace(thinned, blank))
-  {
-    if (const Region inside = InsideOfPadding(executor, image, blank); inside.size != IndexOf(image.size))
-    {
-      view.unpadded = inside;
-      thinned = Thinned::Of(executor, WithoutPadding(executor, image, view), ThinnedVoxels);
-    }
-  }
-  view.aperture = ApertureVolumeOf(executor, thinned);
+  const Thinned thinned = Thinned::Of(executor, image, ThinnedVoxels);
+  FieldOfView   view{ UnpaddedIn(executor, image, thinned), {} };
+  view.aperture = ApertureVolumeOf(
+    executor, view.unpadded ? Thinned::Of(executor, WithoutPadding(executor, image, view), ThinnedVoxels) : thinned);
   return view;
+}
+
+FieldOfView
+PaddingOf(const Executor & executor, const Volume & image)
+{
+  return { UnpaddedIn(executor, image, Thinned::Of(executor, image, ThinnedVoxels)), {} };
 }
 
 FieldOfView
@@ -158,7 +165,7 @@ UncroppedFieldOfViewOf(const Executor & executor, const Volume & image)
 Region
 UnpaddedRegionOf(const Executor & host, const ImageView & image)
 {
-  return FieldOfViewOf(host, ToFloat(host, image)).unpadded.value_or(Region{ {}, image.region.size });
+  return PaddingOf(host, ToFloat(host, image)).unpadded.value_or(Region{ {}, image.region.size });
 }
 
 Volume

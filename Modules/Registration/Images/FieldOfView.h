@@ -19,6 +19,10 @@ struct FieldOfView
 FieldOfView
 FieldOfViewOf(const Executor & executor, const Volume & image);
 
+/** The same without the search for an aperture. */
+FieldOfView
+PaddingOf(const Executor & executor, const Volume & image);
+
 /** The same, but padding too is left in place as what lies beyond an aperture. */
 FieldOfView
 UncroppedFieldOfViewOf(const Executor & executor, const Volume & image);

@@ -14,7 +14,6 @@ constexpr double LeastPeak = 0.02;
 constexpr double AlignmentByChance = 0.08;
 constexpr double DeviationsByChance = 7;
 constexpr double LeastOwnPeak = 0.5; // Of an image against itself.
-constexpr double MostAlignmentByLuck = 0.3;
 } // namespace
 
 double

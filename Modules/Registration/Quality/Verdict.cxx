@@ -13,12 +13,10 @@ namespace
 {
 constexpr double AlignmentThatBacksHeaders = 0.15;
 constexpr double LargestUnevenness = 1.15; // Between the stretches of a wrong spacing.
-constexpr double MentionedScale = 1.27;
 constexpr double LargestScale = 1.5;
 constexpr double LargestVolumeChange = 8;
 constexpr double LargestBend = 0.01;
 constexpr double MirrorAdvantage = 1.3; // In the odds of its alignment. Two people's heads differ by less.
-constexpr double LeastMirroredAlignment = 0.3;
 
 // Any two outlines can be laid roughly along each other. So a weak alignment counts only if no other place comes near
 // it, if it peaks and has no close rival, or if a deformation makes more of it than it can of unrelated images.
@@ -54,7 +52,7 @@ bool
 IsBackedByHeaders(const Findings & findings, const RegistrationReport & report)
 {
   return findings.guess == StartKind::Headers && !findings.areSmooth &&
-         (report.edgeAlignment >= AlignmentThatBacksHeaders || std::abs(findings.correlation()) > TellingCorrelation);
+         (report.edgeAlignment >= AlignmentThatBacksHeaders || std::abs(findings.correlation()) > LikeContrast);
 }
 
 // Empty if there is none. It counts only if the alignment is weak.
@@ -100,7 +98,7 @@ JudgeEdges(const Findings & findings, RegistrationReport & report)
   {
     // Speckle can hide the edges of images whose values agree.
     const bool hasFailed = IsByChance(report.edgeAlignment, findings.voxels) && !findings.isGuided &&
-                           std::abs(findings.correlation()) < TellingCorrelation;
+                           std::abs(findings.correlation()) < LikeContrast;
     report.Doubt(doubt, hasFailed ? Verdict::Failed : Verdict::Doubtful);
   }
 }
@@ -111,7 +109,7 @@ LargeScalesOf(const AffineMap & map, int dimension)
 {
   const Eigen::VectorXd stretches = StretchesOf(map, dimension);
   const double          mean = MeanScaleOf(map, dimension);
-  const bool            isLarge = std::max(mean, 1 / mean) > MentionedScale || stretches.maxCoeff() > LargestScale ||
+  const bool            isLarge = std::max(mean, 1 / mean) > LargeScale || stretches.maxCoeff() > LargestScale ||
                        stretches.minCoeff() < 1 / LargestScale;
   return isLarge ? "lengths change by factors from " + Figure(stretches.minCoeff(), 2) + " to " +
                      Figure(stretches.maxCoeff(), 2)
@@ -159,7 +157,7 @@ MentionScale(const AffineMap & fitted, int dimension, RegistrationReport & repor
 void
 Judge(const Findings & findings, RegistrationReport & report)
 {
-  if (findings.mirroredAlignment > LeastMirroredAlignment &&
+  if (findings.mirroredAlignment > MostAlignmentByLuck &&
       OddsOf({ 0, findings.mirroredAlignment }) > MirrorAdvantage * OddsOf({ 0, findings.unmirroredAlignment }))
   {
     report.Doubt(

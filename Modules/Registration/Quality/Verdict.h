@@ -13,7 +13,7 @@ inline constexpr double LeastKeptSimilarity = 0.95;
 inline constexpr double MostRunnerUpRatio = 0.7;
 
 /** Below it, none comes near. */
-inline constexpr double DecisiveRunnerUpRatio = 0.55;
+inline constexpr double DecisiveRunnerUpRatio = MostRunnerUpRatio * MostRunnerUpRatio;
 
 /** In voxels of the level that judges linear maps. */
 inline constexpr double SamePosition = 3.5;
@@ -21,14 +21,20 @@ inline constexpr double SamePosition = 3.5;
 /** The share of an alignment that a small shift must lose, for it to have a peak. */
 inline constexpr double LeastSharpness = 0.25;
 
-/** Of two images' values. Beyond it they are of one kind, whatever speckle does to their edges. */
-inline constexpr double TellingCorrelation = 0.42;
+/** The correlation of two images' values, or the agreement of their edges, beyond which they are roughly alike. */
+inline constexpr double LikeContrast = 0.5;
 
 /** Of the smaller image. */
 inline constexpr double LeastOverlap = 0.3;
 
 /** Below it, edges are no sign that the images are aligned. */
 inline constexpr double LeastAlignment = 0.12;
+
+/** Beyond it, a free fit of smooth shapes does not get them. */
+inline constexpr double MostAlignmentByLuck = 0.3;
+
+/** A mean scale beyond it, or below its inverse, is more than two people differ by. */
+inline constexpr double LargeScale = 1.27;
 
 /** Below it, they count only with other signs. */
 inline constexpr double WeakAlignment = 0.45;
