@@ -3,7 +3,7 @@ project(CLRegistration VERSION 0.2.0
   DESCRIPTION "Medical image registration on any GPU through OpenCL, or on the CPU"
   LANGUAGES C CXX) # ITK's package looks for HDF5, which needs C.
 
-set(CLRegistration_CORE_PARTS Compute Transform Resample Intensity Detection Metric Dense Registration Group)
+set(CLRegistration_CORE_PARTS Compute Transform Resample Intensity Detection Metric Dense Structures Registration Group)
 set(CLRegistration_LIBRARIES CLRegistration)
 set(CLRegistration_INCLUDE_DIRS ${CLRegistration_CORE_PARTS} Plugin)
 list(TRANSFORM CLRegistration_INCLUDE_DIRS REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/Modules/\\1/include")

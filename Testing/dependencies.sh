@@ -8,7 +8,7 @@ declare -A groups=(
            libpugixml-dev libtomlplusplus-dev libfast-float-dev libdcmtk-dev libopenjp2-7-dev libtiff-dev
            libteem-dev libhdf5-dev libstb-dev"
   [examples]="insighttoolkit5-examples mricron-data"
-  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium dicom3tools strace"
+  [test]="libgtest-dev libbenchmark-dev pocl-opencl-icd oclgrind elastix chromium dicom3tools plastimatch strace"
   [python]="python3-dev python3-venv"
   [sanitizers]="clang-22 libclang-rt-22-dev"
   [runtimes]="patchelf libclc-14" # Mesa reads the second's files by an absolute path.

@@ -1,6 +1,7 @@
 #include "IO/ElastixParameters.h"
 #include "IO/MeshFile.h"
 #include "IO/PointList.h"
+#include "IO/StructureFile.h"
 #include "IO/TransformFile.h"
 #include "clregErrors.h"
 
@@ -24,6 +25,7 @@ LLVMFuzzerTestOneInput(const std::uint8_t * bytes, std::size_t count)
   {
     if (name[0] == 'i')
     {
+      NamesStructures(name) ? void(ReadStructureFile(name, nullptr)) : void();
       ReadSeries(name, Channels::Keep);
     }
     else if (name[0] == 't')

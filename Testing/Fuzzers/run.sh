@@ -16,9 +16,10 @@ fuzz=$PWD/build/fuzz
 mkdir -p "$fuzz/corpus"
 printf "#include \"$PWD/%s\"\n" Modules/IO/*/*.cxx Testing/Fuzzers/*.cxx >"$fuzz/all.cxx"
 clang++-22 -std=c++17 -w -gline-tables-only -fsanitize=fuzzer,address,undefined,float-cast-overflow \
-  -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -DCL_TARGET_OPENCL_VERSION=120 "${includes[@]}" "$fuzz/all.cxx" \
+  -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -DCL_TARGET_OPENCL_VERSION=120 -DCLREG_VERSION='"0"' \
+  "${includes[@]}" "$fuzz/all.cxx" \
   -Lbuild/lib -Wl,-rpath,"$PWD/build/lib" -lCLRegistrationCore -l{z,jpeg,png,tiff,csv,pugixml,teem,hdf5_serial,openjp2} \
-  -l{dcmjpeg,dcmjpls,dcmdata,oflog,ofstd} -o "$fuzz/fuzzer"
+  -l{dcmjpeg,dcmjpls,dcmiod,dcmdata,oflog,ofstd} -o "$fuzz/fuzzer"
 
 further=-runs=0
 ((seconds == 0)) || further="-max_total_time=$seconds -max_len=20000 $fuzz/corpus"

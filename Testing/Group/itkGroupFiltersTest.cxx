@@ -1,8 +1,10 @@
 #include "itkCLImageRegistrationFilter.h"
 #include "itkCLLabelFusionImageFilter.h"
+#include "itkCLRegistrationQualityFilter.h"
 #include "itkCLSeriesRegistrationFilter.h"
 #include "itkCLTemplateConstructionFilter.h"
 #include "itkTestImages.h"
+#include "itkTranslationTransform.h"
 
 namespace clreg::testing::CLREG_THIS_FILE
 {
@@ -89,6 +91,40 @@ TEST_P(GroupFilters, AStackIsMovedOntoAReferenceImagesGrid)
   EXPECT_LT(Distance(Mapped<2>(*filter->GetTransform(2), {}), { 3, 0, 0 }), 0.03);
   const std::vector<float> corrected = PixelsOf<Stack>(filter->GetOutput());
   EXPECT_TRUE(AllNear(std::vector(corrected.end() - 1440, corrected.end()), PixelsOf(reference), 0.03));
+}
+
+TEST_P(GroupFilters, TheQualityFilterTellsARightTransformFromAWrongOne)
+{
+  using Filter = itk::CLRegistrationQualityFilter<Slice>;
+  const auto shiftBy = [](double x, double y)
+  {
+    const auto shift = itk::TranslationTransform<double, 2>::New();
+    shift->SetOffset(itk::Vector<double, 2>(std::array{ x, y }.data()));
+    return shift;
+  };
+  const auto filter = Filter::New();
+  filter->SetBackend(GetParam());
+  filter->SetFixedImage(Subject({}));
+  filter->SetMovingImage(Subject(Poses()[1]));
+  filter->SetFixedLabels(Subject({}, true));
+  filter->SetMovingLabels(Subject(Poses()[1], true));
+  filter->SetLandmarks({ Filter::PointType(0.0) }, { Filter::PointType(Poses()[1]({}).data()) });
+  filter->SetTransform(shiftBy(-3, 1));
+  filter->SetReverseTransform(shiftBy(3, 1));
+  filter->Update();
+  const Evaluation & found = filter->GetEvaluation();
+  EXPECT_EQ(filter->GetBackendUsed(), GetParam());
+  EXPECT_EQ(found.report.verdict, Verdict::Good);
+  EXPECT_EQ(found.structures.pairs.at(0).label, 40);
+  EXPECT_EQ(found.structures.pairs.at(0).dice, 1);
+  EXPECT_EQ(found.structures.pairs.at(0).hd95, 0);
+  EXPECT_NEAR(found.roundTrip.value_or(Distances()).mean, 2, 1e-9);
+  EXPECT_NEAR(filter->GetOutput()->GetPixel({ 30, 20 }), Subject({})->GetPixel({ 30, 20 }), 1e-5);
+
+  filter->SetTransform(shiftBy(3, 9));
+  filter->Update();
+  EXPECT_NEAR(found.landmarks.value_or(Distances()).mean, 10, 1e-9);
+  EXPECT_NE(found.report.verdict, Verdict::Good);
 }
 
 TEST_P(GroupFilters, TheRegistrationFilterPassesOnItsGuidance)

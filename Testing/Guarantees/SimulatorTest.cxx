@@ -7,6 +7,7 @@
 #include "Metric/ShiftScores.h"
 #include "Registration/HeldOutBlocks.h"
 #include "Series/StackFit.h"
+#include "Structures/SurfaceDistances.h"
 #include "Terms/Terms.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
@@ -38,6 +39,7 @@ RunGroupKernels()
     DrawSamples(executor, whole, {}, LatticeOver({}, { 8, 6, 4 }, 100), Compile<float>({}, {}, {}));
   GradientFields(executor, samples, masked, {}, masked, 1, 1)
     .Evaluate(executor.Upload(std::vector{ ToPointMap<float>({}) }));
+  SurfaceDistances(executor, { { 0, 4 }, { 135, 144 } }, { { 20, 21 }, { 310, 315 } }, { 9, 7, 5 }, { 1, 2, 3 });
   executor.RunBatch(
     2, 0,
     [](std::size_t n, const Executor & own)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import struct
 import subprocess
 from pathlib import Path
@@ -41,6 +42,12 @@ def files(tmp_path_factory):
         write(samples.mosaic(counts, affine), "image-mosaic.dcm")
         write(samples.enhanced(counts, grid(1), [(z, 1, 2) for z in range(4)]), "image-frames.dcm")
         write(samples.structure_set([(1, "Body", [square(0.5, 3.5, z) for z in (1, 2)])], affine), "image-set.dcm")
+        samples.ct_series("ct", counts, affine)
+        clreg.apply("image-set.dcm", "ct", output="image-segments.dcm", to="seg", moving="ct")
+        clreg.apply("image-set.dcm", "ct", output="image.seg.nrrd", moving="ct")
+        clreg.convert(samples.linear_transform()[0], "transform-linear.dcm", fixed="ct", moving="ct")
+        clreg.convert(samples.bent_transform(), "transform-bent.dcm", fixed="ct", moving="ct")
+        shutil.rmtree("ct")
         images = {"fixed": "image.nii", "moving": "image.nii"}
         for name, to in {"transform.mat": "flirt", "transform.lta": "lta", "transform.toml": "elastix"}.items():
             clreg.convert(samples.linear_transform()[0], name, to=to, **images)

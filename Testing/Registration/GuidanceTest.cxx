@@ -2,6 +2,7 @@
 #include "Painted.h"
 #include "RealPairs.h"
 #include "clregErrors.h"
+#include "clregEvaluation.h"
 
 // Channels, guides and constraints. Every result is also repeated from its plan.
 namespace clreg::testing::CLREG_THIS_FILE
@@ -106,11 +107,44 @@ TEST_P(Guided, ByManyLabelsAloneMatchesThemAndNamesOneThatIsNotShared)
   };
   const RealPair labels = PairOf(tile);
   HostData(labels.moving.image.pixels)[0] = 77;
-  settings.guidance.fixedLabels = Named(labels.fixed);
-  settings.guidance.movingLabels = Named(labels.moving);
+  settings.guidance.fixedLabels = StructuresOf(labels.fixed.image.View(), "fixed");
+  settings.guidance.movingLabels = StructuresOf(labels.moving.image.View(), "moving");
   EXPECT_LT(Fit(PairOf(Blank)), 0.5);
   ASSERT_EQ(result.report.warnings.size(), 1);
   EXPECT_NE(result.report.warnings[0].find("guide nothing: 77"), std::string::npos);
+}
+
+// The whole stands still, and hides the moved parts from any plane that it shares with them.
+TEST_P(Guided, ByStructuresThatOverlapCountsEachInFullAndPairsThemByName)
+{
+  std::array<Structures, 2> sides;
+  for (const int side : { 0, 1 })
+  {
+    for (int n = 0; n < 17; ++n)
+    {
+      const Vector centre = Centred({ 4, 4, 1 }, { 13, 12, 1 })(IndexAt({ 4, 4, 1 }, n % 16));
+      const auto   inside = [&](const Vector & p)
+      {
+        const Vector moved = side == 0 && n < 16 ? Through(truth, p) : p;
+        return n == 16 ? std::abs(p[0]) < 40 && std::abs(p[1]) < 36 : Distance(moved, centre) < 5;
+      };
+      const Structures one = StructuresOf(Painted(Size, Centred(Size), inside).View(), "a guide");
+      sides[side] = n == 0 ? Structures{ one.name, one.size, one.indexToWorld } : sides[side];
+      sides[side].all.insert(
+        side == 0 ? sides[side].all.begin() : sides[side].all.end(),
+        { side == 0 ? 20.0 - n : n + 1.0, (side == 0 ? "part_" : "Part ") + std::to_string(n), one.all[0].runs });
+    }
+  }
+  settings.guidance.fixedLabels = sides[0];
+  settings.guidance.movingLabels = sides[1];
+  Fit(PairOf(Blank));
+  EXPECT_TRUE(result.report.warnings.empty());
+  const StructureComparison comparison = CompareStructures(execution, sides[0], sides[1], result.transform, 2, true);
+  ASSERT_EQ(comparison.pairs.size(), 17);
+  for (const StructureFigures & figures : comparison.pairs)
+  {
+    EXPECT_GT(figures.dice, 0.9) << figures.name;
+  }
 }
 
 TEST_P(Guided, RigidRegionsKeepTheirDistancesWhileTheRestDeforms)
@@ -169,14 +203,15 @@ TEST_P(Guided, ByWhatCannotBeUsedIsRefusedWithTheCause)
   const RealPair pair = PairOf(Fine);
   const RealPair ones = PairOf([](const Vector & p) { return p[0] > 0 ? 1 : 0; });
   const RealPair twos = PairOf([](const Vector & p) { return p[0] > 0 ? 2 : 0; });
+  const auto     labelsOf = [](const Side & side) { return StructuresOf(side.image.View(), "a guide"); };
   const auto     refuses = [&](const Guidance & guidance, const std::string & words)
   {
     settings.guidance = guidance;
     return ThrowsWith<InputError>(words, [&] { Registered(execution, pair, settings); });
   };
   EXPECT_TRUE(refuses({ {}, { {}, {} }, { {} } }, "2 guiding landmarks in the fixed image, but 1"));
-  EXPECT_TRUE(refuses({ {}, {}, {}, Named(ones.fixed), Named(twos.moving) }, "no label in common"));
-  EXPECT_TRUE(refuses({ {}, {}, {}, Named(pair.fixed), Named(twos.moving) }, "not whole numbers"));
+  EXPECT_TRUE(refuses({ {}, {}, {}, labelsOf(ones.fixed), labelsOf(twos.moving) }, "no label in common"));
+  EXPECT_TRUE(refuses({ {}, {}, {}, labelsOf(pair.fixed), labelsOf(twos.moving) }, "not whole numbers"));
   EXPECT_TRUE(refuses({ { { Named(pair.fixed), Named(pair.moving), -1 } } }, "weight"));
   EXPECT_TRUE(refuses({ {}, {}, {}, {}, {}, {}, 2 }, "axis"));
   settings.plan.stages = { { TransformKind::Rigid, { { "mi", 1, {}, 1 } } } };

@@ -90,8 +90,8 @@ TEST_P(RegressionOnGroups, GuidesBeatTheDefault)
       Guidance &           guidance = settings.guidance;
       if (pair.fixed.labels && pair.moving.labels)
       {
-        guidance.fixedLabels = { pair.fixed.labels->View(), {}, "fixed", {} };
-        guidance.movingLabels = { pair.moving.labels->View(), {}, "moving", {} };
+        guidance.fixedLabels = StructuresOf(pair.fixed.labels->View(), "fixed");
+        guidance.movingLabels = StructuresOf(pair.moving.labels->View(), "moving");
       }
       for (std::ptrdiff_t n = 0; !guidance.fixedLabels && n < static_cast<std::ptrdiff_t>(pair.fixed.points.size());
            ++n)

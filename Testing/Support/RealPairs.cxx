@@ -2,8 +2,8 @@
 
 #include "IO/PointFile.h"
 #include "Painted.h"
-#include "Pair/Scores.h"
 #include "Resample/Pyramid.h"
+#include "clregEvaluation.h"
 #include "clregFields.h"
 
 namespace clreg::testing
@@ -194,7 +194,10 @@ ScoreOf(const Execution & execution, const RealPair & pair, const Chain & transf
 {
   if (pair.fixed.points.empty() && pair.fixed.labels && pair.moving.labels)
   {
-    return MeanOver(DiceUnder(execution, transform, *pair.fixed.labels, *pair.moving.labels));
+    return CompareStructures(execution, StructuresOf(pair.fixed.labels->View(), "fixed"),
+                             StructuresOf(pair.moving.labels->View(), "moving"), transform, pair.fixed.image.dimension,
+                             true)
+      .MeanDice();
   }
   double sum = 0;
   for (std::size_t n = 0; n < pair.fixed.points.size(); ++n)

@@ -100,6 +100,16 @@ DataSet::FirstItem(const DcmTagKey & tag) const
 }
 
 DataSet
+DataSet::Append(const DcmTagKey & tag) const
+{
+  constexpr long atTheEnd = -2;
+  DataSet        added;
+  return item->findOrCreateSequenceItem(tag, added.item, atTheEnd).good()
+           ? added
+           : throw std::runtime_error("DCMTK cannot add to " + std::string(tag.toString().c_str()));
+}
+
+DataSet
 DataSet::Group(const DcmTagKey & tag, DataSet frame) const
 {
   const DataSet own = frame.FirstItem(tag);

@@ -37,6 +37,10 @@ struct DataSet
   DataSet
   FirstItem(const DcmTagKey & tag) const;
 
+  /** A new item at the end of a sequence, which is made if need be. */
+  DataSet
+  Append(const DcmTagKey & tag) const;
+
   /** Where a frame's attributes of this group are: in its own item, in the shared one, or else here (PS3.3, C.7.6.16).
    */
   DataSet

@@ -1,4 +1,5 @@
 #include "Dicom/DerivedAttributes.h"
+#include "Dicom/NewObject.h"
 
 #include <dcmtk/dcmdata/dcuid.h>
 #include <map>
@@ -77,20 +78,6 @@ IsSharedBy(const std::vector<DicomSlice> & volume, const DcmTagKey & tag)
   return ofFirst.count(tag) > 0 ||
          std::all_of(volume.begin(), volume.end(),
                      [&](const DicomSlice & slice) { return slice.file->data.Text(tag) == text; });
-}
-
-void
-RemovePrivateElements(DcmItem & item)
-{
-  for (unsigned long n = item.card(); n-- > 0;)
-  {
-    const DcmTagKey tag = item.getElement(n)->getTag();
-    for (const DataSet & inner : DataSet{ &item }.Items(tag))
-    {
-      RemovePrivateElements(*inner.item);
-    }
-    tag.getGroup() % 2 == 1 ? void(item.findAndDeleteElement(tag)) : void();
-  }
 }
 
 // An enhanced image has in its frames' groups what a classic one has at the top.

@@ -1,28 +1,19 @@
 #include "Compute/Text.h"
 #include "Dicom/DerivedAttributes.h"
+#include "Dicom/NewObject.h"
+#include "Dicom/Source.h"
 #include "Dicom/Volumes.h"
 #include "IO/Axes.h"
+#include "IO/DicomRegistration.h"
 #include "IO/DicomSeries.h"
-#include "IO/Outputs.h"
 #include "clregPixelValue.h"
 
 #include <cmath>
-#include <random>
 
 namespace clreg
 {
 namespace
 {
-// PS3.5, B.2: a random number below 2^128. DCMTK's own would hold the machine's identity.
-std::string
-NewUID()
-{
-  std::random_device source;
-  std::string        uid = "2.25.1";
-  std::generate_n(std::back_inserter(uid), 37, [&] { return static_cast<char>('0' + source() % 10); });
-  return uid;
-}
-
 // How values become stored integers. Whole numbers that fit are kept exactly.
 struct Quantisation
 {
@@ -76,11 +67,8 @@ void
 PlaceSlice(const Image & image, std::int64_t slice, const DataSet & data)
 {
   const Vector spacing = image.view.indexToWorld.Scales();
-  const auto   axes = (image.view.indexToWorld * AffineMap::Scaling(spacing).Inverse()).rows;
-  const Vector corner = image.view.indexToWorld({ 0, 0, static_cast<double>(slice) });
-  data.Set(DCM_ImagePositionPatient, std::vector(corner.begin(), corner.end()));
-  data.Set(DCM_ImageOrientationPatient,
-           std::vector{ axes[0][0], axes[1][0], axes[2][0], axes[0][1], axes[1][1], axes[2][1] });
+  data.Set(DCM_ImagePositionPatient, NumbersOf(image.view.indexToWorld({ 0, 0, static_cast<double>(slice) })));
+  data.Set(DCM_ImageOrientationPatient, OrientationOf(image.view.indexToWorld));
   data.Set(DCM_PixelSpacing, std::vector{ spacing[1], spacing[0] });
   data.Set(DCM_SliceThickness, std::vector{ spacing[2] });
   data.Set(DCM_SpacingBetweenSlices, std::vector{ spacing[2] });
@@ -88,20 +76,34 @@ PlaceSlice(const Image & image, std::int64_t slice, const DataSet & data)
   data.Set(DCM_Rows, std::to_string(image.view.region.size[1]));
 }
 
+// PS3.3, C.8.8.3. The dose joins the study of the images that it now lies on. It may have been transformed before.
 void
-SaveInstance(DcmDataset & set, std::int64_t number, const std::filesystem::path & path)
+MarkDose(DcmDataset &                        set,
+         const DicomSource &                 study,
+         const Chain &                       chain,
+         const std::vector<DicomReference> & registrations)
 {
-  DataSet{ &set }.Set(DCM_InstanceNumber, std::to_string(number));
-  DataSet{ &set }.Set(DCM_SOPInstanceUID, NewUID());
-  // A long list of a dose's offsets fits only where lengths have 32 bits.
-  const auto syntax =
-    DataSet{ &set }.Text(DCM_Modality) == "RTDOSE" ? EXS_LittleEndianImplicit : EXS_LittleEndianExplicit;
-  WatchingTheDisk(
-    [&]
-    {
-      const OFCondition outcome = DcmFileFormat(&set).saveFile(path.string().c_str(), syntax);
-      outcome.good() ? void() : throw std::runtime_error(outcome.text());
-    });
+  const DataSet data{ &set };
+  set.convertToUTF8();
+  for (const DcmTagKey & tag : data.Text(DCM_StudyInstanceUID) != study.study
+                                 ? std::vector{ DCM_ReferencedStudySequence, DCM_ProcedureCodeSequence }
+                                 : std::vector<DcmTagKey>())
+  {
+    set.findAndDeleteElement(tag);
+  }
+  JoinStudy(study, data);
+  const std::string before = data.Text(DCM_SpatialTransformOfDose);
+  data.Set(DCM_SpatialTransformOfDose, !IsRigid(chain) || before == "NON_RIGID" ? "NON_RIGID"
+                                       : !chain.empty() || before == "RIGID"    ? "RIGID"
+                                                                                : "NONE");
+  for (const DicomReference & registration : registrations)
+  {
+    ReferTo(registration, data.Append(DCM_ReferencedSpatialRegistrationSequence));
+  }
+  for (const DcmTagKey & tag : { DCM_OperatorsName, DCM_Manufacturer })
+  {
+    data.Set(tag, data.Text(tag));
+  }
 }
 
 // Only a dose of the type ERROR may be negative.
@@ -173,7 +175,7 @@ struct DerivedSeries::Source
 
 DerivedSeries::DerivedSeries(const std::string & source, const Image & header)
 {
-  if (header.kind != PixelKind::Scalar || Naming(source, [&] { return ChosenFiles(source).files[0].IsStructureSet(); }))
+  if (header.kind != PixelKind::Scalar)
   {
     throw InputError(source + ": only a dose or a series of grey images can be written as DICOM");
   }
@@ -194,11 +196,20 @@ DerivedSeries::IsOneFile() const
   return m_Source->chosen.files[0].data.Text(DCM_Modality) == "RTDOSE";
 }
 
+Image
+DerivedSeries::InDicomSpace(Image grid) const
+{
+  grid.frameOfReference = grid.frameOfReference.empty() ? NewUID() : grid.frameOfReference;
+  grid.dicom = grid.dicom ? grid.dicom : SourceOf(m_Source->chosen.files[0].data);
+  return grid;
+}
+
 void
-DerivedSeries::Write(const Image &                 image,
-                     const AffineMap &             toSource,
-                     const std::filesystem::path & folder,
-                     const std::string &           doseName) const
+DerivedSeries::Write(const Image &                       image,
+                     const Chain &                       toSource,
+                     const std::vector<DicomReference> & registrations,
+                     const std::filesystem::path &       folder,
+                     const std::string &                 doseName) const
 {
   const Image        values = image.As(PixelType::Float64);
   const Quantisation shared(HostData<double>(values.pixels), values.ValueCount(), 16, true);
@@ -209,16 +220,17 @@ DerivedSeries::Write(const Image &                 image,
   const DataSet &   first = m_Source->chosen.files[0].data;
   const std::string description = first.Text(DCM_SeriesDescription);
   const std::string series = NewUID();
-  const std::string frame = image.frameOfReference.empty() ? NewUID() : image.frameOfReference;
   for (std::int64_t volume = 0; volume < image.volumes; ++volume)
   {
-    const auto    set = AttributesOutliving(m_Source->series.volumes.at(volume), toSource.Orientation().Transposed());
+    const auto set =
+      AttributesOutliving(m_Source->series.volumes.at(volume), LinearPartOf(toSource).Orientation().Transposed());
     const DataSet data{ set.get() };
-    data.Set(DCM_FrameOfReferenceUID, frame);
+    data.Set(DCM_FrameOfReferenceUID, image.frameOfReference);
     data.Set(DCM_SeriesInstanceUID, series);
     data.Set(DCM_SeriesNumber, std::to_string(first.Count(DCM_SeriesNumber) + 1000));
     data.Set(DCM_SeriesDescription, description.size() > 53 ? description : Trimmed(description + " registered"));
     data.Set(DCM_DerivationDescription, "Resampled by CLRegistration");
+    IsOneFile() ? MarkDose(*set, *image.dicom, toSource, registrations) : void();
     IsOneFile() ? SaveDose(*set, values, folder / doseName) : SaveSlices(*set, values, volume, shared, folder);
   }
 }

@@ -1,11 +1,11 @@
 #include "Compute/Parallel.h"
 #include "Dicom/Frames.h"
 #include "Dicom/SliceStack.h"
-#include "Dicom/StructureSet.h"
 #include "Dicom/Volumes.h"
 #include "IO/DicomSeries.h"
 #include "IO/Reading.h"
 #include "Images/PixelStore.h"
+#include "Structures/StructureFormats.h"
 #include "clregErrors.h"
 
 #include <cmath>
@@ -49,14 +49,13 @@ ReadDicom(const std::string & argument, bool needsPixels, const Image * grid)
 {
   const ChosenFiles chosen(argument);
   const DicomFile & first = chosen.files[0];
-  if (first.IsStructureSet())
+  if (first.IsStructureSet() || IsSegmentation(first))
   {
-    return chosen.files.size() == 1 ? LabelsOf(first, chosen.part, grid)
-                                    : throw InputError("holds several structure sets; name one file");
+    return ReadAsLabelMap(chosen, needsPixels, grid);
   }
   const DicomVolumes series(chosen);
   const SliceStack   stack(series);
-  // A segmentation leaves out its empty frames.
+  // A fractional segmentation, too, leaves out its empty frames.
   const double statedStep = first.data.Group(DCM_PixelMeasuresSequence, {}).Number(DCM_SpacingBetweenSlices, HUGE_VAL);
   if (first.data.Text(DCM_Modality) == "SEG" &&
       (!stack.isRegular || stack.Header().view.indexToWorld.Scales()[2] > 1.5 * std::abs(statedStep)))

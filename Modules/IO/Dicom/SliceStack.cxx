@@ -2,6 +2,7 @@
 
 #include "Compute/Parallel.h"
 #include "Compute/Text.h"
+#include "Dicom/Source.h"
 #include "IO/Reading.h"
 #include "Images/PixelStore.h"
 #include "clregPixelValue.h"
@@ -89,9 +90,15 @@ SliceStack::SliceStack(const DicomVolumes & series)
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return heightOf(a) < heightOf(b); });
   const AffineMap & grid = m_Header.view.indexToWorld = gridOf(order[0]);
+  const auto        source = SourceOf(series.volumes[0][0].file->data);
+  m_Header.dicom = source;
   for (const std::size_t n : order)
   {
-    m_Corners.push_back(grid.Inverse()(m_Header.sliceCorners.emplace_back(gridOf(n)({}))));
+    const DicomSlice & slice = series.volumes[0][n];
+    const DataSet &    data = slice.file->data;
+    const int          frame = data.Count(DCM_NumberOfFrames) > 1 ? static_cast<int>(slice.corner[2]) + 1 : 0;
+    source->slices.push_back({ { data.Text(DCM_SOPClassUID), data.Text(DCM_SOPInstanceUID), frame }, gridOf(n) });
+    m_Corners.push_back(grid.Inverse()(gridOf(n)({})));
     if (m_Corners.size() > 1 && (m_Corners.back()[2] - m_Corners.end()[-2][2]) * grid.Scales()[2] < CoincidentWithin)
     {
       throw InputError("is no volume: several slices lie side by side in one plane");

@@ -2,6 +2,8 @@
 
 #include "IO/ImageFile.h"
 
+#include <map>
+
 // A reader gives the header alone unless it `needsPixels`, and its InputErrors name only a data file. A writer gets an
 // image that CheckImageFormat has passed.
 namespace clreg
@@ -11,6 +13,15 @@ using ImageWriter = void(const Image & image, const std::filesystem::path & path
 
 ImageReader ReadMetaImage, ReadNrrd, ReadVtkImage, ReadTiff, ReadPng, ReadJpeg, ReadBmp;
 ImageWriter WriteMetaImage, WriteNrrd, WriteVtkImage, WriteTiff, WritePng, WriteJpeg, WriteBmp;
+
+using NrrdKeys = std::map<std::string, std::string>;
+
+Image
+ReadNrrdWithKeys(const std::filesystem::path & path, bool needsPixels, NrrdKeys & keys);
+
+/** Gzipped, with any components as a list. */
+void
+WriteNrrdLayers(const Image & image, const NrrdKeys & keys, const std::filesystem::path & path, int threads);
 
 /** The header of a picture, in pixels. Three or four channels are colours. */
 Image

@@ -1,7 +1,9 @@
 #include "Compute/Text.h"
+#include "Deflate/GzipFile.h"
 #include "Formats/Formats.h"
 #include "IO/Axes.h"
 #include "IO/NumberTable.h"
+#include "IO/Outputs.h"
 #include "IO/Paths.h"
 #include "Images/Components.h"
 #include "Images/PixelStore.h"
@@ -11,6 +13,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <regex>
 #include <teem/nrrd.h>
 
 namespace clreg
@@ -190,10 +193,41 @@ OutOfMeasurementFrame(const Image & image, const Nrrd & nrrd, int kind)
   return isSpatial && !IsInteger(image.view.type) && toWorld.rows != AffineMap().rows ? InOtherAxes(image, toWorld)
                                                                                       : image;
 }
+
+std::string
+NrrdFieldsOf(const Image & image, const char * encoding)
+{
+  const bool               isTensor = image.kind == PixelKind::Tensor;
+  const bool               hasValues = image.view.components > 1;
+  std::vector<double>      sizes = SizesOf(image);
+  std::vector<std::string> vectors;
+  for (const std::vector<double> & vector : OriginAndSteps(image))
+  {
+    vectors.push_back('(' + ShortestText(vector, ",") + ')');
+  }
+  const std::string colour = image.view.components == 3 ? "RGB-color " : "RGBA-color ";
+  const std::string tensor = std::to_string(image.view.components / 3 + 1) + "D-symmetric-matrix ";
+  const std::string kinds = (!hasValues                        ? ""
+                             : isTensor                        ? tensor
+                             : image.kind == PixelKind::Colour ? colour
+                             : image.kind == PixelKind::Scalar ? "list "
+                                                               : "vector ") +
+                            Joined(std::vector<std::string>(sizes.size(), "domain"), " ");
+  const std::string space =
+    sizes.size() == 3 ? "space: left-posterior-superior" : "space dimension: " + std::to_string(sizes.size());
+  sizes.insert(sizes.begin(), hasValues ? 1 : 0, image.view.components);
+  std::ostringstream header;
+  header << "NRRD0004\ntype: " << airEnumStr(nrrdType, NrrdTypes.at(static_cast<std::size_t>(image.view.type)))
+         << "\ndimension: " << sizes.size() << '\n'
+         << space << "\nsizes: " << ShortestText(sizes) << "\nspace directions: " << (hasValues ? "none " : "")
+         << Joined({ vectors.begin() + 1, vectors.end() }, " ") << "\nkinds: " << kinds
+         << "\nendian: little\nencoding: " << encoding << "\nspace origin: " << vectors[0] << '\n';
+  return header.str();
+}
 } // namespace
 
 Image
-ReadNrrd(const std::filesystem::path & path, bool needsPixels)
+ReadNrrdWithKeys(const std::filesystem::path & path, bool needsPixels, NrrdKeys & keys)
 {
   // Teem would hand a pattern of data files to printf, whatever it holds.
   const std::string  start = Lowercase(StartOf(path, 1U << 20U));
@@ -223,6 +257,10 @@ ReadNrrd(const std::filesystem::path & path, bool needsPixels)
                  : KindOfComponents(image.view.type, image.view.components);
   image.meaning.intent = NrrdValue(*nrrd, "Segment0_ID").empty() ? Meaning::None : Meaning::Labels;
   image.meaning.name = NrrdValue(*nrrd, "displacement field type") == "modeling" ? "modeling" : "";
+  for (std::size_t n = 0; n < nrrdKeyValueSize(nrrd.get()); ++n)
+  {
+    keys[nrrd->kvp[2 * n]] = nrrd->kvp[2 * n + 1];
+  }
   PlaceNrrd(*nrrd, axes, image);
   image = WithNrrdPixels(image, *state, path, needsPixels);
   if (!needsPixels)
@@ -233,34 +271,32 @@ ReadNrrd(const std::filesystem::path & path, bool needsPixels)
   return OutOfMeasurementFrame(image, *nrrd, kind);
 }
 
+Image
+ReadNrrd(const std::filesystem::path & path, bool needsPixels)
+{
+  NrrdKeys ignored;
+  return ReadNrrdWithKeys(path, needsPixels, ignored);
+}
+
 void
 WriteNrrd(const Image & image, const std::filesystem::path & path)
 {
-  const bool               isTensor = image.kind == PixelKind::Tensor;
-  const bool               hasValues = image.view.components > 1;
-  std::vector<double>      sizes = SizesOf(image);
-  std::vector<std::string> vectors;
-  for (const std::vector<double> & vector : OriginAndSteps(image))
+  const std::string dataFile = HasDataFile(path) ? "data file: " + FilesOfOutput(path).back().filename().string() : "";
+  WriteWithHeader(NrrdFieldsOf(image, "raw") + dataFile + '\n',
+                  image.kind == PixelKind::Tensor ? InOtherAxes(image, image.view.indexToWorld.Orientation()) : image,
+                  path);
+}
+
+void
+WriteNrrdLayers(const Image & image, const NrrdKeys & keys, const std::filesystem::path & path, int threads)
+{
+  std::string header = NrrdFieldsOf(image, "gzip");
+  for (const auto & [key, value] : keys)
   {
-    vectors.push_back('(' + ShortestText(vector, ",") + ')');
+    const std::string oneLine = std::regex_replace(value, std::regex("[\r\n]"), " ");
+    header += key + ":=" + std::regex_replace(oneLine, std::regex(R"(\\)"), "$&$&") + '\n';
   }
-  const std::string colour = image.view.components == 3 ? "RGB-color " : "RGBA-color ";
-  const std::string tensor = std::to_string(image.view.components / 3 + 1) + "D-symmetric-matrix ";
-  const std::string kinds = (!hasValues                        ? ""
-                             : isTensor                        ? tensor
-                             : image.kind == PixelKind::Colour ? colour
-                                                               : "vector ") +
-                            Joined(std::vector<std::string>(sizes.size(), "domain"), " ");
-  const std::string space =
-    sizes.size() == 3 ? "space: left-posterior-superior" : "space dimension: " + std::to_string(sizes.size());
-  sizes.insert(sizes.begin(), hasValues ? 1 : 0, image.view.components);
-  std::ostringstream header;
-  header << "NRRD0004\ntype: " << airEnumStr(nrrdType, NrrdTypes.at(static_cast<std::size_t>(image.view.type)))
-         << "\ndimension: " << sizes.size() << '\n'
-         << space << "\nsizes: " << ShortestText(sizes) << "\nspace directions: " << (hasValues ? "none " : "")
-         << Joined({ vectors.begin() + 1, vectors.end() }, " ") << "\nkinds: " << kinds
-         << "\nendian: little\nencoding: raw\nspace origin: " << vectors[0] << '\n'
-         << (HasDataFile(path) ? "data file: " + FilesOfOutput(path).back().filename().string() : "") << '\n';
-  WriteWithHeader(header.str(), isTensor ? InOtherAxes(image, image.view.indexToWorld.Orientation()) : image, path);
+  WriteText(path, header + '\n');
+  AppendBytes(path, Gzipped(image.Bytes(), threads, true));
 }
 } // namespace clreg

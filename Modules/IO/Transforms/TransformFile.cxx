@@ -1,6 +1,8 @@
 #include "IO/TransformFile.h"
 #include "Compute/Text.h"
 #include "IO/Axes.h"
+#include "IO/DicomRegistration.h"
+#include "IO/DicomSeries.h"
 #include "IO/ElastixFile.h"
 #include "IO/ElastixTransform.h"
 #include "IO/NumberTable.h"
@@ -217,6 +219,34 @@ ReadOne(const Argument & argument, int dimension, FslImages & images)
   return Naming(path, [&] { return TransformOfRecords(ReadItkRecords(path)); });
 }
 
+// The image at one end of a list of transforms: the command's own or, if DICOM says less of that, the option's.
+NamedImage
+ImageAtEnd(const TransformImages & images, const std::string & usual, const std::string & given)
+{
+  NamedImage image{ usual, usual.empty() ? Image() : images.readGrid(usual) };
+  return image.header.frameOfReference.empty() && !given.empty() ? NamedImage{ given, images.readGrid(given) } : image;
+}
+
+// `start` is where the transforms before it have led, if they say. It gets where this one leads.
+StoredTransform
+ReadRegistration(
+  const Argument & argument, const TransformImages & images, bool isFirst, bool isLast, NamedImage & start)
+{
+  const FileBeingRead reading(argument.path);
+  const bool          swaps = argument.isInverted && isFirst && isLast;
+  std::array ends{ isFirst ? ImageAtEnd(images, images.usualFixed, swaps ? images.moving : images.fixed) : start,
+                   isLast ? ImageAtEnd(images, images.usualMoving, swaps ? images.fixed : images.moving)
+                          : NamedImage() };
+  const RegistrationObject object =
+    ReadRegistrationObject(argument.path, ends[argument.isInverted ? 1 : 0], ends[argument.isInverted ? 0 : 1]);
+  start = { "the end of " + argument.path };
+  start.header.frameOfReference = argument.isInverted ? object.fixedFrame : object.movingFrame;
+  StoredTransform read{ 3, object.chain };
+  read.warnings.assign(object.warning.empty() ? 0 : 1, argument.path + ": " + object.warning);
+  read.registrations = { object.reference };
+  return read;
+}
+
 Chain
 InverseOf(const Chain & chain, const std::string & path)
 {
@@ -271,11 +301,20 @@ ReadTransforms(const std::vector<std::string> &               arguments,
 {
   StoredTransform all{ dimension, {} };
   FslImages       fslImages(images, arguments);
+  NamedImage      reached;
   for (const std::string & argument : arguments)
   {
     const Argument parsed = Parse(argument);
     const auto & [path, isInverted, owner] = parsed;
-    const StoredTransform one = objects.count(path) > 0 ? objects.at(path) : ReadOne(parsed, all.dimension, fslImages);
+    const bool isObject = objects.count(path) > 0;
+    const bool isDicom = !isObject && std::filesystem::is_regular_file(path) && NamesDicom(path) &&
+                         !IsImageFile(path) && ExtensionOf(path) != ".mat";
+    reached = isDicom ? reached : NamedImage();
+    const StoredTransform one = isObject  ? objects.at(path)
+                                : isDicom ? ReadRegistration(parsed, images, &argument == &arguments.front(),
+                                                             &argument == &arguments.back(), reached)
+                                          : ReadOne(parsed, all.dimension, fslImages);
+    all.registrations.insert(all.registrations.end(), one.registrations.begin(), one.registrations.end());
     if (all.dimension != 0 && one.dimension != all.dimension)
     {
       throw InputError(path + ": is a " + std::to_string(one.dimension) + "-D transform, where " +
@@ -289,6 +328,7 @@ ReadTransforms(const std::vector<std::string> &               arguments,
     all.files.insert(all.files.end(), one.files.begin(), one.files.end());
     all.chain.insert(all.chain.end(), chain.begin(), chain.end());
   }
+  all.registrations.resize(all.registrations.size() == arguments.size() ? arguments.size() : 0);
   return all;
 }
 

@@ -9,6 +9,7 @@ from ._batch import batch
 from ._call import RegistrationError, devices, run
 from ._commands import correct_bias, crop_resize, detect, equalize, gicov, histogram, match, math
 from ._core import DeviceError, InputError
+from ._evaluate import Evaluation, evaluate
 from ._filters import dilate, erode, pyramid, smooth
 from ._groups import GroupResult, SeriesResult, segment, series, template
 from ._register import Result, register
@@ -18,6 +19,7 @@ __version__ = _core.version
 
 __all__ = [
     "DeviceError",
+    "Evaluation",
     "GroupResult",
     "InputError",
     "RegistrationError",
@@ -33,6 +35,7 @@ __all__ = [
     "dilate",
     "equalize",
     "erode",
+    "evaluate",
     "field",
     "gicov",
     "histogram",

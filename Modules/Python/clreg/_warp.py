@@ -50,10 +50,14 @@ def apply(
     default: float | None = None,
     type: DTypeLike | None = None,
     reorient: str | None = None,
+    to: str | None = None,
     reference_spacing: Spacing = None,
     **options: Unpack[Files],
 ) -> AnyImage:
-    """Resamples an image, or a 4-D series, onto the reference's grid."""
+    """Resamples an image, or a 4-D series, onto the reference's grid.
+
+    Structures that go to an `output` of .dcm or .seg.nrrd may overlap, so for those it returns None.
+    """
     call, named = _start(options, transform, image, reference)
     like = "" if reference_spacing is not None else _registered_grid(transform, 0, call.spacing)
     grid = named["reference"] = call.grid(reference, spacing=reference_spacing, like=like)
@@ -65,8 +69,9 @@ def apply(
     ):  # itk's two kinds of tensor.
         reorient = "tensors"
     named["image"] = call.image(image, has_vectors=has_vectors, like=_registered_grid(transform, 1, call.spacing))
-    done = call.run("apply", **named, interpolation=interpolation, default=default, type=type, reorient=reorient)
-    return from_core(done.images[0], kind_of(image))
+    named |= {"interpolation": interpolation, "default": default, "type": type, "reorient": reorient, "to": to}
+    done = call.run("apply", **named)
+    return from_core(done.images[0], kind_of(image)) if done.images else None
 
 
 def points(points: Any, transform: AnyTransform, *, inverse: bool = False, **options: Unpack[Files]) -> Any:  # noqa: ANN401

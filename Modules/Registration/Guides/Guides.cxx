@@ -4,40 +4,87 @@
 #include "Compute/Text.h"
 #include "Intensity/Pointwise.h"
 #include "Resample/Pyramid.h"
+#include "Structures/Combinations.h"
+#include "Structures/Pairing.h"
+#include "Structures/Runs.h"
 
 #include <bitset>
 #include <numeric>
+#include <set>
 
 namespace clreg
 {
 namespace
 {
-constexpr unsigned int MostLabelPlanes = 12;
+constexpr unsigned int SharedLabelPlanes = 12;
 
-// A few labels get a plane each. More share planes, with as few for each label as will do.
-std::vector<std::uint16_t>
+// A few labels get a plane each. More share planes, with as few for each label as will do. Further planes are for
+// structures that overlap too many others.
+std::vector<std::uint64_t>
 LabelCodes()
 {
-  std::vector<std::uint16_t> codes(MostLabels);
+  std::vector<std::uint64_t> codes(MostLabels);
   std::iota(codes.begin(), codes.end(), 1);
-  const auto planesOf = [](std::uint16_t code) { return std::bitset<MostLabelPlanes>(code).count(); };
+  const auto planesOf = [](std::uint64_t code) { return std::bitset<SharedLabelPlanes>(code).count(); };
   std::stable_sort(codes.begin(), codes.end(), [&](auto a, auto b) { return planesOf(a) < planesOf(b); });
+  for (unsigned int plane = SharedLabelPlanes; plane < 64; ++plane)
+  {
+    codes.push_back(std::uint64_t{ 1 } << plane);
+  }
   return codes;
 }
 
-Points
-CentroidsOf(const Labels & labels)
+// Structures that overlap in either image share no plane, so that each counts in full.
+std::vector<std::uint64_t>
+CodesOfPairs(const Sides<const Structures *> & maps, const std::vector<Sides<std::size_t>> & pairs)
 {
-  Points centroids(labels.values.size());
-  labels.ForEachLabelled(
-    [&](std::size_t place, const Vector & point)
+  std::vector<std::set<std::size_t>> overlapping(pairs.size());
+  for (const int side : { 0, 1 })
+  {
+    Structures paired{ {}, maps[side]->size };
+    std::transform(pairs.begin(), pairs.end(), std::back_inserter(paired.all),
+                   [&](const Sides<std::size_t> & places) { return maps[side]->all[places[side]]; });
+    const Combinations combinations(paired);
+    for (const std::vector<std::size_t> & members : combinations.members)
     {
-      for (int axis = 0; axis < 3; ++axis)
-      {
-        centroids[place][axis] += point[axis] / static_cast<double>(labels.voxels[place]);
-      }
-    });
-  return centroids;
+      std::for_each(members.begin(), members.end(),
+                    [&](std::size_t n) { overlapping[n].insert(members.begin(), members.end()); });
+    }
+  }
+  std::vector<std::uint64_t> unused = LabelCodes();
+  std::vector<std::uint64_t> codes(pairs.size());
+  for (std::size_t n = 0; n < pairs.size(); ++n)
+  {
+    const std::uint64_t taken =
+      std::accumulate(overlapping[n].begin(), overlapping[n].end(), std::uint64_t{},
+                      [&](std::uint64_t sum, std::size_t other) { return sum | codes[other]; });
+    const auto free =
+      std::find_if(unused.begin(), unused.end(), [=](std::uint64_t code) { return (code & taken) == 0; });
+    if (free == unused.end())
+    {
+      throw InputError(maps[0]->name + " and " + maps[1]->name + " have too many structures that overlap each other");
+    }
+    codes[n] = *free;
+    unused.erase(free);
+  }
+  return codes;
+}
+
+Vector
+CentroidOf(const Runs & runs, const Structures & grid)
+{
+  const auto voxels = static_cast<double>(VoxelsIn(runs));
+  Vector     mean{};
+  for (const VoxelRun & run : runs)
+  {
+    const Index at = IndexOfOffset(run.first, grid.size);
+    const auto  length = static_cast<double>(run.end - run.first);
+    for (int axis = 0; axis < 3; ++axis)
+    {
+      mean[axis] += (static_cast<double>(at[axis]) + (axis == 0 ? (length - 1) / 2 : 0)) * length / voxels;
+    }
+  }
+  return grid.indexToWorld(mean);
 }
 
 // On the levels of `like`, so that one field and one set of samples serve both.
@@ -104,7 +151,7 @@ GuideSource::GuideSource(const Guidance & guidance, std::vector<std::string> & w
   }
   if (guidance.fixedLabels && guidance.movingLabels)
   {
-    MatchLabels({ *guidance.fixedLabels, *guidance.movingLabels }, warnings);
+    MatchLabels({ &*guidance.fixedLabels, &*guidance.movingLabels }, warnings);
   }
   if (guidance.rigidMask)
   {
@@ -117,50 +164,29 @@ GuideSource::GuideSource(const Guidance & guidance, std::vector<std::string> & w
 }
 
 void
-GuideSource::MatchLabels(const Sides<RegistrationImage> & maps, std::vector<std::string> & warnings)
+GuideSource::MatchLabels(const Sides<const Structures *> & maps, std::vector<std::string> & warnings)
 {
-  Sides<Points>            centroids;
-  std::vector<std::string> unshared;
-  for (const int side : { 0, 1 })
-  {
-    const Labels & labels = m_Labels.emplace_back(maps[side].image, maps[side].name);
-    m_Codes[side].resize(labels.values.size());
-    centroids[side] = CentroidsOf(labels);
-  }
-  std::vector<double> values = m_Labels[0].values;
-  values.insert(values.end(), m_Labels[1].values.begin(), m_Labels[1].values.end());
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-  const std::vector<std::uint16_t> codes = LabelCodes();
-  std::size_t                      shared = 0;
-  for (const double value : values)
-  {
-    const Sides<std::size_t> places{ m_Labels[0].PlaceOf(value), m_Labels[1].PlaceOf(value) };
-    if (places[0] == 0 || places[1] == 0)
-    {
-      unshared.insert(unshared.end(), value != 0 ? 1 : 0, Figure(value, 0));
-      continue;
-    }
-    for (const int side : { 0, 1 })
-    {
-      m_Codes[side][places[side]] = codes[shared];
-      anchors[side].push_back(centroids[side][places[side]]);
-    }
-    labelledRoom +=
-      static_cast<double>(m_Labels[0].voxels[places[0]]) * std::abs(maps[0].image.indexToWorld.Determinant());
-    ++shared;
-  }
-  const std::string both = maps[0].name + " and " + maps[1].name;
-  if (shared == 0)
+  const Pairing     pairing(*maps[0], *maps[1]);
+  const std::string both = maps[0]->name + " and " + maps[1]->name;
+  if (pairing.places.empty())
   {
     throw InputError(both + " have no label in common");
   }
-  if (constexpr std::size_t mostNamed = 12; !unshared.empty())
+  if (!pairing.Unpaired().empty())
   {
-    const bool isCut = unshared.size() > mostNamed;
-    unshared.resize(std::min(unshared.size(), mostNamed));
-    warnings.push_back(both + " do not share these labels, which guide nothing: " + Joined(unshared, ", ") +
-                       (isCut ? " and more" : ""));
+    warnings.push_back(both + " do not share these labels, which guide nothing: " + pairing.Unpaired());
+  }
+  m_Labels = maps;
+  m_Pairs = pairing.places;
+  m_Codes = CodesOfPairs(maps, m_Pairs);
+  for (const Sides<std::size_t> & places : m_Pairs)
+  {
+    for (const int side : { 0, 1 })
+    {
+      anchors[side].push_back(CentroidOf(maps[side]->all[places[side]].runs, *maps[side]));
+    }
+    labelledRoom +=
+      static_cast<double>(VoxelsIn(maps[0]->all[places[0]].runs)) * std::abs(maps[0]->indexToWorld.Determinant());
   }
 }
 
@@ -173,16 +199,19 @@ GuideSource::On(const Executor & executor, const PreparedImage & fixed, const Pr
     guides.channels.push_back({ ChannelOn(executor, channel->fixed, component, fixed),
                                 ChannelOn(executor, channel->moving, component, moving) });
   }
-  const unsigned int used = std::accumulate(m_Codes[0].begin(), m_Codes[0].end(), 0U, std::bit_or());
-  for (unsigned int bit = 1; bit <= used; bit *= 2)
+  const std::uint64_t used = std::accumulate(m_Codes.begin(), m_Codes.end(), std::uint64_t{}, std::bit_or());
+  for (std::uint64_t bit = 1; bit != 0 && bit <= used; bit *= 2)
   {
     const auto planeOn = [&](int side, const PreparedImage & like)
     {
-      const Labels &            labels = m_Labels[side];
-      std::vector<std::uint8_t> marks(labels.places.size());
-      std::transform(labels.places.begin(), labels.places.end(), marks.begin(),
-                     [&](std::uint16_t place) { return (m_Codes[side][place] & bit) != 0 ? 1 : 0; });
-      const ImageView view{ marks.data(), PixelType::UInt8, labels.grid.region, labels.grid.indexToWorld };
+      const Structures &        labels = *m_Labels[side];
+      const Region              grid{ {}, labels.size };
+      std::vector<std::uint8_t> marks(grid.Count());
+      for (std::size_t n = 0; n < m_Pairs.size(); ++n)
+      {
+        (m_Codes[n] & bit) != 0 ? FillRuns<std::uint8_t>(labels.all[m_Pairs[n][side]].runs, 1, marks.data()) : void();
+      }
+      const ImageView view{ marks.data(), PixelType::UInt8, grid, labels.indexToWorld };
       PreparedImage   plane = OnLevelsOf(executor, { view, {}, "the labels", {} }, like, false);
       executor.Finish(); // Before the marks go.
       return plane;

@@ -48,9 +48,10 @@ public:
 
 private:
   void
-  MatchLabels(const Sides<RegistrationImage> & maps, std::vector<std::string> & warnings);
+  MatchLabels(const Sides<const Structures *> & maps, std::vector<std::string> & warnings);
 
-  std::vector<Labels>               m_Labels;
-  Sides<std::vector<std::uint16_t>> m_Codes; // By place: a bit for each plane.
+  Sides<const Structures *>       m_Labels{};
+  std::vector<Sides<std::size_t>> m_Pairs;
+  std::vector<std::uint64_t>      m_Codes; // Of each pair: a bit for each plane.
 };
 } // namespace clreg

@@ -44,10 +44,4 @@ Labels::Labels(const ImageView & image, const std::string & name)
                    }
                  });
 }
-
-std::size_t
-Labels::PlaceOf(double value) const
-{
-  return static_cast<std::size_t>(std::find(values.begin(), values.end(), value) - values.begin()) % values.size();
-}
 } // namespace clreg

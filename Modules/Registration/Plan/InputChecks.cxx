@@ -1,6 +1,7 @@
 #include "Plan/InputChecks.h"
 
 #include "Compute/Text.h"
+#include "Registration/Labels.h"
 #include "clregErrors.h"
 
 #include <algorithm>
@@ -42,6 +43,22 @@ Check(const RegistrationImage & input)
   if (input.mask)
   {
     CheckView(*input.mask, input.maskName);
+  }
+}
+
+void
+Check(const Structures & labels)
+{
+  CheckView({ nullptr, PixelType::UInt8, { {}, labels.size }, labels.indexToWorld }, labels.name);
+  if (std::any_of(labels.all.begin(), labels.all.end(),
+                  [](const Structure & one)
+                  { return !(std::abs(one.label) < 0x1p53) || one.label != std::floor(one.label); }))
+  {
+    throw InputError(labels.name + " is no label map: it has values that are not whole numbers, or are beyond 2^53");
+  }
+  if (labels.all.size() > MostLabels)
+  {
+    throw InputError(labels.name + " is no label map: it has more than " + std::to_string(MostLabels) + " labels");
   }
 }
 
@@ -108,13 +125,16 @@ Check(const Guidance & guidance, int dimension)
   {
     throw InputError("guiding labels need a map in each image");
   }
-  for (const std::optional<RegistrationImage> & labels :
-       { guidance.fixedLabels, guidance.movingLabels, guidance.rigidMask })
+  for (const auto * labels : { &guidance.fixedLabels, &guidance.movingLabels })
   {
-    if (labels)
+    if (*labels)
     {
-      Check(*labels);
+      Check(**labels);
     }
+  }
+  if (guidance.rigidMask)
+  {
+    Check(*guidance.rigidMask);
   }
   if (guidance.axis && (*guidance.axis < 0 || *guidance.axis >= dimension))
   {

@@ -3,6 +3,7 @@
 
 #include "clregPlan.h"
 #include "clregResample.h"
+#include "clregStructures.h"
 
 #include <exception>
 #include <functional>
@@ -48,8 +49,8 @@ struct Guidance
   std::vector<Channel>             channels{};
   std::vector<Vector>              fixedPoints{};
   std::vector<Vector>              movingPoints{};
-  std::optional<RegistrationImage> fixedLabels{};
-  std::optional<RegistrationImage> movingLabels{};
+  std::optional<Structures>        fixedLabels{};
+  std::optional<Structures>        movingLabels{};
   std::optional<RegistrationImage> rigidMask{}; ///< Each label is a region of the fixed image that stays rigid.
   std::optional<int>               axis{};      ///< The only voxel axis of the fixed image to deform along.
 

@@ -288,8 +288,13 @@ private:
                      std::back_inserter(side == 0 ? guidance.fixedPoints : guidance.movingPoints),
                      clreg::VectorOf<PointType>);
     }
-    guidance.fixedLabels = named("FixedGuideLabels", "the fixed guiding labels");
-    guidance.movingLabels = named("MovingGuideLabels", "the moving guiding labels");
+    const auto labels = [&](const std::string & input, const std::string & name)
+    {
+      const auto map = named(input, name);
+      return map ? std::optional(clreg::StructuresOf(map->image, name)) : std::nullopt;
+    };
+    guidance.fixedLabels = labels("FixedGuideLabels", "the fixed guiding labels");
+    guidance.movingLabels = labels("MovingGuideLabels", "the moving guiding labels");
     guidance.rigidMask = named("RigidMask", "the rigid mask");
     guidance.axis = m_Axis != -1 ? std::optional(m_Axis) : std::nullopt;
     return guidance;

@@ -180,4 +180,26 @@ RegisterOn(const Executor & executor, const RegistrationTask & task)
   result.report.history = monitor.history;
   return result;
 }
+
+RegistrationReport
+AssessOn(const Executor & executor, const RegistrationTask & task, Chain transform)
+{
+  Monitor            monitor(executor, task.settings);
+  RegistrationReport report;
+  Plan               affine;
+  affine.stages = { { TransformKind::Affine } };
+  transform.emplace_back(AffineMap());
+  const Inputs      inputs = InputsOf(executor, task);
+  const GuideSource guides(task.settings.guidance, report.warnings);
+  const PackedChain chain = Pack<float>(executor, transform);
+  const Pair        whole = inputs.Whole(executor, task.settings, monitor);
+  const Survey      survey = SurveyFor(inputs, whole, affine);
+  if (!Assess(PairToJudgeOn(inputs, whole, survey, chain), guides, survey, chain, false, report))
+  {
+    report.Doubt("the images do not overlap under the transform", Verdict::Failed);
+  }
+  MentionScale(LinearPartOf(chain), whole.dimension, report);
+  report.outside = whole.moving.background;
+  return report;
+}
 } // namespace clreg

@@ -8,4 +8,8 @@ namespace clreg
 /** The whole registration, on a backend that is chosen already. */
 RegistrationResult
 RegisterOn(const Executor & executor, const RegistrationTask & task);
+
+/** The verdict on a transform from anywhere. The task's settings give only the dimension. */
+RegistrationReport
+AssessOn(const Executor & executor, const RegistrationTask & task, Chain transform);
 } // namespace clreg

@@ -5,6 +5,7 @@
 #include "Metric/ShiftScores.h"
 #include "Registration/HeldOutBlocks.h"
 #include "Specimens.h"
+#include "Structures/SurfaceDistances.h"
 #include "clregSeries.h"
 
 namespace clreg
@@ -148,6 +149,28 @@ FusedLabels(const Execution & execution)
   RunOnBackend(execution, {}, [&](const Executor & executor) { labels = FuseLabels(executor, image, atlases, true); });
   return labels;
 }
+
+// Between where the specimen and its moved copy are bright.
+Values
+DistancesOfSpecimen(const Execution & execution)
+{
+  const auto brightIn = [](FloatImage image)
+  {
+    const float highest = *std::max_element(image.pixels.begin(), image.pixels.end());
+    std::transform(image.pixels.begin(), image.pixels.end(), image.pixels.begin(),
+                   [=](float value) { return value > 0.7F * highest ? 1 : 0; });
+    return StructuresOf(image.View(), "the specimen");
+  };
+  const Structures own = brightIn(Specimen());
+  const Structures moved = brightIn(MovedSpecimen());
+  Values           distances;
+  RunOnBackend(execution, {},
+               [&](const Executor & executor) {
+                 distances =
+                   SurfaceDistances(executor, own.all[0].runs, moved.all[0].runs, own.size, own.indexToWorld.Scales());
+               });
+  return distances;
+}
 } // namespace
 
 std::vector<KernelCheck>
@@ -170,6 +193,7 @@ RegistrationChecks()
            FitCheck("consistency", { "ControlPointStep", "Penalties" }, spline, { { "mi" }, { "consistency", 10 } }),
            { BatchCheck, { "MoveBytes" }, 0.5, ChangedByBatch },
            { "motion correction", { "Series" }, OfIterations, CorrectedMotion },
+           { "distance transform", { "DistanceTransform" }, OfRounding, DistancesOfSpecimen },
            { "label fusion", { "Fusion" }, OfIterations, FusedLabels } };
 }
 } // namespace clreg

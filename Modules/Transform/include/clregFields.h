@@ -51,6 +51,12 @@ JacobianDeterminant(const Execution &        execution,
                     const ImageView &        field,
                     const OutputView &       output,
                     const JacobianSettings & settings);
+
+/** The same for a chain, in physical space. The output is a piece of a grid of that size, which has two voxels or more
+ * along each axis.
+ */
+void
+JacobianOfChain(Execution execution, Chain chain, const OutputView & output, const Index & size, int dimension);
 } // namespace clreg
 
 #endif

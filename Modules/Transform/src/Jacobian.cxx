@@ -75,4 +75,21 @@ JacobianDeterminant(const Execution &        execution,
   };
   return RunOnBackend(execution, workload, job);
 }
+
+void
+JacobianOfChain(Execution execution, Chain chain, const OutputView & output, const Index & size, int dimension)
+{
+  // An overall shift does not change the derivatives, but would cost a float digits, so it is taken out.
+  const Vector origin = output.indexToWorld({});
+  const Vector moved = LinearPartOf(chain)(origin);
+  chain.emplace_back(AffineMap::Translation({ origin[0] - moved[0], origin[1] - moved[1], origin[2] - moved[2] }));
+  const Region reached = Around(output.region, { 1, 1, 1 }, { {}, size });
+  Resident     vectors;
+  execution.caller = "CLTransformToDisplacementFieldFilter";
+  ChainToField(execution, chain, { nullptr, output.type, reached, output.indexToWorld, dimension, &vectors },
+               { false, *std::max_element(size.begin(), size.end()) });
+  execution.caller = "CLDisplacementFieldJacobianDeterminantFilter";
+  JacobianDeterminant(execution, { nullptr, output.type, reached, output.indexToWorld, dimension, &vectors }, output,
+                      PhysicalJacobian(output.indexToWorld));
+}
 } // namespace clreg

@@ -1,24 +1,18 @@
-#include "Commands/TransformValues.h"
-#include "IO/DicomSeries.h"
-#include "IO/Paths.h"
+#include "Commands/ApplyOutputs.h"
+#include "Structures/Carry.h"
 #include "Transform/Condense.h"
 #include "Warping/Defaults.h"
 #include "Warping/Losses.h"
 #include "Warping/Reorient.h"
-#include "Workflow/Outputs.h"
 #include "clregErrors.h"
 
 #include <cstring>
+#include <utility>
 
 namespace clreg
 {
 namespace
 {
-struct ApplyValues : TransformValues
-{
-  std::optional<PixelKind> reoriented;
-};
-
 // How an image's values point, and so how they turn.
 class Directions
 {
@@ -68,48 +62,8 @@ private:
   bool      m_AreVolumes;
 };
 
-bool
-WritesDicom(const Context & context, const ApplyValues & values)
-{
-  const bool isFolder =
-    !values.output.empty() && (ExtensionOf(values.output).empty() || std::filesystem::is_directory(values.output));
-  return (isFolder || ExtensionOf(values.output) == ".dcm") && context.images.count(values.input) == 0 &&
-         NamesDicom(values.input);
-}
-
-// Slices of an earlier series would be taken for part of this one.
-void
-CheckDicomOutput(Context & context, const ApplyValues & values, const DerivedSeries & series)
-{
-  const bool isFile = ExtensionOf(values.output) == ".dcm";
-  if (isFile && !series.IsOneFile())
-  {
-    throw InputError(values.output + ": a series has a file for each slice, so name a folder");
-  }
-  if (!isFile && std::filesystem::is_directory(values.output) && !std::filesystem::is_empty(values.output))
-  {
-    throw InputError(values.output + ": is not empty; a DICOM series needs a folder of its own");
-  }
-  values.CheckOutput(context, isFile ? values.output : (std::filesystem::path(values.output) / "00001.dcm").string());
-}
-
-void
-SaveDicom(const Context &               context,
-          const DerivedSeries &         series,
-          const Image &                 image,
-          const Chain &                 chain,
-          const std::filesystem::path & output)
-{
-  const bool isFile = ExtensionOf(output) == ".dcm";
-  WriteTogether(
-    isFile ? output.parent_path() : output, context.protectedFiles,
-    [&](const std::filesystem::path & scratch)
-    { series.Write(image, LinearPartOf(chain), scratch, isFile ? output.filename().string() : "dose.dcm"); },
-    std::vector<std::string>(isFile ? 0 : 1, "00001.dcm"));
-}
-
 // A volume of one axial slice goes with 2-D images and transforms.
-Chain
+StoredTransform
 ReadAlike(Context & context, const ApplyValues & values, Image & image, Image & grid)
 {
   if (Flattened(image).dimension + Flattened(grid).dimension == 4 && image.dimension != grid.dimension)
@@ -118,15 +72,19 @@ ReadAlike(Context & context, const ApplyValues & values, Image & image, Image & 
     grid = Flattened(grid);
   }
   CheckDimension(values.input, image, values.reference, grid);
-  Chain chain = values.ReadFor(context, grid, values.reference, values.input);
+  StoredTransform transform = values.ReadStoredFor(context, grid, values.reference, values.input);
   image = grid.dimension == 2 ? Flattened(image) : image;
   CheckDimension(values.input, image, "the transform", grid);
-  return chain;
+  return transform;
 }
 
 void
 Apply(Context & context, const ApplyValues & values)
 {
+  if (ApplyToStructures(context, values))
+  {
+    return;
+  }
   const bool writesDicom = WritesDicom(context, values);
   values.CheckOutput(context, writesDicom ? "" : values.output);
   Image       reference = context.ReadGrid(values.reference);
@@ -144,8 +102,22 @@ Apply(Context & context, const ApplyValues & values)
   const Interpolation interpolation = InterpolationFor(image, values.warp.interpolation);
   reference.volumes = image.volumes;
   reference.volumeSpacing = image.volumeSpacing;
-  Image            grid = reference;
-  const Chain      chain = ReadAlike(context, values, image, grid);
+  Image                 grid = reference;
+  const StoredTransform transform = ReadAlike(context, values, image, grid);
+  Chain                 chain = transform.chain;
+  // Contours lie more finely than the voxels that they have been drawn on.
+  if (!chain.empty() && grid.dimension == 3 && !values.warp.interpolation && image.meaning.intent == Meaning::Labels &&
+      context.images.count(values.input) == 0 && NamesStructures(values.input))
+  {
+    StructureFile set = ReadStructureFile(values.input, values.images.moving.empty() ? nullptr : &ofContours);
+    set.usualStep = ofContours.view.indexToWorld.Scales()[2];
+    if (!set.hasVoxels)
+    {
+      const StructureFile carried =
+        Carried(context.execution, set, std::exchange(chain, {}), grid, StructureFormat::LabelMap);
+      image = LabelMapOf(Drawn(carried, nullptr), carried);
+    }
+  }
   const Directions directions(values, image);
   const PixelType  type =
     values.warp.type.value_or(directions.Turn() && IsInteger(image.view.type) ? PixelType::Float32 : image.view.type);
@@ -161,11 +133,8 @@ Apply(Context & context, const ApplyValues & values)
   Image output = reference.Blank(type, image.kind, image.view.components);
   output.meaning = image.meaning;
   context.Make(output, writesDicom ? "" : values.output);
-  std::optional<DerivedSeries> series;
-  if (writesDicom)
-  {
-    CheckDicomOutput(context, values, series.emplace(values.input, output));
-  }
+  const std::optional<DicomOutput> series =
+    writesDicom ? std::optional(DicomOutput(context, values, image, output, transform)) : std::nullopt;
 
   context.execution.caller = "CLResampleImageFilter";
   const Chain quick = Condensed({ nullptr, context.execution.threads, context.execution.checkpoint }, chain,
@@ -190,7 +159,7 @@ Apply(Context & context, const ApplyValues & values)
     const Image turned = directions.Reoriented(context.execution, chain, image, result);
     std::memmove(output.view.pixels, turned.view.pixels, turned.Bytes().size());
   }
-  series ? SaveDicom(context, *series, output, chain, values.output) : context.Save();
+  series ? series->Save(context, output) : context.Save();
   context.Warn(empty);
   const auto exact = [&] { return filled(reference.Blank(PixelType::Float64, image.kind, image.view.components)); };
   context.Warn(TypeLosses(type).Add(image, exact).Warning());
@@ -207,16 +176,21 @@ ApplyCommand()
 {
   const auto optionsOf = [](ApplyValues & values)
   {
-    std::vector options =
-      values.With({ Required(Value<std::string>("IMAGE", values.input, "The image, or 4-D series, to resample")),
-                    values.Reference(""), values.Output("The image to write or, for DICOM, a new folder") },
-                  false);
+    std::vector options = values.With(
+      { Required(Value<std::string>("IMAGE", values.input, "The image, 4-D series or structures to resample")),
+        values.Reference(""),
+        values.Output("The image, .dcm or .seg.nrrd to write or, for a DICOM series, a new folder") },
+      false);
     values.warp.AddTo(options, "its background, which is air for CT");
     options.push_back(Choice(
       "--reorient",
       Names<PixelKind>{
         { "none", PixelKind::Scalar }, { "vectors", PixelKind::Vector }, { "tensors", PixelKind::Tensor } },
       values.reoriented, "Turn the values with the tissue. Default: tensors, if the file says that it holds them"));
+    options.push_back(Choice(
+      "--to",
+      Names<StructureFormat>{ { "rtstruct", StructureFormat::StructureSet }, { "seg", StructureFormat::Segmentation } },
+      values.format, "The DICOM object that structures or labels become. Default: the input's kind, or rtstruct"));
     return options;
   };
   return Declare("apply", "Resample IMAGE through transforms", optionsOf, Apply);

@@ -43,6 +43,7 @@ Convert(Context & context, const ConvertValues & values)
   }
   const std::string  extension = ExtensionOf(values.output);
   const ExportFormat format = values.format.value_or(extension == ".lta"    ? ExportFormat::Lta
+                                                     : extension == ".dcm"  ? ExportFormat::Dicom
                                                      : extension == ".toml" ? ExportFormat::Elastix
                                                                             : ExportFormat::ITK);
   conversion.Check(format, values.output, KnotCountOf(conversion.transform.chain) > 0);
@@ -58,7 +59,7 @@ ConvertCommand()
   {
     return values.With({ values.Output("The file to write"),
                          Choice("--to", Names<ExportFormat>(ExportFormats.begin(), ExportFormats.end() - 2),
-                                values.format, "Default: itk, unless the suffix is .lta or .toml") });
+                                values.format, "Default: itk, unless the suffix is .dcm, .lta or .toml") });
   };
   return Declare("convert", "Write transforms as one, in another program's format", optionsOf, Convert);
 }

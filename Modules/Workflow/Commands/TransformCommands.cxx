@@ -25,26 +25,14 @@ void
 Jacobian(Context & context, const TransformValues & values)
 {
   values.CheckOutput(context, values.output);
-  Image grid = context.ReadGrid(values.reference);
-  Chain chain = values.ReadFor(context, grid, values.reference, "");
+  Image       grid = context.ReadGrid(values.reference);
+  const Chain chain = values.ReadFor(context, grid, values.reference, "");
   if (const Index & size = grid.view.region.size; *std::min_element(size.begin(), size.begin() + grid.dimension) < 2)
   {
     throw InputError(values.reference + ": is one voxel thick, so it has no derivative along that axis");
   }
   const OutputView output = context.Make(grid.Blank(values.warp.type.value_or(PixelType::Float32)), values.output).view;
-
-  // An overall shift does not change the derivatives, but would cost a float digits, so it is taken out.
-  const Vector origin = output.indexToWorld({});
-  const Vector moved = LinearPartOf(chain)(origin);
-  chain.emplace_back(AffineMap::Translation({ origin[0] - moved[0], origin[1] - moved[1], origin[2] - moved[2] }));
-  Resident vectors;
-  context.execution.caller = "CLTransformToDisplacementFieldFilter";
-  ChainToField(context.execution, chain,
-               { nullptr, output.type, output.region, output.indexToWorld, grid.dimension, &vectors }, {});
-  context.execution.caller = "CLDisplacementFieldJacobianDeterminantFilter";
-  JacobianDeterminant(context.execution,
-                      { nullptr, output.type, output.region, output.indexToWorld, grid.dimension, &vectors }, output,
-                      PhysicalJacobian(output.indexToWorld));
+  JacobianOfChain(context.execution, chain, output, output.region.size, grid.dimension);
   context.Save();
 }
 } // namespace
@@ -73,6 +61,7 @@ TransformCommands()
   return { ApplyCommand(),
            PointsCommand(),
            ConvertCommand(),
+           EvaluateCommand(),
            Declare("field", "Write transforms as one displacement field", ofFieldIn("fixed"), Field<false>),
            Declare("jacobian", "Write the transforms' local change of volume", ofFieldIn("fixed"), Jacobian),
            Declare("invert", "Write the transforms' inverse as a displacement field", ofFieldIn("moving"),

@@ -34,21 +34,27 @@ struct TransformValues
   Chain
   ReadFor(Context & context, Image & grid, const std::string & fixed, const std::string & moving) const
   {
-    const StoredTransform transform =
+    return ReadStoredFor(context, grid, fixed, moving).chain;
+  }
+
+  StoredTransform
+  ReadStoredFor(Context & context, Image & grid, const std::string & fixed, const std::string & moving) const
+  {
+    StoredTransform transform =
       Read(context, grid.dimension == 3 && Flattened(grid).dimension == 2 ? 0 : grid.dimension, fixed, moving);
     grid = transform.dimension == 2 ? Flattened(grid) : grid;
     context.Warn(fixed.empty() ? "" : MissedFieldWarning(transform.chain, {}, &grid));
-    return transform.chain;
+    return transform;
   }
 
   /** The others, and then those of the transforms. */
   std::vector<Option>
   With(std::vector<Option> others, bool needsTransform = true)
   {
-    Option files =
-      Value<std::vector<std::string>>("-t,--transform", transforms,
-                                      "A transform or field of ITK, elastix, FSL, FreeSurfer or NiftyReg, or [FILE,1] "
-                                      "for a linear one's inverse. Points go through the first one first");
+    Option files = Value<std::vector<std::string>>(
+      "-t,--transform", transforms,
+      "A transform or field of ITK, elastix, FSL, FreeSurfer, NiftyReg or DICOM, or [FILE,1] "
+      "for a linear one's inverse. Points go through the first one first");
     files.isRequired = needsTransform;
     others.insert(others.end(),
                   { files, Value<std::string>("--fixed", images.fixed, "The fixed image, for a format that needs it"),
@@ -77,4 +83,7 @@ PointsCommand();
 
 Command
 ConvertCommand();
+
+Command
+EvaluateCommand();
 } // namespace clreg

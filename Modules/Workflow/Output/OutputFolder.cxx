@@ -23,6 +23,7 @@ struct FolderKind
 const std::map<std::string, FolderKind> FolderKinds{
   { "register", { "Registration report", { TransformName, WarpedName } } },
   { "batch", { "Registration report", { TransformName, WarpedName } } },
+  { "evaluate", { "Registration evaluation", {} } },
   { "cohort", { "Registrations", {} } },
   { "series", { "Motion correction report", { "corrected.nii.gz", "motion.tsv" } } },
   { "template", { "Template report", { "template.nii.gz" } } },

@@ -13,7 +13,7 @@ namespace clreg
 class OutputFolder
 {
 public:
-  /** `command` is "register", "batch" for one of its pairs, "cohort" for its summary, or that of a group. */
+  /** `command` is "register", "batch" for one of its pairs, "cohort" for its summary, or any other command's name. */
   OutputFolder(const Context & context, std::filesystem::path folder, std::string command);
 
   /** Throws an InputError unless files of these names can be written or removed, as can the command's earlier ones. */

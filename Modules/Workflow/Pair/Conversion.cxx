@@ -1,10 +1,12 @@
 #include "Pair/Conversion.h"
 
 #include "Commands/CommandList.h"
+#include "IO/DicomRegistration.h"
 #include "IO/ElastixTransform.h"
 #include "IO/ForeignTransforms.h"
 #include "IO/Outputs.h"
 #include "IO/Paths.h"
+#include "IO/StructureFile.h"
 #include "clregErrors.h"
 #include "clregFields.h"
 
@@ -31,6 +33,8 @@ SuffixFor(ExportFormat format, const std::filesystem::path & path, bool deforms)
       return isNifti || (!deforms && !HasImageExtension(path) && extension != ".mat")
                ? ""
                : ".txt for a matrix, or .nii.gz for a field";
+    case ExportFormat::Dicom:
+      return extension == ".dcm" ? "" : ".dcm";
     case ExportFormat::Inverse:
       return "";
     default:
@@ -53,8 +57,9 @@ Conversion::Check(ExportFormat format, const std::filesystem::path & path, bool 
   {
     throw InputError(path.string() + ": for " + name + ", the suffix must be " + suffix);
   }
-  const bool lacksMoving = !moving && (isMatrix || format == ExportFormat::Fnirt);
-  const bool lacksFixed = !fixed && (isMatrix || format == ExportFormat::Elastix || HasImageExtension(path));
+  const bool lacksMoving = !moving && (isMatrix || format == ExportFormat::Fnirt || format == ExportFormat::Dicom);
+  const bool lacksFixed =
+    !fixed && (isMatrix || format == ExportFormat::Elastix || format == ExportFormat::Dicom || HasImageExtension(path));
   if (lacksFixed || lacksMoving)
   {
     throw InputError(path.string() + ": writing it for " + name + " needs " +
@@ -62,9 +67,18 @@ Conversion::Check(ExportFormat format, const std::filesystem::path & path, bool 
                       : lacksFixed              ? "--fixed"
                                                 : "--moving"));
   }
-  if (format == ExportFormat::Fnirt && transform.dimension != 3)
+  if ((format == ExportFormat::Fnirt || format == ExportFormat::Dicom) && transform.dimension != 3)
   {
-    throw InputError("fnirt holds only 3-D fields");
+    throw InputError(name + " holds only 3-D " + (format == ExportFormat::Fnirt ? "fields" : "transforms"));
+  }
+  if (format == ExportFormat::Dicom && fixed && moving)
+  {
+    if (!IsReferable(*fixed) || !IsReferable(*moving))
+    {
+      throw InputError((IsReferable(*fixed) ? movingName : fixedName) +
+                       ": is no DICOM series with a frame of reference, which a registration object must refer to");
+    }
+    CheckPatient(movingName, moving->dicom.get(), fixedName, fixed->dicom.get());
   }
   if (format == ExportFormat::Elastix && path.string().find_first_of("\"\n\r") != std::string::npos)
   {
@@ -101,6 +115,10 @@ Conversion::Write(Context &                     context,
   {
     WriteElastixTransform(transform.chain.empty() ? chain : transform.chain, fixed.value(), interpolationOrder, outside,
                           scratch, context.AsGiven(path.string()));
+  }
+  else if (format == ExportFormat::Dicom)
+  {
+    context.Warn(WriteRegistrationObject(execution, chain, fixed.value(), moving.value(), file).warning);
   }
   else if (format == ExportFormat::ITK)
   {

@@ -95,6 +95,7 @@ ExportOf(ExportFormat format, bool deforms)
     { ExportFormat::Inverse, { "inverse.nii.gz", "clreg apply FIXED -r MOVING -t " } },
     { ExportFormat::Flirt, { "flirt.mat", "flirt -applyxfm -init " } },
     { ExportFormat::Fnirt, { "fnirt.nii.gz", "applywarp --rel -w " } },
+    { ExportFormat::Dicom, { "registration.dcm", "a planning system: " } },
     { ExportFormat::Lta, { "transform.lta", "mri_vol2vol --lta " } }
   };
   return format == ExportFormat::NiftyReg

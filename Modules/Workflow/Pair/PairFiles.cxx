@@ -22,7 +22,7 @@ IsExportName(const std::string & name)
 {
   static const std::regex exported(
     R"(TransformParameters(\.\d{1,9})?\.txt|0GenericAffine\.mat|1(Inverse)?Warp\.nii\.gz|)"
-    R"((inverse|fnirt|niftyreg)\.nii\.gz|flirt\.mat|transform\.lta|niftyreg\.txt)");
+    R"((inverse|fnirt|niftyreg)\.nii\.gz|flirt\.mat|transform\.lta|niftyreg\.txt|registration\.dcm)");
   return name.size() < 64 && std::regex_match(name, exported);
 }
 } // namespace

@@ -1,11 +1,9 @@
 #include "Workflow/PairRegistration.h"
 #include "Compute/Text.h"
-#include "IO/DicomSeries.h"
 #include "IO/ElastixParameters.h"
 #include "IO/Outputs.h"
 #include "Output/OutputFolder.h"
 #include "Pair/Export.h"
-#include "Pair/Landmarks.h"
 #include "Pair/PlanFile.h"
 #include "Report/Report.h"
 #include "Warping/Defaults.h"
@@ -67,19 +65,9 @@ NamesIn(const fs::path & folder)
 } // namespace
 
 PairRegistration::PairRegistration(Context & context, RegisterOptions given)
-  : options(std::move(given))
+  : PairInputs(std::move(given))
 {
-  const Clock::time_point start = Clock::now();
-  if (options.fixedPoints.empty() != options.movingPoints.empty() ||
-      options.fixedLabels.empty() != options.movingLabels.empty())
-  {
-    throw InputError("points and labels are scored in pairs, so each needs its partner in the other image");
-  }
-  if (options.fixedGuidePoints.empty() != options.movingGuidePoints.empty() ||
-      options.fixedGuideLabels.empty() != options.movingGuideLabels.empty())
-  {
-    throw InputError("guiding points and labels each need their partner in the other image");
-  }
+  const Clock::time_point  start = Clock::now();
   std::vector<std::string> named = options.ImagePaths();
   named.push_back(options.initial);
   for (const char * name : { TransformName, WarpedName })
@@ -93,8 +81,7 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
     options.warp = options.warp.Or(stored.output);
     options.settings.transform = FreestModelOf(stored.plan);
   }
-  ReadImages(context);
-  std::tie(fixedPoints, movingPoints) = ReadPoints(context, options.fixedPoints, options.movingPoints);
+  ReadWhileDeviceOpens(context);
   ReadGuidance(context);
   ReadMethod(context);
   if (!options.folder.empty())
@@ -112,9 +99,8 @@ PairRegistration::PairRegistration(Context & context, RegisterOptions given)
   m_ReadSeconds = SecondsSince(start);
 }
 
-// The device opens while the files are read.
 void
-PairRegistration::ReadImages(Context & context)
+PairRegistration::ReadWhileDeviceOpens(Context & context)
 {
   const bool        isFile = context.images.count(options.fixed) == 0 && !context.readShared;
   const Execution & execution = context.execution;
@@ -129,48 +115,7 @@ PairRegistration::ReadImages(Context & context)
   {
     m_Opening = std::async(std::launch::async, OpenDeviceEarly, execution);
   }
-  std::vector<std::pair<std::string, std::future<Image>>> reads;
-  for (const std::string & name : options.ImagePaths())
-  {
-    if (!name.empty() && images.emplace(name, Image()).second)
-    {
-      // Contours are drawn on their image's grid, and so wait for it.
-      const bool isOfMoving =
-        name == options.movingMask || name == options.movingLabels || name == options.movingGuideLabels;
-      const bool mayBeContours =
-        name != options.fixed && name != options.moving && context.images.count(name) == 0 && NamesDicom(name);
-      const Image * grid = mayBeContours ? &images.at(isOfMoving ? options.moving : options.fixed) : nullptr;
-      reads.emplace_back(name, std::async(mayBeContours ? std::launch::deferred : std::launch::async, &Context::Load,
-                                          &context, name, Channels::ToLuminance, false, grid));
-    }
-  }
-  bool areFlat = true;
-  bool isAny2D = false;
-  for (auto & [name, read] : reads)
-  {
-    const Image & image = images[name] = read.get();
-    areFlat = areFlat && Flattened(image).dimension == 2;
-    isAny2D = isAny2D || image.dimension == 2;
-    warnings.insert(warnings.end(), image.warning.empty() ? 0 : 1, image.warning);
-  }
-  for (const auto & [name, read] : reads)
-  {
-    Image & image = images[name];
-    image = areFlat && isAny2D ? Flattened(image) : image;
-    CheckDimension(name, image, options.fixed, images.at(options.fixed));
-  }
-  const auto place = [this](const std::string & name, bool areLabels, const std::string & image) {
-    name.empty() ? void() : void(images[name] = OnItsImage(name, images.at(name), areLabels, image, images.at(image)));
-  };
-  for (const auto & [image, mask, labels, guides] :
-       { std::array{ options.fixed, options.fixedMask, options.fixedLabels, options.fixedGuideLabels },
-         { options.moving, options.movingMask, options.movingLabels, options.movingGuideLabels } })
-  {
-    place(mask, false, image);
-    place(labels, true, image);
-    place(guides, true, image);
-  }
-  place(options.rigidMask, false, options.fixed);
+  ReadImagesAndLabels(context);
   const Image & fixed = images.at(options.fixed);
   if (fixed.dimension == 3 && options.initial.empty() &&
       (fixed.spaceCode == 0) != (images.at(options.moving).spaceCode == 0))
@@ -179,7 +124,6 @@ PairRegistration::ReadImages(Context & context)
       (fixed.spaceCode == 0 ? options.fixed : options.moving) +
       ": does not say which way it lies, so left could be matched to right; set its sform, or give --initial");
   }
-  options.settings.dimension = images.at(options.fixed).dimension;
 }
 
 void
@@ -224,31 +168,21 @@ PairRegistration::ReadMethod(Context & context)
   settings.keepsHistory = !options.skipsPage;
 }
 
-std::pair<std::vector<Vector>, std::vector<Vector>>
-PairRegistration::ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving)
-{
-  if (inFixed.empty())
-  {
-    return {};
-  }
-  const auto read = [&](const std::string & name, const std::string & image)
-  { return context.ReadPoints(name, options.settings.dimension, images.at(image).view.indexToWorld); };
-  PointSet fixed = read(inFixed, options.fixed);
-  return PairedLandmarks(inFixed, std::move(fixed), inMoving, read(inMoving, options.moving), warnings);
-}
-
 void
 PairRegistration::ReadGuidance(Context & context)
 {
   Guidance & guidance = options.settings.guidance;
   std::tie(guidance.fixedPoints, guidance.movingPoints) =
     ReadPoints(context, options.fixedGuidePoints, options.movingGuidePoints);
-  const auto labels = [this](const std::string & name) {
-    return name.empty() ? std::nullopt : std::optional(RegistrationImage{ images.at(name).View(), {}, name, {} });
-  };
-  guidance.fixedLabels = labels(options.fixedGuideLabels);
-  guidance.movingLabels = labels(options.movingGuideLabels);
-  guidance.rigidMask = labels(options.rigidMask);
+  if (!options.fixedGuideLabels.empty())
+  {
+    guidance.fixedLabels = guideLabels[0];
+    guidance.movingLabels = guideLabels[1];
+  }
+  if (!options.rigidMask.empty())
+  {
+    guidance.rigidMask = { images.at(options.rigidMask).View(), {}, options.rigidMask, {} };
+  }
   for (const ChannelFiles & files : options.channels)
   {
     Context inColour = context;

@@ -7,14 +7,15 @@ namespace clreg
 const Names<ExportFormat> ExportFormats{ { "itk", ExportFormat::ITK },           { "flirt", ExportFormat::Flirt },
                                          { "fnirt", ExportFormat::Fnirt },       { "lta", ExportFormat::Lta },
                                          { "niftyreg", ExportFormat::NiftyReg }, { "elastix", ExportFormat::Elastix },
-                                         { "ants", ExportFormat::ANTs },         { "inverse", ExportFormat::Inverse } };
+                                         { "dicom", ExportFormat::Dicom },       { "ants", ExportFormat::ANTs },
+                                         { "inverse", ExportFormat::Inverse } };
 
 const std::array<FileOption, 14> FileOptions{
   { { "fixed", &RegisterOptions::fixed, "The image that stays in place: a file, a DICOM folder, or FOLDER@SERIES" },
     { "moving", &RegisterOptions::moving, "The image to align" },
     { "fixed_mask", &RegisterOptions::fixedMask, "An image whose voxels other than 0 mark what counts in FIXED" },
     { "moving_mask", &RegisterOptions::movingMask, "The same for MOVING" },
-    { "fixed_labels", &RegisterOptions::fixedLabels, "A label map in FIXED; scored, never fitted" },
+    { "fixed_labels", &RegisterOptions::fixedLabels, "A label map or structures in FIXED; scored, never fitted" },
     { "moving_labels", &RegisterOptions::movingLabels, "The same in MOVING" },
     { "fixed_points", &RegisterOptions::fixedPoints, "Landmarks in FIXED; scored, never fitted" },
     { "moving_points", &RegisterOptions::movingPoints, "The same in MOVING" },
@@ -77,7 +78,7 @@ RegisterOptions::Options()
     { Group("--channel", { "FIXED", "MOVING", "[WEIGHT]" }, true, addChannel,
             "One more pair of images, scalar or colour; may be repeated"),
       both("--guide-points", fixedGuidePoints, movingGuidePoints, "Corresponding landmarks that are fitted"),
-      both("--guide-labels", fixedGuideLabels, movingGuideLabels, "Label maps that are fitted"),
+      both("--guide-labels", fixedGuideLabels, movingGuideLabels, "Label maps or structures that are fitted"),
       Choice("--axis", Names<int>{ { "i", 0 }, { "j", 1 }, { "k", 2 } }, settings.guidance.axis,
              "Deform along this voxel axis of FIXED only, after a rigid stage") });
   warp.AddTo(options, "its background, which is air for CT");

@@ -1,6 +1,7 @@
 #include "Compute/Text.h"
 #include "HeadHtml.h"
 #include "Report/Json.h"
+#include "StructuresHtml.h"
 
 #include <kainjow/mustache.hpp>
 
@@ -33,6 +34,7 @@ RenderPage(const std::string & page, const Json & fields)
 {
   data all = DataOf(fields);
   all.set("Head", kainjow::mustache::partial([] { return HeadSource; }));
+  all.set("Structures", kainjow::mustache::partial([] { return StructuresSource; }));
   return kainjow::mustache::mustache(page).render(all);
 }
 } // namespace clreg

@@ -1,7 +1,7 @@
 #include "Report/Report.h"
 #include "Compute/Text.h"
 #include "Pair/PlanFile.h"
-#include "Pair/Scores.h"
+#include "Report/Figures.h"
 
 namespace clreg
 {
@@ -54,72 +54,70 @@ SettingsOf(const RegisterOptions & options, const RegistrationSettings & setting
 }
 
 void
-AddScores(Execution execution, const PairRegistration & pair, Json & report)
+AddLandmarkScores(const Execution &            execution,
+                  const std::array<Chain, 2> & chains,
+                  const std::vector<Vector> &  fixed,
+                  const std::vector<Vector> &  moving,
+                  bool                         areGuides,
+                  RegistrationReport &         fit,
+                  Json &                       scores)
 {
-  const RegisterOptions & options = pair.options;
-  for (const auto & [when, chain] :
-       { std::pair("before", options.settings.initial.value_or(Chain())), { "after", pair.result.transform } })
+  if (!fixed.empty())
   {
-    const Guidance & guidance = options.settings.guidance;
-    for (const auto & [key, fixed, moving] :
-         { std::tuple("landmark_error", &pair.fixedPoints, &pair.movingPoints),
-           { "guide_landmark_error", &guidance.fixedPoints, &guidance.movingPoints } })
-    {
-      if (!fixed->empty())
-      {
-        execution.caller = "MapPoints";
-        const LandmarkErrors errors = ErrorsUnder(execution, chain, *fixed, *moving);
-        report[key][when] = { { "mean", errors.mean }, { "median", errors.median }, { "max", errors.largest } };
-      }
-    }
-    for (const auto & [key, fixed, moving] : { std::tuple("dice", options.fixedLabels, options.movingLabels),
-                                               { "guide_dice", options.fixedGuideLabels, options.movingGuideLabels } })
-    {
-      execution.caller = "CLResampleImageFilter";
-      const auto dice = fixed.empty() ? std::map<double, double>()
-                                      : DiceUnder(execution, chain, pair.images.at(fixed), pair.images.at(moving));
-      if (!dice.empty())
-      {
-        report[key][when] = MeanOver(dice);
-      }
-      std::size_t row = 0;
-      for (const auto & [label, overlap] : dice.size() <= MostListedLabels ? dice : std::map<double, double>())
-      {
-        const Json number =
-          label == std::floor(label) && std::abs(label) < 0x1p53 ? Json(std::llround(label)) : Json(label);
-        report[key + std::string("_by_label")][row++].update({ { "label", number }, { when, overlap } });
-      }
-    }
-  }
-  if (!options.fixedLabels.empty() && !report.contains("dice"))
-  {
-    report["warnings"].push_back(options.fixedLabels + " and " + options.movingLabels + " have no label in common");
+    const Distances before = LandmarkErrors(execution, chains[0], fixed, moving);
+    const Distances after = LandmarkErrors(execution, chains[1], fixed, moving);
+    scores[areGuides ? "guide_landmark_error" : "landmark_error"] = { { "before", JsonOf(before) },
+                                                                      { "after", JsonOf(after) } };
+    JudgeLandmarks(areGuides ? "guiding landmarks" : "landmarks", before.mean, after.mean, fit);
   }
 }
 
-// A score that got worse overrules any sign of success.
+// Guides were fitted, so their Dice says enough.
 void
-JudgeScores(Json & report)
+AddLabelScores(const Execution &                 execution,
+               const std::array<Chain, 2> &      chains,
+               const std::array<Structures, 2> & labels,
+               int                               dimension,
+               bool                              areGuides,
+               RegistrationReport &              fit,
+               Json &                            scores)
 {
-  constexpr double rounding = 1e-4;
-  for (const auto & [key, figure, sign, what] :
-       { std::tuple("landmark_error", "/mean", 1, "the landmarks got worse: their mean error rose"),
-         { "dice", "", -1, "the labels got worse: their mean Dice fell" },
-         { "guide_landmark_error", "/mean", 1, "the guiding landmarks got worse: their mean error rose" },
-         { "guide_dice", "", -1, "the guiding labels got worse: their mean Dice fell" } })
+  const StructureComparison before = CompareStructures(execution, labels[0], labels[1], chains[0], dimension, true);
+  if (before.pairs.empty())
   {
-    const auto valueOf = [&, name = std::string("/") + key, end = figure](const char * when)
-    { return report.value(Json::json_pointer(name + when + end), std::nan("")); };
-    if (sign * (valueOf("/after") - valueOf("/before")) > rounding)
-    {
-      const std::string reason =
-        what + (" from " + Figure(valueOf("/before"), 3)) + " to " + Figure(valueOf("/after"), 3);
-      report["verdict"] =
-        report["verdict"] == NameOf(Verdict::Good) ? Json(NameOf(Verdict::Doubtful)) : report["verdict"];
-      report["verdict_reasons"].push_back(reason);
-      report["warnings"].push_back(reason);
-    }
+    fit.warnings.insert(fit.warnings.end(), labels[0].name.empty() ? 0 : 1,
+                        labels[0].name + " and " + labels[1].name + " have no label in common");
+    return;
   }
+  const bool                isListed = before.pairs.size() <= MostListedLabels;
+  const StructureComparison after =
+    CompareStructures(execution, labels[0], labels[1], chains[1], dimension, areGuides || !isListed);
+  const std::string key = areGuides ? "guide_dice" : "dice";
+  scores[key] = { { "before", before.MeanDice() }, { "after", after.MeanDice() } };
+  for (std::size_t n = 0; isListed && n < after.pairs.size(); ++n)
+  {
+    const Json figures = JsonOf(after.pairs[n]);
+    Json       row{ { "label", figures["label"] }, { "before", before.pairs[n].dice }, { "after", figures["dice"] } };
+    after.pairs[n].name.empty() ? void() : void(row["name"] = figures["name"]);
+    scores[key + "_by_label"].push_back(row);
+    areGuides ? void() : scores["structures"].push_back(figures);
+  }
+  JudgeDice(areGuides ? "guiding labels" : "labels", before.MeanDice(), after.MeanDice(), fit);
+}
+
+// They may add to the fit's reasons and warnings.
+Json
+ScoresOf(const Execution & execution, const PairRegistration & pair, RegistrationReport & fit)
+{
+  const RegistrationSettings & settings = pair.options.settings;
+  const std::array             chains{ settings.initial.value_or(Chain()), pair.result.transform };
+  Json                         scores = Json::object();
+  AddLandmarkScores(execution, chains, pair.fixedPoints, pair.movingPoints, false, fit, scores);
+  AddLabelScores(execution, chains, pair.labels, settings.dimension, false, fit, scores);
+  AddLandmarkScores(execution, chains, settings.guidance.fixedPoints, settings.guidance.movingPoints, true, fit,
+                    scores);
+  AddLabelScores(execution, chains, pair.guideLabels, settings.dimension, true, fit, scores);
+  return scores;
 }
 } // namespace
 
@@ -128,35 +126,22 @@ ReportOf(const Execution & execution, const PairRegistration & pair)
 {
   const RegisterOptions &      options = pair.options;
   const RegistrationSettings & settings = options.settings;
-  const RegistrationReport &   fit = pair.result.report;
-  std::vector<std::string>     warnings = pair.warnings;
-  warnings.insert(warnings.end(), fit.warnings.begin(), fit.warnings.end());
+  RegistrationReport           fit = pair.result.report;
+  const Json                   scores = ScoresOf(execution, pair, fit);
+  fit.warnings.insert(fit.warnings.begin(), pair.warnings.begin(), pair.warnings.end());
   Json report{ { "format_version", 1 },
                { "version", CLREG_VERSION },
                { "fixed", options.fixed },
                { "moving", options.moving },
                { "transform", NameOf(fit.plan.stages.back().model) },
-               { "metric", NameOf(fit.metric) },
-               { "backend", NameOf(fit.backend.used) },
-               { "device", fit.backend.device },
-               { "fallback_reason", fit.backend.fallbackReason },
-               { "threads", execution.threads },
-               { "verdict", NameOf(fit.verdict) },
-               { "verdict_reasons", fit.reasons },
-               { "warnings", warnings },
-               { "choices", fit.choices },
-               { "start", fit.start },
-               { "mutual_information", { { "before", fit.similarityBefore }, { "after", fit.similarityAfter } } },
-               { "overlap", fit.overlap },
-               { "edge_alignment", fit.edgeAlignment },
-               { "edge_sharpness", fit.edgeSharpness },
-               { "contrast_agreement", fit.contrastAgreement },
-               { "volume_change", fit.volumeChange },
-               { "default_value", fit.outside },
-               { "settings", SettingsOf(options, settings) },
-               { "plan", JsonOf({ fit.plan, options.warp }) } };
-  AddScores(execution, pair, report);
-  JudgeScores(report);
+               { "metric", NameOf(fit.metric) } };
+  report.update(VerdictFields(fit, execution.threads));
+  report.update({ { "choices", fit.choices },
+                  { "start", fit.start },
+                  { "default_value", fit.outside },
+                  { "settings", SettingsOf(options, settings) },
+                  { "plan", JsonOf({ fit.plan, options.warp }) } });
+  report.update(scores);
   for (const auto & [file, keys] : pair.ignoredKeys)
   {
     report["ignored_keys"][file] = keys;

@@ -1,4 +1,5 @@
 #include "Compute/Text.h"
+#include "Report/Figures.h"
 #include "Report/Report.h"
 #include "ReportHtml.h"
 #include "ViewerHtml.h"
@@ -125,6 +126,7 @@ ReportPage(const Json & report, const std::vector<IterationReport> & history, Js
                   { "tables", TablesOf(report) } });
   fields["viewer"] = std::move(viewed);
   fields["byLabel"] = report.value("dice_by_label", report.value("guide_dice_by_label", Json::array()));
+  fields["structureTable"] = StructureTableOf(report.value("structures", Json::array()), Json::object());
   fields["hasByLabel"] = !fields["byLabel"].empty();
   const Json ignored = report.value("ignored_keys", Json::object());
   for (const auto & [file, keys] : ignored.items())

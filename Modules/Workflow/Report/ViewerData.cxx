@@ -2,6 +2,8 @@
 #include "IO/Base64.h"
 #include "Report/Greys.h"
 #include "Report/Report.h"
+#include "Structures/Pairing.h"
+#include "Structures/Runs.h"
 #include "clregFields.h"
 #include "clregMapPoints.h"
 
@@ -101,26 +103,39 @@ private:
   void
   AddLabels()
   {
-    const RegisterOptions & options = m_Pair.options;
-    const bool              areScored = !options.fixedLabels.empty();
-    const std::string &     moving = areScored ? options.movingLabels : options.movingGuideLabels;
-    const auto              add = [&](const std::string & name, const std::string & file, const Chain & chain)
+    const std::array<Structures, 2> & labels = m_Pair.options.fixedLabels.empty() ? m_Pair.guideLabels : m_Pair.labels;
+    // Partners share a colour. Small structures lie over the large ones that hold them.
+    std::map<std::size_t, double> partners;
+    const Pairing                 pairing(labels[0], labels[1]);
+    for (const auto & [inFixed, inMoving] : pairing.places)
     {
-      const Image labels = m_Grid.Blank(PixelType::Int32);
+      partners[inMoving] = labels[0].all[inFixed].label;
+    }
+    const auto add = [&](const std::string & name, int side, const Chain & chain)
+    {
+      const Structures shown =
+        Warped(m_Execution, labels[side], chain, m_Grid.view.region.size, m_Grid.view.indexToWorld);
+      std::multimap<std::int64_t, std::size_t, std::greater<>> bySize;
+      for (std::size_t n = 0; n < shown.all.size(); ++n)
+      {
+        bySize.emplace(VoxelsIn(shown.all[n].runs), n);
+      }
       const Image colours = m_Grid.Blank(PixelType::UInt8);
-      Resample(m_Execution, m_Pair.images.at(file).View(), chain, labels.view, { Interpolation::Nearest, true, {} });
-      const auto * first = HostData<std::uint32_t>(labels.pixels);
-      std::transform(first, first + labels.ValueCount(), HostData<std::uint8_t>(colours.pixels),
-                     [](std::uint32_t label)
-                     { return static_cast<std::uint8_t>(label == 0 ? 0 : (label - 1) % LabelColours + 1); });
+      std::fill_n(HostData<std::uint8_t>(colours.pixels), colours.ValueCount(), 0);
+      for (const auto & [voxels, n] : bySize)
+      {
+        const double label = side == 1 && partners.count(n) > 0 ? partners.at(n) : shown.all[n].label;
+        const double colour = std::fmod(std::min(std::abs(label - 1), 0x1p53), LabelColours) + 1;
+        FillRuns(shown.all[n].runs, static_cast<std::uint8_t>(colour), HostData<std::uint8_t>(colours.pixels));
+      }
       Add(name + "Labels", colours);
     };
-    if (!moving.empty())
+    if (!labels[1].name.empty())
     {
       m_Scene["hasLabels"] = true;
-      add("fixed", areScored ? options.fixedLabels : options.fixedGuideLabels, {});
-      add("before", moving, m_Chains[0]);
-      add("after", moving, m_Chains[1]);
+      add("fixed", 0, {});
+      add("before", 1, m_Chains[0]);
+      add("after", 1, m_Chains[1]);
     }
   }
 

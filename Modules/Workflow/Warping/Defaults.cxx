@@ -84,6 +84,10 @@ CheckFrameOfReference(const std::string & name,
                       const std::string & imageName,
                       const Image &       image)
 {
+  if (!companion.frameOfReference.empty() && companion.frameOfReference == image.frameOfReference)
+  {
+    CheckPatient(name, companion.dicom.get(), imageName, image.dicom.get());
+  }
   if (!companion.frameOfReference.empty() && !image.frameOfReference.empty() &&
       companion.frameOfReference != image.frameOfReference)
   {

@@ -25,7 +25,7 @@ Image
 OnItsImage(
   const std::string & name, Image companion, bool areLabels, const std::string & imageName, const Image & image);
 
-/** Throws an InputError if DICOM says that the two lie in different spaces. */
+/** Throws an InputError if DICOM says that the two lie in different spaces, or are of different patients. */
 void
 CheckFrameOfReference(const std::string & name,
                       const Image &       companion,

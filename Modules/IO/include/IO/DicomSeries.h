@@ -1,6 +1,7 @@
 #pragma once
 
 #include "IO/ImageFile.h"
+#include "clregChain.h"
 
 #include <memory>
 
@@ -15,7 +16,7 @@ NamesDicom(const std::string & argument);
 Image
 ReadDicom(const std::string & argument, bool needsPixels, const Image * grid);
 
-/** The series that an image was resampled from, as a new one of the same patient and study. */
+/** The series that an image was resampled from, as a new one of the same patient. */
 class DerivedSeries
 {
 public:
@@ -26,12 +27,18 @@ public:
   bool
   IsOneFile() const;
 
-  /** As numbered files in the folder, or a dose under `doseName`. `toSource` is the transform's linear part. */
+  /** The grid with a new frame of reference and the source's study, unless it has its own. */
+  Image
+  InDicomSpace(Image grid) const;
+
+  /** An image in such a space, as numbered files in the folder. A dose goes under `doseName`, joins the space's study,
+   * and refers to the objects that hold the transform. */
   void
-  Write(const Image &                 image,
-        const AffineMap &             toSource,
-        const std::filesystem::path & folder,
-        const std::string &           doseName) const;
+  Write(const Image &                       image,
+        const Chain &                       toSource,
+        const std::vector<DicomReference> & registrations,
+        const std::filesystem::path &       folder,
+        const std::string &                 doseName) const;
 
 private:
   struct Source;

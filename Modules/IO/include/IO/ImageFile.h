@@ -1,6 +1,7 @@
 #pragma once
 
 #include "Compute/Buffer.h"
+#include "IO/DicomSource.h"
 #include "clregImageView.h"
 
 #include <filesystem>
@@ -65,10 +66,10 @@ struct Image
   std::optional<Vector> statedSpacing{}; ///< NIfTI's pixdim, which FSL uses whatever the grid's own is.
   Meaning               meaning{};
 
-  bool                isPlaced = true;    ///< A picture or an array has at most a spacing.
-  std::string         frameOfReference{}; ///< DICOM's name for the space that it lies in.
-  std::vector<Vector> sliceCorners{};     ///< Of DICOM's slices as they were scanned, which contours are drawn on.
-  std::vector<std::filesystem::path> dataFiles{}; ///< That its header names.
+  bool                               isPlaced = true;    ///< A picture or an array has at most a spacing.
+  std::string                        frameOfReference{}; ///< DICOM's name for the space that it lies in.
+  std::shared_ptr<const DicomSource> dicom{};            ///< Of its grid, if that came from DICOM.
+  std::vector<std::filesystem::path> dataFiles{};        ///< That its header names.
 
   /** Of a 2-D NIfTI image: its grid here, and the one in space that it stands for. */
   std::optional<std::array<AffineMap, 2>> flatAndInSpace{};

@@ -16,9 +16,10 @@ struct StoredTransform
   int   dimension = 0;
   Chain chain;
 
-  std::vector<std::string> files{};     ///< That were read.
-  std::optional<AffineMap> fixedGrid{}; ///< Where the first file gives it, as elastix's do.
-  std::vector<std::string> warnings{};
+  std::vector<std::string>    files{};     ///< That were read.
+  std::optional<AffineMap>    fixedGrid{}; ///< Where the first file gives it, as elastix's do.
+  std::vector<std::string>    warnings{};
+  std::vector<DicomReference> registrations{}; ///< The DICOM objects that hold it, if they hold all of it.
 };
 
 /** The two images of a registration, by name, for the formats whose numbers mean nothing without them. */

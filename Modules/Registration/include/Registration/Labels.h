@@ -15,10 +15,6 @@ struct Labels
   /** Throws an InputError that starts with `name` unless the image holds whole numbers, of few enough kinds. */
   Labels(const ImageView & image, const std::string & name);
 
-  /** 0 for a value that it lacks. */
-  std::size_t
-  PlaceOf(double value) const;
-
   /** Calls `visit(place, point)` for each voxel whose label is not 0. */
   template <typename TVisit>
   void

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "Workflow/Context.h"
-#include "Workflow/RegisterOptions.h"
+#include "Workflow/PairInputs.h"
 #include "Workflow/ReportPictures.h"
 
 #include <future>
@@ -11,7 +10,7 @@ namespace clreg
 class OutputFolder;
 
 /** One pair, from its inputs to its folder. */
-class PairRegistration
+class PairRegistration : public PairInputs
 {
 public:
   /** Reads and checks everything, the options' folder too if they have one. */
@@ -35,11 +34,6 @@ public:
   std::string
   Save(Context & context, const std::string & folder, bool hasPage, std::string & report) const;
 
-  RegisterOptions              options; ///< With what the files that they name have added.
-  std::map<std::string, Image> images;  ///< By name.
-  std::vector<Vector>          fixedPoints;
-  std::vector<Vector>          movingPoints;
-  std::vector<std::string>     warnings;
   std::vector<std::pair<std::string, std::vector<std::string>>> ignoredKeys; ///< By parameter file.
   Image                                                         warped;
   RegistrationResult                                            result;
@@ -47,13 +41,10 @@ public:
 
 private:
   void
-  ReadImages(Context & context);
+  ReadWhileDeviceOpens(Context & context);
 
   void
   ReadMethod(Context & context);
-
-  std::pair<std::vector<Vector>, std::vector<Vector>>
-  ReadPoints(Context & context, const std::string & inFixed, const std::string & inMoving);
 
   void
   ReadGuidance(Context & context);

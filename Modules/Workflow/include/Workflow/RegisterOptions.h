@@ -16,7 +16,8 @@ enum class ExportFormat
   Flirt,
   Fnirt,
   Lta,
-  NiftyReg
+  NiftyReg,
+  Dicom
 };
 
 /** The last two are not for `convert`. */

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "Report/Json.h"
+#include "clregEvaluation.h"
+
+// What the reports of `register` and `evaluate` share.
+namespace clreg
+{
+/** The backend, the verdict, and the measures that it rests on. */
+Json
+VerdictFields(const RegistrationReport & report, int threads);
+
+Json
+JsonOf(const Distances & distances);
+
+/** With the columns of structures.csv as its keys. What is not a number is null. */
+Json
+JsonOf(const StructureFigures & figures);
+
+/** For Structures.html, from such rows. `tolerances` has the limit of each column that is to be marked. False if there
+ * is no row. */
+Json
+StructureTableOf(const Json & rows, const Json & tolerances);
+
+/** Dice and the lowest Jacobian must reach their limits, and all else stay within. A missing figure does neither. */
+bool
+IsWithin(const std::string & key, const Json & figure, double limit);
+} // namespace clreg
