@@ -31,7 +31,7 @@ NameOfDeformation(Metric metric)
 // That might suit the images, from that of the stiffest deformation to that of the freest. Between smooth images of two
 // kinds, any but the stiffest would align what it likes.
 std::vector<Metric>
-MetricsFor(const Likeness & likeness, int dimension, bool areSmooth, const std::function<double()> & coarseAlignment)
+MetricsFor(const Likeness & likeness, int dimension, bool areSmooth, const std::function<bool()> & haveOutlinesInCommon)
 {
   const bool isUnexplained = likeness.HasUnexplainedEdges();
   if (likeness.IsOneContrast() || (isUnexplained && areSmooth))
@@ -40,10 +40,9 @@ MetricsFor(const Likeness & likeness, int dimension, bool areSmooth, const std::
   }
   if (isUnexplained && dimension == 2)
   {
-    // Speckle hides edges on every level. Two stains of one subject have those of its outlines in common.
-    return coarseAlignment() < std::abs(likeness.line.correlation)
-             ? std::vector{ Metric::LocalCorrelation }
-             : std::vector{ Metric::MutualInformation, Metric::LocalCorrelation };
+    // Two stains of one subject may have only their coarse outlines in common, and correlation would drag the rest.
+    return haveOutlinesInCommon() ? std::vector{ Metric::MutualInformation, Metric::LocalCorrelation }
+                                  : std::vector{ Metric::LocalCorrelation };
   }
   const bool areUnlike = (std::abs(likeness.agreement) + std::abs(likeness.line.correlation)) / 2 < LikeContrast &&
                          likeness.alignment < WeakAlignment;
@@ -135,11 +134,15 @@ Trials::Deformation(const Trial & before, bool areSmooth) const
 {
   const Relation relation = RelationUnder(m_Pair, before.chain, FineJudgingShrink(m_Pair));
   const Likeness likeness{ IntensityLineUnder(m_Pair, before.chain), relation.alignment, relation.agreement };
-  const auto     coarseAlignment = [&] { return RelationUnder(m_Pair, before.chain, JudgingShrink(m_Pair)).alignment; };
+  const auto     haveOutlinesInCommon = [&]
+  {
+    return RelationAboveNoise(m_Pair, before.chain, RelationUnder(m_Pair, before.chain, JudgingShrink(m_Pair)))
+      .has_value();
+  };
   std::vector<Trial> trials;
   for (const Metric metric : m_Settings.metric != Metric::Auto
                                ? std::vector{ m_Settings.metric }
-                               : MetricsFor(likeness, m_Pair.dimension, areSmooth, coarseAlignment))
+                               : MetricsFor(likeness, m_Pair.dimension, areSmooth, haveOutlinesInCommon))
   {
     // In one contrast, the first link shows most of the gain.
     trials.push_back(Rough(StageFor(metric, likeness, before.chain), before.chain,
