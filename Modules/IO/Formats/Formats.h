@@ -16,8 +16,9 @@ ImageWriter WriteMetaImage, WriteNrrd, WriteVtkImage, WriteTiff, WritePng, Write
 
 using NrrdKeys = std::map<std::string, std::string>;
 
+/** With a list that comes first as its components, which spares turning it into volumes. */
 Image
-ReadNrrdWithKeys(const std::filesystem::path & path, bool needsPixels, NrrdKeys & keys);
+ReadNrrdLayers(const std::filesystem::path & path, NrrdKeys & keys);
 
 /** Gzipped, with any components as a list. */
 void

@@ -41,7 +41,8 @@ CallTeem(const std::function<int()> & work)
 /** Which of a file's axes are what. */
 struct NrrdAxes
 {
-  explicit NrrdAxes(const Nrrd & nrrd)
+  /** If `hasLayers`, a list that comes first is of each voxel's values. */
+  NrrdAxes(const Nrrd & nrrd, bool hasLayers)
   {
     for (unsigned int axis = 0; axis < nrrd.dim; ++axis)
     {
@@ -50,7 +51,8 @@ struct NrrdAxes
                                                    std::isnan(nrrd.axis[axis].spaceDirection[0]));
       // A field is often saved as a list of its components, which then come first.
       const bool isOfField = axis == 0 && nrrd.axis[0].size + 1 == nrrd.dim && nrrd.type >= nrrdTypeFloat;
-      const bool isOfValues = isList ? isOfField : kind != nrrdKindUnknown && nrrdKindIsDomain(kind) == 0;
+      const bool isOfValues =
+        isList ? isOfField || (hasLayers && axis == 0) : kind != nrrdKindUnknown && nrrdKindIsDomain(kind) == 0;
       (isOfValues ? values : isList || kind == nrrdKindTime || space.size() == 3 ? series : space).push_back(axis);
     }
     if (space.size() < 2 || values.size() > 1 || series.size() > 1)
@@ -224,10 +226,10 @@ NrrdFieldsOf(const Image & image, const char * encoding)
          << "\nendian: little\nencoding: " << encoding << "\nspace origin: " << vectors[0] << '\n';
   return header.str();
 }
-} // namespace
 
+// With `keys`, as ReadNrrdLayers.
 Image
-ReadNrrdWithKeys(const std::filesystem::path & path, bool needsPixels, NrrdKeys & keys)
+ReadNrrdFile(const std::filesystem::path & path, bool needsPixels, NrrdKeys * keys)
 {
   // Teem would hand a pattern of data files to printf, whatever it holds.
   const std::string  start = Lowercase(StartOf(path, 1U << 20U));
@@ -244,7 +246,7 @@ ReadNrrdWithKeys(const std::filesystem::path & path, bool needsPixels, NrrdKeys 
   state->skipData = state->keepNrrdDataFileOpen = 1;
   CallTeem([&] { return nrrdLoad(nrrd.get(), path.string().c_str(), state.get()); });
   const std::shared_ptr<std::FILE> closer(state->dataFile, airFclose);
-  const NrrdAxes                   axes(*nrrd);
+  const NrrdAxes                   axes(*nrrd, keys != nullptr);
   const auto *                     type = std::find(NrrdTypes.begin(), NrrdTypes.end(), nrrd->type);
   Image                            image;
   image.view.type = type != NrrdTypes.end() ? static_cast<PixelType>(type - NrrdTypes.begin())
@@ -257,9 +259,9 @@ ReadNrrdWithKeys(const std::filesystem::path & path, bool needsPixels, NrrdKeys 
                  : KindOfComponents(image.view.type, image.view.components);
   image.meaning.intent = NrrdValue(*nrrd, "Segment0_ID").empty() ? Meaning::None : Meaning::Labels;
   image.meaning.name = NrrdValue(*nrrd, "displacement field type") == "modeling" ? "modeling" : "";
-  for (std::size_t n = 0; n < nrrdKeyValueSize(nrrd.get()); ++n)
+  for (std::size_t n = 0; keys != nullptr && n < nrrdKeyValueSize(nrrd.get()); ++n)
   {
-    keys[nrrd->kvp[2 * n]] = nrrd->kvp[2 * n + 1];
+    (*keys)[nrrd->kvp[2 * n]] = nrrd->kvp[2 * n + 1];
   }
   PlaceNrrd(*nrrd, axes, image);
   image = WithNrrdPixels(image, *state, path, needsPixels);
@@ -270,12 +272,18 @@ ReadNrrdWithKeys(const std::filesystem::path & path, bool needsPixels, NrrdKeys 
   ReorderAxes(*nrrd, axes, image);
   return OutOfMeasurementFrame(image, *nrrd, kind);
 }
+} // namespace
 
 Image
 ReadNrrd(const std::filesystem::path & path, bool needsPixels)
 {
-  NrrdKeys ignored;
-  return ReadNrrdWithKeys(path, needsPixels, ignored);
+  return ReadNrrdFile(path, needsPixels, nullptr);
+}
+
+Image
+ReadNrrdLayers(const std::filesystem::path & path, NrrdKeys & keys)
+{
+  return ReadNrrdFile(path, true, &keys);
 }
 
 void

@@ -2,6 +2,7 @@
 #include "Formats/Formats.h"
 #include "IO/NumberTable.h"
 #include "IO/Paths.h"
+#include "Images/Components.h"
 #include "Images/PixelStore.h"
 #include "Structures/Runs.h"
 #include "Structures/StructureFormats.h"
@@ -73,6 +74,36 @@ TagsOf(const Roi & roi)
          "~^^~Anatomic codes - DICOM master list~^^~^^|";
 }
 
+// By layer and value. Layers lie side by side in each voxel, or else one after another.
+std::map<std::pair<double, double>, Runs>
+PartsOfLayers(const Image & image)
+{
+  const Index &                             size = image.view.region.size;
+  const std::int64_t                        area = size[0] * size[1];
+  const std::size_t                         bytes = area * BytesOf(image.view.type);
+  const int                                 count = image.view.components;
+  std::vector<char>                         apart(bytes * count);
+  std::map<std::pair<double, double>, Runs> parts;
+  for (std::int64_t z = 0; z < size[2] * image.volumes; ++z)
+  {
+    Transpose(&image.Bytes()[z * apart.size()], area, count, image.view.type, apart.data());
+    for (int component = 0; component < count; ++component)
+    {
+      const ImageView    slice{ &apart[component * bytes], image.view.type, { {}, { size[0], size[1], 1 } }, {} };
+      const std::int64_t layer = z / size[2] * count + component;
+      const std::int64_t first = z % size[2] * area;
+      for (const Structure & part : StructuresOf(slice, "a layer").all)
+      {
+        std::transform(part.runs.begin(), part.runs.end(), std::back_inserter(parts[{ layer, part.label }]),
+                       [=](const VoxelRun & run) {
+                         return VoxelRun{ first + run.first, first + run.end };
+                       });
+      }
+    }
+  }
+  return parts;
+}
+
 // Each goes in the first layer that has room for it.
 std::vector<std::size_t>
 LayersOf(const std::vector<Roi> & rois)
@@ -126,30 +157,22 @@ StructureFile
 ReadSlicerSegmentation(const std::string & path)
 {
   NrrdKeys      keys;
-  const Image   stored = ReadNrrdWithKeys(path, true, keys);
-  const Image   layers = stored.view.components > 1 ? ComponentsAsVolumes(stored) : stored;
-  StructureFile read{ {}, StructureFormat::Slicer, {}, true, layers };
+  const Image   stored = ReadNrrdLayers(path, keys);
+  const auto    layers = static_cast<double>(stored.view.components * stored.volumes);
+  auto          parts = PartsOfLayers(stored);
+  StructureFile read{ {}, StructureFormat::Slicer, {}, true, stored };
   read.grid.pixels = {};
-  read.grid.view.pixels = nullptr;
+  read.grid.kind = PixelKind::Scalar;
+  read.grid.view = { nullptr, stored.view.type, stored.view.region, stored.view.indexToWorld };
   read.grid.volumes = 1;
-  std::map<std::pair<double, double>, Runs> parts; // By layer and value.
-  for (std::int64_t layer = 0; layer < layers.volumes; ++layer)
-  {
-    ImageView view = layers.View();
-    view.pixels = layers.ViewOf(layer).pixels;
-    for (Structure & part : StructuresOf(view, "a layer").all)
-    {
-      parts[{ layer, part.label }] = std::move(part.runs);
-    }
-  }
   std::set<double> labels;
   for (std::string segment = "Segment0_"; keys.count(segment + "ID") > 0;
        segment = "Segment" + std::to_string(read.rois.size()) + '_')
   {
     // Older files have a layer of ones for each segment.
-    const double layer = NumberIn(keys[segment + "Layer"]).value_or(layers.volumes > 1 ? read.rois.size() : 0);
+    const double layer = NumberIn(keys[segment + "Layer"]).value_or(layers > 1 ? read.rois.size() : 0);
     const double value = NumberIn(keys[segment + "LabelValue"]).value_or(1);
-    if (layer < 0 || layer >= static_cast<double>(layers.volumes))
+    if (layer < 0 || layer >= layers)
     {
       throw InputError("has a broken reference: the segment " + keys[segment + "Name"] + " lies in no layer of it");
     }

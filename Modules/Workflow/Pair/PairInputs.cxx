@@ -51,7 +51,10 @@ PairInputs::ReadImagesAndLabels(Context & context)
            : ofStructures.count(name) > 0 ? StructuresOnImage(context.execution, name, imageName)
                                           : StructuresOf(images.at(name).View(), name);
   };
-  labels = { read(options.fixedLabels, options.fixed), read(options.movingLabels, options.moving) };
+  // The moving image's are read meanwhile.
+  auto ofMoving = std::async(options.movingLabels.empty() ? std::launch::deferred : std::launch::async, read,
+                             options.movingLabels, options.moving);
+  labels = { read(options.fixedLabels, options.fixed), ofMoving.get() };
   guideLabels = { read(options.fixedGuideLabels, options.fixed), read(options.movingGuideLabels, options.moving) };
   std::tie(fixedPoints, movingPoints) = ReadPoints(context, options.fixedPoints, options.movingPoints);
 }
