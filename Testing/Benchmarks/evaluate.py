@@ -57,7 +57,7 @@ def write_side(side: str, shift: NDArray[np.float64], counts: list[int]) -> None
         layers[:] = 0
         for n in sorted(range(count), key=lambda n: -ellipsoid(n, SHIFT * 0)[1].sum()):
             box, inside = ellipsoid(n, shift)
-            layers[(*box, min(n, 1))][inside] = n + 1
+            layers[..., min(n, 1)][box][inside] = n + 1
         keys = (
             f"Segment{n}_{key}:={value}\n"
             for n in range(count)
