@@ -300,6 +300,8 @@ def test_what_does_not_belong_together_is_refused(front):
     refuses("rs.dcm: belongs to another frame of reference than new", moving="new")
     Scan("other", 2, shape=(8, 8, 2)).dose("dose.dcm", lambda points: 1 + 0 * points[..., 0])
     refuses("dose.dcm: is no DICOM series", reference="dose.dcm")
+    Scan("anonymous", 2, shape=(8, 8, 2), StudyInstanceUID="")
+    refuses("anonymous: is no DICOM series with UIDs", reference="anonymous")
     refuses("grid.nii: is no DICOM series", reference="grid.nii")
     refuses("rs.dcm: is an input|rs.dcm: .*input", output="rs.dcm")
     for change in (

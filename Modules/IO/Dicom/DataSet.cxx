@@ -106,7 +106,7 @@ DataSet::Append(const DcmTagKey & tag) const
   DataSet        added;
   return item->findOrCreateSequenceItem(tag, added.item, atTheEnd).good()
            ? added
-           : throw std::runtime_error("DCMTK cannot add to " + std::string(tag.toString().c_str()));
+           : throw std::runtime_error(std::string("DCMTK cannot add to ") + DcmTag(tag).getTagName());
 }
 
 DataSet

@@ -200,7 +200,7 @@ Image
 DerivedSeries::InDicomSpace(Image grid) const
 {
   grid.frameOfReference = grid.frameOfReference.empty() ? NewUID() : grid.frameOfReference;
-  grid.dicom = grid.dicom ? grid.dicom : SourceOf(m_Source->chosen.files[0].data);
+  grid.dicom = grid.dicom && !grid.dicom->study.empty() ? grid.dicom : SourceOf(m_Source->chosen.files[0].data);
   return grid;
 }
 

@@ -24,9 +24,9 @@ NewObject::NewObject(const Image & like, const char * sopClass, const char * mod
 {
   OFString text;
   DcmDate::getCurrentDate(text);
-  date = text.c_str();
+  date.assign(text.begin(), text.end());
   DcmTime::getCurrentTime(text);
-  time = text.c_str();
+  time.assign(text.begin(), text.end());
   JoinStudy(*like.dicom, data);
   for (const auto & [tag, value] : std::map<DcmTagKey, std::string>{ { DCM_SOPClassUID, sopClass },
                                                                      { DCM_Modality, modality },

@@ -305,6 +305,6 @@ WriteNrrdLayers(const Image & image, const NrrdKeys & keys, const std::filesyste
     header += key + ":=" + std::regex_replace(oneLine, std::regex(R"(\\)"), "$&$&") + '\n';
   }
   WriteText(path, header + '\n');
-  AppendBytes(path, Gzipped(image.Bytes(), threads, true));
+  AppendBytes(path, Gzipped(image.Bytes(), threads));
 }
 } // namespace clreg

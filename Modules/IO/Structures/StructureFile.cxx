@@ -179,8 +179,15 @@ ReadAsLabelMap(const ChosenFiles & chosen, bool needsPixels, const Image * grid)
 bool
 IsReferable(const Image & image)
 {
-  return image.dicom && !image.dicom->slices.empty() && image.isPlaced && !image.frameOfReference.empty() &&
-         image.dicom->slices[0].reference.sopClass != UID_RTDoseStorage;
+  const auto hasUIDs = [](const ScannedSlice & slice)
+  {
+    const auto & [sopClass, instance, frame] = slice.reference;
+    return !instance.empty() && !sopClass.empty() && sopClass != UID_RTDoseStorage;
+  };
+  const DicomSource * series = image.dicom.get();
+  return series != nullptr && image.isPlaced && !image.frameOfReference.empty() && !series->study.empty() &&
+         !series->series.empty() && !series->slices.empty() &&
+         std::all_of(series->slices.begin(), series->slices.end(), hasUIDs);
 }
 
 void

@@ -223,7 +223,7 @@ ReadOne(const Argument & argument, int dimension, FslImages & images)
 NamedImage
 ImageAtEnd(const TransformImages & images, const std::string & usual, const std::string & given)
 {
-  NamedImage image{ usual, usual.empty() ? Image() : images.readGrid(usual) };
+  const NamedImage image{ usual, usual.empty() ? Image() : images.readGrid(usual) };
   return image.header.frameOfReference.empty() && !given.empty() ? NamedImage{ given, images.readGrid(given) } : image;
 }
 

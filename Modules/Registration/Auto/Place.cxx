@@ -72,7 +72,7 @@ struct Placer
     {
       return Find(pair);
     }
-    const PlacedPair cool =
+    PlacedPair cool =
       Find(inputs.Prepared(pair, { pair.fixed.ignored.blank, pair.fixed.hotAbove, pair.fixed.ignored.beyondAperture },
                            { pair.moving.ignored.blank, pair.moving.hotAbove, pair.moving.ignored.beyondAperture }));
     const double information = InformationAt(cool.placement, cool.pair);

@@ -86,7 +86,8 @@ EvaluatePair(Context & context, const EvaluateValues & values)
   }
   Execution execution = context.execution;
   execution.caller = "CLRegistrationQualityFilter";
-  const std::future<void> opening = std::async(
+  // The device opens while the files are read.
+  [[maybe_unused]] const std::future<void> opening = std::async(
     execution.backend == Backend::OpenCL ? std::launch::async : std::launch::deferred, OpenDeviceEarly, execution);
   PairInputs              inputs(values);
   const EvaluationTask    task = ReadTask(context, values, inputs);

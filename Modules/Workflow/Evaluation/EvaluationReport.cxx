@@ -207,10 +207,10 @@ StructuresCsv(const Json & report)
     std::vector<std::string> cells;
     for (const auto & [key, value] : row.items())
     {
-      cells.push_back(isHeader                         ? key
-                      : value.is_number()              ? value.dump()
-                      : value.is_null() || value == "" ? ""
-                                                       : CsvText(value));
+      cells.push_back(isHeader                                              ? key
+                      : value.is_number()                                   ? value.dump()
+                      : value.is_null() || value.get<std::string>().empty() ? ""
+                                                                            : CsvText(value));
     }
     return Joined(cells, ",") + '\n';
   };
@@ -255,8 +255,8 @@ EvaluationPage(const Json & report, const EvaluatedPair & pair, int threads)
     fields["sides"].push_back(series);
   }
   fields["isDicom"] = fields["sides"][0].contains("title") || fields["sides"][1].contains("title");
-  fields["hasLabels"] = report.at("fixed_labels") != "";
-  fields["hasPoints"] = report.at("fixed_points") != "";
+  fields["hasLabels"] = !pair.inputs.options.fixedLabels.empty();
+  fields["hasPoints"] = !pair.inputs.fixedPoints.empty();
   fields["hasOutside"] = !report.at("outside_tolerance").empty();
   fields["hasReverse"] = !pair.reverseNames.empty();
   return RenderPage(EvaluationSource, fields);

@@ -75,8 +75,9 @@ Conversion::Check(ExportFormat format, const std::filesystem::path & path, bool 
   {
     if (!IsReferable(*fixed) || !IsReferable(*moving))
     {
-      throw InputError((IsReferable(*fixed) ? movingName : fixedName) +
-                       ": is no DICOM series with a frame of reference, which a registration object must refer to");
+      throw InputError(
+        (IsReferable(*fixed) ? movingName : fixedName) +
+        ": is no DICOM series with UIDs and a frame of reference, which a registration object must refer to");
     }
     CheckPatient(movingName, moving->dicom.get(), fixedName, fixed->dicom.get());
   }

@@ -70,7 +70,8 @@ StructureTableOf(const Json & rows, const Json & tolerances)
                         { "isWithin", isWithin },
                         { "isOutside", isMarked && !isWithin } });
     }
-    table.push_back({ { "title", row.at("name") != "" ? row.at("name") : row.at("label") }, { "cells", cells } });
+    table.push_back(
+      { { "title", row.at(row.at("name").get<std::string>().empty() ? "label" : "name") }, { "cells", cells } });
   }
   return table.empty() ? Json(false) : Json{ { "rows", table } };
 }
