@@ -1,5 +1,6 @@
 #include "BackendTest.h"
 #include "Oracles.h"
+#include "Shapes.h"
 #include "Structures/Runs.h"
 #include "Structures/SurfaceDistances.h"
 

@@ -2,6 +2,7 @@
 
 #include "Compute/BackendChoice.h"
 #include "Compute/Text.h"
+#include "Compute/Volume.h"
 #include "Structures/Outlines.h"
 #include "Transform/MapGrid.h"
 
