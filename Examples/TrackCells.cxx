@@ -1,61 +1,37 @@
-// Aligns two frames of cells: crop, equalise, detect, match the cells, register from that match, and resample.
-// Without arguments it makes two frames, the second shifted, and checks that it finds the shift.
-#include "itkCLCellDetectionFilter.h"
-#include "itkCLCropAndResizeImageFilter.h"
-#include "itkCLHistogramEqualizationImageFilter.h"
-#include "itkCLImageRegistrationFilter.h"
-#include "itkCLResampleImageFilter.h"
+// Follows the cells in a stack of frames, and prints each track.
+// Without arguments it makes a film in which the stage jumps and one cell divides, and checks the tracks.
+#include "itkCLCellTrackingFilter.h"
 #include "itkImageFileReader.h"
-#include "itkImageFileWriter.h"
-#include "itkTranslationTransform.h"
+#include "itkImageRegionIteratorWithIndex.h"
 
+#include <map>
 #include <random>
 
 namespace
 {
-using Image = itk::Image<float, 2>;
-using Points = std::vector<Image::PointType>;
-using Shift = itk::Vector<double, 2>;
+using Film = itk::Image<float, 3>; // Its last axis is time.
 
-Image::Pointer
-MadeFrame(const Shift & shift)
+Film::Pointer
+MadeFilm()
 {
-  const auto frame = Image::New();
-  frame->SetRegions(Image::SizeType{ 400, 300 });
-  frame->Allocate();
-  std::mt19937 noise(static_cast<unsigned int>(shift.GetNorm()));
-  for (itk::ImageRegionIteratorWithIndex<Image> pixel(frame, frame->GetBufferedRegion()); !pixel.IsAtEnd(); ++pixel)
+  const auto film = Film::New();
+  film->SetRegions(Film::SizeType{ 260, 200, 8 });
+  film->Allocate();
+  std::mt19937 noise(film->GetBufferedRegion().GetNumberOfPixels());
+  for (itk::ImageRegionIteratorWithIndex<Film> pixel(film, film->GetBufferedRegion()); !pixel.IsAtEnd(); ++pixel)
   {
-    pixel.Set(static_cast<float>(noise() % 10));
-    for (int cell = 0; cell < 12; ++cell)
+    const auto   frame = static_cast<double>(pixel.GetIndex()[2]);
+    const double x = static_cast<double>(pixel.GetIndex()[0]) - (frame < 2 ? 0 : 31);
+    const double y = static_cast<double>(pixel.GetIndex()[1]);
+    const double parted = frame < 4 ? 0 : 3 * frame;
+    double       distance = std::hypot(x - 180, std::abs(y - 100) - parted);
+    for (int cell = 0; cell < 6; ++cell)
     {
-      const double x = static_cast<double>(pixel.GetIndex()[0]) - shift[0] - (70 + cell % 4 * 70 + cell * cell % 23);
-      const double y = static_cast<double>(pixel.GetIndex()[1]) - shift[1] - (80 + cell % 3 * 70 + cell * cell % 17);
-      pixel.Value() += static_cast<float>(100 * std::clamp(10 + cell % 6 - std::hypot(x, y), 0.0, 1.0));
+      distance = std::min(distance, std::hypot(x - (30 + cell % 2 * 60 + cell * cell + frame), y - (30 + 27 * cell)));
     }
+    pixel.Set(static_cast<float>(noise() % 10 + (distance < 9 ? 100 : 0)));
   }
-  return frame;
-}
-
-// Of the shifts that take one cell to another, the one that takes the most.
-Shift
-CommonShift(const Points & from, const Points & to)
-{
-  std::vector<Shift> shifts;
-  for (const auto & a : from)
-  {
-    std::transform(to.begin(), to.end(), std::back_inserter(shifts), [&](const auto & b) { return b - a; });
-  }
-  Shift          best(0.0);
-  std::ptrdiff_t mostVotes = 0;
-  for (const Shift & shift : shifts)
-  {
-    const auto votes =
-      std::count_if(shifts.begin(), shifts.end(), [&](const Shift & other) { return (other - shift).GetNorm() < 3; });
-    best = votes > mostVotes ? shift : best;
-    mostVotes = std::max(votes, mostVotes);
-  }
-  return best;
+  return film;
 }
 } // namespace
 
@@ -63,58 +39,31 @@ int
 main(int argc, char ** argv)
 try
 {
-  if (argc != 1 && argc != 4)
+  if (argc > 2)
   {
-    std::cerr << "Usage: TrackCells [FIRST SECOND ALIGNED]\n";
+    std::cerr << "Usage: TrackCells [STACK]\n";
     return 2;
   }
-  const Shift      madeShift(std::array{ 41.3, -22.6 }.data());
-  const std::array frames{ argc > 1 ? itk::ReadImage<Image>(argv[1]) : MadeFrame(Shift(0.0)),
-                           argc > 1 ? itk::ReadImage<Image>(argv[2]) : MadeFrame(madeShift) };
+  const auto tracker = itk::CLCellTrackingFilter<Film>::New();
+  tracker->SetInput(argc > 1 ? itk::ReadImage<Film>(argv[1]) : MadeFilm());
+  tracker->Update();
 
-  // A crop keeps its place in physical space, so what is found in it holds for the frame.
-  const auto crop = itk::CLCropAndResizeImageFilter<Image>::New();
-  const auto size = frames[0]->GetLargestPossibleRegion().GetSize();
-  crop->SetSize({ size[0] * 9 / 10, size[1] * 9 / 10 });
-  for (unsigned int n = 0; n < 2; ++n)
+  const auto *                             cells = tracker->GetOutput();
+  std::map<int, std::vector<unsigned int>> tracks;
+  for (unsigned int n = 0; n < cells->GetNumberOfPoints(); ++n)
   {
-    crop->SetInput(n, frames[n]);
-    crop->AddBox(n, { 0.05, 0.05 }, { 0.95, 0.95 });
+    tracks[cells->GetPointData()->ElementAt(n).id].push_back(n);
   }
-  using Equalizer = itk::CLHistogramEqualizationImageFilter<Image>;
-  const std::array      equalizers{ Equalizer::New(), Equalizer::New() };
-  const auto            detector = itk::CLCellDetectionFilter<Image>::New();
-  std::array<Points, 2> cells;
-  detector->SetPolarity(itk::CLPolarity::Bright);
-  for (unsigned int n = 0; n < 2; ++n)
+  int daughters = 0;
+  for (const auto & [id, points] : tracks)
   {
-    equalizers[n]->SetDeviceInput(crop->GetDeviceOutput(n));
-    equalizers[n]->AdaptiveOn();
-    detector->SetDeviceInput(equalizers[n]->GetDeviceOutput());
-    detector->Update();
-    cells[n] = detector->GetOutput()->GetPoints()->CastToSTLConstContainer();
+    const itk::CLTrackData first = cells->GetPointData()->ElementAt(points.front());
+    std::cout << "Track " << id << (first.parent > 0 ? ", a daughter of " + std::to_string(first.parent) + "," : "")
+              << " starts in frame " << first.frame << " at " << cells->GetPoint(points.front()) << " and ends at "
+              << cells->GetPoint(points.back()) << ".\n";
+    daughters += first.parent > 0 ? 1 : 0;
   }
-
-  const auto start = itk::TranslationTransform<double, 2>::New();
-  start->SetOffset(CommonShift(cells[0], cells[1]));
-  const auto registration = itk::CLImageRegistrationFilter<Image>::New();
-  registration->SetDeviceInput(equalizers[0]->GetDeviceOutput());
-  registration->SetMovingDeviceInput(equalizers[1]->GetDeviceOutput());
-  registration->SetInitialTransform(start);
-  registration->SetTransformKind(itk::CLTransformKind::Rigid);
-  registration->Update();
-
-  const auto resampler = itk::CLResampleImageFilter<Image, Image>::New();
-  resampler->SetInput(frames[1]);
-  resampler->SetTransform(registration->GetTransform());
-  resampler->SetOutputParametersFromImage(frames[0]);
-  itk::WriteImage(resampler->GetOutput(), argc > 1 ? argv[3] : "aligned.mha");
-
-  const Image::PointType first = cells[0].at(0);
-  const Shift            shift = registration->GetTransform()->TransformPoint(first) - first;
-  std::cout << "Found " << cells[0].size() << " and " << cells[1].size() << " cells. The strongest moved by " << shift
-            << ".\n";
-  return argc > 1 || (shift - madeShift).GetNorm() < 0.25 ? 0 : 1;
+  return argc > 1 || (tracks.size() == 9 && daughters == 2) ? 0 : 1;
 }
 catch (const std::exception & error)
 {

@@ -19,6 +19,7 @@ CLREG_STRUCT(Scoring)
   int    margin;         // Pixels this near an edge score 0.
   float  firstRadius, radiusStep;
   float  varianceFloor;
+  float  edgeDiscount; // At 1, a ring that an edge cuts scores only its share.
   int    squares;
   float  brightWeight, darkWeight; // Take a negative and a positive score to a strength.
 };
@@ -41,7 +42,8 @@ RingScore(float sum, float squares, float count, Scoring scoring)
   const float mean = sum / count;
   const float variance = AtLeast((squares - sum * mean) / (count - 1), 0.0F) + scoring.varianceFloor;
   const float score = scoring.squares != 0 ? mean * mean / variance : mean / Sqrt(variance);
-  return 8 * count >= (float)scoring.samples && CLREG_FINITE(score) ? score : 0;
+  const float share = 1 - scoring.edgeDiscount * (1 - count / (float)scoring.samples);
+  return 8 * count >= (float)scoring.samples && CLREG_FINITE(score) ? share * score : 0;
 }
 
 CLREG_INLINE float

@@ -37,9 +37,9 @@ protected:
   std::vector<Cell>
   Found(const AnyImage & image, const DetectionSettings & settings = {})
   {
-    std::vector<Cell> cells;
-    EXPECT_EQ(DetectCells(execution, image.In(), settings, cells).used, GetParam());
-    return cells;
+    const Detections found = DetectCells(execution, { image.In() }, settings);
+    EXPECT_EQ(found.backend.used, GetParam());
+    return found.ofFrames.at(0);
   }
 
   Values
@@ -122,6 +122,17 @@ TEST_P(Cells, DiscsAreFoundByPolarityUpToTheEdges)
     ExpectBalls(Found(image, { {}, Polarity::Bright, {} }), bright, 1.5);
     ExpectBalls(Found(image, { {}, Polarity::Dark, {} }), dark, 1.5);
     EXPECT_TRUE(Found(image, { {}, Polarity::Any, 1000 }).empty());
+  }
+}
+
+TEST_P(Cells, TheirRadiiAreFoundAtAnySize)
+{
+  for (const double radius : { 3, 7, 40 })
+  {
+    const std::vector<Cell> discs{ { { 2 * radius, 2 * radius, 0 }, radius, 50 },
+                                   { { 5 * radius, 3 * radius, 0 }, 1.25 * radius, 50 } };
+    const auto              side = static_cast<int>(radius);
+    ExpectBalls(Found(Scene({ 8 * side, 6 * side, 1 }, {}, discs, 10)), discs, std::max(1.2, radius / 10));
   }
 }
 

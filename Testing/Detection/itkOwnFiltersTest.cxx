@@ -83,6 +83,7 @@ TEST_P(OwnFilters, ADetectorRunsFrameByFrameInTheSameMemoryAndAgreesWithTheScore
 {
   const auto  detector = New<Detector>();
   std::size_t held = 0;
+  detector->SetRadii(4, 10); // The 8 and 20 pixels that the score has by default.
   for (const double x : { 20, 25, 30, 35 })
   {
     detector->SetInput(DiscAt({ x, 22, 0 }));

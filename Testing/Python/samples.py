@@ -8,6 +8,7 @@ import numpy as np
 import pydicom
 import SimpleITK as sitk
 from pydicom.dataset import Dataset, FileMetaDataset
+from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 FLIP = np.diag([-1.0, -1, 1, 1])
@@ -261,3 +262,22 @@ def surface(encoding="GIFTI_ENCODING_B64GZ", meta=None, ordering="C"):
     points = nib.gifti.GiftiDataArray(noise((9, 3)) / 10, "pointset", encoding=encoding, meta=meta, ordering=ordering)
     faces = nib.gifti.GiftiDataArray(np.arange(9, dtype=np.int32).reshape(3, 3), "triangle", encoding=encoding)
     return nib.gifti.GiftiImage(darrays=[points, faces])
+
+
+def stain(shape, seed=3):
+    """Tissue in three colours, with detail at two scales."""
+    fine, coarse = (
+        ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(*shape, 2)), (n, n, 0)) for n in (2, 7)
+    )
+    dyes = fine / fine.std() + coarse / coarse.std()
+    return np.clip(140 + dyes @ [[22, 25, 8], [6, -8, 20]], 0, 255).astype(np.uint8)
+
+
+def film_of_a_division():
+    y, x = np.indices((90, 150))
+    frames = np.random.default_rng(2).normal(20, 2, (7, 90, 150))
+    for t, frame in enumerate(frames):
+        dividing = [(100, 45)] if t < 3 else [(100, 45 + side * (4 + 2 * t)) for side in (-1, 1)]
+        for cx, cy in [(25, 25), (130, 15), (60, 20), *dividing, *[(30 + 2 * t, 65)] * (t != 2)]:
+            frame += 100 * (np.hypot(x - cx, y - cy) < 7)
+    return frames.astype(np.uint8)

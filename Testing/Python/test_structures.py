@@ -217,15 +217,17 @@ def test_any_label_map_returns_from_each_format(seed):
         assert_array_equal(values_of(clreg.apply(output, "labels.nii")), labels)
 
 
-def test_a_thickness_that_nothing_shows_is_asked_for(front):
+@pytest.mark.parametrize("heights", [(8,), (8, 12), (4, 8, 16)])
+def test_a_thickness_that_nothing_shows_is_asked_for(front, heights):
     scan = Scan("ct", 1)
     Path("sets").mkdir()
-    scan.structure_set("sets/rs.dcm", [("Clips", "", [0, 0, 0], [circle(30, 30, 3, z) for z in (8, 12)])])
+    scan.structure_set("sets/rs.dcm", [("Clips", "", [0, 0, 0], [circle(30, 30, 3, z) for z in heights])])
     sitk.WriteTransform(sitk.AffineTransform(3), "t.tfm")
-    usual = {"reference": "ct", "transform": "t.tfm", "output": "new.dcm"}
-    assert "give the DICOM series" in front("apply", "sets/rs.dcm", **usual)
-    assert front("apply", "sets/rs.dcm", **usual, moving="ct") == ""
-    assert len(contours_of("new.dcm")["Clips"]) == 2
+    for output in ("new.dcm", "labels.nii"):
+        usual = {"reference": "ct", "transform": "t.tfm", "output": output}
+        front.refuses("how thick they are", "apply", "sets/rs.dcm", **usual)
+        assert front("apply", "sets/rs.dcm", **usual, moving="ct") == ""
+    assert len(contours_of("new.dcm")["Clips"]) == len(heights)
 
 
 def test_markers_follow_a_registration_object_between_scans_that_lie_far_apart():

@@ -11,7 +11,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 import SimpleITK as sitk
-from samples import indices, save, through
+from samples import film_of_a_division, indices, save, through
 
 import clreg
 
@@ -61,10 +61,36 @@ visit();
 """
 
 
-def visited():
+PLAY = """
+const seen = { errors: [] };
+onerror = (error) => seen.errors.push(error);
+const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
+async function note(name, id, value) {
+  const control = document.getElementById(id);
+  const shown = () => document.querySelector("canvas").toDataURL();
+  const before = shown();
+  value ? Object.assign(control, { value }).dispatchEvent(new Event("input")) : control.click();
+  for (let n = 0; n < 500 && shown() === before; n++) await fetch("data:,").then(() => pause(1));
+  seen[name] = { changed: shown() !== before, number: document.getElementById("number").textContent };
+}
+async function visit() {
+  while (!document.getElementById("number").textContent) await fetch("data:,").then(() => pause(1));
+  await note("moved", "frame", 4);
+  await note("numbered", "ids");
+  await note("bare", "tracks");
+  await note("bright", "brightness", 2);
+  await note("played", "play");
+  seen.input = document.querySelector("p").textContent;
+  document.body.textContent = "SEEN" + JSON.stringify(seen) + "SEEN";
+}
+visit();
+"""
+
+
+def visited(script=VISIT):
     page = Path("report.html").read_text()
     assert not re.search("https?:", page)
-    Path("visit.html").write_text(page.replace("</body>", f"<script>{VISIT}</script></body>"))
+    Path("visit.html").write_text(page.replace("</body>", f"<script>{script}</script></body>"))
     options = "--headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=profile"
     line = f"chromium {options} --window-size=1200,900 --virtual-time-budget=100000 --dump-dom visit.html"
     shown = subprocess.run(line.split(), capture_output=True, text=True, timeout=120).stdout
@@ -136,3 +162,12 @@ def test_a_picture_has_one_plane_and_no_sides(pair):
     }
     assert changed(seen, "landmarks", "grid") == [False, True]
     assert seen["clicked"] == seen["scrolled"]
+
+
+def test_the_tracks_page_plays():
+    sitk.WriteImage(sitk.GetImageFromArray(film_of_a_division()), "<b>film.mha")
+    clreg.track("<b>film.mha", output=".")
+    seen = visited(PLAY)
+    assert all(seen[name]["changed"] for name in ("moved", "numbered", "bare", "bright", "played"))
+    assert [seen[name]["number"] for name in ("moved", "played")] == ["Frame 4 of 6", "Frame 5 of 6"]
+    assert seen["input"] == "<b>film.mha"

@@ -266,11 +266,10 @@ GlobalJobs(Extent size)
   }
   jobs.push_back({ "cells", [=](const Execution & execution)
                    {
-                     std::vector<Cell> cells;
-                     JobResult         result{ DetectCells(execution, floats.In(),
-                                                           { { std::array{ 2.0, 3.0 } }, Polarity::Any, 0.01 }, cells),
-                                       { 0 } };
-                     for (const Cell & cell : cells)
+                     const Detections found =
+                       DetectCells(execution, { floats.In() }, { { std::array{ 2.0, 3.0 } }, Polarity::Any, 0.01 });
+                     JobResult result{ found.backend, { 0 } };
+                     for (const Cell & cell : found.ofFrames[0])
                      {
                        Append(result.values, { cell.centre[0], cell.centre[1], cell.centre[2], cell.score });
                      }

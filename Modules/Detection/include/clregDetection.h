@@ -14,7 +14,8 @@ inline constexpr double WidestRing = 256; // Its radius, in the shortest steps o
 
 struct GICOVSettings
 {
-  /** The smallest and the largest, in physical units. By default 8 and 20 of the grid's shortest steps. */
+  /** The smallest and the largest, in physical units. By default detection finds its own, and a map of scores has 8 and
+   * 20 of the grid's shortest steps. */
   std::optional<std::array<double, 2>> radii;
 
   /** Reproduces Rodinia's leukocyte benchmark: 2-D, with its own radii, and a squared score that has no sign. */
@@ -41,9 +42,10 @@ operator<<(std::ostream & stream, Polarity polarity);
 
 struct DetectionSettings
 {
-  GICOVSettings         gicov;
-  Polarity              polarity = Polarity::Any;
-  std::optional<double> threshold; ///< On the score's magnitude. By default 1.2, or 1.8 squared for Rodinia.
+  GICOVSettings gicov;
+  Polarity      polarity = Polarity::Any;
+  std::optional<double>
+    threshold; ///< On the score's magnitude. By default 1.6, 1.7 amid texture, or 1.8 squared for Rodinia.
 };
 
 struct Cell
@@ -53,12 +55,21 @@ struct Cell
   double score;
 };
 
-/** Strongest first. */
-BackendReport
-DetectCells(const Execution &         execution,
-            const ImageView &         input,
-            const DetectionSettings & settings,
-            std::vector<Cell> &       cells);
+inline constexpr const char * TexturedWarning =
+  "the background is as uneven as the cells, so they were found by shape alone, and many may be false; a higher "
+  "threshold keeps the clearest";
+
+struct Detections
+{
+  BackendReport                  backend;
+  std::vector<std::vector<Cell>> ofFrames;           ///< Strongest first.
+  std::array<double, 2>          radii{};            ///< That were tried, in physical units.
+  bool                           isTextured = false; ///< So cells were told by their shape alone, which errs more.
+};
+
+/** The frames share one size and spacing, and their cells one range of radii. A GPU takes them in shared launches. */
+Detections
+DetectCells(const Execution & execution, const std::vector<ImageView> & frames, const DetectionSettings & settings);
 } // namespace clreg
 
 #endif

@@ -7,35 +7,23 @@
 
 namespace itk
 {
-using CLPolarity = clreg::Polarity;
-
 struct CLCellData
 {
   double radius = 0; ///< In physical units.
   double score = 0;  ///< Negative for a bright cell, except in Rodinia mode.
 };
 
-/** \class CLCellDetectionFilter
- * \brief Finds round objects at the peaks of CLGICOVImageFilter's score.
- *
- * The output has their centres in physical space, strongest first, with a CLCellData for each. For a stack of frames,
- * set each as the input and update: the programs and buffers of the first serve the rest.
+/** \class CLCellSource
+ * \brief The base of filters that take an image and give its cells as a point set.
  *
  * \ingroup CLRegistration
  */
-template <typename TInputImage>
-class ITK_TEMPLATE_EXPORT CLCellDetectionFilter : public CLGICOVSettings<CLDeviceInputs<ProcessObject>>
+template <typename TInputImage, typename TData, unsigned int VDimension, typename TProcess>
+class ITK_TEMPLATE_EXPORT CLCellSource : public CLDetectionSettings<TProcess>
 {
 public:
-  static_assert(clreg::IsSupportedImage<TInputImage>);
-
-  itkCLClassMacro(CLCellDetectionFilter);
-  using Superclass = CLGICOVSettings<CLDeviceInputs<ProcessObject>>;
   using InputImageType = TInputImage;
-
-  static constexpr unsigned int ImageDimension = TInputImage::ImageDimension;
-  using PointSetType =
-    PointSet<CLCellData, ImageDimension, DefaultStaticMeshTraits<CLCellData, ImageDimension, ImageDimension, double>>;
+  using PointSetType = PointSet<TData, VDimension, DefaultStaticMeshTraits<TData, VDimension, VDimension, double>>;
 
   using ProcessObject::SetInput;
 
@@ -43,12 +31,6 @@ public:
   SetInput(const TInputImage * image)
   {
     this->SetPrimaryInput(const_cast<TInputImage *>(image));
-  }
-
-  void
-  SetDeviceInput(const CLDeviceImage<TInputImage> * image)
-  {
-    this->ConnectDeviceInput(this->GetPrimaryInputName(), image);
   }
 
   const TInputImage *
@@ -63,34 +45,72 @@ public:
     return static_cast<PointSetType *>(this->GetPrimaryOutput());
   }
 
-  /** Any by default. */
-  itkSetMacro(Polarity, CLPolarity);
-  itkGetConstMacro(Polarity, CLPolarity);
-
-  /** On the score's magnitude. By default 1.2, or 1.8 squared in Rodinia mode. */
-  void
-  SetThreshold(double threshold)
-  {
-    this->Change(m_Threshold, threshold);
-  }
-
 protected:
-  CLCellDetectionFilter()
+  CLCellSource()
   {
     this->SetNumberOfRequiredInputs(1);
     this->SetNthOutput(0, PointSetType::New());
   }
-  ~CLCellDetectionFilter() override = default;
 
-  using Superclass::MakeOutput;
+  using ProcessObject::MakeOutput;
 
   DataObject::Pointer
-  MakeOutput(DataObjectPointerArraySizeType /*index*/) override
+  MakeOutput(ProcessObject::DataObjectPointerArraySizeType /*index*/) override
   {
     return PointSetType::New().GetPointer();
   }
 
   // A point set takes no information from an image.
+  void
+  GenerateOutputInformation() override
+  {
+  }
+
+  void
+  ClearOutput()
+  {
+    GetOutput()->SetPoints(PointSetType::PointsContainer::New());
+    GetOutput()->SetPointData(PointSetType::PointDataContainer::New());
+    GetOutput()->SetBufferedRegion(GetOutput()->GetRequestedRegion());
+  }
+
+  void
+  AddPoint(const clreg::Vector & centre, const TData & data)
+  {
+    GetOutput()->GetPoints()->push_back(typename PointSetType::PointType(centre.data()));
+    GetOutput()->GetPointData()->push_back(data);
+  }
+};
+
+/** \class CLCellDetectionFilter
+ * \brief Finds round objects at the peaks of CLGICOVImageFilter's score.
+ *
+ * The output has their centres in physical space, strongest first, with a CLCellData for each. Unless radii are set, it
+ * finds them in the image. CLCellTrackingFilter takes a stack of frames.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TInputImage>
+class ITK_TEMPLATE_EXPORT CLCellDetectionFilter
+  : public CLCellSource<TInputImage, CLCellData, TInputImage::ImageDimension, CLDeviceInputs<ProcessObject>>
+{
+public:
+  static_assert(clreg::IsSupportedImage<TInputImage>);
+  static constexpr unsigned int ImageDimension = TInputImage::ImageDimension;
+
+  itkCLClassMacro(CLCellDetectionFilter);
+  using Superclass = CLCellSource<TInputImage, CLCellData, ImageDimension, CLDeviceInputs<ProcessObject>>;
+
+  void
+  SetDeviceInput(const CLDeviceImage<TInputImage> * image)
+  {
+    this->ConnectDeviceInput(this->GetPrimaryInputName(), image);
+  }
+
+protected:
+  CLCellDetectionFilter() = default;
+  ~CLCellDetectionFilter() override = default;
+
   void
   GenerateOutputInformation() override
   {
@@ -100,35 +120,23 @@ protected:
   void
   GenerateData() override
   {
-    std::vector<clreg::Cell> cells;
+    clreg::Detections found;
     this->RunOperation(
       [&](const clreg::Execution & execution)
       {
-        return clreg::DetectCells(execution, this->InputView(GetInput()),
-                                  { this->GICOVSettings(), m_Polarity, m_Threshold }, cells);
+        return (found = clreg::DetectCells(execution, { this->InputView(this->GetInput()) }, this->DetectionSettings()))
+          .backend;
       });
-    const auto centres = PointSetType::PointsContainer::New();
-    const auto data = PointSetType::PointDataContainer::New();
-    for (const clreg::Cell & cell : cells)
+    this->ClearOutput();
+    for (const clreg::Cell & cell : found.ofFrames.front())
     {
-      centres->push_back(typename PointSetType::PointType(cell.centre.data()));
-      data->push_back({ cell.radius, cell.score });
+      this->AddPoint(cell.centre, { cell.radius, cell.score });
     }
-    GetOutput()->SetPoints(centres);
-    GetOutput()->SetPointData(data);
-    GetOutput()->SetBufferedRegion(GetOutput()->GetRequestedRegion());
+    if (found.isTextured)
+    {
+      itkWarningMacro(<< clreg::TexturedWarning);
+    }
   }
-
-  void
-  PrintSelf(std::ostream & os, Indent indent) const override
-  {
-    Superclass::PrintSelf(os, indent);
-    os << indent << "Polarity: " << m_Polarity << '\n';
-  }
-
-private:
-  CLPolarity            m_Polarity = CLPolarity::Any;
-  std::optional<double> m_Threshold;
 };
 } // namespace itk
 

@@ -16,7 +16,7 @@ template <typename TFilter>
 class ITK_TEMPLATE_EXPORT CLGICOVSettings : public TFilter
 {
 public:
-  /** In physical units. By default 8 and 20 times the smallest spacing. */
+  /** In physical units. By default detection finds its own, and a map of scores has 8 and 20 pixels. */
   void
   SetRadii(double smallest, double largest)
   {
@@ -49,6 +49,47 @@ protected:
 private:
   std::optional<std::array<double, 2>> m_Radii;
   bool                                 m_RodiniaMode = false;
+};
+
+using CLPolarity = clreg::Polarity;
+
+/** \class CLDetectionSettings
+ * \brief Adds to those the choice of which peaks are cells.
+ *
+ * \ingroup CLRegistration
+ */
+template <typename TFilter>
+class ITK_TEMPLATE_EXPORT CLDetectionSettings : public CLGICOVSettings<TFilter>
+{
+public:
+  /** Any by default. */
+  itkSetMacro(Polarity, CLPolarity);
+  itkGetConstMacro(Polarity, CLPolarity);
+
+  /** On the score's magnitude. By default 1.6, 1.7 amid texture, or 1.8 squared in Rodinia mode. */
+  void
+  SetThreshold(double threshold)
+  {
+    this->Change(m_Threshold, threshold);
+  }
+
+protected:
+  clreg::DetectionSettings
+  DetectionSettings() const
+  {
+    return { this->GICOVSettings(), m_Polarity, m_Threshold };
+  }
+
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    CLGICOVSettings<TFilter>::PrintSelf(os, indent);
+    os << indent << "Polarity: " << m_Polarity << '\n';
+  }
+
+private:
+  CLPolarity            m_Polarity = CLPolarity::Any;
+  std::optional<double> m_Threshold;
 };
 } // namespace itk
 

@@ -1,8 +1,8 @@
 #include "Cells.h"
 
 #include "Compute/Volume.h"
+#include "Detection/PointGrid.h"
 #include "Morphology.h"
-#include "clregErrors.h"
 
 #include <map>
 
@@ -89,29 +89,17 @@ CellsOfPlateaus(const std::vector<Peak> & peaks, const ImageView & grid)
 std::vector<Cell>
 WithoutOverlaps(const std::vector<Cell> & strongestFirst, double largestRadius)
 {
-  constexpr double                   nearest = 0.85; // Of the two radii together.
-  std::map<Index, std::vector<Cell>> blocks;
-  std::vector<Cell>                  kept;
+  constexpr double  nearest = 0.9; // Of the two radii together.
+  PointGrid         places(2 * largestRadius);
+  std::vector<Cell> kept;
   for (const Cell & cell : strongestFirst)
   {
-    Index at{};
-    std::transform(cell.centre.begin(), cell.centre.end(), at.begin(),
-                   [=](double along) { return std::llround(along / (2 * largestRadius)); });
-    const auto overlaps = [&cell](const Cell & other)
-    {
-      return std::hypot(cell.centre[0] - other.centre[0], cell.centre[1] - other.centre[1],
-                        cell.centre[2] - other.centre[2]) < nearest * (cell.radius + other.radius);
-    };
     bool isFree = true;
-    for (int neighbour = 0; neighbour < 27 && isFree; ++neighbour)
-    {
-      const auto block =
-        blocks.find({ at[0] + neighbour % 3 - 1, at[1] + neighbour / 3 % 3 - 1, at[2] + neighbour / 9 - 1 });
-      isFree = block == blocks.end() || std::none_of(block->second.begin(), block->second.end(), overlaps);
-    }
+    places.ForEachNear(cell.centre, [&](int n, double distance)
+                       { isFree = isFree && distance >= nearest * (cell.radius + kept[n].radius); });
     if (isFree)
     {
-      blocks[at].push_back(cell);
+      places.Add(cell.centre);
       kept.push_back(cell);
     }
   }
@@ -137,41 +125,31 @@ ScoreAndDilate(const Executor & executor, const PixelBuffer & input, const Rings
   return dilated.pixels;
 }
 
-BackendReport
-DetectCells(const Execution &         execution,
-            const ImageView &         input,
-            const DetectionSettings & settings,
-            std::vector<Cell> &       cells)
+double
+UsualThreshold(Backdrop backdrop)
 {
-  const bool   isRodinia = settings.gicov.isRodinia;
-  const double threshold = settings.threshold.value_or(isRodinia ? 1.8 * 1.8 : 1.2);
-  if (!(threshold >= 0))
-  {
-    throw InputError("the threshold is on the score's magnitude, so it must be 0 or more");
-  }
-  if (isRodinia && settings.polarity != Polarity::Any)
-  {
-    throw InputError("Rodinia mode's score has no sign, so it takes no polarity");
-  }
-  Rings     rings = RingsFor(input, settings.gicov);
-  Scoring & scoring = rings.scoring;
-  scoring.brightWeight = settings.polarity == Polarity::Dark ? 1 : -1;
-  scoring.darkWeight = settings.polarity == Polarity::Bright ? -1 : 1;
+  return backdrop == Backdrop::Plain ? 1.6 : 1.7;
+}
 
-  std::vector<Peak> peaks;
-  const auto        job = [&](const Executor & executor)
-  {
-    ScoreMaps    maps;
-    const Buffer dilated = ScoreAndDilate(executor, Fetch(executor, input), rings, maps);
-    peaks = CollectPeaks(executor, rings, maps, dilated, static_cast<int>(input.region.Count()),
-                         static_cast<float>(threshold));
-  };
-  BackendReport report = RunOnBackend(execution, WorkloadOfScores(input, rings), job);
-  cells = CellsOfPlateaus(peaks, input);
-  if (!isRodinia)
-  {
-    cells = WithoutOverlaps(cells, scoring.firstRadius + static_cast<float>(scoring.rings) * scoring.radiusStep);
-  }
-  return report;
+std::vector<Cell>
+FindCells(const Executor &    executor,
+          const PixelBuffer & pixels,
+          const ImageView &   grid,
+          Rings               rings,
+          Polarity            polarity,
+          double              threshold)
+{
+  Scoring & scoring = rings.scoring;
+  scoring.brightWeight = polarity == Polarity::Dark ? 1 : -1;
+  scoring.darkWeight = polarity == Polarity::Bright ? -1 : 1;
+  ScoreMaps               maps;
+  const Buffer            dilated = ScoreAndDilate(executor, pixels, rings, maps);
+  const std::vector<Cell> cells = CellsOfPlateaus(
+    CollectPeaks(executor, rings, maps, dilated, static_cast<int>(grid.region.Count()), static_cast<float>(threshold)),
+    grid);
+  const bool isRodinia = scoring.squares != 0;
+  return isRodinia
+           ? cells
+           : WithoutOverlaps(cells, scoring.firstRadius + static_cast<float>(scoring.rings) * scoring.radiusStep);
 }
 } // namespace clreg

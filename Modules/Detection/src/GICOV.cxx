@@ -19,18 +19,16 @@ constexpr int    LengthBins = 2039;
 constexpr double BinWidth = 1 << 20;
 using LengthCounts = std::array<std::uint32_t, LengthBins>;
 
-// Rodinia's score has none, and takes the gradients of the image as it is.
 bool
 HasVarianceFloor(const Rings & rings)
 {
-  return rings.scoring.squares == 0;
+  return rings.quartilesInFloor > 0;
 }
 
 Vector
 SigmasOf(const Rings & rings)
 {
-  const auto sigma = [&](int axis)
-  { return axis < rings.dimension && HasVarianceFloor(rings) ? rings.smallestRadius / 4 / rings.spacing[axis] : 0; };
+  const auto sigma = [&](int axis) { return axis < rings.dimension ? rings.sigma / rings.spacing[axis] : 0; };
   return { sigma(0), sigma(1), sigma(2) };
 }
 
@@ -95,11 +93,9 @@ CountLengths(const Executor & executor, const PixelBuffer & lengths, LengthCount
   std::transform(counts.begin(), counts.end(), more.begin(), counts.begin(), std::plus());
 }
 
-// The variance that no ring is taken to be below. The deviation is well above the background's gradients, where noise
-// would otherwise look round, and a little of the strongest edges', for images with no noise. Flat voxels say nothing
-// of either.
-float
-VarianceFloorOf(const LengthCounts & counts)
+// Flat voxels say nothing of noise or of edges.
+GradientSpread
+SpreadOf(const LengthCounts & counts)
 {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
   const auto   quantile = [&](double share)
@@ -112,7 +108,16 @@ VarianceFloorOf(const LengthCounts & counts)
     }
     return PixelValue::Of(static_cast<std::int32_t>((bin + 1 + left / counts[bin]) * BinWidth)).As<float>();
   };
-  const float deviation = total > 0 ? std::max(8 * quantile(0.25), 0.02F * quantile(0.999)) : 0;
+  return total > 0 ? GradientSpread{ quantile(0.25), quantile(0.999) } : GradientSpread{};
+}
+
+// The variance that no ring is taken to be below. The deviation is above the background's gradients, where noise would
+// otherwise look round, and a little of the strongest edges', for images with no noise.
+float
+VarianceFloorOf(const LengthCounts & counts, const Rings & rings)
+{
+  const GradientSpread spread = SpreadOf(counts);
+  const float          deviation = std::max(rings.quartilesInFloor * spread.lowerQuartile, 0.009F * spread.strongest);
   return deviation * deviation;
 }
 
@@ -249,7 +254,7 @@ VarianceFloorInPieces(const Executor & executor, const ImageView & input, const 
                  GradientsOf(executor, FetchRegion(executor, input, read), rings, lengths.pixels);
                  CountLengths(executor, ComponentOf(executor, lengths, 0, lengths.type, piece), counts);
                });
-  return VarianceFloorOf(counts);
+  return VarianceFloorOf(counts, rings);
 }
 
 void
@@ -296,7 +301,17 @@ Score(const Executor & executor, const PixelBuffer & input, const Rings & rings,
   {
     CountLengths(executor, { maps.scores, PixelType::Float32, input.region }, counts);
   }
-  ScoreGradients(executor, gradients, ExtentOf(input.region.size), rings, VarianceFloorOf(counts), maps);
+  ScoreGradients(executor, gradients, ExtentOf(input.region.size), rings, VarianceFloorOf(counts, rings), maps);
+}
+
+GradientSpread
+SpreadOfGradients(const Executor & executor, const PixelBuffer & input, const Rings & rings)
+{
+  const PixelBuffer lengths = AllocatePixels(executor, PixelType::Float32, input.region);
+  GradientsOf(executor, input, rings, lengths.pixels);
+  LengthCounts counts{};
+  CountLengths(executor, lengths, counts);
+  return SpreadOf(counts);
 }
 
 Workload

@@ -14,6 +14,16 @@ struct ScoreMaps
   Buffer strengths; ///< Optional.
 };
 
+/** Of the gradient's length. */
+struct GradientSpread
+{
+  float lowerQuartile = 0;
+  float strongest = 0; ///< The 99.9th percentile.
+};
+
+GradientSpread
+SpreadOfGradients(const Executor & executor, const PixelBuffer & input, const Rings & rings);
+
 Kernel
 GICOVKernel(const char * name, const Rings & rings);
 

@@ -67,8 +67,15 @@ RadiiInSteps(const GICOVSettings & settings, double shortestStep)
 }
 } // namespace
 
+double
+ShortestStepOf(const ImageView & image)
+{
+  const Vector spacing = image.indexToWorld.Scales();
+  return *std::min_element(spacing.begin(), spacing.end() - (image.region.size[2] > 1 ? 0 : 1));
+}
+
 Rings
-RingsFor(const ImageView & image, const GICOVSettings & settings)
+RingsFor(const ImageView & image, const GICOVSettings & settings, Backdrop backdrop)
 {
   const Index & size = image.region.size;
   Rings         rings;
@@ -78,7 +85,7 @@ RingsFor(const ImageView & image, const GICOVSettings & settings)
     throw InputError("Rodinia mode is for 2-D images");
   }
   const Vector spacing = image.indexToWorld.Scales();
-  const double shortestStep = *std::min_element(spacing.begin(), spacing.begin() + rings.dimension);
+  const double shortestStep = ShortestStepOf(image);
   for (int axis = 0; axis < rings.dimension; ++axis)
   {
     rings.spacing[axis] = settings.isRodinia ? 1 : spacing[axis] / shortestStep;
@@ -111,6 +118,14 @@ RingsFor(const ImageView & image, const GICOVSettings & settings)
   }
   rings.smallestRadius = smallest;
   Scoring & scoring = rings.scoring;
+  // Smoothed texture looks round by chance, and so does half a ring of it. Rodinia takes the image as it is.
+  if (!settings.isRodinia)
+  {
+    const bool isPlain = backdrop == Backdrop::Plain;
+    rings.sigma = smallest / (isPlain ? 4 : 10);
+    rings.quartilesInFloor = isPlain ? 3.5F : 0.55F;
+    scoring.edgeDiscount = isPlain ? 0.15F : 1;
+  }
   scoring.rings = gaps + 1;
   scoring.samples = static_cast<int>(directions.size());
   scoring.reach = ExtentOf(reach);

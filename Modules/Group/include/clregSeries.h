@@ -15,6 +15,12 @@ struct SeriesSettings
   Interpolation               interpolation = Interpolation::Linear;
   std::optional<double>       outside{}; ///< Unless given, what has moved out of view takes the nearest voxel's value.
   std::function<void(double)> onProgress{};
+
+  /** For serial sections, in place of a reference: each is fitted to those before it, and they may differ in size. */
+  bool fitsToPrevious = false;
+
+  /** A volume with all its channels, which is resampled in place of the one that was fitted. */
+  std::function<HeldImage(std::size_t)> readWhole{};
 };
 
 struct SeriesReport : GroupReport
@@ -23,7 +29,8 @@ struct SeriesReport : GroupReport
   std::vector<std::uint8_t> alwaysSeen; ///< On the corrected grid: 1 where every volume has a value of its own.
 };
 
-/** The volumes share one grid and type. `placeOf` is asked, in order, where each corrected volume goes. */
+/** The volumes share one grid and type, unless they are sections. `placeOf` is asked, in order, where each corrected
+ * volume goes. */
 SeriesReport
 CorrectSeries(const Execution &                              execution,
               const ImageGroup &                             volumes,

@@ -1,8 +1,8 @@
 #ifndef itkCLSeriesRegistrationFilter_h
 #define itkCLSeriesRegistrationFilter_h
 
-#include "clregSeries.h"
 #include "itkCLGroupFilter.h"
+#include "itkCLSeriesViews.h"
 
 namespace itk
 {
@@ -35,6 +35,11 @@ public:
   /** In place of a volume: any scalar itk::Image. */
   itkSetInputMacro(ReferenceImage, ReferenceType);
   itkGetInputMacro(ReferenceImage, ReferenceType);
+
+  /** In place of either, for serial sections: each is fitted to the last sound one before it. Off by default. */
+  itkSetMacro(FitToPrevious, bool);
+  itkGetConstMacro(FitToPrevious, bool);
+  itkBooleanMacro(FitToPrevious);
 
   itkSetMacro(Interpolation, clreg::Interpolation);
   itkGetConstMacro(Interpolation, clreg::Interpolation);
@@ -93,56 +98,39 @@ protected:
       {
         const TSeries &   input = *this->GetInput();
         clreg::ImageGroup volumes{ SpaceDimension, {}, [&](std::size_t n) {
-                                    return clreg::HeldImage{ VolumeOf<clreg::ImageView>(input, n) };
+                                    return clreg::HeldImage{ clreg::VolumeOfSeries<clreg::ImageView>(input, n) };
                                   } };
         for (std::size_t n = 0; n < input.GetBufferedRegion().GetSize(SpaceDimension); ++n)
         {
           volumes.names.push_back("volume " + std::to_string(n));
         }
-        const clreg::SeriesSettings settings{ m_TransformKind,
-                                              m_ReferenceVolume != -1 && GetReferenceImage() == nullptr
-                                                ? std::optional<std::size_t>(m_ReferenceVolume)
-                                                : std::nullopt,
-                                              clreg::ViewOfAnyScalar(GetReferenceImage()),
-                                              m_BValues,
-                                              m_Interpolation,
-                                              {},
-                                              this->Progress() };
+        const clreg::SeriesSettings settings{
+          m_TransformKind,
+          m_ReferenceVolume != -1 && GetReferenceImage() == nullptr ? std::optional<std::size_t>(m_ReferenceVolume)
+                                                                    : std::nullopt,
+          clreg::ViewOfAnyScalar(GetReferenceImage()),
+          m_BValues,
+          m_Interpolation,
+          m_FitToPrevious ? std::optional(clreg::BackgroundOf(execution, volumes.read(0).view)) : std::nullopt,
+          this->Progress(),
+          m_FitToPrevious
+        };
         if (GetReferenceImage() != nullptr && !settings.referenceImage)
         {
           throw clreg::InputError("the reference must be an itk::Image of scalars");
         }
-        const clreg::SeriesReport report =
-          clreg::CorrectSeries(execution, volumes, settings,
-                               [this](std::size_t n) { return VolumeOf<clreg::OutputView>(*this->GetOutput(), n); });
+        const clreg::SeriesReport report = clreg::CorrectSeries(
+          execution, volumes, settings,
+          [this](std::size_t n) { return clreg::VolumeOfSeries<clreg::OutputView>(*this->GetOutput(), n); });
         m_Motions = report.motions;
         return this->Keep(volumes, report);
       });
   }
 
 private:
-  template <typename TView, typename TImage>
-  static TView
-  VolumeOf(TImage & series, std::size_t volume)
-  {
-    TView      view{ nullptr, clreg::PixelTypeOf<typename TImage::PixelType>(), {}, {} };
-    const auto first = series.template TransformIndexToPhysicalPoint<double>(series.GetBufferedRegion().GetIndex());
-    for (unsigned int row = 0; row < 3; ++row)
-    {
-      view.region.size[row] = row < SpaceDimension ? series.GetBufferedRegion().GetSize(row) : 1;
-      for (unsigned int column = 0; column < 3; ++column)
-      {
-        view.indexToWorld.rows[row][column] = series.GetDirection()(row, column) * series.GetSpacing()[column];
-      }
-      view.indexToWorld.rows[row][3] = first[row];
-    }
-    view.indexToWorld = SpaceDimension == 2 ? clreg::FrameGridOf(view.indexToWorld) : view.indexToWorld;
-    view.pixels = series.GetBufferPointer() + volume * view.region.Count();
-    return view;
-  }
-
   clreg::TransformKind          m_TransformKind = clreg::TransformKind::Rigid;
   int                           m_ReferenceVolume = -1;
+  bool                          m_FitToPrevious = false;
   clreg::Interpolation          m_Interpolation = clreg::Interpolation::Linear;
   std::vector<double>           m_BValues;
   std::vector<clreg::AffineMap> m_Motions;

@@ -15,6 +15,20 @@ FloatsOf(const Executor & host, const ImageView & image)
   return { { {}, image.region.size }, image.BufferToWorld(), host.Download(floats.pixels, image.region.Count()) };
 }
 
+bool
+HasContent(const ImageView & volume)
+{
+  return VisitPixelType(
+    volume.type,
+    [&](auto pixel)
+    {
+      const auto * values = static_cast<const decltype(pixel) *>(volume.pixels);
+      const auto * end = values + volume.region.Count();
+      const auto * first = std::find_if(values, end, [](auto value) { return std::isfinite(value); });
+      return std::any_of(first, end, [first](auto value) { return std::isfinite(value) && value != *first; });
+    });
+}
+
 PairMoments::PairMoments(const Executor & host, const std::vector<float> & a, const std::vector<float> & b)
 {
   constexpr std::size_t              span = 1U << 16U;

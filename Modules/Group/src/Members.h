@@ -9,6 +9,10 @@ namespace clreg
 FloatImage
 FloatsOf(const Executor & host, const ImageView & image);
 
+/** Whether it has two finite values that differ. */
+bool
+HasContent(const ImageView & volume);
+
 /** Of the voxels that are finite in both. */
 struct PairMoments
 {
@@ -27,6 +31,10 @@ MeanMap(const std::vector<AffineMap> & maps);
 
 GroupMember
 FailedMember(const std::string & cause);
+
+/** An InputError fails the member, and any other is thrown again. */
+GroupMember
+MemberOf(const RegistrationOutcome & outcome);
 
 /** Gets a device for the work, and returns what is then to be done on the caller's thread. */
 using MemberWork = std::function<std::function<void()>(const Execution &)>;

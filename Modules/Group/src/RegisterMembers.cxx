@@ -46,18 +46,6 @@ private:
   std::atomic<std::int64_t>           m_Done = 0;
 };
 
-GroupMember
-MemberOf(const RegistrationOutcome & outcome)
-try
-{
-  outcome.error ? std::rethrow_exception(outcome.error) : void();
-  return { outcome.result.transform, outcome.result.report.verdict, outcome.result.report.reasons };
-}
-catch (const InputError & error)
-{
-  return FailedMember(error.what());
-}
-
 std::function<void()>
 RegisterOnDevice(const Execution & device, const std::vector<MemberTask> & members)
 {
@@ -81,6 +69,18 @@ RegisterOnDevice(const Execution & device, const std::vector<MemberTask> & membe
   };
 }
 } // namespace
+
+GroupMember
+MemberOf(const RegistrationOutcome & outcome)
+try
+{
+  outcome.error ? std::rethrow_exception(outcome.error) : void();
+  return { outcome.result.transform, outcome.result.report.verdict, outcome.result.report.reasons };
+}
+catch (const InputError & error)
+{
+  return FailedMember(error.what());
+}
 
 void
 RegisterMembers(const std::vector<Execution> &                                devices,

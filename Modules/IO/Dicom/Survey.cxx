@@ -3,6 +3,7 @@
 #include "Compute/Parallel.h"
 #include "Compute/Text.h"
 #include "IO/DicomSeries.h"
+#include "IO/FrameFolder.h"
 #include "IO/Reading.h"
 
 #include <set>
@@ -88,7 +89,7 @@ SeriesIn(const std::string & folder)
       series->files.push_back(file);
     }
   }
-  return all.empty() ? throw InputError("is a folder with no DICOM image in it") : all;
+  return all.empty() ? throw InputError("is a folder with no DICOM image in it, and fewer than two frames") : all;
 }
 
 std::vector<const Series *>
@@ -122,7 +123,7 @@ NamesDicom(const std::string & argument)
 {
   std::error_code   ignored;
   const std::string path = FolderAndChoice(argument).first;
-  return fs::is_directory(path, ignored) ||
+  return (fs::is_directory(path, ignored) && (path != argument || !NamesFrames(path))) ||
          (fs::is_regular_file(path, ignored) && !HasImageExtension(path) && DicomFile::Recognizes(path));
 }
 

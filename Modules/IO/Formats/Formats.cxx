@@ -13,7 +13,9 @@ namespace clreg
 Image
 PictureOf(const Index & size, PixelType type, int channels)
 {
-  const PixelKind kind = channels == 3 || channels == 4 ? PixelKind::Colour : KindOfComponents(type, channels);
+  const PixelKind kind = channels == 3 || channels == 4 ? PixelKind::Colour
+                         : channels > 1                 ? PixelKind::Channels
+                                                        : PixelKind::Scalar;
   Image           picture{ size[2] > 1 ? 3 : 2, kind, { nullptr, type, { {}, size }, {}, channels }, {} };
   picture.isPlaced = false;
   picture.CheckGrid();

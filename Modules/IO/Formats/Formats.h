@@ -11,8 +11,12 @@ namespace clreg
 using ImageReader = Image(const std::filesystem::path & path, bool needsPixels);
 using ImageWriter = void(const Image & image, const std::filesystem::path & path);
 
-ImageReader ReadMetaImage, ReadNrrd, ReadVtkImage, ReadTiff, ReadPng, ReadJpeg, ReadBmp;
+ImageReader ReadMetaImage, ReadNrrd, ReadVtkImage, ReadTiff, ReadPng, ReadJpeg, ReadBmp, ReadFrameFolder;
 ImageWriter WriteMetaImage, WriteNrrd, WriteVtkImage, WriteTiff, WritePng, WriteJpeg, WriteBmp;
+
+/** NAME.ome.tif. Any other TIFF is written for ImageJ. */
+bool
+NamesOmeTiff(const std::filesystem::path & path);
 
 using NrrdKeys = std::map<std::string, std::string>;
 

@@ -108,8 +108,8 @@ ReadJpeg(const std::filesystem::path & path, bool needsPixels)
   return Upright(image, ExifOrientation(decoder));
 }
 
-void
-WriteJpeg(const Image & image, const std::filesystem::path & path)
+std::string
+EncodeJpeg(const Image & image, int quality)
 {
   JpegErrors                                  errors;
   jpeg_compress_struct                        coder{};
@@ -127,7 +127,7 @@ WriteJpeg(const Image & image, const std::filesystem::path & path)
       coder.input_components = image.view.components;
       coder.in_color_space = image.view.components > 1 ? JCS_RGB : JCS_GRAYSCALE;
       jpeg_set_defaults(&coder);
-      jpeg_set_quality(&coder, 95, TRUE);
+      jpeg_set_quality(&coder, quality, TRUE);
       for (jpeg_start_compress(&coder, TRUE); coder.next_scanline < coder.image_height;)
       {
         JSAMPROW row = JpegRow(image, coder.next_scanline);
@@ -136,7 +136,13 @@ WriteJpeg(const Image & image, const std::filesystem::path & path)
       jpeg_finish_compress(&coder);
     });
   const std::shared_ptr<void> owner(bytes, std::free);
-  WriteText(path, { bytes, bytes + count });
+  return { bytes, bytes + count };
+}
+
+void
+WriteJpeg(const Image & image, const std::filesystem::path & path)
+{
+  WriteText(path, EncodeJpeg(image, 95));
 }
 } // namespace clreg
 // NOLINTEND(modernize-avoid-setjmp-longjmp)

@@ -1,42 +1,23 @@
 #include "Compute/Text.h"
 #include "Formats/Formats.h"
-#include "IO/Axes.h"
+#include "Formats/TiffDescription.h"
+#include "Formats/TiffFile.h"
 #include "IO/NumberTable.h"
 #include "Images/Components.h"
 #include "Images/PixelStore.h"
 
 #include <cstring>
-#include <tiffio.h>
 
 namespace clreg
 {
 namespace
 {
-using TiffFile = std::unique_ptr<TIFF, void (*)(TIFF *)>;
-
-TiffFile
-OpenTiff(const std::filesystem::path & path, const char * mode)
-{
-  [[maybe_unused]] static const bool isQuiet = (TIFFSetErrorHandler(nullptr), TIFFSetWarningHandler(nullptr), true);
-  return { TIFFOpen(path.string().c_str(), mode), TIFFClose };
-}
-
 template <typename TValue = std::uint16_t>
 TValue
 TiffField(TIFF * file, ttag_t tag, TValue value = {})
 {
   TIFFGetFieldDefaulted(file, tag, &value);
   return value;
-}
-
-// What follows the key in a description, up to the end of its line, quotes, list or field.
-std::string
-Described(const std::string & description, const std::string & key)
-{
-  const std::size_t first = description.find(key) + key.size();
-  return description.find(key) == std::string::npos
-           ? ""
-           : Trimmed(description.substr(first, description.find_first_of("\n\"]|", first) - first));
 }
 
 Image
@@ -60,11 +41,13 @@ TiffPageHeader(TIFF * file)
   {
     throw InputError("has an unknown pixel type");
   }
-  return PictureOf(
+  Image page = PictureOf(
     { TiffField<std::uint32_t>(file, TIFFTAG_IMAGEWIDTH), TiffField<std::uint32_t>(file, TIFFTAG_IMAGELENGTH), 1 },
     static_cast<PixelType>(format == SAMPLEFORMAT_IEEEFP ? 6 + width
                                                          : 2 * width + (format == SAMPLEFORMAT_INT ? 1 : 0)),
     TiffField(file, TIFFTAG_SAMPLESPERPIXEL));
+  page.kind = page.view.components > 1 && colours == PHOTOMETRIC_MINISBLACK ? PixelKind::Channels : page.kind;
+  return page;
 }
 
 // Samples that fill no whole bytes follow each other from the highest bit.
@@ -108,10 +91,15 @@ DecodeTiffPage(TIFF * file, const Image & page, char * pixels)
       for (std::int64_t left = 0; left < size[0]; left += width)
       {
         const std::int64_t rows = std::min(height, size[1] - top);
-        if ((isTiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, number++, tile.view.pixels, -1) <
-            rows * rowBytes)
+        if (!DecodesSoundly(
+              [&]
+              {
+                return (isTiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file, number++, tile.view.pixels, -1) >=
+                       rows * rowBytes;
+              }))
         {
-          throw InputError("is cut short or damaged, or is compressed by a method that libtiff lacks");
+          throw InputError("is cut short or damaged at pixel " + std::to_string(left) + ", " + std::to_string(top) +
+                           ", or is compressed by a method that libtiff lacks");
         }
         for (std::int64_t y = 0; y < rows; ++y)
         {
@@ -130,20 +118,19 @@ std::vector<toff_t>
 TiffPages(TIFF * file, const Image & first, bool isSlide)
 {
   std::vector<toff_t> pages{ TIFFCurrentDirOffset(file) };
+  const bool          isTiled = TIFFIsTiled(file) != 0;
   while (!isSlide && TIFFLastDirectory(file) == 0)
   {
     if (TIFFReadDirectory(file) == 0)
     {
       throw InputError("is cut short or damaged: a page cannot be read");
     }
-    if ((TiffField<std::uint32_t>(file, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
+    // Not every program marks its levels.
+    const bool isLevel =
+      isTiled && 3 * std::int64_t{ TiffField<std::uint32_t>(file, TIFFTAG_IMAGEWIDTH) } < 2 * first.view.region.size[0];
+    if (!isLevel &&
+        (TiffField<std::uint32_t>(file, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
     {
-      const OutputView page = TiffPageHeader(file).view;
-      if (page.region.size != first.view.region.size || page.type != first.view.type ||
-          page.components != first.view.components)
-      {
-        throw InputError("is no volume: its pages differ in size or pixel type; save one of them alone");
-      }
       pages.push_back(TIFFCurrentDirOffset(file));
     }
   }
@@ -151,49 +138,53 @@ TiffPages(TIFF * file, const Image & first, bool isSlide)
   return pages;
 }
 
-// ImageJ's, OME's and tifffile's descriptions say what the pages are.
-void
-CheckIsOneStack(const std::string & description, const Image & image)
+// As the slices of `stack`. It ends on the first page, whose tags count.
+Image
+ReadTiffPages(TIFF * file, const std::vector<toff_t> & pages, Image stack, bool needsPixels)
 {
-  const auto isSeveral = [&](const char * key, const char * other)
-  { return NumberIn(Described(description, key) + Described(description, other)) > 1; };
-  const std::string shape = Described(description, "{\"shape\": [") + ',';
-  const auto        longAxes = std::count(shape.begin(), shape.end(), ',') - (shape.rfind("1,", 0) == 0 ? 1 : 0);
-  if (image.dimension == 3 &&
-      ((isSeveral("\nchannels=", " SizeC=\"") && image.kind == PixelKind::Scalar) ||
-       (isSeveral("\nframes=", " SizeT=\"") && isSeveral("\nslices=", " SizeZ=\"")) ||
-       description.find("<Image ") != description.rfind("<Image ") || longAxes > (image.view.components > 1 ? 4 : 3)))
+  const Index & size = stack.view.region.size;
+  stack = needsPixels ? WithRoom(stack) : stack;
+  for (std::int64_t n = size[2]; n-- > 0;)
   {
-    throw InputError("is a hyperstack, whose pages mix channels, slices or times; save one channel and time");
+    TIFFSetSubDirectory(file, pages[n]);
+    const Image page = TiffPageHeader(file);
+    if (page.view.region.size != Index{ size[0], size[1], 1 } || page.view.type != stack.view.type ||
+        page.view.components != stack.view.components)
+    {
+      throw InputError("is no volume: its pages differ in size or pixel type; save one of them alone");
+    }
+    needsPixels ? DecodeTiffPage(file, page, HostData<char>(stack.pixels) + n * page.view.Bytes()) : void();
   }
+  return stack;
 }
 
-// Programs stamp any picture with dots per inch, so only a microscope's own scale counts: ImageJ's, OME's or Aperio's.
-void
-ScaleTiff(TIFF * file, const std::string & description, Image & image)
+// From a stack of pages to frames of slices, with the channels of a voxel together.
+Image
+Arranged(const Image & stack, const TiffLayout & layout)
 {
-  Vector spacing{ 1, 1, 1 };
-  for (int axis = 0; axis < image.dimension; ++axis)
-  {
-    const char  name = "XYZ"[axis];
-    std::string unit = Described(description, std::string(" PhysicalSize") + name + "Unit=\"");
-    auto        step =
-      NumberIn(Described(description, std::string(" PhysicalSize") + name + "=\"") + Described(description, "|MPP ="));
-    if (const std::string ofImageJ = Described(description, "\nunit="); !ofImageJ.empty())
-    {
-      unit = Described(description, Lowercase({ '\n', name }) + "unit=");
-      unit = unit.empty() ? ofImageJ : unit;
-      step = axis == 2 ? NumberIn(Described(description, "\nspacing=")).value_or(1)
-                       : 1.0 / TiffField<float>(file, axis == 0 ? TIFFTAG_XRESOLUTION : TIFFTAG_YRESOLUTION, 1);
-    }
-    // These are the ways in which the programs spell the letter mu.
-    const bool isMicro =
-      unit.empty() || unit == "\\u00B5m" || unit == "\xB5m" || unit == "&#181;m" || unit == "&#xB5;m";
-    const std::optional<double> millimetres = isMicro ? 1e-3 : MillimetresIn(unit);
-    spacing[axis] = step && millimetres ? std::abs(*step) * *millimetres : axis == 2 ? spacing[0] : 1;
-  }
-  image.view.indexToWorld = AffineMap::Scaling(spacing);
+  Image image = stack;
+  image.view.region.size[2] = layout.slices;
+  image.volumes = layout.frames;
+  image.dimension = layout.slices * layout.frames > 1 ? 3 : 2;
+  image.view.components *= static_cast<int>(std::min<std::int64_t>(layout.channels, 1 << 14));
+  image.kind = layout.channels > 1 ? PixelKind::Channels : stack.kind;
   image.CheckGrid();
+  const bool isInOrder = layout.channels == 1 && std::is_sorted(layout.pages.begin(), layout.pages.end()) &&
+                         static_cast<std::int64_t>(layout.pages.size()) == stack.view.region.size[2];
+  if (!stack.pixels || isInOrder)
+  {
+    return image;
+  }
+  image = WithRoom(image);
+  const std::size_t pixels = stack.view.region.size[0] * stack.view.region.size[1];
+  const std::size_t bytes = BytesOf(stack.view.type) * stack.view.components;
+  for (std::size_t plane = 0; plane < layout.pages.size(); ++plane)
+  {
+    const std::size_t channel = plane % layout.channels;
+    CopySamples(HostData<char>(stack.pixels) + layout.pages[plane] * pixels * bytes, pixels, 8 * bytes, layout.channels,
+                HostData<char>(image.pixels) + ((plane - channel) * pixels + channel) * bytes);
+  }
+  return image;
 }
 
 // In ImageJ's files a palette or an inverted scale only says how to show the values, which a straight line may
@@ -206,6 +197,10 @@ AsTiffMeans(TIFF * file, const std::string & description, const Image & image)
     const auto number = [&](const char * key, double usual)
     { return NumberIn(Described(description, key)).value_or(usual); };
     return number("\ncf=", -1) == 0 ? Rescaled(image, number("\nc1=", 1), number("\nc0=", 0)) : image;
+  }
+  if (image.view.components > 1)
+  {
+    return image;
   }
   const int                      bits = TiffField(file, TIFFTAG_BITSPERSAMPLE);
   const int                      colours = TiffField<std::uint16_t>(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
@@ -235,81 +230,31 @@ ReadTiff(const std::filesystem::path & path, bool needsPixels)
   const std::string description = TiffField<const char *>(file, TIFFTAG_IMAGEDESCRIPTION, "");
   const Image       first = TiffPageHeader(file);
   const auto        pages = TiffPages(file, first, description.rfind("Aperio", 0) == 0);
-  const double      claimed = NumberIn(Described(description, "\nimages=")).value_or(0);
-  Index             size = first.view.region.size;
-  size[2] = static_cast<std::int64_t>(std::clamp(claimed, static_cast<double>(pages.size()), 1e9));
-  Image image = PictureOf(size, first.view.type, first.view.components);
-  CheckIsOneStack(description, image);
+  const double      claimed = std::min(NumberIn(Described(description, "\nimages=")).value_or(0), 1e7);
+  const auto        count = static_cast<std::int64_t>(std::max(claimed, static_cast<double>(pages.size())));
+  const TiffLayout  layout = LayoutOfTiff(description, first, count);
+  Image             stack = first;
+  stack.view.region.size[2] = *std::max_element(layout.pages.begin(), layout.pages.end()) + 1;
+  stack.CheckGrid();
   if (claimed > static_cast<double>(pages.size())) // ImageJ gives a large stack one page, which the others follow.
   {
     const bool isPlain = TiffField(file, TIFFTAG_COMPRESSION) == COMPRESSION_NONE && TIFFIsTiled(file) == 0;
-    image = isPlain && pages.size() == 1
-              ? ReadStores({ { path, false, Encoding::Raw, TIFFGetStrileOffset(file, 0), image.view.Bytes() } }, image,
+    stack = isPlain && pages.size() == 1
+              ? ReadStores({ { path, false, Encoding::Raw, TIFFGetStrileOffset(file, 0), stack.view.Bytes() } }, stack,
                            needsPixels, TIFFIsBigEndian(file) != 0)
               : throw InputError("is cut short: it has fewer pages than its description claims");
   }
-  else if (needsPixels)
+  else
   {
-    image = WithRoom(image);
-    for (std::size_t n = pages.size(); n-- > 0;) // Ending on the first, whose tags count.
-    {
-      TIFFSetSubDirectory(file, pages[n]);
-      DecodeTiffPage(file, TiffPageHeader(file), HostData<char>(image.pixels) + n * first.view.Bytes());
-    }
+    stack = ReadTiffPages(file, pages, stack, needsPixels);
   }
-  image = Upright(AsTiffMeans(file, description, image), TiffField(file, TIFFTAG_ORIENTATION));
-  ScaleTiff(file, description, image);
+  // The palettes of several channels only say how to show them.
+  const bool areShown = layout.channels > 1 && description.rfind("ImageJ=", 0) != 0;
+  Image      image = Arranged(
+         Upright(areShown ? stack : AsTiffMeans(file, description, stack), TiffField(file, TIFFTAG_ORIENTATION)), layout);
+  ScaleAsDescribed(description,
+                   { TiffField<float>(file, TIFFTAG_XRESOLUTION, 1), TiffField<float>(file, TIFFTAG_YRESOLUTION, 1) },
+                   image);
   return image;
-}
-
-// The scale is in centimetres, in which ImageJ's and TIFF's own meaning of the resolution agree.
-void
-WriteTiff(const Image & image, const std::filesystem::path & path)
-{
-  const TiffFile    owner = OpenTiff(path, image.view.Bytes() > 0xF0000000 ? "w8" : "w");
-  TIFF *            file = owner.get();
-  const Index &     size = image.view.region.size;
-  const Vector      spacing = image.view.indexToWorld.Scales();
-  const std::string description = "ImageJ=1.11a\nimages=" + std::to_string(size[2]) +
-                                  "\nslices=" + std::to_string(size[2]) +
-                                  "\nunit=cm\nspacing=" + ShortestText(spacing[2] / 10) + '\n';
-  const auto          pageBytes = static_cast<tmsize_t>(image.view.Bytes() / size[2]);
-  const bool          isSigned = static_cast<int>(image.view.type) % 2 == 1;
-  const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
-  for (std::int64_t z = 0; z < size[2]; ++z)
-  {
-    for (const auto & [tag, value] : std::initializer_list<std::pair<ttag_t, std::int64_t>>{
-           { TIFFTAG_IMAGEWIDTH, size[0] },
-           { TIFFTAG_IMAGELENGTH, size[1] },
-           { TIFFTAG_ROWSPERSTRIP, size[1] },
-           { TIFFTAG_SAMPLESPERPIXEL, image.view.components },
-           { TIFFTAG_BITSPERSAMPLE, 8 * BytesOf(image.view.type) },
-           { TIFFTAG_SAMPLEFORMAT, !IsInteger(image.view.type) ? SAMPLEFORMAT_IEEEFP
-                                   : isSigned                  ? SAMPLEFORMAT_INT
-                                                               : SAMPLEFORMAT_UINT },
-           { TIFFTAG_PHOTOMETRIC, image.kind == PixelKind::Colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK },
-           { TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG },
-           { TIFFTAG_RESOLUTIONUNIT, RESUNIT_CENTIMETER } })
-    {
-      file != nullptr && TIFFSetField(file, tag, static_cast<std::uint32_t>(value)) != 0
-        ? void()
-        : throw std::runtime_error(std::strerror(errno));
-    }
-    TIFFSetField(file, TIFFTAG_XRESOLUTION, 10 / spacing[0]);
-    TIFFSetField(file, TIFFTAG_YRESOLUTION, 10 / spacing[1]);
-    if (image.view.components == 4)
-    {
-      TIFFSetField(file, TIFFTAG_EXTRASAMPLES, 1, &alpha);
-    }
-    if (z == 0 && spacing != Vector{ 1, 1, 1 })
-    {
-      TIFFSetField(file, TIFFTAG_IMAGEDESCRIPTION, description.c_str());
-    }
-    if (TIFFWriteRawStrip(file, 0, static_cast<char *>(image.view.pixels) + z * pageBytes, pageBytes) != pageBytes ||
-        TIFFWriteDirectory(file) == 0)
-    {
-      throw std::runtime_error(std::strerror(errno));
-    }
-  }
 }
 } // namespace clreg

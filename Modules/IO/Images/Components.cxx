@@ -145,6 +145,11 @@ LookedUp(const Image & image, const std::vector<std::vector<double>> & tables, d
 Image
 WithChannels(const Image & image, Channels channels)
 {
+  if (image.kind == PixelKind::Channels && channels == Channels::ToLuminance)
+  {
+    throw InputError("has " + std::to_string(image.view.components) +
+                     " channels, which this command does not take; save one of them alone");
+  }
   if (image.kind >= PixelKind::Vector && channels == Channels::ToLuminance)
   {
     throw InputError("has " + std::to_string(image.view.components) + " values in each voxel, not one");

@@ -35,10 +35,11 @@ Read(const std::string & path, std::optional<Channels> channels, const Image * g
 {
   const FileBeingRead reading(path);
   const bool          isDicom = NamesDicom(path);
-  isDicom ? void() : CheckReadable(path);
+  const bool          isFolder = !isDicom && std::filesystem::is_directory(path);
+  isDicom || isFolder ? void() : CheckReadable(path);
   const auto read = [&]
   {
-    ImageReader * const reader = isDicom ? nullptr : ReaderFor(path);
+    ImageReader * const reader = isDicom ? nullptr : isFolder ? ReadFrameFolder : ReaderFor(path);
     if (!isDicom && reader == nullptr)
     {
       throw InputError("is not a NIfTI, DICOM, MGH, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged");

@@ -97,7 +97,8 @@ SeriesReader::SeriesReader(const std::string & path, const std::filesystem::path
       Split(path, *nifti, voxels * std::clamp(nifti->bitpix / 8, 1, 16), volumesInPiece, m_Pieces.emplace(parent));
     }
   }
-  header = m_Piece = ReadSeries(m_Pieces ? PiecePath(*m_Pieces, 0).string() : path, Channels::ToLuminance);
+  header = m_Piece =
+    ReadSeries(m_Pieces ? PiecePath(*m_Pieces, 0).string() : path, m_Pieces ? Channels::KeepAll : Channels::Keep);
   volumesInPiece = m_Piece.volumes;
   if (m_Pieces)
   {
@@ -112,8 +113,8 @@ SeriesReader::Volume(std::int64_t volume)
   if (const std::int64_t piece = volume / volumesInPiece; piece != m_PieceNumber && m_Pieces)
   {
     m_Piece = {};
-    m_Piece = Naming(m_Path, [&, file = PiecePath(*m_Pieces, piece)]
-                     { return ReadSeries(file.string(), Channels::ToLuminance); });
+    m_Piece =
+      Naming(m_Path, [&, file = PiecePath(*m_Pieces, piece)] { return ReadSeries(file.string(), Channels::KeepAll); });
     m_PieceNumber = piece;
   }
   Image one = m_Piece;

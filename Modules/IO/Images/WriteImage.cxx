@@ -31,7 +31,7 @@ WriterFor(const std::filesystem::path & path)
 
 // What the format cannot hold. Empty if it holds all.
 std::string
-LossIn(ImageWriter * writer, const Image & image)
+LossIn(ImageWriter * writer, bool isOme, const Image & image)
 {
   const PixelType type = image.view.type;
   const bool      hasNoScale = writer == WriteJpeg || writer == WriteBmp;
@@ -43,16 +43,19 @@ LossIn(ImageWriter * writer, const Image & image)
     return "anything but 2-D images of uint8 or, for PNG, uint16";
   }
   const AffineMap & grid = image.view.indexToWorld;
-  const AffineMap   kept = AffineMap::Translation(writer == WriteVtkImage ? grid({}) : Vector{}) *
-                         (hasNoScale ? AffineMap() : AffineMap::Scaling(grid.Scales()));
+  const AffineMap   kept =
+    AffineMap::Translation(writer == WriteVtkImage || (writer == WriteTiff && isOme) ? grid({}) : Vector{}) *
+    (hasNoScale ? AffineMap() : AffineMap::Scaling(grid.Scales()));
   const std::vector<std::pair<bool, std::string>> losses{
-    { isPlain && image.volumes > 1, "a 4-D series" },
+    { isPlain && writer != WriteTiff && image.volumes > 1, "a 4-D series" },
+    { (isPlain || writer == WriteMgh) && writer != WriteTiff && image.kind == PixelKind::Channels, "channels" },
     { (isPlain || writer == WriteMgh) && image.kind >= PixelKind::Vector &&
         (writer != WriteVtkImage || image.view.components > 3),
       "vectors" },
     { writer == WriteMgh && image.kind == PixelKind::Colour, "colours" },
     { writer == WriteJpeg && image.view.components == 4, "transparency" },
     { writer == WriteJpeg && image.meaning.intent == Meaning::Labels, "labels, whose values it would blend" },
+    { writer == WriteTiff && isOme && IsInteger(type) && BytesOf(type) == 8, "64-bit integers" },
     { writer == WriteMetaImage && image.kind == PixelKind::Tensor, "tensors" },
     { writer != WriteNifti && image.kind == PixelKind::Vector && !image.meaning.name.empty(),
       "what the vectors mean, which is " + image.meaning.name },
@@ -82,7 +85,7 @@ CheckImageFormat(const std::string & path, const Image & image)
   {
     throw InputError(path + ": this format needs its extension in lower case");
   }
-  if (const std::string loss = LossIn(writer, image); !loss.empty())
+  if (const std::string loss = LossIn(writer, NamesOmeTiff(path), image); !loss.empty())
   {
     throw InputError(path + ": this format cannot hold " + loss + "; write .nii.gz");
   }

@@ -29,8 +29,8 @@ Distinct(std::vector<double> heights)
 class Slabs
 {
 public:
-  /** Where the scanned slices are not known, the set's own planes stand for them. `usualStep` is for a plane alone. */
-  Slabs(const std::vector<double> & scanned, const std::vector<double> & drawn, double usualStep)
+  /** Where the scanned slices are not known, the set's own planes stand for them. `sliceStep` is for a plane alone. */
+  Slabs(const std::vector<double> & scanned, const std::vector<double> & drawn, std::optional<double> sliceStep)
   {
     const std::vector<double> all = Distinct(scanned);
     const auto                wasScanned = [&](double height)
@@ -40,10 +40,7 @@ public:
     };
     const bool                  isKnown = std::all_of(drawn.begin(), drawn.end(), wasScanned);
     const std::vector<double> & planes = isKnown ? all : drawn;
-    const auto isUneven = [&](double a, double b) { return std::abs((b - a) / (drawn[1] - drawn[0]) - 1) > 0.25; };
-    areGuessed =
-      !isKnown && (drawn.size() < 3 || std::adjacent_find(drawn.begin(), drawn.end(), isUneven) != drawn.end());
-    const auto gap = [&](std::size_t n) // Below plane n.
+    const auto                  gap = [&](std::size_t n) // Below plane n.
     {
       return n > 0 && n < planes.size() && (isKnown || planes[n] - planes[n - 1] <= ThickestSlice)
                ? planes[n] - planes[n - 1]
@@ -55,11 +52,31 @@ public:
       const double beside = std::max(gap(n - 1), gap(n + 1));
       return isKnown || beside == 0 || gap(n) < 1.5 * beside ? gap(n) : 0;
     };
+    // Only a gap that repeats is sure to be one slice.
+    const auto areAlike = [](double a, double b) { return a > 0 && std::abs(a - b) < 4 * PlaneTolerance; };
+    const auto repeats = [&](std::size_t n) { return areAlike(gap(n), gap(n - 1)) || areAlike(gap(n), gap(n + 1)); };
+    std::vector<double> repeated;
+    for (std::size_t n = 1; n < planes.size(); ++n)
+    {
+      repeated.insert(repeated.end(), repeats(n) ? 1 : 0, gap(n));
+    }
+    if (const auto [least, most] = std::minmax_element(repeated.begin(), repeated.end());
+        !repeated.empty() && areAlike(*least, *most))
+    {
+      sliceStep = *least;
+    }
     for (std::size_t n = 0; n < planes.size(); ++n)
     {
-      const double either = std::max(step(n), step(n + 1)) > 0 ? std::max(step(n), step(n + 1)) : usualStep;
-      const double below = step(n) > 0 ? step(n) : either;
-      const double above = step(n + 1) > 0 ? step(n + 1) : either;
+      const double wider = std::max(step(n), step(n + 1));
+      const bool   isShown = wider > 0 && (isKnown || repeats(n) || repeats(n + 1));
+      if (!isShown && !sliceStep)
+      {
+        throw InputError("its contours are too few or too far apart to show how thick they are; give the DICOM series "
+                         "that they were drawn on as --moving, or keep it beside the file");
+      }
+      const double either = isShown ? wider : sliceStep.value_or(0);
+      const double below = isShown && step(n) > 0 ? step(n) : either;
+      const double above = isShown && step(n + 1) > 0 ? step(n + 1) : either;
       m_Slabs[planes[n] + 4 * PlaneTolerance] = { planes[n] - below / 2, planes[n] + above / 2 };
       finestStep = std::min({ finestStep, below, above });
     }
@@ -73,7 +90,6 @@ public:
   }
 
   double finestStep = HUGE_VAL;
-  bool   areGuessed = false;
 
 private:
   std::map<double, std::pair<double, double>> m_Slabs;
@@ -161,7 +177,7 @@ ContourStacks::ContourStacks(const StructureFile & file, const Image * grid)
     toAxes = AffineMap::Scaling(grid->view.indexToWorld.Scales()) * grid->view.indexToWorld.Inverse();
     heights = HeightsAlong(toAxes, file.rois);
   }
-  const double usualStep = heights ? grid->view.indexToWorld.Scales()[2] : file.usualStep;
+  const std::optional<double> sliceStep = heights ? grid->view.indexToWorld.Scales()[2] : file.sliceStep;
   isOnGrid = heights.has_value();
   toAxes = isOnGrid ? toAxes : AxesOfContours(file.rois).Transposed();
   heights = isOnGrid ? heights : HeightsAlong(toAxes, file.rois);
@@ -173,9 +189,8 @@ ContourStacks::ContourStacks(const StructureFile & file, const Image * grid)
   std::vector<double> scanned(file.planes.size());
   std::transform(file.planes.begin(), file.planes.end(), scanned.begin(), heightOf);
   std::transform(file.otherPlanes.begin(), file.otherPlanes.end(), std::back_inserter(*heights), heightOf);
-  const Slabs slabs(scanned, Distinct(*heights), usualStep);
-  finestStep = heights->empty() ? usualStep : slabs.finestStep;
-  areSlabsGuessed = slabs.areGuessed;
+  const Slabs slabs(scanned, Distinct(*heights), sliceStep);
+  finestStep = heights->empty() ? sliceStep.value_or(1) : slabs.finestStep;
   for (const Roi & roi : file.rois)
   {
     ofRois.push_back(StackOf(roi, toAxes, slabs));

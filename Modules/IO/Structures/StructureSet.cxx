@@ -264,6 +264,7 @@ ReadStructureSet(const DicomFile & file, const Image * image)
   source->drawnOn = images.listed;
   read.grid.dicom = source;
   read.planes = ScannedPlanes(file, read.grid.frameOfReference, images, image);
+  read.sliceStep = image != nullptr ? std::optional(image->view.indexToWorld.Scales()[2]) : std::nullopt;
   return read;
 }
 

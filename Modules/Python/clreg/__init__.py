@@ -7,7 +7,8 @@ kind. A path gives a SimpleITK image. The functions and their options are named 
 from . import _core
 from ._batch import batch
 from ._call import RegistrationError, devices, run
-from ._commands import correct_bias, crop_resize, detect, equalize, gicov, histogram, match, math
+from ._cells import Tracks, detect, track
+from ._commands import correct_bias, crop_resize, equalize, gicov, histogram, match, math
 from ._core import DeviceError, InputError
 from ._evaluate import Evaluation, evaluate
 from ._filters import dilate, erode, pyramid, smooth
@@ -25,6 +26,7 @@ __all__ = [
     "RegistrationError",
     "Result",
     "SeriesResult",
+    "Tracks",
     "apply",
     "batch",
     "convert",
@@ -51,4 +53,5 @@ __all__ = [
     "series",
     "smooth",
     "template",
+    "track",
 ]

@@ -17,6 +17,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._images import AnyImage, Spacing, grid_of, is_array, is_itk, is_path, to_core, untensored
+from ._pyramids import pyramid_at
 from ._transforms import AnyTransform, flattened
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -102,6 +103,7 @@ class Call:
     """Each method takes an input and its role, and returns the name that an option then gives it by."""
 
     def __init__(self, where: Mapping[str, Any], *inputs: object) -> None:
+        self.where = where
         device = where.get("device")
         self.spacing: Spacing = where.get("spacing")
         steps = None if self.spacing is None else ",".join(repr(float(step)) for step in np.ravel(self.spacing))
@@ -139,7 +141,10 @@ class Call:
         if like and is_array(image):
             return str(self.image(image, role, like=like))
         name = self._name(image, role)
-        if not is_path(image):
+        if pyramid := pyramid_at(image, self.spacing):
+            self.context.protect(name)
+            self.context.add_image(name, pyramid.header())
+        elif not is_path(image):
             with _naming(name):
                 self.context.add_image(name, grid_of(image, self._spacing_or(spacing)))
         return name

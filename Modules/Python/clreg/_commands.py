@@ -140,19 +140,3 @@ def gicov(
     scores, best = call.run("gicov", image=call.image(image), radii=radii, rodinia=rodinia).images
     kind = kind_of(image)
     return (from_core(scores, kind), from_core(best, kind)) if radius_output else from_core(scores, kind)
-
-
-def detect(
-    image: AnyImage,
-    *,
-    radii: Sequence[float] | None = None,
-    polarity: str = "any",
-    threshold: float | None = None,
-    rodinia: bool = False,
-    **where: Unpack[Where],
-) -> NDArray[np.float64]:
-    """Finds round cells: rows of x, y[, z], radius and score in physical units, strongest first."""
-    call = Call(where)
-    name = str(call.image(image))
-    cells = call.run("detect", image=name, radii=radii, polarity=polarity, threshold=threshold, rodinia=rodinia).rows
-    return np.array(cells) if cells else np.zeros((0, call.context.read_grid(name).dimension + 2))

@@ -79,6 +79,7 @@ def series(
     transform: str = "rigid",
     reference: int | AnyImage = "mean",
     slices: bool = False,
+    channel: int | None = None,
     bvec: Any = None,  # noqa: ANN401
     bval: Any = None,  # noqa: ANN401
     interpolation: str = "auto",
@@ -89,13 +90,17 @@ def series(
     check: bool = True,
     **where: Unpack[Where],
 ) -> SeriesResult:
-    """Corrects the motion in a 4-D series or, with `slices`, a stack of frames. `output` is a folder for the files."""
+    """Corrects the motion in a 4-D series, a folder of frames or, with `slices`, a stack of them.
+
+    With `reference="previous"` it aligns serial sections. `output` is a folder for the files.
+    """
     call = Call(where, series, reference, bvec, bval)
     options: dict[str, Any] = {
         "series": call.image(series, "series"),
         "reference": str(reference) if isinstance(reference, int | np.integer) else call.image(reference, "reference"),
         "bvec": call.rows(bvec, "bvec"),
         "bval": call.rows(bval, "bval"),
+        "channel": channel,
         "interpolation": interpolation,
         "default": default,
         "type": type,

@@ -4,16 +4,28 @@ import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
-from ._call import AnyPath, Call, Where, checked, warn
+from ._call import AnyPath, Call, Where, checked, given, warn
 from ._images import AnyImage, Kind, Spacing, from_core, is_path, kind_of
 from ._keeping import picture_of, png_of
+from ._large import fitting_level, is_fitted_on_a_level, refine_on_finer_levels
+from ._pyramids import Pyramid, pyramid_at
 from ._transforms import AnyTransform, stock_transform
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+# The blocks would not heed these.
+_AGAINST_REFINING = {
+    *("fixed_mask", "moving_mask", "rigid_mask", "axis", "channel", "guide_points", "guide_labels"),
+    *("plan", "parameters"),
+}
 
 
 class Options(Where, total=False):
@@ -155,6 +167,8 @@ def register(
     moving_spacing: Spacing = None,
     progress: Callable[[float], object] | None = None,
     check: bool = True,
+    refine: int = 0,
+    client: "Client | None" = None,
     **options: Unpack[Options],
 ) -> Result:
     """Aligns `moving` to `fixed`.
@@ -162,11 +176,19 @@ def register(
     `progress` gets the share of the work that is done, and may raise to stop it. A failed verdict raises
     RegistrationError, unless `check` is false; lesser signs of failure are warnings.
     `moving_spacing` is for an array whose spacing is not the fixed one's.
+
+    OME-Zarr and pyramidal TIFF are fitted on their finest level that fits in memory, on which `warped` then lies.
+    `refine` corrects the deformation on that many finer levels, block by block, on the Dask `client` if there is one.
     """
     where, named = split_options(options)
     call = Call(where, fixed, moving, *named.values())
+    pyramids = {}
     for side, image in (("fixed", fixed), ("moving", moving)):
         named[side] = call.image(image, side, spacing=moving_spacing if side == "moving" else None)
+        pyramids[side] = pyramid = pyramid_at(image, call.spacing)
+        if pyramid and is_fitted_on_a_level(pyramid, refine):
+            call.context.protect(pyramid.name)
+            call.context.add_image(pyramid.name, fitting_level(call, pyramid, client))
         for key in (f"{side}_mask", f"{side}_labels"):
             named[key] = call.image(named.get(key), key, like=named[side])
         named[f"{side}_points"] = call.rows(named.get(f"{side}_points"), f"{side}_points")
@@ -182,9 +204,29 @@ def register(
         call.context.add_text("plan", json.dumps(plan))
     named["plan"] = "plan" if isinstance(plan, Mapping) else plan and os.fspath(plan)
 
-    def report_progress(share: float) -> None:
-        if progress:
-            progress(share)
+    def progress_over(first: float, last: float) -> Callable[[float], None] | None:
+        def tell(share: float) -> None:
+            if progress:
+                progress(first + share * (last - first))
 
-    context = call.run("register", report_progress if progress else None, no_html=True, **named)
-    return checked(Result(context, kind_of(moving)), context, check)
+        return tell if progress else None
+
+    if refine < 0 or (refine > 0 and (pyramids["fixed"] is None or set(given(named)) & _AGAINST_REFINING)):
+        cause = f"needs a fixed image that is a pyramid, and takes none of {', '.join(sorted(_AGAINST_REFINING))}"
+        raise _core.InputError(f"refine: {cause if refine > 0 else 'must be 0 or more'}")
+    if refine > 0 and str(named.get("transform", "bspline")).lower() != "bspline":
+        raise _core.InputError("refine: deforms the image, so the transform must be bspline")
+    context = call.run("register", progress_over(0, 0.1 if refine else 1), no_html=True, **named)
+    result = Result(context, kind_of(moving))
+    if refine > 0 and not context.has_failed_verdict:
+        pair = [one or Pyramid.of(named[side], context.read_series(named[side])) for side, one in pyramids.items()]
+        method = given({key: named.get(key) for key in ("metric", "quality", "smoothness")})
+        chain, levels = refine_on_finer_levels(call, pair, refine, method, client, progress_over(0.1, 1))
+        # A plan that moves nothing judges the refined transform, and warps through it.
+        context.add_transform("refined", chain)
+        context.add_text("plan", json.dumps({"stages": [{"model": "translation", "dropped": True}]}))
+        judged = {key: value for key, value in named.items() if key not in (*method, "transform", "grid_spacing")}
+        call.run("register", None, no_html=True, **judged | {"initial": "refined", "plan": "plan"})
+        first, result = result.report, Result(context, kind_of(moving))
+        result.report |= {key: first[key] for key in ("transform", "plan", "metric", "stages")} | {"refined": levels}
+    return checked(result, context, check)

@@ -4,15 +4,21 @@
 """
 
 import importlib
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
 from ._call import AnyPath, Call, Where, path_of
+from ._cluster import Progress
 from ._images import AnyImage, Spacing, from_core, is_array, is_tensor, kind_of
+from ._large import apply_in_blocks
+from ._pyramids import Pyramid, names_zarr, pyramid_at
 from ._transforms import AnyTransform, stock_transform
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 class Files(Where, total=False):
@@ -52,11 +58,17 @@ def apply(
     reorient: str | None = None,
     to: str | None = None,
     reference_spacing: Spacing = None,
+    client: "Client | None" = None,
+    progress: Progress = None,
     **options: Unpack[Files],
 ) -> AnyImage:
     """Resamples an image, or a 4-D series, onto the reference's grid.
 
     Structures that go to an `output` of .dcm or .seg.nrrd may overlap, so for those it returns None.
+
+    OME-Zarr and pyramidal TIFF are resampled in blocks, on the Dask `client` if there is one. An `output` of .ome.zarr
+    or .ome.tif is then a pyramid, a second call goes on where the first was stopped, and a result of over 256 MB is not
+    returned. `progress` gets the share that is done, in place of a bar on the terminal.
     """
     call, named = _start(options, transform, image, reference)
     like = "" if reference_spacing is not None else _registered_grid(transform, 0, call.spacing)
@@ -70,6 +82,12 @@ def apply(
         reorient = "tensors"
     named["image"] = call.image(image, has_vectors=has_vectors, like=_registered_grid(transform, 1, call.spacing))
     named |= {"interpolation": interpolation, "default": default, "type": type, "reorient": reorient, "to": to}
+    source = pyramid_at(image, call.spacing)
+    if source is None and names_zarr(named["output"]):
+        source = Pyramid.of(named["image"], call.context.read_series(named["image"]))
+    if source is not None:
+        result = apply_in_blocks(call, source, named, client, progress)
+        return None if result is None else from_core(result, kind_of(image))
     done = call.run("apply", **named)
     return from_core(done.images[0], kind_of(image)) if done.images else None
 

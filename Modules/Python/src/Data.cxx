@@ -138,10 +138,23 @@ BindData(nb::module_ & module)
       [](Image & image, bool areLabels) { image.meaning.intent = areLabels ? Meaning::Labels : Meaning::None; })
     .def_rw("space_code", &Image::spaceCode)
     .def_prop_ro("is_colour", [](const Image & image) { return image.kind == PixelKind::Colour; })
+    .def_prop_rw(
+      "has_channels", [](const Image & image) { return image.kind == PixelKind::Channels; },
+      [](Image & image, bool hasChannels) { image.kind = hasChannels ? PixelKind::Channels : image.kind; })
     .def_rw("volume_spacing", &Image::volumeSpacing)
     .def_prop_ro("size", [](const Image & image) { return image.view.region.size; })
     .def_prop_ro("rows", [](const Image & image) { return image.view.indexToWorld.rows; })
     .def_prop_ro("is_vector", [](const Image & image) { return image.kind != PixelKind::Scalar; });
+
+  module.def("flattened", Flattened).def("holds_labels", HoldsLabels, Unlocked());
+  module.def(
+    "fitted",
+    [](const Image & image)
+    {
+      return image.kind == PixelKind::Channels ? Blended(image, EvenWeightsOf(image))
+                                               : WithChannels(image, Channels::ToLuminance);
+    },
+    Unlocked());
 
   nb::class_<StoredTransform>(module, "Transform")
     .def(nb::new_(
@@ -155,6 +168,8 @@ BindData(nb::module_ & module)
     .def("add_spline", AddSpline)
     .def("add_field", [](StoredTransform & transform, const Image & field, const std::string & name)
          { transform.chain.push_back(FieldTransform(field, name).chain.front()); })
+    .def("add", [](StoredTransform & transform, const StoredTransform & next)
+         { transform.chain.insert(transform.chain.end(), next.chain.begin(), next.chain.end()); })
     .def("steps", StepsOf, nb::rv_policy::reference);
 }
 } // namespace clreg::python

@@ -1,6 +1,7 @@
 #include "Bindings.h"
 #include "Workflow/Cohort.h"
 #include "Workflow/Commands.h"
+#include "Workflow/Defaults.h"
 #include "Workflow/PairRegistration.h"
 
 #include <mutex>
@@ -121,6 +122,19 @@ BindContext(nb::module_ & module)
       [](Context & context, const std::vector<std::string> & names, int dimension)
       { return context.ReadTransforms(names, dimension); },
       Unlocked())
+    .def(
+      "read_series",
+      [](Context & context, const std::string & name) { return context.ReadImage(name, Channels::Keep, true); },
+      Unlocked())
+    .def("protect", &Context::Protect)
+    .def(
+      "save_image",
+      [](Context & context, const Image & image, const std::string & path)
+      {
+        context.Make(image, path);
+        context.Save();
+      },
+      Unlocked())
     .def("run", Run, nb::arg("command"), nb::arg("options"), nb::arg("progress").none())
     .def_rw("bases", &Context::bases)
     .def_rw("overwrites", &Context::overwrites)
@@ -128,6 +142,7 @@ BindContext(nb::module_ & module)
     .def_prop_ro("warnings", WarningsOf)
     .def_ro("images", &Context::madeImages, nb::rv_policy::copy)
     .def_ro("rows", &Context::madeRows)
+    .def_ro("columns", &Context::madeColumns)
     .def_ro("transforms", &Context::madeTransforms, nb::rv_policy::copy)
     .def_ro("registration", &Context::madeRegistration)
     .def_ro("report", &Context::madeReport);
@@ -148,6 +163,7 @@ BindWorkflow(nb::module_ & module)
     .def_ro("after", &PlanePictures::after);
   nb::class_<PairRegistration>(module, "Registration")
     .def_ro("warped", &PairRegistration::warped)
+    .def_prop_ro("is_good", [](const PairRegistration & pair) { return pair.result.report.verdict == Verdict::Good; })
     .def_prop_ro("moving", [](const PairRegistration & pair) { return pair.images.at(pair.options.moving); })
     .def_prop_ro("transform",
                  [](const PairRegistration & pair) {
@@ -166,6 +182,9 @@ BindWorkflow(nb::module_ & module)
       },
       Unlocked());
   BindContext(module);
+  module.def(
+    "background_of",
+    [](const Context & context, const Image & image) { return BackgroundFor(context.execution, image); }, Unlocked());
   module.def("save_bare_result", SaveBareResult, Unlocked());
   module.def(
     "planes_of", [](const Image & image) { return DrawPlanes(1, image, image, image, {}); }, Unlocked());

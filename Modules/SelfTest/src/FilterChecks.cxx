@@ -121,9 +121,8 @@ Roundness(const Execution & execution)
   const FloatImage    image = Specimen();
   const GICOVSettings rings{ std::array{ 2.0, 3.0 } };
   Canvas              scores;
-  std::vector<Cell>   cells;
   ScoreRoundness(execution, image.View(), scores.Out(), Canvas().Out(), rings);
-  DetectCells(execution, image.View(), { rings, Polarity::Any, 0.01 }, cells);
+  const std::vector<Cell> cells = DetectCells(execution, { image.View() }, { rings, Polarity::Any, 0.01 }).ofFrames[0];
   return Balanced({ scores.values, { cells.empty() ? 0 : static_cast<float>(cells.front().score) } });
 }
 

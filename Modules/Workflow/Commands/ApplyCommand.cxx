@@ -1,9 +1,9 @@
 #include "Commands/ApplyOutputs.h"
 #include "Structures/Carry.h"
 #include "Transform/Condense.h"
-#include "Warping/Defaults.h"
 #include "Warping/Losses.h"
 #include "Warping/Reorient.h"
+#include "Workflow/Defaults.h"
 #include "clregErrors.h"
 
 #include <cstring>
@@ -109,8 +109,7 @@ Apply(Context & context, const ApplyValues & values)
   if (!chain.empty() && grid.dimension == 3 && !values.warp.interpolation && image.meaning.intent == Meaning::Labels &&
       context.images.count(values.input) == 0 && NamesStructures(values.input))
   {
-    StructureFile set = ReadStructureFile(values.input, values.images.moving.empty() ? nullptr : &ofContours);
-    set.usualStep = ofContours.view.indexToWorld.Scales()[2];
+    const StructureFile set = ReadStructureFile(values.input, values.images.moving.empty() ? nullptr : &ofContours);
     if (!set.hasVoxels)
     {
       const StructureFile carried =

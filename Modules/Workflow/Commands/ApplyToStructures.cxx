@@ -2,7 +2,7 @@
 #include "Compute/Text.h"
 #include "IO/Paths.h"
 #include "Structures/Carry.h"
-#include "Warping/Defaults.h"
+#include "Workflow/Defaults.h"
 #include "Workflow/Outputs.h"
 
 #include <cmath>
@@ -100,7 +100,6 @@ ApplyToStructures(Context & context, const ApplyValues & values)
   {
     return false;
   }
-  source->usualStep = own.value_or(reference).view.indexToWorld.Scales()[2];
   const StructureFormat format = isForSlicer ? StructureFormat::Slicer
                                              : values.format.value_or(source->format == StructureFormat::Segmentation
                                                                         ? source->format

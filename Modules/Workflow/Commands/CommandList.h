@@ -68,6 +68,10 @@ CropCommands();
 
 std::vector<Command>
 DetectionCommands();
+
+std::vector<Command>
+TrackCommands();
+
 std::vector<Command>
 DeviceCommands();
 } // namespace clreg

@@ -20,8 +20,9 @@ std::vector<Command>
 Commands()
 {
   std::vector<Command> all;
-  for (const auto group : { RegisterCommands, SeriesCommands, TemplateCommands, SegmentCommands, TransformCommands,
-                            IntensityCommands, BiasCommands, CropCommands, DetectionCommands, DeviceCommands })
+  for (const auto group :
+       { RegisterCommands, SeriesCommands, TemplateCommands, SegmentCommands, TransformCommands, IntensityCommands,
+         BiasCommands, CropCommands, DetectionCommands, TrackCommands, DeviceCommands })
   {
     const std::vector<Command> some = group();
     all.insert(all.end(), some.begin(), some.end());

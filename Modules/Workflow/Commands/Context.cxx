@@ -174,21 +174,25 @@ Context::SaveText(const std::string & path, const std::function<void(std::ostrea
                     [&](const fs::path & scratch) { WriteText(scratch / fs::path(path).filename(), text.str()); });
 }
 
-void
-Context::SaveRows(const std::string & path, const std::string & header, int digits) const
+std::string
+Context::RowsAsCsv(int digits) const
 {
-  SaveText(path,
-           [&](std::ostream & text)
-           {
-             text << std::setprecision(digits) << header << '\n';
-             for (const std::vector<double> & row : madeRows)
-             {
-               for (const double & value : row)
-               {
-                 text << value << (&value == &row.back() ? '\n' : ',');
-               }
-             }
-           });
+  std::ostringstream text;
+  text << std::setprecision(digits) << Joined(madeColumns, ",") << '\n';
+  for (const std::vector<double> & row : madeRows)
+  {
+    for (const double & value : row)
+    {
+      text << value << (&value == &row.back() ? '\n' : ',');
+    }
+  }
+  return text.str();
+}
+
+void
+Context::SaveRows(const std::string & path, int digits) const
+{
+  SaveText(path, [&](std::ostream & text) { text << RowsAsCsv(digits); });
 }
 
 void

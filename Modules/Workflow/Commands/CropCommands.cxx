@@ -3,8 +3,8 @@
 #include "Compute/Text.h"
 #include "IO/Paths.h"
 #include "IO/PointList.h"
-#include "Warping/Defaults.h"
 #include "Warping/Losses.h"
+#include "Workflow/Defaults.h"
 #include "clregCrop.h"
 
 #include <fstream>

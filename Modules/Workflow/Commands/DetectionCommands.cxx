@@ -1,4 +1,5 @@
 #include "Commands/CommandList.h"
+#include "Commands/DetectionOptions.h"
 #include "Commands/Overlay.h"
 #include "clregErrors.h"
 
@@ -6,32 +7,11 @@ namespace clreg
 {
 namespace
 {
-struct DetectionValues : FilterFiles
+struct DetectionValues
+  : FilterFiles
+  , DetectionOptions
 {
-  bool              hasFrames = false;
-  DetectionSettings settings;
-
-  std::vector<Option>
-  WithRings(std::vector<Option> others, const std::string & outputHelp)
-  {
-    others.insert(
-      others.begin(),
-      { Value<std::array<double, 2>>("--radii", settings.gicov.radii,
-                                     "The smallest and largest, in physical units. Default: 8 and 20 pixels"),
-        Value<bool>("--rodinia", settings.gicov.isRodinia, "Reproduce Rodinia's leukocyte benchmark") });
-    return With(others, outputHelp);
-  }
 };
-
-ImageView
-FrameOf(const Image & stack, std::int64_t frame)
-{
-  ImageView view = stack.View();
-  view.region.start[2] = frame;
-  view.region.size[2] = 1;
-  view.pixels = static_cast<const char *>(view.pixels) + frame * view.Bytes();
-  return view;
-}
 
 void
 GICOV(Context & context, const DetectionValues & values)
@@ -50,34 +30,52 @@ Detect(Context & context, const DetectionValues & values)
 {
   const bool hasFile = !values.output.empty() && !IsStandardOutput(values.output);
   CheckOutputs(context, values, hasFile ? values.output : "");
-  const Image image = context.ReadImage(values.image);
-  const Image overlay = values.secondOutput.empty() ? Image() : context.Make(CanvasFor(image), values.secondOutput);
+  const SeriesInput input(context, values.image,
+                          values.hasFrames ? SeriesInput::Stack::IsFrames : SeriesInput::Stack::IsOneVolume,
+                          values.channel);
+  const bool        hasFrames = values.hasFrames || input.names.size() > 1;
+  // The slices of a stack keep their places in it.
+  const Image whole = input.ofStack ? input.FittedStack() : input.Fitted(0);
+  const Image overlay = values.secondOutput.empty() ? Image() : context.Make(CanvasFor(whole), values.secondOutput);
+  std::vector<Image>     frames;
+  std::vector<ImageView> views;
+  for (std::size_t n = 0; n < input.names.size(); ++n)
+  {
+    ImageView & view = views.emplace_back(frames.emplace_back(input.Fitted(n)).View());
+    view.indexToWorld = input.ofStack
+                          ? whole.view.indexToWorld * AffineMap::Translation({ 0, 0, static_cast<double>(n) })
+                          : view.indexToWorld;
+  }
 
   context.execution.caller = "CLCellDetectionFilter";
+  const Detections  found = DetectCells(context.execution, views, values.settings);
   std::vector<Cell> all;
-  for (std::int64_t frame = 0; frame < (values.hasFrames ? image.view.region.size[2] : 1); ++frame)
+  for (std::size_t frame = 0; frame < frames.size(); ++frame)
   {
-    std::vector<Cell> cells;
-    DetectCells(context.execution, values.hasFrames ? FrameOf(image, frame) : image.View(), values.settings, cells);
-    for (const Cell & cell : cells)
+    for (const Cell & cell : found.ofFrames[frame])
     {
       std::vector<double> & row =
-        context.madeRows.emplace_back(cell.centre.begin(), cell.centre.begin() + image.dimension);
+        context.madeRows.emplace_back(cell.centre.begin(), cell.centre.begin() + whole.dimension);
       row.insert(row.end(), { cell.radius, cell.score, static_cast<double>(frame) });
-      row.resize(image.dimension + (values.hasFrames ? 3 : 2));
+      row.resize(whole.dimension + (hasFrames ? 3 : 2));
       all.push_back(cell);
     }
   }
   if (overlay.pixels)
   {
-    DrawCells(image, all, overlay);
+    DrawCells(whole, input.ofStack ? all : found.ofFrames[0], overlay);
   }
   context.Save();
-  context.SaveRows(
-    values.output,
-    std::string(image.dimension == 3 ? "x,y,z" : "x,y") + ",radius,score" + (values.hasFrames ? ",frame" : ""), 9);
-  Tell(context.onSummary,
-       hasFile ? "Found " + std::to_string(all.size()) + (all.size() == 1 ? " cell\n" : " cells\n") : "");
+  context.madeColumns = { "x", "y", "z", "radius", "score", "frame" };
+  context.madeColumns.resize(hasFrames ? 6 : 5);
+  context.madeColumns.erase(context.madeColumns.begin() + whole.dimension, context.madeColumns.begin() + 3);
+  context.SaveRows(values.output, 9);
+  context.Warn(found.isTextured ? TexturedWarning : "");
+  const std::string summary = all.empty()
+                                ? "Found no cell; if there are some, give their --radii or a lower --threshold"
+                                : "Found " + std::to_string(all.size()) + (all.size() == 1 ? " cell" : " cells") +
+                                    ", at radii from " + RadiiText(found.radii);
+  Tell(context.onSummary, hasFile ? summary + '\n' : "");
 }
 } // namespace
 
@@ -86,22 +84,17 @@ DetectionCommands()
 {
   const auto ofGICOV = [](DetectionValues & values)
   {
-    return values.WithRings(
-      { Value<std::string>("--radius-output", values.secondOutput, "Also write the radius that gave each score") },
-      "The image to write");
+    std::vector options = values.OfRings("8 and 20 pixels");
+    options.push_back(
+      Value<std::string>("--radius-output", values.secondOutput, "Also write the radius that gave each score"));
+    return values.With(options);
   };
   const auto ofDetect = [](DetectionValues & values)
   {
-    const Names<Polarity> polarities{ { "bright", Polarity::Bright },
-                                      { "dark", Polarity::Dark },
-                                      { "any", Polarity::Any } };
-    return values.WithRings(
-      { Choice("--polarity", polarities, values.settings.polarity, "Default: any"),
-        Value<double>("--threshold", values.settings.threshold,
-                      "On the score's magnitude. Default: 1.2, or 3.24 with --rodinia"),
-        Value<std::string>("--overlay", values.secondOutput, "Also write a picture of the cells on the image"),
-        Value<bool>("--frames", values.hasFrames, "Take each slice as a frame of its own") },
-      "The CSV file to write, or - for standard output");
+    std::vector options = values.OfCells("Take each slice as a frame of its own");
+    options.push_back(
+      Value<std::string>("--overlay", values.secondOutput, "Also write a picture of the cells on the image"));
+    return values.With(options, "The CSV file to write, or - for standard output");
   };
   return { Declare("gicov", "Score each pixel as the centre of a round object", ofGICOV, GICOV),
            Declare("detect", "Find round cells", ofDetect, Detect) };

@@ -82,7 +82,8 @@ Histogram(Context & context, const HistogramValues & values)
   };
   context.execution.caller = "CLImageToHistogramFilter";
   TakeCensus(context.execution, { image }, input.mask, image.region, tabulate);
-  context.SaveRows(context.onOutput ? "-" : "", "lower,upper,count", 15);
+  context.madeColumns = { "lower", "upper", "count" };
+  context.SaveRows(context.onOutput ? "-" : "", 15);
 }
 
 void

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "Commands/CommandList.h"
-#include "Warping/Defaults.h"
+#include "Workflow/Defaults.h"
 #include "clregErrors.h"
 #include "clregMask.h"
 

@@ -9,6 +9,21 @@ namespace
 {
 using Colour = std::array<std::uint8_t, 3>;
 
+float
+Quantile(std::vector<float> values, double share)
+{
+  values.erase(std::remove_if(values.begin(), values.end(), [](float value) { return !std::isfinite(value); }),
+               values.end());
+  if (values.empty())
+  {
+    return 0;
+  }
+  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+} // namespace
+
 std::vector<float>
 Projected(const Image & image)
 {
@@ -24,21 +39,6 @@ Projected(const Image & image)
   }
   return highest;
 }
-
-float
-Quantile(std::vector<float> values, double share)
-{
-  values.erase(std::remove_if(values.begin(), values.end(), [](float value) { return !std::isfinite(value); }),
-               values.end());
-  if (values.empty())
-  {
-    return 0;
-  }
-  const auto place = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
-}
-} // namespace
 
 Image
 CanvasFor(const Image & image)

@@ -5,6 +5,10 @@
 
 namespace clreg
 {
+/** The highest values along z. */
+std::vector<float>
+Projected(const Image & image);
+
 /** A blank 2-D colour picture, with a pixel for each column of the image. */
 Image
 CanvasFor(const Image & image);

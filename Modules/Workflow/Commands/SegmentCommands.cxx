@@ -3,7 +3,7 @@
 #include "Compute/Text.h"
 #include "Group/GroupFolder.h"
 #include "IO/Outputs.h"
-#include "Warping/Defaults.h"
+#include "Workflow/Defaults.h"
 #include "clregSegment.h"
 
 namespace clreg

@@ -1,12 +1,12 @@
 #include "Commands/CommandList.h"
 #include "Compute/Text.h"
-#include "Group/GroupFolder.h"
+#include "Group/SeriesInput.h"
+#include "IO/FrameFolder.h"
 #include "IO/GradientTable.h"
 #include "IO/Outputs.h"
 #include "IO/Paths.h"
-#include "IO/SeriesFile.h"
-#include "Warping/Defaults.h"
 #include "Warping/Losses.h"
+#include "Workflow/Defaults.h"
 #include "clregSeries.h"
 
 namespace clreg
@@ -14,6 +14,7 @@ namespace clreg
 namespace
 {
 constexpr const char * CorrectedName = "corrected.nii.gz";
+constexpr const char * PicturesName = "corrected.ome.tif";
 constexpr const char * MotionName = "motion.tsv";
 constexpr const char * MaskName = "mask.nii.gz";
 constexpr const char * DirectionsName = "rotated.bvec";
@@ -21,24 +22,45 @@ constexpr double       HeadRadius = 50; // In millimetres, as Power et al. (2012
 
 struct SeriesValues : GroupValues
 {
-  std::string   series;
-  std::string   reference = "mean";
-  std::string   bvec;
-  std::string   bval;
-  bool          takesSlices = false;
-  TransformKind transform = TransformKind::Rigid;
-  WarpOptions   warp;
+  std::string        series;
+  std::string        reference = "mean";
+  std::string        bvec;
+  std::string        bval;
+  bool               takesSlices = false;
+  TransformKind      transform = TransformKind::Rigid;
+  WarpOptions        warp;
+  std::optional<int> channel;
+
+  bool
+  AreSections() const
+  {
+    return Lowercase(reference) == "previous";
+  }
 };
 
-// The slices of a stack as a series of 2-D images, in the same memory.
-Image
-AsFrames(Image stack)
+SeriesInput
+InputOf(Context & context, const SeriesValues & values, const std::filesystem::path & scratchParent)
 {
-  stack.volumes = stack.view.region.size[2];
-  stack.dimension = 2;
-  stack.view.region.size[2] = 1;
-  stack.view.indexToWorld = FrameGridOf(stack.view.indexToWorld);
-  return stack;
+  const std::string & name = values.series;
+  context.CheckOutput(values.folder.empty() ? "" : values.folder + '/' + CorrectedName, { name });
+  if (values.AreSections() && context.images.count(name) == 0 && NamesFrames(name))
+  {
+    return SeriesInput::OfSections(context, name, values.channel);
+  }
+  const bool  takesSlices = values.takesSlices || values.AreSections();
+  SeriesInput input(context, name, takesSlices ? SeriesInput::Stack::IsFrames : SeriesInput::Stack::IsOneVolume,
+                    values.channel, scratchParent);
+  if (input.names.size() < 2)
+  {
+    throw InputError(name + (takesSlices
+                               ? ": has one slice, so it is no series"
+                               : ": is one image, not a 4-D series; for a stack of 2-D frames, use --slices"));
+  }
+  if (values.takesSlices && input.header.dimension == 3)
+  {
+    throw InputError(name + ": is a series of volumes already; leave out --slices");
+  }
+  return input;
 }
 
 std::string
@@ -87,40 +109,38 @@ public:
     , m_Values(values)
     , m_Parent(values.folder.empty() ? std::filesystem::temp_directory_path()
                                      : NearestExisting(std::filesystem::absolute(values.folder)))
+    , m_Input(InputOf(context, values, m_Parent))
+    , m_Group(m_Input.Group())
   {
-    context.CheckOutput(values.folder.empty() ? "" : values.folder + '/' + CorrectedName, { values.series });
-    context.Protect(values.series);
-    Open();
-    const auto count = static_cast<std::size_t>(m_Reader->header.volumes);
-    m_Group = { m_Reader->header.dimension, {}, [this](std::size_t n) {
-                 return Held(m_Reader->Volume(static_cast<std::int64_t>(n)));
-               } };
-    for (std::size_t n = 0; n < count; ++n)
-    {
-      m_Group.names.push_back((values.takesSlices ? "slice " : "volume ") + std::to_string(n));
-    }
-    Image first = m_Reader->header.pixels ? m_Reader->header : m_Reader->Volume(0);
+    const std::size_t count = m_Group.names.size();
+    Image             first = m_Input.header.pixels ? m_Input.header : m_Input.Volume(0);
     m_Settings = {
       values.transform,  {}, {}, {}, InterpolationFor(first, values.warp.interpolation), values.warp.outside,
       context.onProgress
     };
+    m_Settings.readWhole = [this](std::size_t n) { return Held(m_Input.Volume(n)); };
     m_Settings.bValues =
       values.bval.empty() ? std::vector<double>() : BValuesIn(Table(values.bval), count, values.bval);
     m_Directions = values.bvec.empty() ? std::vector<Vector>() : BVectorsIn(Table(values.bvec), count, values.bvec);
     ChooseReference();
-    m_Corrected.view.type = values.warp.type.value_or(m_Reader->header.view.type);
+    m_Corrected.view.type = values.warp.type.value_or(m_Input.header.view.type);
     CheckOutside(m_Settings.outside.value_or(0), m_Corrected.view.type);
   }
 
   void
   Correct()
   {
-    const std::int64_t count = m_Reader->header.volumes;
-    GroupFolder   folder(m_Context, "series", m_Values, { CorrectedName, MotionName, MaskName, DirectionsName }, count);
-    const Scratch scratch(m_Parent);
-    SeriesWriter  writer(scratch.path / CorrectedName, count, m_Values.series, m_Context.execution.threads);
-    const bool    isKept = m_Values.folder.empty() || m_Values.takesSlices || m_Context.keepsResults;
-    const auto    fitting = static_cast<std::int64_t>(HostMemoryForImages() / 3 / m_Corrected.view.Bytes());
+    const std::int64_t count = m_Input.header.volumes;
+    GroupFolder        folder(m_Context, "series", m_Values,
+                              { CorrectedName, PicturesName, MotionName, MaskName, DirectionsName }, count);
+    const Scratch      scratch(m_Parent);
+    SeriesWriter       writer(scratch.path / CorrectedName, count, m_Values.series, m_Context.execution.threads);
+    // A microscopist's programs read TIFF, which holds any grid that a picture has.
+    const bool areFrames = m_Input.header.dimension == 2 || m_Input.header.view.components > 1;
+    const bool hasPictures =
+      !m_Corrected.isPlaced && m_Context.images.count(m_Values.series) == 0 && BytesOf(m_Corrected.view.type) < 8;
+    const bool         isKept = m_Values.folder.empty() || areFrames || hasPictures || m_Context.keepsResults;
+    const auto         fitting = static_cast<std::int64_t>(HostMemoryForImages() / 3 / m_Corrected.view.Bytes());
     const std::int64_t inPiece = isKept ? count : std::clamp<std::int64_t>(fitting, 1, count);
     const auto         placeOf = [&](std::size_t volume)
     {
@@ -133,7 +153,7 @@ public:
         }
         m_Corrected.volumes = std::min(inPiece, count - n);
         m_Corrected.pixels = {};
-        m_Corrected = m_Corrected.Blank(m_Corrected.view.type);
+        m_Corrected = m_Corrected.Blank(m_Corrected.view.type, m_Input.header.kind, m_Input.header.view.components);
       }
       return m_Corrected.ViewOf(n % inPiece);
     };
@@ -157,16 +177,20 @@ public:
     }
     const Image mask = BlankVolume(PixelType::UInt8);
     std::copy(outcome.alwaysSeen.begin(), outcome.alwaysSeen.end(), HostData<std::uint8_t>(mask.pixels));
-    m_Context.madeImages = { m_Values.takesSlices ? AsStack() : m_Corrected, mask };
+    m_Context.madeImages = { Whole(), mask };
     folder.Save("Motion correction report",
                 { { "Shift, mm", { "x", "y", "z" }, 0 },
                   { "Turn, radians", { "x", "y", "z" }, 3 },
                   { "Framewise displacement, mm", { "" }, 6 } },
                 [&](const std::filesystem::path & results)
                 {
-                  if (m_Values.takesSlices)
+                  if (hasPictures)
                   {
-                    WriteImage(AsStack(), scratch.path / CorrectedName, m_Context.execution.threads);
+                    WriteImage(Whole(), results / PicturesName, m_Context.execution.threads);
+                  }
+                  if (areFrames)
+                  {
+                    WriteImage(Whole(), scratch.path / CorrectedName, m_Context.execution.threads);
                   }
                   else
                   {
@@ -186,28 +210,6 @@ public:
   }
 
 private:
-  void
-  Open()
-  {
-    const std::string & name = m_Values.series;
-    if (m_Values.takesSlices || m_Context.images.count(name) > 0)
-    {
-      m_Stack = m_Context.ReadImage(name, Channels::ToLuminance, !m_Values.takesSlices);
-      m_Reader = std::make_unique<SeriesReader>(m_Values.takesSlices ? AsFrames(m_Stack) : m_Stack);
-    }
-    else
-    {
-      m_Reader = std::make_unique<SeriesReader>(name, m_Parent);
-      m_Context.Warn(m_Reader->header.warning);
-    }
-    if (m_Reader->header.volumes < 2)
-    {
-      throw InputError(name + (m_Values.takesSlices
-                                 ? ": has one slice, so it is no series"
-                                 : ": is one image, not a 4-D series; for a stack of 2-D frames, use --slices"));
-    }
-  }
-
   NumberRows
   Table(const std::string & name)
   {
@@ -219,18 +221,25 @@ private:
   ChooseReference()
   {
     const std::string & word = m_Values.reference;
-    m_Corrected = m_Reader->header;
+    m_Corrected = m_Input.header;
     if (word.size() < 10 && word.find_first_not_of("0123456789", word[0] == '-' ? 1 : 0) == std::string::npos &&
         word != "-")
     {
       m_Settings.referenceVolume = static_cast<std::size_t>(std::stol(word));
     }
+    else if (m_Values.AreSections())
+    {
+      m_Settings.fitsToPrevious = true;
+      m_Settings.outside =
+        m_Settings.outside ? m_Settings.outside : BackgroundFor(m_Context.execution, m_Input.Volume(0));
+    }
     else if (Lowercase(word) != "mean")
     {
       m_Reference = m_Context.ReadImage(word);
-      CheckDimension(word, m_Reference, m_Values.takesSlices ? "a slice" : m_Values.series, m_Corrected);
+      CheckDimension(word, m_Reference, m_Input.ofStack ? "a slice" : m_Values.series, m_Corrected);
       m_Settings.referenceImage = m_Reference.View();
       m_Corrected.view = m_Reference.view;
+      m_Corrected.isPlaced = m_Reference.isPlaced;
       m_Corrected.spaceCode = m_Reference.spaceCode;
     }
   }
@@ -241,7 +250,7 @@ private:
     Rows rows(3);
     for (std::size_t n = 0; n < m_Directions.size(); ++n)
     {
-      const Vector rotated = RotatedDirection(m_Directions[n], outcome.motions[n], m_Reader->header.view.indexToWorld,
+      const Vector rotated = RotatedDirection(m_Directions[n], outcome.motions[n], m_Input.header.view.indexToWorld,
                                               m_Corrected.view.indexToWorld);
       for (int axis = 0; axis < 3; ++axis)
       {
@@ -252,22 +261,22 @@ private:
   }
 
   Image
-  BlankVolume(PixelType type) const
+  BlankVolume(PixelType type, int components = 1) const
   {
     Image grid = m_Corrected;
     grid.volumes = 1;
-    return grid.Blank(type);
+    return grid.Blank(type, PixelKind::Scalar, components);
   }
 
   // On the CPU.
   Image
-  Resampled(const SeriesReport & outcome, std::int64_t volume, PixelType type) const
+  Resampled(const Image & volume, const GroupMember & member, PixelType type) const
   {
-    Image            image = BlankVolume(type);
+    Image            image = BlankVolume(type, volume.view.components);
     ResampleSettings settings{ m_Settings.interpolation, true, {} };
     settings.extrapolates = !m_Settings.outside;
-    Resample({ Backend::CPU, m_Context.execution.threads, {}, "CLResampleImageFilter" },
-             m_Reader->Volume(volume).View(), outcome.members[volume].transform, image.view, settings);
+    Resample({ Backend::CPU, m_Context.execution.threads, {}, "CLResampleImageFilter" }, volume.View(),
+             member.transform, image.view, settings);
     return image;
   }
 
@@ -275,22 +284,27 @@ private:
   ClippingIn(const SeriesReport & outcome) const
   {
     TypeLosses losses(m_Corrected.view.type);
-    for (std::int64_t n = 0; m_Values.warp.type && n < m_Reader->header.volumes; ++n)
+    for (std::int64_t n = 0; m_Values.warp.type && n < m_Input.header.volumes; ++n)
     {
-      losses.Add(m_Reader->Volume(n), [&] { return Resampled(outcome, n, PixelType::Float64); });
+      losses.Add(m_Input.Volume(n),
+                 [&] { return Resampled(m_Input.Volume(n), outcome.members[n], PixelType::Float64); });
     }
     return losses.Warning();
   }
 
+  // A stack again, if it was one.
   Image
-  AsStack() const
+  Whole() const
   {
-    Image stack = m_Corrected;
-    stack.dimension = 3;
-    stack.view.region.size[2] = std::exchange(stack.volumes, 1);
-    stack.view.indexToWorld =
-      m_Stack.view.indexToWorld * m_Reader->header.view.indexToWorld.Inverse() * m_Corrected.view.indexToWorld;
-    return stack;
+    Image whole = m_Corrected;
+    whole.dimension = 3;
+    if (m_Input.ofStack)
+    {
+      whole.view.region.size[2] = std::exchange(whole.volumes, 1);
+      whole.view.indexToWorld =
+        m_Input.ofStack->view.indexToWorld * m_Input.header.view.indexToWorld.Inverse() * m_Corrected.view.indexToWorld;
+    }
+    return whole;
   }
 
   // The volume that moved most, beside the one that moved least.
@@ -308,24 +322,24 @@ private:
     const auto best =
       std::min_element(moves.begin(), moves.end(), [](double a, double b) { return a < b || std::isnan(b); }) -
       moves.begin();
-    const auto corrected = [&](std::int64_t n) { return Resampled(outcome, n, PixelType::Float32); };
+    const auto corrected = [&](std::int64_t n)
+    { return Resampled(m_Input.Fitted(n), outcome.members[n], PixelType::Float32); };
     const std::vector<PlanePictures> planes =
-      DrawPlanes(m_Context.execution.threads, corrected(best), m_Reader->Volume(worst), corrected(worst), {});
+      DrawPlanes(m_Context.execution.threads, corrected(best), m_Input.Fitted(worst), corrected(worst), {});
     folder.Show("The least moved: " + m_Group.names[best], planes, &PlanePictures::fixed);
     folder.Show("The most moved: " + m_Group.names[worst], planes, &PlanePictures::before);
     folder.Show("The same, corrected", planes, &PlanePictures::after);
   }
 
-  Context &                     m_Context;
-  const SeriesValues &          m_Values;
-  std::filesystem::path         m_Parent; // Of scratch folders.
-  std::unique_ptr<SeriesReader> m_Reader;
-  ImageGroup                    m_Group;
-  SeriesSettings                m_Settings;
-  std::vector<Vector>           m_Directions;
-  Image                         m_Stack;
-  Image                         m_Reference;
-  Image                         m_Corrected; // The piece that is being filled.
+  Context &             m_Context;
+  const SeriesValues &  m_Values;
+  std::filesystem::path m_Parent; // Of scratch folders.
+  SeriesInput           m_Input;
+  ImageGroup            m_Group;
+  SeriesSettings        m_Settings;
+  std::vector<Vector>   m_Directions;
+  Image                 m_Reference;
+  Image                 m_Corrected; // The piece that is being filled.
 };
 
 void
@@ -340,13 +354,17 @@ SeriesCommands()
 {
   const auto options = [](SeriesValues & values)
   {
-    std::vector list{ Required(Value<std::string>("SERIES", values.series, "A 4-D file, or a DICOM folder of one")),
-                      Choice("--transform", TransformKinds, values.transform, "Default: rigid"),
-                      Value<std::string>("--reference", values.reference,
-                                         "A volume's number from 0, an image, or mean, which is the default"),
-                      Value<bool>("--slices", values.takesSlices, "Take a 3-D image's slices as 2-D frames"),
-                      Value<std::string>("--bvec", values.bvec, "Diffusion directions as FSL has them, to be rotated"),
-                      Value<std::string>("--bval", values.bval, "Their b-values") };
+    std::vector list{
+      Required(Value<std::string>("SERIES", values.series, "A 4-D file, or a folder of DICOM files or of frames")),
+      Choice("--transform", TransformKinds, values.transform, "Default: rigid"),
+      Value<std::string>(
+        "--reference", values.reference,
+        "A volume's number from 0, an image, previous for serial sections, or mean, which is the default"),
+      Value<bool>("--slices", values.takesSlices, "Take a 3-D image's slices as 2-D frames"),
+      Value<std::string>("--bvec", values.bvec, "Diffusion directions as FSL has them, to be rotated"),
+      Value<std::string>("--bval", values.bval, "Their b-values"),
+      ChannelOption(values.channel)
+    };
     list[3].excluded = { "bvec" };
     values.warp.AddTo(list, "the nearest voxel's");
     return values.After(list, "corrected.nii.gz, mask.nii.gz, motion.tsv, the transforms");

@@ -131,6 +131,27 @@ GroupOf(Context & context, const std::vector<std::string> & names, int dimension
   return { dimension > 0 ? dimension : 3, names, [images](std::size_t n) { return Held(images->Read(n)); } };
 }
 
+Json
+GroupReportOf(const Context &                  context,
+              const std::string &              command,
+              int                              dimension,
+              const BackendReport &            backend,
+              Verdict                          verdict,
+              const std::vector<std::string> & reasons)
+{
+  return { { "format_version", 1 },
+           { "version", CLREG_VERSION },
+           { "command", command },
+           { "dimension", dimension },
+           { "backend", NameOf(backend.used) },
+           { "device", backend.device },
+           { "fallback_reason", backend.fallbackReason },
+           { "threads", context.execution.threads },
+           { "verdict", NameOf(verdict) },
+           { "verdict_reasons", reasons },
+           { "warnings", context.warnings } };
+}
+
 GroupFolder::GroupFolder(
   Context & context, std::string command, GroupValues values, std::vector<std::string> results, std::size_t transforms)
   : m_Context(context)
@@ -190,19 +211,9 @@ GroupFolder::Describe(const ImageGroup & group, const GroupReport & outcome)
   const Verdict verdict = reasons.empty()                                         ? Verdict::Good
                           : 2 * static_cast<std::size_t>(usable) < members.size() ? Verdict::Failed
                                                                                   : Verdict::Doubtful;
-  report = { { "format_version", 1 },
-             { "version", CLREG_VERSION },
-             { "command", m_Command },
-             { "dimension", group.dimension },
-             { "backend", NameOf(outcome.backend.used) },
-             { "device", outcome.backend.device },
-             { "fallback_reason", outcome.backend.fallbackReason },
-             { "threads", m_Context.execution.threads },
-             { "verdict", NameOf(verdict) },
-             { "verdict_reasons", reasons },
-             { "warnings", m_Context.warnings },
-             { "members", members },
-             { "seconds", { { "fit", std::chrono::duration<double>(Clock::now() - m_Start).count() } } } };
+  report = GroupReportOf(m_Context, m_Command, group.dimension, outcome.backend, verdict, reasons);
+  report["members"] = members;
+  report["seconds"]["fit"] = std::chrono::duration<double>(Clock::now() - m_Start).count();
 }
 
 void

@@ -27,6 +27,15 @@ Held(const Image & image);
 ImageGroup
 GroupOf(Context & context, const std::vector<std::string> & names, int dimension, std::vector<Image> * grids = nullptr);
 
+/** The fields that every such report starts with. */
+Json
+GroupReportOf(const Context &                  context,
+              const std::string &              command,
+              int                              dimension,
+              const BackendReport &            backend,
+              Verdict                          verdict,
+              const std::vector<std::string> & reasons);
+
 struct Plot
 {
   std::string              title;

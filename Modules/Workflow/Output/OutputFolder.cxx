@@ -24,6 +24,7 @@ const std::map<std::string, FolderKind> FolderKinds{
   { "register", { "Registration report", { TransformName, WarpedName } } },
   { "batch", { "Registration report", { TransformName, WarpedName } } },
   { "evaluate", { "Registration evaluation", {} } },
+  { "track", { "Cell tracks", {} } },
   { "cohort", { "Registrations", {} } },
   { "series", { "Motion correction report", { "corrected.nii.gz", "motion.tsv" } } },
   { "template", { "Template report", { "template.nii.gz" } } },

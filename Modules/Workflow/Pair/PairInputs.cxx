@@ -3,7 +3,7 @@
 #include "IO/DicomSeries.h"
 #include "IO/StructureFile.h"
 #include "Pair/Landmarks.h"
-#include "Warping/Defaults.h"
+#include "Workflow/Defaults.h"
 #include "clregErrors.h"
 
 #include <future>

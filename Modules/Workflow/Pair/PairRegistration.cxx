@@ -6,8 +6,8 @@
 #include "Pair/Export.h"
 #include "Pair/PlanFile.h"
 #include "Report/Report.h"
-#include "Warping/Defaults.h"
 #include "Warping/Losses.h"
+#include "Workflow/Defaults.h"
 #include "clregDevices.h"
 #include "clregErrors.h"
 

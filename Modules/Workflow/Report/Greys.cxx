@@ -40,7 +40,7 @@ ToGreys(const Executor & executor, const std::vector<Image *> & slices)
   std::vector<float> values;
   for (const Image * slice : slices)
   {
-    const std::size_t step = slice->view.region.Count() / 20'000 | 1U;
+    const std::size_t step = slice->view.region.Count() * (slices.size() / 32 + 1) / 20'000 | 1U;
     for (std::size_t n = 0; n < slice->view.region.Count(); n += step)
     {
       values.insert(values.end(), std::isfinite(HostData(slice->pixels)[n]) ? 1 : 0, HostData(slice->pixels)[n]);

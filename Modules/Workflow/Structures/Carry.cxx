@@ -230,11 +230,6 @@ CarryingWarnings(Execution execution, const StructureFile & source, const Chain 
   std::transform(titles.begin(), titles.end(), std::back_inserter(warnings),
                  [&](const auto & one)
                  { return source.name + ": these regions " + one.first + ": " + Joined(one.second, ", "); });
-  if (!source.hasVoxels && ContourStacks(source, nullptr).areSlabsGuessed)
-  {
-    warnings.push_back(source.name + ": its contours do not show how thick they are, so that was guessed; give the "
-                                     "DICOM series that they were drawn on as --moving");
-  }
   return warnings;
 }
 } // namespace clreg

@@ -1,4 +1,4 @@
-#include "Warping/Defaults.h"
+#include "Workflow/Defaults.h"
 
 #include "IO/Axes.h"
 #include "clregErrors.h"
@@ -66,7 +66,7 @@ InterpolationFor(Image & image, std::optional<Interpolation> asked)
 std::optional<double>
 EvidentBackground(const Image & image)
 {
-  const bool isZero = image.kind >= PixelKind::Vector || (image.kind == PixelKind::Scalar && HasBorderOfZeros(image));
+  const bool isZero = image.kind >= PixelKind::Channels || (image.kind == PixelKind::Scalar && HasBorderOfZeros(image));
   return isZero ? 0 : image.meaning.background;
 }
 

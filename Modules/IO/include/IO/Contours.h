@@ -20,14 +20,13 @@ using ContourStack = std::vector<ContourPlane>;
 /** A file's contours, in millimetres along axes of which the third is their normal. */
 struct ContourStacks
 {
-  /** Takes the axes of `grid`, if its slices are parallel to the contours. */
+  /** Takes the axes of `grid`, if its slices are parallel to the contours. Throws if nothing shows their thickness. */
   ContourStacks(const StructureFile & file, const Image * grid);
 
   std::vector<ContourStack> ofRois;
   AffineMap                 toAxes;
   bool                      isOnGrid = false;
-  bool   areSlabsGuessed = false; ///< The scanned slices are not known, and the planes are few or uneven.
-  double finestStep = 1;
+  double                    finestStep = 1;
 };
 
 /** Twice the area, along the normal. */

@@ -15,8 +15,9 @@ enum class PixelKind
 {
   Scalar,
   Colour,
-  Vector, ///< In LPS, if it is one in space.
-  Tensor  ///< Symmetric: xx, xy, xz, yy, yz, zz, along the voxel axes.
+  Channels, ///< A microscope's, such as one for each stain.
+  Vector,   ///< In LPS, if it is one in space.
+  Tensor    ///< Symmetric: xx, xy, xz, yy, yz, zz, along the voxel axes.
 };
 
 /** What a file says of its values, in NIfTI's terms. */
@@ -135,6 +136,14 @@ enum class Channels
 Image
 WithChannels(const Image & image, Channels channels);
 
+/** Weights that give each channel's structure the same contrast, and a channel of noise little. */
+std::vector<double>
+EvenWeightsOf(const Image & image);
+
+/** The weighted sum of its channels, as floats. */
+Image
+Blended(const Image & image, const std::vector<double> & weights);
+
 /** Whether its file says so or, failing that, its values do. */
 bool
 HoldsLabels(const Image & image);
@@ -150,7 +159,7 @@ VolumesAsComponents(const Image & series);
 Image
 ComponentsAsVolumes(const Image & image);
 
-// Failures are InputErrors that name the file. A path may be a DICOM folder, as in DicomSeries.h.
+// Failures are InputErrors that name the file. A path may be a folder, as in DicomSeries.h or FrameFolder.h.
 
 /** Whether a format of images claims the file. */
 bool
@@ -181,4 +190,8 @@ WriteImage(const Image & image, const std::filesystem::path & path, int threads)
 /** The bytes of a PNG file. */
 std::string
 EncodePng(const Image & image);
+
+/** The bytes of a JPEG file, at a quality up to 100. */
+std::string
+EncodeJpeg(const Image & image, int quality);
 } // namespace clreg

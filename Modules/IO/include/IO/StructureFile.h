@@ -41,14 +41,14 @@ struct Roi : Structure
 
 struct StructureFile
 {
-  std::string         name{};
-  StructureFormat     format = StructureFormat::LabelMap;
-  std::vector<Roi>    rois{};
-  bool                hasVoxels = true; ///< Or else contours.
-  Image               grid{};        ///< A header: of the voxels if any, with the frame of reference and any warning.
-  std::vector<Vector> planes{};      ///< A point of each slice that contours could have been drawn on, where known.
-  std::vector<Vector> otherPlanes{}; ///< A point of each contour of the regions that were not chosen.
-  double              usualStep = 1; ///< The thickness of a contour that nothing else gives one.
+  std::string           name{};
+  StructureFormat       format = StructureFormat::LabelMap;
+  std::vector<Roi>      rois{};
+  bool                  hasVoxels = true; ///< Or else contours.
+  Image                 grid{};        ///< A header: of the voxels if any, with the frame of reference and any warning.
+  std::vector<Vector>   planes{};      ///< A point of each slice that contours could have been drawn on, where known.
+  std::vector<Vector>   otherPlanes{}; ///< A point of each contour of the regions that were not chosen.
+  std::optional<double> sliceStep{};   ///< Of the image that contours were drawn on, if that was given.
 };
 
 /** Whether the argument, with any @CHOICE, is a structure set, a segmentation in whole voxels, or one of Slicer's. */

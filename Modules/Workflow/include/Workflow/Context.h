@@ -40,6 +40,7 @@ public:
   // What the command made, whether or not it was saved.
   std::vector<Image>                madeImages;
   Rows                              madeRows;
+  std::vector<std::string>          madeColumns; ///< Of the rows, where they have names.
   std::vector<StoredTransform>      madeTransforms;
   std::shared_ptr<PairRegistration> madeRegistration;
   std::string                       madeReport;
@@ -91,7 +92,10 @@ public:
 
   /** The same for `madeRows`, as CSV. */
   void
-  SaveRows(const std::string & path, const std::string & header, int digits) const;
+  SaveRows(const std::string & path, int digits) const;
+
+  std::string
+  RowsAsCsv(int digits) const;
 
   void
   Warn(const std::string & message);

@@ -1,11 +1,11 @@
-#include "clregSeries.h"
+#include "Series/SeriesFit.h"
 
-#include "Compute/BackendChoice.h"
+#include "Compute/Pixels.h"
 #include "Compute/Text.h"
 #include "Members.h"
-#include "Resample/Warp.h"
 #include "Series/StackFit.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace clreg
@@ -20,20 +20,6 @@ constexpr double      ShellWidth = 100;             // In s/mm^2. Scanners vary 
 constexpr int         MostContrasts = 8;            // Each takes a pass over the volumes that are left.
 constexpr std::size_t SampledPairs = 20000;
 constexpr double      ClearShare = 0.9; // Of the best coherence, for a volume that others are fitted to.
-
-bool
-HasContent(const ImageView & volume)
-{
-  return VisitPixelType(
-    volume.type,
-    [&](auto pixel)
-    {
-      const auto * values = static_cast<const decltype(pixel) *>(volume.pixels);
-      const auto * end = values + volume.region.Count();
-      const auto * first = std::find_if(values, end, [](auto value) { return std::isfinite(value); });
-      return std::any_of(first, end, [first](auto value) { return std::isfinite(value) && value != *first; });
-    });
-}
 
 // The correlation of neighbours along the rows: near 1 for anatomy, and near 0 for the noise of a frame with few
 // counts.
@@ -69,6 +55,7 @@ public:
     , m_Volumes(volumes)
     , m_Settings(settings)
     , m_Model(settings.transform == TransformKind::BSpline ? TransformKind::Rigid : settings.transform)
+    , m_Workload(WorkloadOfSeries(volumes))
   {
     const ImageView grid = volumes.read(0).view;
     CheckGrid(grid.region, grid.indexToWorld, "the series");
@@ -76,9 +63,6 @@ public:
     {
       throw InputError("a series' volumes must be scalar, with at most 1,100 million voxels");
     }
-    m_Workload.coreSeconds = 1e-7 * static_cast<double>(grid.region.Count() * volumes.names.size());
-    m_Workload.ignoresHistory = true;
-    m_Workload.details = std::to_string(volumes.names.size()) + " volumes of " + SizeText(grid.region.size);
     report.members.resize(volumes.names.size());
     report.motions.resize(volumes.names.size());
     for (std::size_t n = 0; n < volumes.names.size(); ++n)
@@ -172,39 +156,6 @@ public:
     RegisterMembers({ m_Execution }, order, taskOf, [this](double share) { Progress(0.1 + 0.8 * share); });
   }
 
-  // If the device fails, the CPU goes on from that volume.
-  void
-  Resample(const std::function<OutputView(std::size_t)> & placeOf)
-  {
-    std::size_t n = 0;
-    OutputView  output = placeOf(0);
-    // Where no volume reaches, as on a larger reference, there is nothing to continue.
-    const std::vector<std::uint8_t> everSeen = Survey(output);
-    const bool   hasUnseen = !m_Settings.outside && std::count(everSeen.begin(), everSeen.end(), 0) > 0;
-    const double outside =
-      hasUnseen ? BackgroundOf(m_Execution, m_Volumes.read(0).view) : m_Settings.outside.value_or(0);
-    ResampleSettings settings{ m_Settings.interpolation, true, PixelValue::Nearest(outside, output.type) };
-    settings.extrapolates = !m_Settings.outside;
-    const auto blank = [&](auto pixel)
-    {
-      auto *     values = static_cast<decltype(pixel) *>(output.pixels);
-      const auto empty = Saturate<decltype(pixel)>(IsInteger(output.type) ? std::rint(outside) : outside);
-      std::transform(everSeen.begin(), everSeen.end(), values, values,
-                     [=](bool isSeen, auto value) { return isSeen ? value : empty; });
-    };
-    Run(
-      [&](const Executor & executor)
-      {
-        for (; n < report.members.size(); ++n)
-        {
-          ResampleOn(executor, m_Volumes.read(n).view, report.members[n].transform, output, settings);
-          hasUnseen ? VisitPixelType(output.type, blank) : void();
-          output = n + 1 < report.members.size() ? placeOf(n + 1) : output;
-        }
-      });
-    Progress(1);
-  }
-
   SeriesReport report;
 
 private:
@@ -217,25 +168,6 @@ private:
                                        [&](const auto & a, const auto & b) { return coherenceOf(a) < coherenceOf(b); });
     return std::find_if(m_Pending.begin(), best,
                         [&](const VolumeFit & fit) { return coherenceOf(fit) >= ClearShare * coherenceOf(*best); });
-  }
-
-  // Notes the voxels of the grid that every volume covers, and returns those that any does.
-  std::vector<std::uint8_t>
-  Survey(const OutputView & grid)
-  {
-    const std::uint8_t        one = 1;
-    const ImageView           covering = OneVoxelCovering(m_Volumes.read(0).view, one);
-    std::vector<std::uint8_t> seen(grid.region.Count());
-    std::vector<std::uint8_t> everSeen = seen;
-    report.alwaysSeen.assign(seen.size(), 1);
-    for (const GroupMember & member : report.members)
-    {
-      ResampleOn(m_Host, covering, member.transform, { seen.data(), PixelType::UInt8, grid.region, grid.indexToWorld },
-                 { Interpolation::Nearest, true, {} });
-      std::transform(seen.begin(), seen.end(), everSeen.begin(), everSeen.begin(), std::bit_or());
-      std::transform(seen.begin(), seen.end(), report.alwaysSeen.begin(), report.alwaysSeen.begin(), std::bit_and());
-    }
-    return everSeen;
   }
 
   bool
@@ -388,30 +320,26 @@ private:
 };
 } // namespace
 
-SeriesReport
-CorrectSeries(const Execution &                              execution,
-              const ImageGroup &                             volumes,
-              const SeriesSettings &                         settings,
-              const std::function<OutputView(std::size_t)> & placeOf)
+Workload
+WorkloadOfSeries(const ImageGroup & volumes)
 {
-  CheckGroup(volumes, 2, "volumes");
-  const std::size_t count = volumes.names.size();
-  if (settings.referenceVolume.value_or(0) >= count)
-  {
-    throw InputError("the reference must be one of the volumes, from 0 to " + std::to_string(count - 1));
-  }
-  if (!settings.bValues.empty() && settings.bValues.size() != count)
-  {
-    throw InputError("there are " + std::to_string(settings.bValues.size()) + " b-values for " + std::to_string(count) +
-                     " volumes");
-  }
+  const Region region = volumes.read(0).view.region;
+  Workload     workload;
+  workload.coreSeconds = 1e-7 * static_cast<double>(region.Count() * volumes.names.size());
+  workload.ignoresHistory = true;
+  workload.details = std::to_string(volumes.names.size()) + " volumes of " + SizeText(region.size);
+  return workload;
+}
+
+SeriesReport
+FitSeries(const Execution & execution, const ImageGroup & volumes, const SeriesSettings & settings)
+{
   SeriesFit fit(execution, volumes, settings);
   fit.FitLinear();
   if (settings.transform == TransformKind::BSpline)
   {
     fit.Deform();
   }
-  fit.Resample(placeOf);
   return fit.report;
 }
 } // namespace clreg
