@@ -90,5 +90,6 @@ if(BUILD_TESTING AND CLREG_WITH_ITK AND NOT DISABLE_MODULE_TESTS)
   if(NOT ITK_SOURCE_DIR)
     add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # As tests, they need only compile soon.
     add_subdirectory(Examples)
+    add_subdirectory(Testing/Examples ExampleTests)
   endif()
 endif()

@@ -9,7 +9,7 @@ itk_module(CLRegistration
   DEPENDS
     ITKCommon ITKTransform ITKImageFunction ITKImageGrid ITKDisplacementField ITKSmoothing ITKRegistrationCommon
     ITKMetricsv4 ITKOptimizersv4 ITKSpatialObjects ITKStatistics ITKImageIntensity ITKMathematicalMorphology
-    ITKRegistrationMethodsv4 ITKPDEDeformableRegistration ITKBiasCorrection
+    ITKRegistrationMethodsv4 ITKPDEDeformableRegistration ITKBiasCorrection ITKMesh
   PRIVATE_DEPENDS
     ITKIOImageBase ITKIOBMP ITKIOGDCM ITKIOJPEG ITKIOMeta ITKIONIFTI ITKIONRRD ITKIOPNG ITKIOTIFF ITKIOVTK
     ITKIOTransformBase ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab

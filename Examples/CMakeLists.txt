@@ -23,6 +23,9 @@ add_test(NAME Examples.StayOnTheDevice COMMAND StayOnTheDevice ${templates}/ch2b
 add_test(NAME Examples.UseFactories COMMAND UseFactories ${templates}/ch2bet.nii.gz smoothed.nii)
 set_tests_properties(Examples.RegisterWithV4 PROPERTIES PASS_REGULAR_EXPRESSION "Registered on (cpu|opencl)")
 set_tests_properties(Examples.UseFactories PROPERTIES PASS_REGULAR_EXPRESSION "Smoothed by CL")
+foreach(example RegisterImages RotateImage StayOnTheDevice UseFactories) # The main build compares their images.
+  set_tests_properties(Examples.${example} PROPERTIES FIXTURES_SETUP ${example})
+endforeach()
 if(NOT EXISTS ${templates})
   get_directory_property(tests TESTS)
   set_tests_properties(${tests} PROPERTIES DISABLED TRUE)

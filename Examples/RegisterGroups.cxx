@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 // Makes frames of a drifting, swelling blob. Then corrects their motion, builds their template, and labels one from the
 // others.
 #include "itkCLLabelFusionImageFilter.h"

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 // Registers two 3-D images, and saves the warped image and the transform.
 #include "itkCLImageRegistrationFilter.h"
 #include "itkImageFileReader.h"

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 // An affine registration in ITK's v4 framework. Only the two class names that start with CL differ from stock ITK.
 #include "itkCLMattesMutualInformationImageToImageMetricv4.h"
 #include "itkCLRegistrationParameterScalesFromPhysicalShift.h"

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 // Turns a 3-D image about the z axis. Only the filter's class name differs from a program for stock ITK.
 #include "itkCLResampleImageFilter.h"
 #include "itkEuler3DTransform.h"

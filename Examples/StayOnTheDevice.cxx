@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 // Smooths, turns and smooths a 3-D image again. On a GPU it is uploaded once and downloaded once.
 #include "clregDevices.h"
 #include "itkCLDiscreteGaussianImageFilter.h"

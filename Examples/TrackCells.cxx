@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 // Follows the cells in a stack of frames, and prints each track.
 // Without arguments it makes a film in which the stage jumps and one cell divides, and checks the tracks.
 #include "itkCLCellTrackingFilter.h"

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 // Smooths a 3-D image with a stock class. One call beforehand makes that class its drop-in.
 #include "itkCLRegisterFactories.h"
 #include "itkDiscreteGaussianImageFilter.h"

@@ -100,3 +100,24 @@ LargestSquaredMove(DISPLACEMENT_PARAMETERS, __global uint * largest)
     atomic_max(largest, ofGroup);
   }
 }
+
+// Points anywhere, as three Reals each, in place.
+__kernel void
+MovePoints(__global const ChainLink * links,
+           int                        linkCount,
+           __global const Real4 *     controlPoints,
+           PointMap                   last,
+           int                        count,
+           __global Real *            points)
+{
+  const int n = ThisItem().x;
+  if (n < count)
+  {
+    __global Real * own = points + 3 * (size_t)n;
+    const Point     from = { own[0], own[1], own[2] };
+    const Point     to = ThroughChain(links, linkCount, controlPoints, &last, from);
+    own[0] = to.x;
+    own[1] = to.y;
+    own[2] = to.z;
+  }
+}

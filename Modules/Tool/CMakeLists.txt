@@ -1,4 +1,3 @@
-find_package(CLI11 2.1 REQUIRED)
 file(GLOB tool_sources CONFIGURE_DEPENDS src/*.cxx)
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux) # There is no plugin.
   list(FILTER tool_sources EXCLUDE REGEX RunProgram.cxx$)

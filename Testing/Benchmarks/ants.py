@@ -21,6 +21,8 @@ SCRIPTS = {
     "SyN": ("1000x500x250x100", "100x70x50x20", "CC[{},1,2]"),
     "SyNQuick": ("1000x500x250x0", "100x70x50x0", "MI[{},1,32]"),
 }
+# Further ways to run each script. A restored state is that of a stock run of the same script.
+VARIANTS = ("plain", "float", "masks", "restored")
 NIFTI_HEADER_BYTES = 352
 
 
@@ -40,6 +42,15 @@ def registration(script: str, pair: Path, seed: int, last_iterations: int | None
         words += ["-t", model, "-m", term.format(images), "-c", f"[{first}x{count},1e-6,10]"]
         words += ["-f", "8x4x2x1", "-s", "3x2x1x0vox"]
     return words
+
+
+def varied(words: list[str], variant: str, pair: Path, state: Path) -> list[str]:
+    if variant == "float":
+        words[words.index("--float") + 1] = "1"
+    if variant == "restored":  # Only SyN's stage, which goes on.
+        stages = [n for n, word in enumerate(words) if word == "-t"]
+        return [*words[: words.index("-r")], "--restore-state", str(state), *words[stages[-1] :]]
+    return [*words, "-x", f"[{pair}/fixed_seg.nii.gz,{pair}/moving_seg.nii.gz]"] if variant == "masks" else words
 
 
 def run(folder: Path, command: list[str], backend: str | None) -> tuple[float, float]:
@@ -78,8 +89,13 @@ def compare_registrations(script: str, pair: Path, arguments: argparse.Namespace
     runs = [(None, seed) for seed in range(1, arguments.seeds + 1)] + [(name, 1) for name in arguments.backends]
     fields = []
     for backend, seed in runs:
-        folder = arguments.work / f"{pair.name}-{script}-{arguments.last_iterations}-{backend or 'stock'}-{seed}"
-        seconds = run(folder, registration(script, pair, seed, arguments.last_iterations), backend)
+        stem = f"{pair.name}-{script}-{arguments.last_iterations}"
+        words = registration(script, pair, seed, arguments.last_iterations)
+        state = arguments.work.resolve() / f"{stem}-state-{seed}" / "state.h5"
+        if arguments.variant == "restored":
+            run(state.parent, [*words, "--save-state", str(state)], None)
+        folder = arguments.work / f"{stem}-{arguments.variant}-{backend or 'stock'}-{seed}"
+        seconds = run(folder, varied(words, arguments.variant, pair, state), backend)
         field, dice = field_and_dice(folder, pair)
         fields.append(field)
         apart = np.linalg.norm(field - fields[0], axis=0).mean()
@@ -109,6 +125,7 @@ def main() -> None:
     parser.add_argument("--backends", nargs="*", default=["auto", "cpu"])
     parser.add_argument("--seeds", type=int, default=2, help="how many stock runs")
     parser.add_argument("--last-iterations", type=int, help="the most on each stage's finest level")
+    parser.add_argument("--variant", choices=VARIANTS, default="plain")
     arguments = parser.parse_args()
     for name in arguments.commands:
         if name == "N4":

@@ -74,7 +74,9 @@ def agreement(rows: Rows, links: set[tuple[int, int]], truth: Rows, within: floa
     for frame in np.unique(rows[:, 0]):
         ours, theirs = (np.flatnonzero(table[:, 0] == frame) for table in (rows, truth))
         apart = np.linalg.norm(rows[ours, None, 3:] - truth[theirs, 3:], axis=2)
-        nearest |= {n: theirs[own.argmin()] for n, own in zip(ours, apart, strict=True) if own.min() <= within}
+        nearest |= {
+            int(n): int(theirs[own.argmin()]) for n, own in zip(ours, apart, strict=True) if own.min() <= within
+        }
     true = links_of(truth)
     shared = len({(nearest.get(a), nearest.get(b)) for a, b in links} & true)
     return f"{shared / len(true):.1%} of the true links, and {shared / len(links):.1%} of its own"

@@ -75,7 +75,8 @@ protected:
                    const AffineMap &           grid,
                    const std::vector<Vector> & cells,
                    double                      radius,
-                   const std::vector<Vector> & drifts)
+                   const std::vector<Vector> & drifts,
+                   std::size_t                 blanks = 0)
   {
     std::vector<AnyImage> frames;
     for (const Vector & drift : drifts)
@@ -87,7 +88,7 @@ protected:
     const Tracks tracks = TrackCells(execution, ViewsOf(frames), {});
     EXPECT_EQ(tracks.backend.used, GetParam());
     EXPECT_EQ(tracks.verdict, Verdict::Good);
-    ASSERT_EQ(tracks.cells.size(), cells.size() * drifts.size());
+    ASSERT_EQ(tracks.cells.size(), cells.size() * (drifts.size() - blanks));
     for (const auto & [cell, frame, id, parent] : tracks.cells)
     {
       ASSERT_LE(id, cells.size());
@@ -191,6 +192,12 @@ TEST_P(Tracking, AStageThatJumpsFartherThanCellsLieApartIsFollowed)
     { 150, 120, 1 }, {},
     { { 20, 45, 0 }, { 44, 50, 0 }, { 70, 42, 0 }, { 95, 60, 0 }, { 30, 80, 0 }, { 62, 72, 0 }, { 85, 100, 0 } }, 6,
     { {}, { 2.5, 1, 0 }, { 33, -21, 0 }, { 31, -20, 0 } });
+}
+
+TEST_P(Tracking, AStageThatMovesDuringABlankFrameIsFollowed)
+{
+  ExpectStillCells({ 120, 90, 1 }, {}, { { 20, 25, 0 }, { 44, 30, 0 }, { 70, 22, 0 }, { 30, 60, 0 }, { 62, 52, 0 } }, 6,
+                   { {}, { 1, 1, 0 }, { 1e3, 0, 0 }, { 25, 4, 0 }, { 26, 4, 0 } }, 1);
 }
 
 TEST_P(Tracking, BallsAreFollowedOnThickSlices)

@@ -81,6 +81,10 @@ def test_each_file_of_an_ome_set_holds_its_own_planes(here):
 def test_unknown_axes_and_damaged_tiles_are_refused(front):
     tifffile.imwrite("axes.tif", noise((2, 5, 9, 11), dtype=np.uint16), photometric="minisblack")
     front.refuses("order of those axes is unknown", "apply", "axes.tif", reference="axes.tif", output="a.nii")
+    with tifffile.TiffWriter("appended.tif") as file:
+        for _ in range(3):
+            file.write(noise((2, 9, 11), dtype=np.uint16), metadata={"axes": "CYX"})
+    front.refuses("their order is unknown", "apply", "appended.tif", reference="appended.tif", output="a.nii")
     for method in ("zlib", "jpeg"):
         tifffile.imwrite("tiles.tif", stain((96, 96)), tile=(32, 32), compression=method)
         assert front.read("tiles.tif").GetSize() == (96, 96)
@@ -114,6 +118,24 @@ def test_a_folder_of_frames_is_read_in_natural_order_or_refused(front):
         front.refuses(cause, "series", "film", output="out")
         front.refuses(cause, "track", "film", output="out")
         Path("film", name).unlink()
+
+
+def test_clock_times_in_names_may_be_uneven_but_not_hide_channels(front):
+    frames = noise((4, 9, 11), dtype=np.uint8)
+    save_frames("a", frames, ["w_00d00h00m.png", "w_00d00h30m.png", "w_00d01h00m.png", "w_00d02h10m.png"])
+    save_frames("b", frames, ["095930.png", "100000.png", "100030.png", "100100.png"])
+    save_frames("c", frames, ["120000_c1.png", "120000_c2.png", "120500_c1.png", "120500_c2.png"])
+    for folder in "ab":
+        assert_array_equal(sitk.GetArrayFromImage(front.read(folder))[:, 0], frames)
+    front.refuses("unknown which number counts", "series", "c", output="out")
+
+
+def test_white_glass_stays_white_and_channels_can_be_registered(here):
+    slide = np.pad(stain((40, 40)), [(9, 9), (9, 9), (0, 0)], constant_values=255)
+    assert clreg.apply(slide, slide, sitk.TranslationTransform(2, [20, 0]))[:, -15:].min() == 255
+    for n, frame in enumerate(shifted(stain((96, 96)))[:2]):
+        tifffile.imwrite(f"{n}.tif", frame[..., :2].transpose(2, 0, 1), imagej=True, metadata={"axes": "CYX"})
+    assert_allclose(clreg.register("0.tif", "1.tif", transform="translation").matrix[:2, 2], [3, -2], atol=0.1)
 
 
 SHIFTS = [(0, 0), (2, -3), (-1, 4), (3, 1)]

@@ -166,6 +166,9 @@ def test_bad_input_is_named_and_nothing_is_lost(here):
         assert contents() == before
 
     refuses("would replace or change the input", "in.zarr", "in.zarr/0/out.zarr")
+    sitk.WriteImage(in_memory(stain((20, 20))), "small.nrrd")
+    with pytest.raises(clreg.InputError, match="is also an input"):
+        clreg.apply("in.zarr", "small.nrrd", output="small.nrrd")
     refuses("was not written by an earlier run", "in.ome.tif", "in.zarr")
     clreg.apply("in.ome.tif", "in.ome.tif", output="out.zarr")
     with tifffile.TiffFile("in.ome.tif") as file:

@@ -8,6 +8,7 @@
 #include "clregEqualize.h"
 #include "clregFields.h"
 #include "clregGaussians.h"
+#include "clregMapPoints.h"
 #include "clregMatching.h"
 #include "clregMorphology.h"
 #include "clregPairMetric.h"
@@ -264,6 +265,16 @@ GlobalJobs(Extent size)
                            return MatchIntensities(execution, floats.In(), {}, to[0].Out(), { plan, {} });
                          }));
   }
+  jobs.push_back({ "points", [=](const Execution & execution)
+                   {
+                     std::vector<Vector> points{ { 1, 2, 0 }, { 4.5, 3, 0 }, { -90, 0, 0 } };
+                     JobResult           result{ MapManyPoints(execution, { spline }, points), {} };
+                     std::for_each(points.begin(), points.end(),
+                                   [&](const Vector & point) {
+                                     Append(result.values, { point[0], point[1], point[2] });
+                                   });
+                     return result;
+                   } });
   jobs.push_back({ "cells", [=](const Execution & execution)
                    {
                      const Detections found =

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLBackend_h
 #define itkCLBackend_h
 
@@ -7,6 +10,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
 
 /** What each of the module's ITK classes declares. ITK's own macro for the name differs between its versions. */
@@ -21,7 +25,35 @@
     return #Name;                                \
   }                                              \
   itkNewMacro(Self)
+
+/** Sets a choice by the name that the command gives it, for Python. `last` is its enumeration's last value. */
+#define itkCLSetByNameMacro(name, last)             \
+  void Set##name##Name(const std::string & word)    \
+  {                                                 \
+    this->Set##name(clreg::ValueNamed(word, last)); \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
+
+namespace clreg
+{
+template <typename TEnum>
+TEnum
+ValueNamed(const std::string & word, TEnum last)
+{
+  std::string all;
+  for (int n = 0; n <= static_cast<int>(last); ++n)
+  {
+    std::ostringstream name;
+    name << static_cast<TEnum>(n);
+    if (name.str() == word)
+    {
+      return static_cast<TEnum>(n);
+    }
+    all += (n > 0 ? ", " : "") + name.str();
+  }
+  itkGenericExceptionMacro(<< '\'' << word << "' is not among " << all);
+}
+} // namespace clreg
 
 namespace itk
 {

@@ -191,6 +191,40 @@ Produce(const Executor & executor, const OutputView & image, const std::function
 }
 
 void
+ProducePatched(const Executor &                                executor,
+               const OutputView &                              image,
+               const std::vector<Index> &                      voxels,
+               const void *                                    values,
+               const std::function<void(const OutputView &)> & fill)
+{
+  if (voxels.empty())
+  {
+    fill(image);
+    return;
+  }
+  const Buffer own = image.pixels == nullptr ? executor.OnHost().Allocate<char>(image.Bytes()) : Buffer();
+  OutputView   onHost = image;
+  onHost.pixels = own ? own.get() : image.pixels;
+  onHost.resident = nullptr;
+  fill(onHost);
+  const std::size_t bytes = BytesOf(image.type) * image.components;
+  const auto & [start, size] = image.region;
+  for (std::size_t n = 0; n < voxels.size(); ++n)
+  {
+    const std::int64_t offset =
+      ((voxels[n][2] - start[2]) * size[1] + voxels[n][1] - start[1]) * size[0] + voxels[n][0] - start[0];
+    std::copy_n(static_cast<const char *>(values) + n * bytes, bytes,
+                static_cast<char *>(onHost.pixels) + offset * bytes);
+  }
+  if (OutputView kept = image; kept.resident != nullptr)
+  {
+    kept.pixels = nullptr;
+    Produce(executor, kept,
+            [&](const PixelBuffer & buffer) { executor.Write(buffer.pixels, onHost.pixels, image.Bytes()); });
+  }
+}
+
+void
 CopyComponent(
   const Executor & executor, const PixelBuffer & from, int component, const PixelBuffer & to, int toComponent)
 {

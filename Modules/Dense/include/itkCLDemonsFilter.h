@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLDemonsFilter_h
 #define itkCLDemonsFilter_h
 
@@ -18,6 +21,7 @@ namespace itk
  *
  * Ask the filter for the metric and the change, since its difference function is not run.
  *
+ * \ingroup RegistrationFilters
  * \ingroup CLRegistration
  */
 template <typename TFilter, clreg::DemonsKind VKind>

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLDiffeomorphicDemonsRegistrationFilter_h
 #define itkCLDiffeomorphicDemonsRegistrationFilter_h
 
@@ -11,6 +14,7 @@ namespace itk
  *
  * CLDemonsFilter says what it handles.
  *
+ * \ingroup RegistrationFilters
  * \ingroup CLRegistration
  */
 template <typename TFixedImage, typename TMovingImage, typename TDisplacementField>

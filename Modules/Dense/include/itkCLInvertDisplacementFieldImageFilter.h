@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLInvertDisplacementFieldImageFilter_h
 #define itkCLInvertDisplacementFieldImageFilter_h
 
@@ -13,6 +16,7 @@ namespace itk
  *
  * It handles whole fields of floats or doubles in 1 to 3 dimensions, and works on them as floats.
  *
+ * \ingroup ImageFilters
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage = TInputImage>

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLSyNImageRegistrationMethod_h
 #define itkCLSyNImageRegistrationMethod_h
 
@@ -19,6 +22,7 @@ namespace itk
  * The metric objects say what to compute, but are not evaluated. During a level, the half-way transforms are brought up
  * to date when they are asked for, and changes to them are not read.
  *
+ * \ingroup RegistrationFilters
  * \ingroup CLRegistration
  */
 template <typename TFixedImage,

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLCellDetectionFilter_h
 #define itkCLCellDetectionFilter_h
 
@@ -11,6 +14,12 @@ struct CLCellData
 {
   double radius = 0; ///< In physical units.
   double score = 0;  ///< Negative for a bright cell, except in Rodinia mode.
+
+  std::vector<double>
+  Fields() const
+  {
+    return { radius, score };
+  }
 };
 
 /** \class CLCellSource
@@ -43,6 +52,19 @@ public:
   GetOutput()
   {
     return static_cast<PointSetType *>(this->GetPrimaryOutput());
+  }
+
+  /** The output for Python, with a row for each point: its coordinates and then the fields of its data. */
+  vnl_matrix<double>
+  GetTable()
+  {
+    vnl_matrix<double> table(GetOutput()->GetNumberOfPoints(), VDimension + TData().Fields().size());
+    for (unsigned int row = 0; row < table.rows(); ++row)
+    {
+      const auto fields = GetOutput()->GetPointData()->ElementAt(row).Fields();
+      std::copy(fields.begin(), fields.end(), std::copy_n(GetOutput()->GetPoint(row).begin(), VDimension, table[row]));
+    }
+    return table;
   }
 
 protected:
@@ -88,6 +110,7 @@ protected:
  * The output has their centres in physical space, strongest first, with a CLCellData for each. Unless radii are set, it
  * finds them in the image. CLCellTrackingFilter takes a stack of frames.
  *
+ * \ingroup ImageFeatureExtraction
  * \ingroup CLRegistration
  */
 template <typename TInputImage>

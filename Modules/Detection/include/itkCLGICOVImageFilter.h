@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLGICOVImageFilter_h
 #define itkCLGICOVImageFilter_h
 
@@ -12,6 +15,7 @@ namespace itk
  * On circles, or spheres in 3-D, the score is the mean of the gradient's outward component over its deviation. The
  * output has the score of largest magnitude, which is negative for bright objects. Flat regions score 0.
  *
+ * \ingroup ImageFeatureExtraction
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage = Image<float, TInputImage::ImageDimension>>

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLGICOVSettings_h
 #define itkCLGICOVSettings_h
 
@@ -21,6 +24,17 @@ public:
   SetRadii(double smallest, double largest)
   {
     this->Change(m_Radii, std::array{ smallest, largest });
+  }
+
+  /** The same as one argument, which is what Python's keywords take. */
+  void
+  SetRadii(const std::vector<double> & range)
+  {
+    if (range.size() != 2)
+    {
+      itkExceptionMacro(<< "the radii are two numbers");
+    }
+    SetRadii(range[0], range[1]);
   }
 
   /** Reproduces Rodinia's leukocyte benchmark: 2-D, with its own radii, and a squared score. Off by default. */
@@ -65,6 +79,7 @@ public:
   /** Any by default. */
   itkSetMacro(Polarity, CLPolarity);
   itkGetConstMacro(Polarity, CLPolarity);
+  itkCLSetByNameMacro(Polarity, clreg::Polarity::Dark);
 
   /** On the score's magnitude. By default 1.6, 1.7 amid texture, or 1.8 squared in Rodinia mode. */
   void

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLGrayscaleDilateImageFilter_h
 #define itkCLGrayscaleDilateImageFilter_h
 
@@ -9,6 +12,7 @@ namespace itk
 /** \class CLGrayscaleDilateImageFilter
  * \brief GrayscaleDilateImageFilter on a GPU, or on vectorised CPU code; see CLMorphologyImageFilter.
  *
+ * \ingroup MathematicalMorphologyImageFilters
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage, typename TKernel>

@@ -25,6 +25,10 @@ Assign(const std::vector<std::vector<Offer>> & ofRows, int columns, double ofNon
   std::vector<int>    columnOf(rows, -1);
   for (int first = 0; first < rows; ++first)
   {
+    if (ofRows[first].empty())
+    {
+      continue;
+    }
     using Entry = std::pair<double, int>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
     std::vector<int>                                               touched;

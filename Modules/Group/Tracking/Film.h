@@ -4,6 +4,8 @@
 
 namespace clreg
 {
+inline constexpr int LongestGap = 3; // In frames from one sighting to the next.
+
 /** A cell in a frame, with the stage's drift taken from its place. */
 struct Spot
 {

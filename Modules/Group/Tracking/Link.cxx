@@ -8,7 +8,6 @@ namespace clreg
 {
 namespace
 {
-constexpr int    LongestGap = 3;          // In frames from one sighting to the next.
 constexpr double CostOfMissedFrame = 0.1; // Of the cost of no link.
 constexpr int    LeastLife = 3;           // Of a daughter, in sightings, unless the film ends.
 
@@ -33,6 +32,7 @@ public:
     : reach(std::max(4 * film.step, 1.5 * film.radius))
     , m_Film(film)
     , m_Spots(film.spots)
+    , m_Threads(threads)
   {
     // The first links show how far cells keep their course, which the second then allow for.
     for (int pass = 0; pass < 2; ++pass)
@@ -137,8 +137,9 @@ private:
   {
     const double                    ofNone = WideReach() * WideReach();
     std::vector<std::vector<Offer>> offers(m_Spots.size());
-    for (int frame = 0; frame < m_Film.Frames(); ++frame)
+    const auto                      offerFrom = [&](std::ptrdiff_t number)
     {
+      const auto      frame = static_cast<int>(number);
       const PointGrid places((1 + m_Persistence) * WideReach(), m_Film.PlacesIn(frame));
       for (int to = m_Film.starts[frame + 1]; to < m_Film.starts[std::min(frame + 1 + LongestGap, m_Film.Frames())];
            ++to)
@@ -151,7 +152,8 @@ private:
         };
         m_Spots[to].previous < 0 ? places.ForEachNear(m_Spots[to].place, offer) : void();
       }
-    }
+    };
+    ParallelFor(m_Threads, m_Film.Frames(), 1, OneByOne(offerFrom));
     return Assign(offers, static_cast<int>(m_Spots.size()), ofNone);
   }
 
@@ -193,6 +195,7 @@ private:
 
   const Film &        m_Film;
   std::vector<Spot> & m_Spots;
+  int                 m_Threads;
   double              m_Persistence = 0;
 };
 

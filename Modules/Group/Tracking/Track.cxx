@@ -21,29 +21,29 @@ public:
         const std::vector<std::vector<Cell>> & cells)
     : m_Frames(frames)
     , m_Film(cells, {})
-    , m_Shifts(frames.size() - 1)
+    , m_Small(frames.size())
+    , m_Shifts(frames.size())
   {
     // Fits this small take less time than their launches would.
     const Executor host(nullptr, execution.threads, execution.checkpoint);
-    m_Small.resize(frames.size());
     host.RunBatch(frames.size(), 12 * frames[0].region.Count(),
                   [this](std::size_t n, const Executor & own) { m_Small[n] = Shrunk(own, n); });
-    host.RunBatch(m_Shifts.size(), 0, [this](std::size_t n, const Executor & own) { FitNear(own, n); });
-    std::vector<std::size_t> far;
-    for (std::size_t n = 0; n < m_Shifts.size(); ++n)
+    // The stage may move while a frame is blank or blurred, so the next is then fitted to one before that.
+    for (m_Gap = 1; m_Gap <= LongestGap; ++m_Gap)
     {
-      far.insert(far.end(), HasCells(n) && !m_Shifts[n].matchesMost ? 1 : 0, n);
+      const std::vector<std::size_t> open = Unmatched();
+      host.RunBatch(open.size(), 0, [&](std::size_t n, const Executor & own) { FitNear(own, open[n]); });
+      RegisterMembers({ execution }, Unmatched(), [this](std::size_t n) { return SearchFar(n); }, {});
     }
-    RegisterMembers({ execution }, far, [this](std::size_t n) { return SearchFar(n); }, {});
   }
 
   std::vector<Vector>
   SinceFirstFrame() const
   {
-    std::vector<Vector> drifts(1);
-    for (const Shift & shift : m_Shifts)
+    std::vector<Vector> drifts(m_Shifts.size());
+    for (std::size_t n = 1; n < drifts.size(); ++n)
     {
-      drifts.push_back(AffineMap::Translation(shift.offset)(drifts.back()));
+      drifts[n] = AffineMap::Translation(m_Shifts[n].offset)(drifts[n - m_Shifts[n].gap]);
     }
     return drifts;
   }
@@ -51,15 +51,23 @@ public:
 private:
   struct Shift
   {
-    Vector offset{};
-    double misfit = HUGE_VAL;
-    bool   matchesMost = false;
+    Vector      offset{};
+    std::size_t gap = 1; // Back to the frame that it is from.
+    double      misfit = HUGE_VAL;
+    bool        matchesMost = false;
   };
 
-  bool
-  HasCells(std::size_t pair) const
+  std::vector<std::size_t>
+  Unmatched() const
   {
-    return m_Film.starts[pair] < m_Film.starts[pair + 1] && m_Film.starts[pair + 1] < m_Film.starts[pair + 2];
+    const auto               hasCells = [this](std::size_t n) { return m_Film.starts[n] < m_Film.starts[n + 1]; };
+    std::vector<std::size_t> frames;
+    for (std::size_t n = m_Gap; n < m_Shifts.size(); ++n)
+    {
+      const bool isOpen = std::none_of(&m_Shifts[n + 1 - m_Gap], &m_Shifts[n] + 1, std::mem_fn(&Shift::matchesMost));
+      frames.insert(frames.end(), isOpen && hasCells(n) && hasCells(n - m_Gap) ? 1 : 0, n);
+    }
+    return frames;
   }
 
   // No coarser than half a cell's radius, at which the cells still show.
@@ -77,13 +85,13 @@ private:
 
   // Frames that nothing matches keep no shift.
   void
-  Propose(std::size_t pair, const Vector & offset)
+  Propose(std::size_t frame, const Vector & offset)
   {
-    const std::vector<Vector> before = m_Film.PlacesIn(static_cast<int>(pair));
-    const std::vector<Vector> after = m_Film.PlacesIn(static_cast<int>(pair) + 1);
+    const std::vector<Vector> before = m_Film.PlacesIn(static_cast<int>(frame - m_Gap));
+    const std::vector<Vector> after = m_Film.PlacesIn(static_cast<int>(frame));
     const double              near = m_Film.radius / 2;
     const PointGrid           places(near, after);
-    Shift                     shift{ offset, 0 };
+    Shift                     shift{ offset, m_Gap, 0 };
     std::size_t               matches = 0;
     for (const Vector & place : before)
     {
@@ -92,34 +100,34 @@ private:
       matches += distance < near ? 1 : 0;
     }
     shift.matchesMost = 2 * matches > std::min(before.size(), after.size());
-    m_Shifts[pair] = shift.matchesMost && shift.misfit < m_Shifts[pair].misfit ? shift : m_Shifts[pair];
+    m_Shifts[frame] = shift.matchesMost && shift.misfit < m_Shifts[frame].misfit ? shift : m_Shifts[frame];
   }
 
   void
-  FitNear(const Executor & host, std::size_t pair)
+  FitNear(const Executor & host, std::size_t frame)
   {
-    if (HasCells(pair))
-    {
-      std::vector<VolumeFit> fits(1);
-      FitStack(host, { Dimension(), {}, [&](std::size_t) { return HeldImage{ m_Small[pair + 1].View() }; } },
-               m_Small[pair], TransformKind::Translation, false, fits);
-      Propose(pair, {});
-      Propose(pair, fits[0].map({}));
-    }
+    std::vector<VolumeFit> fits(1);
+    FitStack(host, { Dimension(), {}, [&](std::size_t) { return HeldImage{ m_Small[frame].View() }; } },
+             m_Small[frame - m_Gap], TransformKind::Translation, false, fits);
+    Propose(frame, {});
+    Propose(frame, fits[0].map({}));
   }
 
   MemberTask
-  SearchFar(std::size_t pair)
+  SearchFar(std::size_t frame)
   {
     const auto propose =
-      [this, pair](const GroupMember & member, FloatImage &, const Execution &, const BackendReport &)
-    { member.transform.empty() ? void() : Propose(pair, LinearPartOf(member.transform)({})); };
+      [this, frame](const GroupMember & member, FloatImage &, const Execution &, const BackendReport &)
+    { member.transform.empty() ? void() : Propose(frame, LinearPartOf(member.transform)({})); };
     RegistrationSettings settings;
     settings.dimension = Dimension();
     settings.transform = TransformKind::Translation;
-    return {
-      { m_Small[pair].View(), {}, "a frame", {} }, "the next", { m_Small[pair + 1].View() }, settings, false, propose
-    };
+    return { { m_Small[frame - m_Gap].View(), {}, "a frame", {} },
+             "the next",
+             { m_Small[frame].View() },
+             settings,
+             false,
+             propose };
   }
 
   int
@@ -131,7 +139,8 @@ private:
   const std::vector<ImageView> & m_Frames;
   Film                           m_Film;
   std::vector<FloatImage>        m_Small;
-  std::vector<Shift>             m_Shifts;
+  std::vector<Shift>             m_Shifts; // Of each frame.
+  std::size_t                    m_Gap = 1;
 };
 
 // The score of a cell that is mostly out of view peaks on the frame's edge, which is not where the cell is.

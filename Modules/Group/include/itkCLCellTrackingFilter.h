@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLCellTrackingFilter_h
 #define itkCLCellTrackingFilter_h
 
@@ -12,6 +15,12 @@ struct CLTrackData : CLCellData
   int frame = 0;
   int id = 0;     ///< Of its track, from 1. A track skips the frames in which its cell was not seen.
   int parent = 0; ///< The track that ended by dividing into this one and another, or 0.
+
+  std::vector<double>
+  Fields() const
+  {
+    return { radius, score, 1.0 * frame, 1.0 * id, 1.0 * parent };
+  }
 };
 
 /** \class CLCellTrackingFilter
@@ -21,6 +30,7 @@ struct CLTrackData : CLCellData
  * divisions. The output has a point for each cell in each frame, in that frame's own coordinates, with a CLTrackData.
  * They are sorted by frame, and then by track. A sign of doubt gives a warning.
  *
+ * \ingroup ImageFeatureExtraction
  * \ingroup CLRegistration
  */
 template <typename TSeries>

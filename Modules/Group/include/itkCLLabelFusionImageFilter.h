@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLLabelFusionImageFilter_h
 #define itkCLLabelFusionImageFilter_h
 
@@ -11,6 +14,7 @@ namespace itk
  *
  * Where no atlas reaches, the label is 0.
  *
+ * \ingroup ImageSegmentation
  * \ingroup CLRegistration
  */
 template <typename TImage, typename TLabelImage>
@@ -37,6 +41,7 @@ public:
   /** Of the registrations. */
   itkSetMacro(Quality, clreg::Quality);
   itkGetConstMacro(Quality, clreg::Quality);
+  itkCLSetByNameMacro(Quality, clreg::Quality::Best);
 
   /** For each label but 0. */
   const std::map<double, std::size_t> &

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLSeriesRegistrationFilter_h
 #define itkCLSeriesRegistrationFilter_h
 
@@ -12,6 +15,7 @@ namespace itk
  * By default the volumes are moved rigidly to their mean, and interpolated linearly. The output has the input's grid,
  * or that of a reference image.
  *
+ * \ingroup RegistrationFilters
  * \ingroup CLRegistration
  */
 template <typename TSeries, typename TOutputSeries = TSeries>
@@ -27,6 +31,7 @@ public:
 
   itkSetMacro(TransformKind, clreg::TransformKind);
   itkGetConstMacro(TransformKind, clreg::TransformKind);
+  itkCLSetByNameMacro(TransformKind, clreg::TransformKind::Similarity);
 
   /** Counted from 0. The default, -1, is the mean. */
   itkSetMacro(ReferenceVolume, int);
@@ -43,6 +48,7 @@ public:
 
   itkSetMacro(Interpolation, clreg::Interpolation);
   itkGetConstMacro(Interpolation, clreg::Interpolation);
+  itkCLSetByNameMacro(Interpolation, clreg::Interpolation::Label);
 
   /** Optional: one for each volume of a diffusion series. */
   void

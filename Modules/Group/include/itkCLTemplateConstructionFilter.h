@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLTemplateConstructionFilter_h
 #define itkCLTemplateConstructionFilter_h
 
@@ -11,6 +14,7 @@ namespace itk
  *
  * The output's grid is a result of the fit, so asking for its information updates the inputs and does the work.
  *
+ * \ingroup RegistrationFilters
  * \ingroup CLRegistration
  */
 template <typename TImage>
@@ -30,6 +34,7 @@ public:
   /** BSpline by default, or Affine. */
   itkSetMacro(TransformKind, clreg::TransformKind);
   itkGetConstMacro(TransformKind, clreg::TransformKind);
+  itkCLSetByNameMacro(TransformKind, clreg::TransformKind::Similarity);
 
   /** Of registering and averaging; 4 by default, of which the first is affine. */
   itkSetMacro(NumberOfRounds, int);

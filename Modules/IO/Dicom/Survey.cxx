@@ -123,7 +123,7 @@ NamesDicom(const std::string & argument)
 {
   std::error_code   ignored;
   const std::string path = FolderAndChoice(argument).first;
-  return (fs::is_directory(path, ignored) && (path != argument || !NamesFrames(path))) ||
+  return (fs::is_directory(path, ignored) && !NamesFrames(path)) ||
          (fs::is_regular_file(path, ignored) && !HasImageExtension(path) && DicomFile::Recognizes(path));
 }
 

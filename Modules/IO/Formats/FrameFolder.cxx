@@ -17,7 +17,6 @@ namespace clreg
 namespace
 {
 constexpr std::size_t MostFrameFiles = 32767;
-constexpr double      LeastClockTime = 1e5; // A number this large is a date or a time, and counts no frames.
 
 /** A file's name as its words, and the numbers between them. */
 struct FrameName
@@ -33,6 +32,10 @@ struct FrameName
       const std::size_t end = std::min(text.find_first_not_of("0123456789", first), text.size());
       parts.emplace_back(text.substr(at, first - at),
                          first < end ? std::strtod(text.substr(first, end - first).c_str(), nullptr) : -1);
+      // A date or a time: many digits, or a number with a unit.
+      const bool hasUnit = end < text.size() && std::string_view("ydhms").find(text[end]) != std::string::npos &&
+                           (end + 1 == text.size() || std::isalpha(static_cast<unsigned char>(text[end + 1])) == 0);
+      areClocks.push_back(hasUnit || (end - first >= 6 && parts.back().second >= 1e4));
       at = end;
     }
   }
@@ -47,6 +50,7 @@ struct FrameName
   std::string                                 path;
   std::string                                 name;
   std::vector<std::pair<std::string, double>> parts;
+  std::vector<bool>                           areClocks;
 };
 
 bool
@@ -85,14 +89,21 @@ CheckIsOneFilm(const std::vector<FrameName> & names)
     throw InputError("holds both " + usual.name + " and " + odd->name +
                      ", whose names differ by more than a number; keep one film's frames alone in the folder");
   }
-  const auto counter = std::mismatch(names[0].parts.begin(), names[0].parts.end(), names.back().parts.begin()).first -
-                       names[0].parts.begin();
-  const auto numberOf = [&](std::size_t n)
-  { return counter < static_cast<std::ptrdiff_t>(names[n].parts.size()) ? names[n].parts[counter].second : 0; };
-  std::vector<double> steps;
-  for (std::size_t n = 1; n < names.size() && numberOf(0) < LeastClockTime; ++n)
+  // The numbers that vary, but for those that tell the time, which may be uneven.
+  std::vector<std::size_t> counters;
+  bool                     hasClock = false;
+  for (std::size_t part = 0; part < usual.parts.size(); ++part)
   {
-    if (steps.emplace_back(numberOf(n) - numberOf(n - 1)) == 0)
+    const bool varies = std::any_of(names.begin(), names.end(),
+                                    [&](const FrameName & one) { return one.parts[part] != usual.parts[part]; });
+    hasClock = hasClock || (varies && names.back().areClocks[part]);
+    counters.insert(counters.end(), varies && !names.back().areClocks[part] ? 1 : 0, part);
+  }
+  const auto numberOf = [&](std::size_t n) { return counters.empty() ? 0 : names[n].parts[counters[0]].second; };
+  std::vector<double> steps;
+  for (std::size_t n = 1; n < names.size() && !(hasClock && counters.empty()); ++n)
+  {
+    if (steps.emplace_back(numberOf(n) - numberOf(n - 1)) <= 0)
     {
       throw InputError("holds " + names[n - 1].name + " and " + names[n].name +
                        ", so it is unknown which number counts the frames; keep one file for each frame");

@@ -175,8 +175,18 @@ AxesOfImageJ(const std::string & description, std::int64_t count)
 
 // tifffile records an array's shape and, if it was told them, its axes.
 PageAxes
-AxesOfArray(const nlohmann::json & array, std::int64_t count)
+AxesOfArray(const nlohmann::json & array, const Image & firstPage, std::int64_t count)
 {
+  const auto times = [](double product, const nlohmann::json & length)
+  { return product * static_cast<double>(LengthIn(length.dump())); };
+  // Arrays of one page each may have been appended.
+  if (const double own = std::accumulate(array["shape"].begin(), array["shape"].end(), 1.0, times) /
+                         static_cast<double>(firstPage.ValueCount());
+      own > 1 && own != static_cast<double>(count))
+  {
+    throw InputError("has " + std::to_string(count) + " pages for an array that fills " + Figure(own, 0) +
+                     ", so their order is unknown; save it whole, as an ImageJ hyperstack or an OME-TIFF");
+  }
   const std::string letters =
     array.contains("axes") && array["axes"].is_string() ? array["axes"].get<std::string>() : "";
   PageAxes    axes;
@@ -194,7 +204,8 @@ AxesOfArray(const nlohmann::json & array, std::int64_t count)
   {
     return axes;
   }
-  if (axes.Count() == static_cast<double>(count) && axes.axes.size() > 1)
+  if (axes.Count() == static_cast<double>(count) &&
+      (axes.axes.size() > 1 || axes.axes[0].first == 'Y' || axes.axes[0].first == 'X'))
   {
     throw InputError("has the shape " + array["shape"].dump().substr(0, 60) +
                      ", and the order of those axes is unknown; save it as an ImageJ hyperstack or an OME-TIFF");
@@ -231,7 +242,7 @@ LayoutOfPlanes(const PlanePages & pages)
 std::optional<double>
 MillimetresInTiffUnit(const std::string & unit)
 {
-  return unit.empty() || unit == "\\u00B5m" || unit == "\xB5m" ? 1e-3 : MillimetresIn(unit);
+  return unit.empty() || unit == "\\u00B5m" || unit == "\\u03BCm" || unit == "\xB5m" ? 1e-3 : MillimetresIn(unit);
 }
 
 double
@@ -263,7 +274,8 @@ LayoutOfTiff(const std::string & description, const Image & firstPage, std::int6
   }
   const auto array = nlohmann::json::parse(description, nullptr, false);
   const bool isArray = array.contains("shape") && array["shape"].is_array();
-  return LayoutOfPlanes((isArray ? AxesOfArray(array, pages) : AxesOfImageJ(description, pages)).Pages(pages));
+  return LayoutOfPlanes(
+    (isArray ? AxesOfArray(array, firstPage, pages) : AxesOfImageJ(description, pages)).Pages(pages));
 }
 
 // Programs stamp any picture with dots per inch, so only a microscope's own scale counts.

@@ -47,6 +47,31 @@ ToLuminance(const TPixel * colours, std::size_t channels, std::size_t count, TPi
   }
   return isGrey;
 }
+
+Image
+Reduced(const Image & image, Channels channels)
+{
+  if (image.kind == PixelKind::Channels && channels == Channels::ToLuminance)
+  {
+    throw InputError("has " + std::to_string(image.view.components) +
+                     " channels, which this command does not take; save one of them alone");
+  }
+  if (image.kind >= PixelKind::Vector && channels == Channels::ToLuminance)
+  {
+    throw InputError("has " + std::to_string(image.view.components) + " values in each voxel, not one");
+  }
+  if (image.kind != PixelKind::Colour || channels == Channels::KeepAll)
+  {
+    return image;
+  }
+  const Image greys = image.Blank(image.view.type);
+  const auto  convert = [&](auto pixel)
+  {
+    return ToLuminance(HostData<decltype(pixel)>(image.pixels), image.view.components, greys.ValueCount(),
+                       HostData<decltype(pixel)>(greys.pixels));
+  };
+  return VisitPixelType(image.view.type, convert) || channels == Channels::ToLuminance ? greys : image;
+}
 } // namespace
 
 void
@@ -145,26 +170,12 @@ LookedUp(const Image & image, const std::vector<std::vector<double>> & tables, d
 Image
 WithChannels(const Image & image, Channels channels)
 {
-  if (image.kind == PixelKind::Channels && channels == Channels::ToLuminance)
+  if (channels == Channels::ToFitted)
   {
-    throw InputError("has " + std::to_string(image.view.components) +
-                     " channels, which this command does not take; save one of them alone");
+    return image.kind == PixelKind::Channels ? Blended(image, EvenWeightsOf(image))
+                                             : Reduced(image, Channels::ToLuminance);
   }
-  if (image.kind >= PixelKind::Vector && channels == Channels::ToLuminance)
-  {
-    throw InputError("has " + std::to_string(image.view.components) + " values in each voxel, not one");
-  }
-  if (image.kind != PixelKind::Colour || channels == Channels::KeepAll)
-  {
-    return image;
-  }
-  const Image greys = image.Blank(image.view.type);
-  const auto  convert = [&](auto pixel)
-  {
-    return ToLuminance(HostData<decltype(pixel)>(image.pixels), image.view.components, greys.ValueCount(),
-                       HostData<decltype(pixel)>(greys.pixels));
-  };
-  return VisitPixelType(image.view.type, convert) || channels == Channels::ToLuminance ? greys : image;
+  return Reduced(image, channels);
 }
 
 Image

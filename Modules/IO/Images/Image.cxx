@@ -79,7 +79,7 @@ Image::CheckIsOneVolume() const
   if (volumes > 1)
   {
     throw InputError("is 4-D, a series of " + std::to_string(volumes) +
-                     " volumes, which only apply, series and track take; extract one");
+                     " volumes, which only apply, series and track take; choose one as FILE@0");
   }
 }
 

@@ -7,6 +7,8 @@
 #include "Images/PixelStore.h"
 #include "Nifti/NiftiHeader.h"
 
+#include <cstring>
+
 namespace clreg
 {
 namespace
@@ -29,10 +31,42 @@ ReaderFor(const std::string & path)
                                                                              : nullptr;
 }
 
+// In a DICOM folder, the number after @ is a series' own, which its reader looks for.
+std::string
+PathWithoutVolume(const std::string & argument)
+{
+  const std::size_t mark = argument.rfind('@');
+  const std::string path = argument.substr(0, mark);
+  const bool        isNumber = mark != std::string::npos && mark + 1 < argument.size() && argument.size() - mark < 12 &&
+                        argument.find_first_not_of("0123456789", mark + 1) == std::string::npos;
+  std::error_code ignored;
+  return isNumber && !std::filesystem::exists(argument, ignored) && !NamesDicom(path) ? path : argument;
+}
+
+// A copy, so that the rest of the series is let go. A frame of a film is 2-D.
+Image
+VolumeOf(const Image & series, std::int64_t volume)
+{
+  if (volume >= series.volumes)
+  {
+    throw InputError("has no volume " + std::to_string(volume) + ": they are counted from 0 to " +
+                     std::to_string(series.volumes - 1));
+  }
+  Image one = series;
+  one.volumes = 1;
+  if (series.pixels)
+  {
+    one = WithRoom(one);
+    std::memcpy(one.view.pixels, series.ViewOf(volume).pixels, one.view.Bytes());
+  }
+  return series.isPlaced ? one : Flattened(one);
+}
+
 // Without `channels`, only the header.
 Image
-Read(const std::string & path, std::optional<Channels> channels, const Image * grid = nullptr)
+Read(const std::string & argument, std::optional<Channels> channels, const Image * grid = nullptr)
 {
+  const std::string   path = PathWithoutVolume(argument);
   const FileBeingRead reading(path);
   const bool          isDicom = NamesDicom(path);
   const bool          isFolder = !isDicom && std::filesystem::is_directory(path);
@@ -44,7 +78,8 @@ Read(const std::string & path, std::optional<Channels> channels, const Image * g
     {
       throw InputError("is not a NIfTI, DICOM, MGH, MetaImage, NRRD, VTK, PNG, TIFF, JPEG or BMP image, or is damaged");
     }
-    const Image image = isDicom ? ReadDicom(path, channels.has_value(), grid) : reader(path, channels.has_value());
+    Image image = isDicom ? ReadDicom(path, channels.has_value(), grid) : reader(path, channels.has_value());
+    image = path != argument ? VolumeOf(image, std::stoll(argument.substr(path.size() + 1))) : image;
     channels ? image.CheckHasFinitePixel() : void();
     return channels ? WithChannels(image, *channels) : image;
   };

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLHistogramEqualizationImageFilter_h
 #define itkCLHistogramEqualizationImageFilter_h
 
@@ -12,6 +15,7 @@ namespace itk
  *
  * A constant image is unchanged. Non-finite pixels count in no bin and stay as they are, or become 0 in integer output.
  *
+ * \ingroup ImageEnhancement
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage = TInputImage>

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLHistogramMatchingImageFilter_h
 #define itkCLHistogramMatchingImageFilter_h
 
@@ -13,6 +16,7 @@ namespace itk
  * It handles scalar images of 1 to 3 dimensions, with a measurement type that holds every pixel. Non-finite pixels
  * count in no histogram, and stay as they are.
  *
+ * \ingroup IntensityImageFilters
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage, typename THistogramMeasurement = typename TInputImage::PixelType>

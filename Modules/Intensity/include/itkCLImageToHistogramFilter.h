@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLImageToHistogramFilter_h
 #define itkCLImageToHistogramFilter_h
 
@@ -16,6 +19,7 @@ namespace itk::Statistics
  * The bins and counts are the superclass's, but non-finite pixels count in no bin and no range. As there, each
  * component of a pixel is an axis of the histogram.
  *
+ * \ingroup ImageFilters
  * \ingroup CLRegistration
  */
 template <typename TImage>

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLN4BiasFieldCorrectionImageFilter_h
 #define itkCLN4BiasFieldCorrectionImageFilter_h
 
@@ -13,6 +16,7 @@ namespace itk
  * It handles scalar images of 1 to 3 dimensions, with masks, labels and confidence images, up to 4096 bins and
  * order 10. Pixels that are not finite are left out of the fit. Each update starts from a flat field.
  *
+ * \ingroup ImageEnhancement
  * \ingroup CLRegistration
  */
 template <typename TInputImage,

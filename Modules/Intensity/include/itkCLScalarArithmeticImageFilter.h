@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLScalarArithmeticImageFilter_h
 #define itkCLScalarArithmeticImageFilter_h
 
@@ -18,6 +21,7 @@ using CLOperation = clreg::Operation;
  *
  * After InPlaceOn(), a host input of the output's type is overwritten.
  *
+ * \ingroup IntensityImageFilters
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage = TInputImage>
@@ -34,6 +38,7 @@ public:
   /** Subtract by default. */
   itkSetMacro(Operation, CLOperation);
   itkGetConstMacro(Operation, CLOperation);
+  itkCLSetByNameMacro(Operation, clreg::Operation::Divide);
 
   /** One for each channel. */
   void

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLANTSNeighborhoodCorrelationImageToImageMetricv4_h
 #define itkCLANTSNeighborhoodCorrelationImageToImageMetricv4_h
 
@@ -12,6 +15,7 @@ namespace itk
  * CLImageMetric says what it handles. Radii may be up to 32. A sampled point stands for its nearest voxel, as in the
  * stock class, and one whose voxel is beyond the virtual domain but inside the fixed image goes to that class.
  *
+ * \ingroup RegistrationMetrics
  * \ingroup CLRegistration
  */
 template <typename TFixedImage,

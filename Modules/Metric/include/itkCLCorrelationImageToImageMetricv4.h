@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLCorrelationImageToImageMetricv4_h
 #define itkCLCorrelationImageToImageMetricv4_h
 
@@ -12,6 +15,7 @@ namespace itk
  * CLImageMetric says what it handles. For a displacement field, which the superclass does not support, it gives each
  * voxel its own derivative.
  *
+ * \ingroup RegistrationMetrics
  * \ingroup CLRegistration
  */
 template <typename TFixedImage,

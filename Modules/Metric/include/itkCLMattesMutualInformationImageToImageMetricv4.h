@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLMattesMutualInformationImageToImageMetricv4_h
 #define itkCLMattesMutualInformationImageToImageMetricv4_h
 
@@ -11,6 +14,7 @@ namespace itk
  *
  * CLImageMetric says what it handles. GetJointPDF() is filled, but GetJointPDFDerivatives() is not.
  *
+ * \ingroup RegistrationMetrics
  * \ingroup CLRegistration
  */
 template <typename TFixedImage,

@@ -1,5 +1,6 @@
 """One call of a command, with the caller's objects in place of files."""
 
+import itertools
 import json
 import os
 import shutil
@@ -18,7 +19,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._images import AnyImage, Spacing, grid_of, is_array, is_itk, is_path, to_core, untensored
 from ._pyramids import pyramid_at
-from ._transforms import AnyTransform, flattened
+from ._transforms import AnyTransform, VolumeTransforms, flattened, of_matrix
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -162,13 +163,17 @@ class Call:
             self.context.add_rows(self._name(rows, role), table.tolist() if table.ndim == 2 else [])
         return self._name(rows, role)
 
-    def transforms(self, transform: AnyTransform, role: str = "transform") -> list[str]:
+    def transforms(self, transform: AnyTransform, role: str = "transform", for_volumes: bool = False) -> list[str]:
         """A point goes through the first of a list first, as with the command's -t."""
-        parts = [] if transform is None else transform if isinstance(transform, list | tuple) else [transform]
+        parts = _steps_of(transform)
         names = [self._name(part, f"{role}[{n}]" if len(parts) > 1 else role) for n, part in enumerate(parts)]
         for part, name in zip(parts, names, strict=True):
-            if not is_path(part):
-                with _naming(name):
+            with _naming(name):
+                if isinstance(part, VolumeTransforms) and not for_volumes:
+                    raise _core.InputError("has a transform for each volume of a series; choose one of them")
+                if isinstance(part, VolumeTransforms):
+                    self.context.add_series(name, part.chains)
+                elif not is_path(part):
                     self.context.add_transform(name, _chain_of(part, name, self.spacing))
         return names
 
@@ -177,9 +182,33 @@ class Call:
         return self.context
 
 
+def _steps_of(transform: AnyTransform) -> list[AnyTransform]:
+    """A list's steps. A series' transforms are one step, also where they have been copied into the list."""
+    whole = getattr(transform, "_of_volumes", transform)
+    if isinstance(whole, VolumeTransforms) or not isinstance(whole, list | tuple):
+        return [] if whole is None else [whole]
+    steps: list[AnyTransform] = []
+    # None is a volume that failed, and nothing else.
+    if any(part is None for part in whole) and not any(hasattr(part, "_of_series") for part in whole):
+        raise TypeError("transform: a list must not hold None")
+    parts = [part for part in whole if part is not None]
+    for _, group in itertools.groupby(parts, lambda part: id(getattr(part, "_of_series", part))):
+        run = list(group)
+        series = getattr(run[0], "_of_series", None)
+        if series is None or len(run) == 1:
+            steps += [step for part in run for step in _steps_of(part)]
+        elif list(map(id, run)) == [id(one) for one in series if one is not None]:
+            steps.append(series)
+        else:
+            raise _core.InputError("transform: holds some of a series' transforms; give all in their order, or one")
+    return steps
+
+
 def _chain_of(transform: AnyTransform, name: str, spacing: Spacing) -> _core.Transform:
     if isinstance(chain := getattr(transform, "_chain", None), _core.Transform):
         return chain
+    if is_array(transform) and transform.ndim == 2:
+        return of_matrix(np.asarray(untensored(transform), np.float64))
     if isinstance(transform, sitk.Transform):
         return flattened(transform)
     if is_itk(transform) and hasattr(transform, "TransformPoint"):

@@ -15,7 +15,7 @@ from . import _core
 from ._call import AnyPath, Call, Where, checked, path_of
 from ._images import AnyImage, Kind, from_core, is_path, kind_of
 from ._keeping import picture_of, png_of
-from ._transforms import AnyTransform, stock_transform
+from ._transforms import AnyTransform, VolumeTransforms
 
 Progress = Callable[[float], None] | None
 
@@ -24,7 +24,7 @@ class GroupResult:
     """What `series`, `template` or `segment` made. A notebook shows the middle planes of its image."""
 
     def __init__(self, context: _core.Context, kind: Kind) -> None:
-        (self._image, *self._masks), self._chains, self._rows = context.images, context.transforms, context.rows
+        (self._image, *self._others), self._chains, self._rows = context.images, context.transforms, context.rows
         self._kind = kind
         self.report: dict[str, Any] = json.loads(context.report)
         """The fields of report.json."""
@@ -42,7 +42,7 @@ class GroupResult:
     @cached_property
     def transforms(self) -> list[AnyTransform]:
         """From that image's points to each member's. None for a member that failed."""
-        return [stock_transform(chain, self._kind) if chain.steps() else None for chain in self._chains]
+        return VolumeTransforms(self._chains, self._kind)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("image", "transforms")}
@@ -65,7 +65,16 @@ class SeriesResult(GroupResult):
     @property
     def mask(self) -> AnyImage:
         """1 where every volume has a value of its own."""
-        return from_core(self._masks[0], self._kind)
+        return from_core(self._others[0], self._kind)
+
+    @property
+    def mean(self) -> AnyImage:
+        """Of the corrected volumes."""
+        return from_core(self._others[1], self._kind)
+
+    @property
+    def _of_volumes(self) -> list[AnyTransform]:
+        return self.transforms
 
     @property
     def bvec(self) -> NDArray[np.float64] | None:

@@ -57,8 +57,8 @@ def apply_in_blocks(
         raise _core.InputError(
             f"{source.name}: is {5 - grid.dimension}-D, but {named['reference']} is {grid.dimension}-D"
         )
-    if named.get("to") or named.get("reorient"):
-        raise _core.InputError(f"{source.name}: is resampled in blocks, which takes neither to nor reorient")
+    if named["to"] or named["reorient"] or named["inverse"]:
+        raise _core.InputError(f"{source.name}: is resampled in blocks, which takes none of to, reorient and inverse")
     chain = _core.Transform(grid.dimension)
     chain.add_linear(np.eye(3, 4).tolist())
     if named["transform"]:
@@ -68,13 +68,17 @@ def apply_in_blocks(
         raise _core.InputError(f"{source.name}: is {grid.dimension}-D, but the transform is {chain.dimension}-D")
     is_small = bytes_of(source, grid.shape) * source.frames <= _MOST_RETURNED_BYTES
     is_pyramid = output is not None and (names_zarr(output) or output.lower().endswith((".tif", ".tiff")))
+    inputs = [name for name in (source.name, named["reference"], *named["transform"]) if os.path.exists(name)]
+    for name in inputs:
+        call.context.protect(name)
     if is_pyramid:
-        inputs = [name for name in (source.name, named["reference"], *named["transform"]) if os.path.exists(name)]
         check_output(output, inputs, call.context.overwrites, grid)
     elif not is_small:
         raise _core.InputError(
             f"{source.name}: its result is too large for memory; give an output of .ome.zarr or .ome.tif"
         )
+    if is_pyramid and not names_zarr(output) and np.dtype(named["type"] or source.dtype).name.endswith("int64"):
+        raise _core.InputError(f"{output}: this format cannot hold 64-bit integers; write .ome.zarr")
     notes: set[str] = set()
     try:
         with Workers(client, _where_of(call), progress, "Warping") as workers:
@@ -83,7 +87,9 @@ def apply_in_blocks(
             )
             warp = BoxWarp(source, 0, chain, options)
             if is_pyramid:
-                notes = write_pyramid(warp, grid, output, workers)
+                like = pyramid_at(named["reference"], call.spacing)
+                has_unit = not np.all(grid.spacing[-grid.dimension :] == 1) and (like is None or like.has_unit)
+                notes = write_pyramid(warp, grid, has_unit, output, workers)
             else:
                 result = _warp_in_memory(warp, grid, workers, notes)
             workers.tell(1)
@@ -94,7 +100,6 @@ def apply_in_blocks(
         sorted(notes - {"inside"}) if "inside" in notes else ["the output is empty: it lies wholly beyond the image"], 2
     )
     if not is_pyramid:
-        call.context.protect(source.name)
         call.context.save_image(result, output or "")
         return result
     if not is_small:

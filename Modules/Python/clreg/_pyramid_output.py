@@ -48,8 +48,7 @@ def check_output(output: str, inputs: list[str], overwrite: bool, grid: Grid) ->
 
 def _description(pyramid: Pyramid) -> dict[str, Any]:
     """OME-Zarr 0.4, which most viewers read. An image in pixels has no unit."""
-    finest = pyramid.grids[0]
-    has_unit = not np.all(finest.spacing[-finest.dimension :] == 1)
+    has_unit = pyramid.has_unit
     space = {"type": "space", **({"unit": "micrometer"} if has_unit else {})}
     kinds = {"t": {"type": "time", "unit": "second"}, "c": {"type": "channel"}, "z": space, "y": space, "x": space}
 
@@ -183,7 +182,7 @@ def _planned(warp: BoxWarp, grid: Grid, is_tiff: bool) -> Pyramid:
     return replace(source, grids=kept, dtype=warp.dtype, axes=axes, held=None)
 
 
-def write_pyramid(warp: BoxWarp, grid: Grid, output: str, workers: Workers) -> set[str]:
+def write_pyramid(warp: BoxWarp, grid: Grid, has_unit: bool, output: str, workers: Workers) -> set[str]:
     """Returns the notes of all blocks. The work lies in a hidden folder beside the output, named after all it needs."""
     path, is_tiff = Path(output).resolve(), not names_zarr(output)
     job = (
@@ -201,7 +200,7 @@ def write_pyramid(warp: BoxWarp, grid: Grid, output: str, workers: Workers) -> s
             shutil.rmtree(other)
     pyramid = _planned(warp, grid, is_tiff)
     arrays: list[tuple[str, str | int]] = [(str(folder / "image"), str(n)) for n in range(len(pyramid.grids))]
-    pyramid = replace(pyramid, name=output, arrays=arrays, stamp=os.urandom(8))
+    pyramid = replace(pyramid, name=output, has_unit=has_unit, arrays=arrays, stamp=os.urandom(8))
     if not folder.exists():
         _create(pyramid, folder / "image")
         (folder / "done").mkdir()

@@ -95,6 +95,7 @@ class Pyramid:
     is_colour: bool = False
     frame_step: float = 1
     holds_labels: bool = False
+    has_unit: bool = True
     display: dict[str, Any] | None = None
     """OME-Zarr's names and colours of the channels."""
     arrays: list[tuple[str, str | int]] = field(default_factory=list)
@@ -240,6 +241,7 @@ def _zarr_pyramid(name: str) -> Pyramid:
         is_colour=sizes.get("c") == 3 and dtype == np.uint8,
         frame_step=float(scale.get("t", 1)),
         holds_labels="image-label" in facts,
+        has_unit=any(isinstance(axis, dict) and axis.get("unit") in _MILLIMETRES for axis in scales["axes"]),
         display=facts.get("omero"),
         arrays=[(path, level["path"]) for level in scales["datasets"]],
         stamp=stamp,
@@ -300,7 +302,7 @@ def pyramid_at(image: Any, spacing: Spacing) -> Pyramid | None:  # noqa: ANN401
     if np.size(spacing) not in (1, finest.dimension):
         raise _core.InputError(f"spacing: needs one number, or one for each of the {finest.dimension} axes of {image}")
     change = np.diag([*np.resize(spacing, finest.dimension), 1, 1][:4]) @ np.linalg.inv(finest.to_world)
-    return replace(pyramid, grids=[replace(grid, to_world=change @ grid.to_world) for grid in pyramid.grids])
+    return replace(pyramid, has_unit=True, grids=[replace(grid, to_world=change @ grid.to_world) for grid in pyramid.grids])
 
 
 def bytes_of(pyramid: Pyramid, shape: Sequence[int]) -> int:

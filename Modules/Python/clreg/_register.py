@@ -15,7 +15,7 @@ from ._images import AnyImage, Kind, Spacing, from_core, is_path, kind_of
 from ._keeping import picture_of, png_of
 from ._large import fitting_level, is_fitted_on_a_level, refine_on_finer_levels
 from ._pyramids import Pyramid, pyramid_at
-from ._transforms import AnyTransform, stock_transform
+from ._transforms import AnyTransform, of_matrix, stock_transform
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -90,6 +90,23 @@ class Result:
     def transform(self) -> AnyTransform:
         """A CompositeTransform from fixed to moving points: itk's for itk's images, and otherwise SimpleITK's."""
         return stock_transform(self._chain, self._kind)
+
+    @property
+    def matrix(self) -> NDArray[np.float64]:
+        """The linear part, from fixed to moving points in LPS millimetres: 4 x 4, or 3 x 3 in 2-D."""
+        return np.array(self.report["linear"]["matrix"])
+
+    @cached_property
+    def inverse(self) -> AnyTransform:
+        """From moving to fixed points. That of a deformation is a displacement field on the moving image's grid."""
+        if not any(values is not None and values.any() for _, values, _ in self._chain.steps()):
+            return stock_transform(of_matrix(np.linalg.inv(self.matrix)), self._kind)
+        call = Call({})
+        call.context.add_image("moving", _core.Image(*self._grids[1][0]))
+        field = call.run("invert", None, transform=call.transforms(self), reference="moving").images[0]
+        chain = _core.Transform(field.dimension)
+        chain.add_field(field, "inverse")
+        return stock_transform(chain, self._kind)
 
     @cached_property
     def _planes(self) -> list[_core.Plane]:

@@ -7,12 +7,36 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import SimpleITK as sitk
+from numpy.typing import NDArray
 
 from . import _core
 from ._images import Kind, Place, rows_of, stock_image, to_core
 
 AnyTransform: TypeAlias = Any
-"""A transform of SimpleITK's or itk's, a displacement field, a path, a Result, or a list of these."""
+"""A transform of SimpleITK's or itk's, a displacement field, a 4 x 4 or 3 x 3 matrix, a path, a Result, or a list of these."""
+
+
+class VolumeTransforms(list[AnyTransform]):
+    """A transform for each member of a group, or None. `apply` gives each volume of a series its own."""
+
+    def __init__(self, chains: list[_core.Transform], kind: Kind) -> None:
+        super().__init__(stock_transform(chain, kind) if chain.steps() else None for chain in chains)
+        self.chains = chains
+        for transform in self:
+            if transform is not None:
+                transform._of_series = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return VolumeTransforms, (self.chains, "sitk")
+
+
+def of_matrix(matrix: NDArray[np.float64]) -> _core.Transform:
+    dimension = len(matrix) - 1
+    if matrix.shape not in ((3, 3), (4, 4)) or not np.allclose(matrix[-1], np.eye(dimension + 1)[-1], atol=1e-9):
+        raise _core.InputError("a matrix must be 4 x 4, or 3 x 3 in 2-D, with a last row of zeros and a one")
+    chain = _core.Transform(dimension)
+    chain.add_linear(rows_of(matrix[:-1, :-1], matrix[:-1, -1].tolist()))
+    return chain
 
 
 def leaves(transform: sitk.Transform) -> list[sitk.Transform]:

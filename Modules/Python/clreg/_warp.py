@@ -27,13 +27,13 @@ class Files(Where, total=False):
     output: AnyPath | None
 
 
-def _start(options: Files, transform: AnyTransform, *inputs: object) -> tuple[Call, dict[str, Any]]:
+def _start(options: Files, transform: AnyTransform, *inputs: object, for_volumes: bool = False) -> tuple[Call, dict[str, Any]]:
     if unknown := set(options) - set(Files.__annotations__):
         raise TypeError(f"unexpected option '{min(unknown)}'")
     sides = {"fixed": options.get("fixed"), "moving": options.get("moving")}
     call = Call({key: options.get(key) for key in Where.__annotations__}, transform, *sides.values(), *inputs)
     named = {side: call.grid(image, side) for side, image in sides.items() if image is not None}
-    return call, {**named, "transform": call.transforms(transform), "output": path_of(options.get("output"))}
+    return call, {**named, "transform": call.transforms(transform, for_volumes=for_volumes), "output": path_of(options.get("output"))}
 
 
 def _registered_grid(transform: AnyTransform, side: int, spacing: Spacing) -> str | _core.Image:
@@ -52,6 +52,7 @@ def apply(
     reference: AnyImage,
     transform: AnyTransform = None,
     *,
+    inverse: bool = False,
     interpolation: str | None = None,
     default: float | None = None,
     type: DTypeLike | None = None,
@@ -64,14 +65,16 @@ def apply(
 ) -> AnyImage:
     """Resamples an image, or a 4-D series, onto the reference's grid.
 
+    A series' `transforms`, at any place in a list, give each volume its own.
+
     Structures that go to an `output` of .dcm or .seg.nrrd may overlap, so for those it returns None.
 
     OME-Zarr and pyramidal TIFF are resampled in blocks, on the Dask `client` if there is one. An `output` of .ome.zarr
     or .ome.tif is then a pyramid, a second call goes on where the first was stopped, and a result of over 256 MB is not
     returned. `progress` gets the share that is done, in place of a bar on the terminal.
     """
-    call, named = _start(options, transform, image, reference)
-    like = "" if reference_spacing is not None else _registered_grid(transform, 0, call.spacing)
+    call, named = _start(options, transform, image, reference, for_volumes=True)
+    like = "" if reference_spacing is not None else _registered_grid(transform, int(inverse), call.spacing)
     grid = named["reference"] = call.grid(reference, spacing=reference_spacing, like=like)
     has_vectors = is_array(image) and (
         reorient in ("vectors", "tensors") or image.ndim == 3 > call.context.read_grid(grid).dimension
@@ -80,8 +83,9 @@ def apply(
         ("itkImageSSRT", "itkImageDT")
     ):  # itk's two kinds of tensor.
         reorient = "tensors"
-    named["image"] = call.image(image, has_vectors=has_vectors, like=_registered_grid(transform, 1, call.spacing))
+    named["image"] = call.image(image, has_vectors=has_vectors, like=_registered_grid(transform, 1 - inverse, call.spacing))
     named |= {"interpolation": interpolation, "default": default, "type": type, "reorient": reorient, "to": to}
+    named["inverse"] = inverse
     source = pyramid_at(image, call.spacing)
     if source is None and names_zarr(named["output"]):
         source = Pyramid.of(named["image"], call.context.read_series(named["image"]))

@@ -148,13 +148,7 @@ BindData(nb::module_ & module)
 
   module.def("flattened", Flattened).def("holds_labels", HoldsLabels, Unlocked());
   module.def(
-    "fitted",
-    [](const Image & image)
-    {
-      return image.kind == PixelKind::Channels ? Blended(image, EvenWeightsOf(image))
-                                               : WithChannels(image, Channels::ToLuminance);
-    },
-    Unlocked());
+    "fitted", [](const Image & image) { return WithChannels(image, Channels::ToFitted); }, Unlocked());
 
   nb::class_<StoredTransform>(module, "Transform")
     .def(nb::new_(

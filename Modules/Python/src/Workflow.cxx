@@ -94,7 +94,7 @@ LastFixedImage(const std::string & path, const std::string & run)
   const std::scoped_lock               lock(mutex);
   if (last.first != run + path)
   {
-    last = { run + path, ReadImage(path, Channels::ToLuminance) };
+    last = { run + path, ReadImage(path, Channels::ToFitted) };
   }
   return last.second;
 }
@@ -108,6 +108,8 @@ BindContext(nb::module_ & module)
          [](Context & context, const std::string & name, const Image & image) { context.images[name] = image; })
     .def("add_transform", [](Context & context, const std::string & name, const StoredTransform & one)
          { context.transforms[name] = one; })
+    .def("add_series", [](Context & context, const std::string & name, const std::vector<StoredTransform> & all)
+         { context.seriesOfTransforms[name] = all; })
     .def("add_rows",
          [](Context & context, const std::string & name, const Rows & rows) { context.points[name] = rows; })
     .def("add_text",
@@ -217,7 +219,7 @@ BindWorkflow(nb::module_ & module)
                RegisterOptions options = PairOptionsOf(values);
                options.isOfBatch = true;
                context.readShared = [&](const std::string & path)
-               { return path == options.fixed ? LastFixedImage(path, run) : ReadImage(path, Channels::ToLuminance); };
+               { return path == options.fixed ? LastFixedImage(path, run) : ReadImage(path, Channels::ToFitted); };
                const nb::gil_scoped_release release;
                const PairOutcome            outcome = RegisterOrResume(context, options);
                return std::pair(outcome.report, outcome.error);

@@ -121,7 +121,13 @@ public:
     NoteIgnored("moving", m_Pair->moving, m_Choices);
     const std::vector<std::string> unused = UnusedGuides(m_Plan, m_Guides);
     m_Warnings.insert(m_Warnings.end(), unused.begin(), unused.end());
-    return ChosenPlan{ m_Plan, m_Total.Whole(), *m_Pair, m_Survey, m_Choices, m_Warnings };
+    return ChosenPlan{ m_Plan,
+                       m_Total.Whole(),
+                       *m_Pair,
+                       m_Survey,
+                       m_Choices,
+                       m_Warnings,
+                       IsLinear(m_Plan.stages.back()) ? PackedChain() : m_Reverse };
   }
 
 private:
@@ -242,6 +248,7 @@ private:
       m_Warnings.push_back("the device's memory is too small for the whole deformation, so it was fitted in " +
                            std::to_string(fit.slabs) + " overlapping slabs");
     }
+    m_Reverse = m_Settings.keepsReverse ? fit.reverse : PackedChain();
     return fit.chain;
   }
 
@@ -297,6 +304,7 @@ private:
   std::vector<std::string>     m_Choices;
   std::vector<std::string>     m_Warnings;
   Placement                    m_Placement;
+  PackedChain                  m_Reverse;
   std::optional<Stage>         m_Deformation; // Chosen, and yet to be fitted.
 };
 } // namespace

@@ -13,6 +13,7 @@ struct ChosenPlan
   std::optional<Survey>    survey{}; ///< If choosing the start took one.
   std::vector<std::string> choices{};
   std::vector<std::string> warnings{};
+  PackedChain              reverse{}; ///< As in Fit, if the last stage made one.
 };
 
 /** Completes the settings' plan, or the default, for `whole`, the images with nothing ignored. A choice depends on the

@@ -16,10 +16,10 @@ constexpr double VerdictCoreSecondsPerVoxel = 5e-8;
 
 // Evenly spread, and centred in the grid.
 std::vector<Vector>
-LatticeOf(const ImageView & image, int dimension)
+LatticeOf(const ImageView & image, int dimension, double voxels)
 {
   const Index &       size = image.region.size;
-  const double        share = static_cast<double>(image.region.Count()) / RoundTripVoxels;
+  const double        share = static_cast<double>(image.region.Count()) / voxels;
   const auto          step = static_cast<std::int64_t>(std::ceil(std::pow(share, 1.0 / dimension)));
   const auto          first = [&](int axis) { return (size[axis] - 1) % step / 2; };
   const AffineMap     toWorld = image.BufferToWorld();
@@ -35,30 +35,6 @@ LatticeOf(const ImageView & image, int dimension)
     }
   }
   return points;
-}
-
-std::optional<Distances>
-RoundTripOf(Execution execution, const EvaluationTask & task, const Chain & reverse)
-{
-  const std::vector<Vector> starts = LatticeOf(task.fixed.image, task.dimension);
-  std::vector<Vector>       ends = starts;
-  execution.caller = "MapPoints";
-  MapPoints(execution, task.transform, ends);
-  const AffineMap     toIndex = task.moving.image.BufferToWorld().Inverse();
-  std::vector<Vector> homes;
-  std::vector<Vector> landed;
-  for (std::size_t n = 0; n < starts.size(); ++n)
-  {
-    const Vector at = toIndex(ends[n]);
-    const auto   isInside = [&](int axis)
-    { return at[axis] >= -0.5 && at[axis] < static_cast<double>(task.moving.image.region.size[axis]) - 0.5; };
-    if (isInside(0) && isInside(1) && isInside(2))
-    {
-      homes.push_back(starts[n]);
-      landed.push_back(ends[n]);
-    }
-  }
-  return landed.empty() ? std::nullopt : std::optional(LandmarkErrors(execution, reverse, landed, homes));
 }
 
 RegistrationReport
@@ -111,6 +87,30 @@ ScoreStructures(const Execution & execution, const EvaluationTask & task, Evalua
   }
 }
 } // namespace
+
+std::optional<Distances>
+RoundTripOf(Execution execution, const EvaluationTask & task, const Chain & reverse, double voxels)
+{
+  const std::vector<Vector> starts = LatticeOf(task.fixed.image, task.dimension, voxels);
+  std::vector<Vector>       ends = starts;
+  execution.caller = "MapPoints";
+  MapPoints(execution, task.transform, ends);
+  const AffineMap     toIndex = task.moving.image.BufferToWorld().Inverse();
+  std::vector<Vector> homes;
+  std::vector<Vector> landed;
+  for (std::size_t n = 0; n < starts.size(); ++n)
+  {
+    const Vector at = toIndex(ends[n]);
+    const auto   isInside = [&](int axis)
+    { return at[axis] >= -0.5 && at[axis] < static_cast<double>(task.moving.image.region.size[axis]) - 0.5; };
+    if (isInside(0) && isInside(1) && isInside(2))
+    {
+      homes.push_back(starts[n]);
+      landed.push_back(ends[n]);
+    }
+  }
+  return landed.empty() ? std::nullopt : std::optional(LandmarkErrors(execution, reverse, landed, homes));
+}
 
 Distances
 LandmarkErrors(const Execution &           execution,
@@ -167,7 +167,7 @@ Evaluate(const Execution & execution, const EvaluationTask & task)
     evaluation.landmarks = after;
   }
   ScoreStructures(execution, task, evaluation);
-  evaluation.roundTrip = task.reverse ? RoundTripOf(execution, task, *task.reverse) : std::nullopt;
+  evaluation.roundTrip = task.reverse ? RoundTripOf(execution, task, *task.reverse, RoundTripVoxels) : std::nullopt;
   return evaluation;
 }
 } // namespace clreg

@@ -13,7 +13,7 @@ Solve(const Problem & problem)
   Fit           fit{ problem.before, problem.starts };
   if (!IsLinear(stage))
   {
-    fit.slabs = FitSplines(problem.pair, stage, fit.chain);
+    FitSplines(problem.pair, stage, fit);
     return fit;
   }
   for (std::size_t n = 0; n < stage.levels.size() && !fit.maps.empty(); ++n)

@@ -25,6 +25,7 @@ struct Fit
   int                     drawnSamples = 0;  ///< On that level.
   bool                    overlapped = true; ///< Whether the first map did on the first level.
   std::size_t             slabs = 1;         ///< The most that a level was cut into, for want of memory.
+  PackedChain             reverse{}; ///< The links and the map that were fitted the other way, if any level did that.
 };
 
 /** Fits the problem as it stands, and chooses nothing. Its starts share every launch, and so do the problems of all the

@@ -97,28 +97,27 @@ FitLevel(const Stage & stage, std::size_t n, bool isSmooth, Direction & forward,
   monitor.EndLevel(stage.model, level.shrink);
 }
 
-PackedChain
-FitLevels(const Pair &                           pair,
-          const Stage &                          stage,
-          const std::vector<std::vector<Slab>> & levels,
-          const PackedChain &                    chain)
+void
+FitLevels(const Pair & pair, const Stage & stage, const std::vector<std::vector<Slab>> & levels, Fit & fit)
 {
-  const bool isSmooth = !chain.controlPoints; // The caller's splines and fields may end in a step.
-  const Pair swapped = pair.Swapped();
-  Direction  back{ swapped,
+  const PackedChain & chain = fit.chain;
+  const bool          isSmooth = !chain.controlPoints; // The caller's splines and fields may end in a step.
+  const Pair          swapped = pair.Swapped();
+  Direction           back{ swapped,
                   ReverseLevels(swapped, swapped.finestSpacing / pair.finestSpacing, stage, !isSmooth),
                   { { LinearPartOf(chain).Inverse() }, {} } };
-  Direction  forward{ pair, levels, chain };
+  Direction           forward{ pair, levels, chain };
   for (std::size_t n = 0; n < levels.size(); ++n)
   {
     FitLevel(stage, n, isSmooth, forward, back);
   }
-  return forward.chain;
+  fit.chain = forward.chain;
+  fit.reverse = back.levels.empty() ? PackedChain() : back.chain;
 }
 } // namespace
 
-std::size_t
-FitSplines(const Pair & pair, const Stage & stage, PackedChain & chain)
+void
+FitSplines(const Pair & pair, const Stage & stage, Fit & fit)
 {
   const auto     isFewer = [](const std::vector<Slab> & a, const std::vector<Slab> & b) { return a.size() < b.size(); };
   std::ptrdiff_t mostVoxels = CountOf(pair.fixed.At(1).image.size);
@@ -127,8 +126,9 @@ FitSplines(const Pair & pair, const Stage & stage, PackedChain & chain)
   {
     try
     {
-      chain = FitLevels(pair, stage, levels, chain);
-      return std::max_element(levels.begin(), levels.end(), isFewer)->size();
+      FitLevels(pair, stage, levels, fit);
+      fit.slabs = std::max_element(levels.begin(), levels.end(), isFewer)->size();
+      return;
     }
     catch (const MemoryError &)
     {

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef clregEvaluation_h
 #define clregEvaluation_h
 
@@ -77,6 +80,10 @@ struct Evaluation
    * voxels, at a lattice of about as many. */
   std::optional<Distances> roundTrip{};
 };
+
+/** An evaluation's `roundTrip` alone, at about that many voxels. */
+std::optional<Distances>
+RoundTripOf(Execution execution, const EvaluationTask & task, const Chain & reverse, double voxels);
 
 /** Overrules any sign of success, if a score that was never fitted got worse. `what` is "landmarks", say. */
 void

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef clregRegistration_h
 #define clregRegistration_h
 
@@ -92,6 +95,7 @@ struct RegistrationSettings
   bool                  keepsHistory = false; ///< Waits for the device at every fifth iteration.
   Plan                  plan{};               ///< Its stages, if any, run in place of `transform`.
   Guidance              guidance{};
+  bool                  keepsReverse = false; ///< Fills the report's `reverse`.
 };
 
 /** Of one level of a stage, or of the work before or after the stages. */
@@ -146,6 +150,10 @@ struct RegistrationReport
   Verdict                  verdict = Verdict::Good;
   std::vector<std::string> reasons{}; ///< Those of the warnings that make the verdict worse than good.
   std::vector<std::string> choices{}; ///< What was dropped or ignored, and why.
+
+  /** The transform from moving to fixed points that was fitted beside the coarser levels of a deformation. Empty if
+   * none was. It is no exact inverse, and where it misses the way home the images hold the deformation loosely. */
+  Chain reverse{};
 
   /** Adds a warning that leaves the verdict no better than `atBest`. */
   void

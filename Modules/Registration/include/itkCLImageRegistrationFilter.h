@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLImageRegistrationFilter_h
 #define itkCLImageRegistrationFilter_h
 
@@ -25,6 +28,7 @@ using CLInterpolation = clreg::Interpolation;
  * It invokes ProgressEvent and IterationEvent, and AbortGenerateDataOn() stops it. Observing IterationEvent makes the
  * host wait for the device at each iteration, which is slower but gives the same result.
  *
+ * \ingroup RegistrationFilters
  * \ingroup CLRegistration
  */
 template <typename TFixedImage, typename TMovingImage = TFixedImage>
@@ -104,13 +108,16 @@ public:
   /** BSpline by default, which includes the linear stages. */
   itkSetMacro(TransformKind, CLTransformKind);
   itkGetConstMacro(TransformKind, CLTransformKind);
+  itkCLSetByNameMacro(TransformKind, clreg::TransformKind::Similarity);
 
   /** Auto by default, which picks the deformable stage's metric from how the aligned intensities relate. */
   itkSetMacro(Metric, CLMetric);
   itkGetConstMacro(Metric, CLMetric);
+  itkCLSetByNameMacro(Metric, clreg::Metric::SelfSimilarity);
 
   itkSetMacro(Quality, CLQuality);
   itkGetConstMacro(Quality, CLQuality);
+  itkCLSetByNameMacro(Quality, clreg::Quality::Best);
 
   /** A factor on the deformation's penalty, 1 by default. */
   itkSetMacro(Smoothness, double);
@@ -138,6 +145,7 @@ public:
   /** Of the output. Linear by default. */
   itkSetMacro(Interpolation, CLInterpolation);
   itkGetConstMacro(Interpolation, CLInterpolation);
+  itkCLSetByNameMacro(Interpolation, clreg::Interpolation::Label);
 
   /** What the output has beyond the moving image. Unless set, that image's background: air for CT. */
   void
@@ -172,6 +180,13 @@ public:
   GetCurrentIteration() const
   {
     return m_Iteration;
+  }
+
+  /** The report's verdict for Python: "good", "doubtful" or "failed". */
+  const char *
+  GetVerdictName() const
+  {
+    return clreg::NameOf(GetReport().verdict);
   }
 
 protected:

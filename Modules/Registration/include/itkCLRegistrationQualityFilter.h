@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLRegistrationQualityFilter_h
 #define itkCLRegistrationQualityFilter_h
 
@@ -16,6 +19,7 @@ namespace itk
  * The images are scalar, 2-D or 3-D, and may differ in pixel type and grid. The output is the moving image on the fixed
  * image's grid, by linear interpolation. Without a transform, the identity is judged.
  *
+ * \ingroup RegistrationFilters
  * \ingroup CLRegistration
  */
 template <typename TFixedImage, typename TMovingImage = TFixedImage>
@@ -65,6 +69,13 @@ public:
   GetEvaluation() const
   {
     return m_Evaluation;
+  }
+
+  /** The evaluation's verdict for Python: "good", "doubtful" or "failed". */
+  const char *
+  GetVerdictName() const
+  {
+    return clreg::NameOf(GetEvaluation().report.verdict);
   }
 
 protected:

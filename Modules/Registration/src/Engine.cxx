@@ -161,6 +161,11 @@ FitAndAssess(const Executor &         executor,
   }
   task.settings.initial ? CompareWithInitial(judged, initial, chain, report) : void();
   MentionScale(std::get<AffineMap>(chain.steps.back()), judged.dimension, report);
+  if (const PackedChain & reverse = choice->reverse; !reverse.steps.empty())
+  {
+    report.reverse = Unpack(executor, reverse, reverse.steps.size() - 1);
+    report.reverse.emplace_back(std::get<AffineMap>(reverse.steps.back()));
+  }
   return chain;
 }
 } // namespace

@@ -1,10 +1,13 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef clregResample_h
 #define clregResample_h
 
 #include "clregBackend.h"
-#include "clregChain.h"
 #include "clregImageView.h"
 #include "clregPixelValue.h"
+#include "clregSplineFaces.h"
 
 namespace clreg
 {
@@ -84,6 +87,7 @@ struct ResampleExtras
 {
   std::vector<PixelValue> outsides; ///< One for each component, in place of the settings' one for all.
   SplineCoefficients *    kept = nullptr;
+  PinnedVoxels            pinned{};
 };
 
 /** Fills `output` with `input`'s values where `chain` takes the output's points, one component after another. */

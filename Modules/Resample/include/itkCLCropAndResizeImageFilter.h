@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLCropAndResizeImageFilter_h
 #define itkCLCropAndResizeImageFilter_h
 
@@ -15,6 +18,7 @@ using CLInterpolation = clreg::Interpolation;
  * SetInput(i, image) gives image i, and GetOutput(n) is box n's crop, which keeps its place in physical space. The
  * images may differ in size and grid. The output has float components, as many as the input.
  *
+ * \ingroup GeometricTransform
  * \ingroup CLRegistration
  */
 template <typename TInputImage,
@@ -65,6 +69,18 @@ public:
     return number;
   }
 
+  /** One box of the first image, in place of any others: its first corner, and then its second. For Python. */
+  void
+  SetBox(const std::vector<double> & corners)
+  {
+    if (corners.size() != 2 * ImageDimension)
+    {
+      itkExceptionMacro(<< "a box has " << 2 * ImageDimension << " numbers");
+    }
+    ClearBoxes();
+    AddBox(0, corners.data(), corners.data() + ImageDimension);
+  }
+
   void
   ClearBoxes()
   {
@@ -87,10 +103,12 @@ public:
   /** Corners by default. */
   itkSetMacro(Sampling, CLSampling);
   itkGetConstMacro(Sampling, CLSampling);
+  itkCLSetByNameMacro(Sampling, clreg::Sampling::Snapped);
 
   /** Linear, the default, or Nearest. */
   itkSetMacro(Interpolation, CLInterpolation);
   itkGetConstMacro(Interpolation, CLInterpolation);
+  itkCLSetByNameMacro(Interpolation, clreg::Interpolation::Label);
 
   /** Of every channel outside the image. 0 by default. */
   itkSetMacro(DefaultPixelValue, float);

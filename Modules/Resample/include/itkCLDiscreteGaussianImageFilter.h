@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLDiscreteGaussianImageFilter_h
 #define itkCLDiscreteGaussianImageFilter_h
 
@@ -14,6 +17,7 @@ namespace itk
  * It handles scalar, vector and colour images of 1 to 3 dimensions with the default boundary conditions. As in the
  * superclass, integer output is truncated after each axis.
  *
+ * \ingroup ImageEnhancement
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage = TInputImage>

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLMultiResolutionPyramidImageFilter_h
 #define itkCLMultiResolutionPyramidImageFilter_h
 
@@ -14,6 +17,7 @@ namespace itk
  * It handles scalar images of 1 to 3 dimensions, unless UseShrinkImageFilterOn(). The input is uploaded once for all
  * levels, and GetDeviceOutput() takes a level. As in the superclass, every level is computed whole.
  *
+ * \ingroup PyramidImageFilter
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage>

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLResampleImageFilter_h
 #define itkCLResampleImageFilter_h
 
@@ -21,6 +24,7 @@ namespace itk
  *
  * Integer output is truncated, as by the superclass, unless RoundOutputOn().
  *
+ * \ingroup GeometricTransform
  * \ingroup CLRegistration
  */
 template <typename TInputImage,
@@ -147,13 +151,13 @@ private:
     if (refusal.empty())
     {
       settings->extrapolates = extrapolator != nullptr;
-      Resample(input, flat.chain, *settings);
+      Resample(input, flat, *settings);
     }
     return refusal;
   }
 
   void
-  Resample(const clreg::ImageView & input, const clreg::Chain & chain, clreg::ResampleSettings settings)
+  Resample(const clreg::ImageView & input, const clreg::FlatTransform & flat, clreg::ResampleSettings settings)
   {
     settings.rounds = m_RoundOutput;
     settings.longestWholeAxis =
@@ -169,14 +173,15 @@ private:
       m_Coefficients = {};
     }
     const clreg::OutputView     output = this->PrepareOutput();
-    const clreg::ResampleExtras extras{ DefaultComponents(input.components), &m_Coefficients };
+    const clreg::ResampleExtras extras{ DefaultComponents(input.components), &m_Coefficients,
+                                        clreg::PinnedToStock(flat, *this->GetTransform(), *this->GetOutput(), output) };
     if (output.components != input.components)
     {
       itkExceptionMacro(<< "the input's pixels have " << input.components << " components, and the output's "
                         << output.components);
     }
     this->RunOperation([&](const clreg::Execution & execution)
-                       { return clreg::Resample(execution, input, chain, output, settings, extras); });
+                       { return clreg::Resample(execution, input, flat.chain, output, settings, extras); });
   }
 
   // A variable-length default that was never set means zeros.

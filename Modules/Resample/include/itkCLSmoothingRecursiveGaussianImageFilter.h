@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLSmoothingRecursiveGaussianImageFilter_h
 #define itkCLSmoothingRecursiveGaussianImageFilter_h
 
@@ -13,6 +16,7 @@ namespace itk
  * It handles scalar, vector and colour images of 2 or 3 dimensions. It never runs in place, and integer output
  * saturates where the superclass's would wrap.
  *
+ * \ingroup ImageEnhancement
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage = TInputImage>

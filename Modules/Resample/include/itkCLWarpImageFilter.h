@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLWarpImageFilter_h
 #define itkCLWarpImageFilter_h
 
@@ -14,6 +17,7 @@ namespace itk
  * It handles the images and interpolators that CLResampleImageFilter does, and a field of floats or doubles that covers
  * the output.
  *
+ * \ingroup GeometricTransform
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage, typename TDisplacementField>

@@ -167,6 +167,39 @@ ResampleOn(const Executor &             executor,
     : ResampleAs<float>(executor, input, chain, output, settings, extras, compiled);
 }
 
+namespace
+{
+// The pinned voxels are resampled as an image of their own, through a field that leads to their targets.
+void
+ResamplePinned(const Executor &         executor,
+               const ImageView &        input,
+               const Chain &            chain,
+               const OutputView &       output,
+               const ResampleSettings & settings,
+               const ResampleExtras &   extras)
+{
+  const std::vector<Vector> & targets = extras.pinned.targets;
+  const auto                  width = static_cast<std::int64_t>(std::ceil(std::sqrt(targets.size())));
+  const Region                region{ {}, { width, width, 1 } };
+  std::vector<char>           values(region.Count() * output.components * BytesOf(output.type));
+  if (!targets.empty())
+  {
+    std::vector<Vector> moves(region.Count());
+    for (std::int64_t n = 0; n < static_cast<std::int64_t>(targets.size()); ++n)
+    {
+      const std::int64_t row = n / width;
+      const Vector       own = input.indexToWorld({ static_cast<double>(n % width), static_cast<double>(row), 0 });
+      std::transform(targets[n].begin(), targets[n].end(), own.begin(), moves[n].begin(), std::minus());
+    }
+    const DisplacementField field{ { moves.data(), PixelType::Float64, region, input.indexToWorld, 3 }, {} };
+    ResampleOn(executor, input, { field },
+               { values.data(), output.type, region, input.indexToWorld, output.components }, settings, extras);
+  }
+  ProducePatched(executor, output, extras.pinned.voxels, values.data(),
+                 [&](const OutputView & whole) { ResampleOn(executor, input, chain, whole, settings, extras); });
+}
+} // namespace
+
 BackendReport
 Resample(const Execution &        execution,
          const ImageView &        input,
@@ -194,6 +227,7 @@ Resample(const Execution &        execution,
   workload.needsDoubles = WarpNeedsDoubles(input, output, settings);
   workload.details = SizeText(input.region.size) + " to " + SizeText(output.region.size);
   return RunOnBackend(execution, workload,
-                      [&](const Executor & executor) { ResampleOn(executor, input, chain, output, settings, extras); });
+                      [&](const Executor & executor)
+                      { ResamplePinned(executor, input, chain, output, settings, extras); });
 }
 } // namespace clreg

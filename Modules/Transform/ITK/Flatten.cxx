@@ -94,6 +94,17 @@ Append(const itk::BSplineTransform<T, VDimension, VOrder> & transform, FlatTrans
     const auto widened = std::make_shared<std::vector<double>>(parameters.begin(), parameters.end());
     spline.coefficients = { widened, widened->data() };
   }
+  const auto isInside = [&controlPoints, size = spline.size](const Vector & place)
+  {
+    itk::Point<T, VDimension> point;
+    std::copy_n(place.begin(), VDimension, point.begin());
+    itk::ContinuousIndex<T, VDimension> index;
+    static_cast<void>(controlPoints.TransformPhysicalPointToContinuousIndex(point, index));
+    return std::equal(index.begin(), index.end(), size.begin(),
+                      [](T at, std::int64_t length)
+                      { return 2 * at >= VOrder - 1 && 2 * at <= static_cast<T>(2 * length - 1 - VOrder); });
+  };
+  flat.isInsideSpline = flat.chain.empty() ? isInside : std::function<bool(const Vector &)>();
   flat.chain.emplace_back(spline);
 }
 

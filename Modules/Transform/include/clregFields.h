@@ -1,8 +1,11 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef clregFields_h
 #define clregFields_h
 
 #include "clregBackend.h"
-#include "clregChain.h"
+#include "clregSplineFaces.h"
 
 // Fields and determinants are floats or doubles. A field has a component for each dimension, in world units.
 namespace clreg
@@ -13,6 +16,7 @@ struct FieldSettings
 
   /** Where the view is a piece of a larger image, this gives every piece the same precision. */
   std::int64_t longestWholeAxis = 0;
+  PinnedVoxels pinned{};
 };
 
 struct FieldReport

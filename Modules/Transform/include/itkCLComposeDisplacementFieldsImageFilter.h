@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLComposeDisplacementFieldsImageFilter_h
 #define itkCLComposeDisplacementFieldsImageFilter_h
 
@@ -13,6 +16,7 @@ namespace itk
  *
  * It handles fields of floats or doubles in 1 to 3 dimensions, with the default interpolator.
  *
+ * \ingroup ImageFilters
  * \ingroup CLRegistration
  */
 template <typename TInputImage, typename TOutputImage = TInputImage>

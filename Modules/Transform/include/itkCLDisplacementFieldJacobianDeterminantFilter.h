@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLDisplacementFieldJacobianDeterminantFilter_h
 #define itkCLDisplacementFieldJacobianDeterminantFilter_h
 
@@ -13,6 +16,7 @@ namespace itk
  * It handles fields and outputs of floats or doubles. Like the superclass, it ignores the field's direction, so its
  * result is the physical one only where that is the identity, and it halves the derivatives at the field's edges.
  *
+ * \ingroup ImageFilters
  * \ingroup CLRegistration
  */
 template <typename TInputImage,

@@ -1,3 +1,6 @@
+// Copyright The CLRegistration authors. Licensed under the Apache License, Version 2.0; see LICENSE.
+// SPDX-License-Identifier: Apache-2.0
+
 #ifndef itkCLTransformToDisplacementFieldFilter_h
 #define itkCLTransformToDisplacementFieldFilter_h
 
@@ -13,6 +16,7 @@ namespace itk
  *
  * It handles the transforms that CLResampleImageFilter does, and fields of floats or doubles in 1 to 3 dimensions.
  *
+ * \ingroup GeometricTransform
  * \ingroup CLRegistration
  */
 template <typename TOutputImage, typename TParametersValueType = double>
@@ -84,8 +88,11 @@ private:
       this->RunOperation(
         [&](const clreg::Execution & execution)
         {
-          const clreg::FieldReport report = clreg::ChainToField(execution, flat.chain, this->PrepareOutput(),
-                                                                { m_Invert, clreg::LongestAxisOf(output) });
+          const clreg::OutputView  view = this->PrepareOutput();
+          const clreg::FieldReport report = clreg::ChainToField(
+            execution, flat.chain, view,
+            { m_Invert, clreg::LongestAxisOf(output),
+              m_Invert ? clreg::PinnedVoxels() : clreg::PinnedToStock(flat, *this->GetInput()->Get(), output, view) });
           m_NumberOfUnreachedPixels = report.unreached;
           return report.backend;
         });

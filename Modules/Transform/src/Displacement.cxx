@@ -198,6 +198,27 @@ LargestSquaredMove(const Executor & executor, const GridChain<float> & chain)
   return largest;
 }
 
+// As the field's own pixels.
+std::vector<char>
+MovesOfPinned(const PinnedVoxels & pinned, const OutputView & field)
+{
+  std::vector<char> bytes(pinned.voxels.size() * field.components * BytesOf(field.type));
+  const auto        fill = [&](auto * move)
+  {
+    for (std::size_t n = 0; n < pinned.voxels.size(); ++n)
+    {
+      Vector own{};
+      std::copy(pinned.voxels[n].begin(), pinned.voxels[n].end(), own.begin());
+      own = field.indexToWorld(own);
+      move = std::transform(pinned.targets[n].begin(), pinned.targets[n].begin() + field.components, own.begin(), move,
+                            std::minus());
+    }
+  };
+  field.type == PixelType::Float64 ? fill(reinterpret_cast<double *>(bytes.data()))
+                                   : fill(reinterpret_cast<float *>(bytes.data()));
+  return bytes;
+}
+
 Workload
 WorkloadOf(const Chain & chain, const AffineMap & indexToWorld, const Region & region, bool inverts)
 {
@@ -228,7 +249,9 @@ ChainToField(const Execution & execution, const Chain & chain, const OutputView 
     }
     else
     {
-      (workload.needsDoubles ? FillField<double> : FillField<float>)(executor, chain, field);
+      ProducePatched(executor, field, settings.pinned.voxels, MovesOfPinned(settings.pinned, field).data(),
+                     [&](const OutputView & whole)
+                     { (workload.needsDoubles ? FillField<double> : FillField<float>)(executor, chain, whole); });
     }
   };
   report.backend = RunOnBackend(execution, workload, job);

@@ -28,7 +28,7 @@ SharedImages::Read(const std::string & path)
   Entry &          entry = m_Entries.at(path);
   if (!entry.image.valid())
   {
-    entry.image = std::async(std::launch::deferred, ReadImage, path, Channels::ToLuminance);
+    entry.image = std::async(std::launch::deferred, ReadImage, path, Channels::ToFitted);
   }
   const std::shared_future<Image> reading = entry.image;
   lock.unlock();

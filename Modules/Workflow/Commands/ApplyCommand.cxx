@@ -79,9 +79,16 @@ ReadAlike(Context & context, const ApplyValues & values, Image & image, Image & 
 }
 
 void
-Apply(Context & context, const ApplyValues & values)
+Apply(Context & context, const ApplyValues & given)
 {
-  if (ApplyToStructures(context, values))
+  ApplyValues                        values = given.inverts ? Inverted(context, given) : given;
+  const std::vector<StoredTransform> ofVolumes = TransformsOfVolumes(context, values);
+  if (!ofVolumes.empty()) // The first stands for all where they are checked.
+  {
+    values.transforms = { "the first volume's transform" };
+    context.transforms[values.transforms[0]] = ofVolumes[0];
+  }
+  if (ofVolumes.empty() && ApplyToStructures(context, values))
   {
     return;
   }
@@ -91,6 +98,14 @@ Apply(Context & context, const ApplyValues & values)
   const Image ofContours = values.images.moving.empty() ? reference : context.ReadGrid(values.images.moving);
   Image       image = context.ReadImage(values.input, Channels::Keep, true,
                                   values.transforms.empty() || !values.images.moving.empty() ? &ofContours : nullptr);
+  if (!ofVolumes.empty() &&
+      (static_cast<std::int64_t>(ofVolumes.size()) != image.volumes ||
+       values.reoriented.value_or(PixelKind::Scalar) != PixelKind::Scalar || image.kind == PixelKind::Tensor))
+  {
+    throw InputError(values.input + ": must be a series of " + std::to_string(ofVolumes.size()) +
+                     " volumes that are not reoriented, since there is a transform for each; it has " +
+                     std::to_string(image.volumes));
+  }
   // Contours and doses mean nothing apart from the scan that they were made on.
   if ((image.meaning.intent == Meaning::Labels || image.meaning.isMeasured) &&
       (values.transforms.empty() || !values.images.moving.empty()))
@@ -136,8 +151,12 @@ Apply(Context & context, const ApplyValues & values)
     writesDicom ? std::optional(DicomOutput(context, values, image, output, transform)) : std::nullopt;
 
   context.execution.caller = "CLResampleImageFilter";
-  const Chain quick = Condensed({ nullptr, context.execution.threads, context.execution.checkpoint }, chain,
-                                grid.view.region, grid.view.indexToWorld);
+  const auto condensed = [&](const Chain & own)
+  {
+    return Condensed({ nullptr, context.execution.threads, context.execution.checkpoint }, own, grid.view.region,
+                     grid.view.indexToWorld);
+  };
+  const Chain quick = condensed(chain);
   const auto  filled = [&](Image target)
   {
     target.dimension = grid.dimension;
@@ -146,7 +165,7 @@ Apply(Context & context, const ApplyValues & values)
     for (std::int64_t n = 0; n < image.volumes; ++n)
     {
       volume.pixels = image.ViewOf(n).pixels;
-      Resample(context.execution, volume, quick, target.ViewOf(n),
+      Resample(context.execution, volume, ofVolumes.empty() ? quick : condensed(ofVolumes[n].chain), target.ViewOf(n),
                { interpolation, true, PixelValue::Nearest(outside, target.view.type) });
     }
     return target;
@@ -180,6 +199,9 @@ ApplyCommand()
         values.Reference(""),
         values.Output("The image, .dcm or .seg.nrrd to write or, for a DICOM series, a new folder") },
       false);
+    options.push_back(
+      Needing("transform", Value<bool>("--inverse", values.inverts,
+                                       "Through the inverse of the transforms: from FIXED onto MOVING's grid")));
     values.warp.AddTo(options, "its background, which is air for CT");
     options.push_back(Choice(
       "--reorient",

@@ -4,13 +4,14 @@
 #include "IO/DicomSeries.h"
 #include "IO/StructureFile.h"
 
-// What `apply` writes other than an image file.
+// What `apply` takes and writes, other than one transform and an image file.
 namespace clreg
 {
 struct ApplyValues : TransformValues
 {
   std::optional<PixelKind>       reoriented;
   std::optional<StructureFormat> format;
+  bool                           inverts = false;
 
   /** Whether the output is a .dcm file or a folder. */
   bool
@@ -21,6 +22,14 @@ struct ApplyValues : TransformValues
   std::filesystem::path
   CheckedDicomFile(Context & context, const std::string & inFolder) const;
 };
+
+/** One for each volume, if a series' transforms are among those named. Otherwise none. */
+std::vector<StoredTransform>
+TransformsOfVolumes(Context & context, const ApplyValues & values);
+
+/** With the inverse of the transforms, on the reference's grid, in their place. */
+ApplyValues
+Inverted(Context & context, ApplyValues values);
 
 /** Does the whole command if it is to write a structure set or a segmentation, and else returns false. */
 bool

@@ -3,6 +3,7 @@
 #include "IO/Outputs.h"
 #include "Workflow/Outputs.h"
 
+#include <charconv>
 #include <cmath>
 
 namespace clreg
@@ -45,7 +46,7 @@ Context::Load(const std::string & name, Channels channels, bool takesSeries, con
   {
     Naming(name, [&] { image.CheckIsOneVolume(); });
   }
-  return channels == Channels::ToLuminance ? Naming(name, [&] { return WithChannels(image, channels); }) : image;
+  return channels <= Channels::ToFitted ? Naming(name, [&] { return WithChannels(image, channels); }) : image;
 }
 
 Image
@@ -177,16 +178,18 @@ Context::SaveText(const std::string & path, const std::function<void(std::ostrea
 std::string
 Context::RowsAsCsv(int digits) const
 {
-  std::ostringstream text;
-  text << std::setprecision(digits) << Joined(madeColumns, ",") << '\n';
+  std::string          text = Joined(madeColumns, ",") + '\n';
+  std::array<char, 32> number{};
   for (const std::vector<double> & row : madeRows)
   {
     for (const double & value : row)
     {
-      text << value << (&value == &row.back() ? '\n' : ',');
+      text.append(number.data(),
+                  std::to_chars(number.data(), &number.back(), value, std::chars_format::general, digits).ptr);
+      text += &value == &row.back() ? '\n' : ',';
     }
   }
-  return text.str();
+  return text;
 }
 
 void

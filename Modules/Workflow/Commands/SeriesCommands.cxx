@@ -16,6 +16,7 @@ namespace
 constexpr const char * CorrectedName = "corrected.nii.gz";
 constexpr const char * PicturesName = "corrected.ome.tif";
 constexpr const char * MotionName = "motion.tsv";
+constexpr const char * MeanName = "mean.nii.gz";
 constexpr const char * MaskName = "mask.nii.gz";
 constexpr const char * DirectionsName = "rotated.bvec";
 constexpr double       HeadRadius = 50; // In millimetres, as Power et al. (2012) turn radians into a displacement.
@@ -132,7 +133,7 @@ public:
   {
     const std::int64_t count = m_Input.header.volumes;
     GroupFolder        folder(m_Context, "series", m_Values,
-                              { CorrectedName, PicturesName, MotionName, MaskName, DirectionsName }, count);
+                              { CorrectedName, PicturesName, MeanName, MotionName, MaskName, DirectionsName }, count);
     const Scratch      scratch(m_Parent);
     SeriesWriter       writer(scratch.path / CorrectedName, count, m_Values.series, m_Context.execution.threads);
     // A microscopist's programs read TIFF, which holds any grid that a picture has.
@@ -150,6 +151,7 @@ public:
         if (n > 0)
         {
           writer.Append(m_Corrected);
+          AddToSums();
         }
         m_Corrected.volumes = std::min(inPiece, count - n);
         m_Corrected.pixels = {};
@@ -177,7 +179,12 @@ public:
     }
     const Image mask = BlankVolume(PixelType::UInt8);
     std::copy(outcome.alwaysSeen.begin(), outcome.alwaysSeen.end(), HostData<std::uint8_t>(mask.pixels));
-    m_Context.madeImages = { Whole(), mask };
+    AddToSums();
+    Image mean = BlankVolume(PixelType::Float32, m_Corrected.view.components);
+    mean.kind = m_Corrected.kind;
+    std::transform(m_Sums.begin(), m_Sums.end(), HostData(mean.pixels),
+                   [count](double sum) { return sum / static_cast<double>(count); });
+    m_Context.madeImages = { Whole(), mask, mean };
     folder.Save("Motion correction report",
                 { { "Shift, mm", { "x", "y", "z" }, 0 },
                   { "Turn, radians", { "x", "y", "z" }, 3 },
@@ -198,6 +205,7 @@ public:
                     writer.Finish();
                   }
                   std::filesystem::rename(scratch.path / CorrectedName, results / CorrectedName);
+                  WriteImage(mean, results / MeanName, m_Context.execution.threads);
                   WriteImage(mask, results / MaskName, m_Context.execution.threads);
                   WriteText(results / MotionName,
                             "trans_x\ttrans_y\ttrans_z\trot_x\trot_y\trot_z\tframewise_displacement\n" +
@@ -210,6 +218,23 @@ public:
   }
 
 private:
+  // The piece that has been filled.
+  void
+  AddToSums()
+  {
+    m_Sums.resize(m_Corrected.ValueCount() / m_Corrected.volumes);
+    for (std::int64_t n = 0; n < m_Corrected.volumes; ++n)
+    {
+      VisitPixelType(m_Corrected.view.type,
+                     [&](auto pixel)
+                     {
+                       std::transform(m_Sums.begin(), m_Sums.end(),
+                                      static_cast<decltype(pixel) *>(m_Corrected.ViewOf(n).pixels), m_Sums.begin(),
+                                      std::plus<double>());
+                     });
+    }
+  }
+
   NumberRows
   Table(const std::string & name)
   {
@@ -235,7 +260,7 @@ private:
     }
     else if (Lowercase(word) != "mean")
     {
-      m_Reference = m_Context.ReadImage(word);
+      m_Reference = m_Context.ReadImage(word, Channels::ToFitted);
       CheckDimension(word, m_Reference, m_Input.ofStack ? "a slice" : m_Values.series, m_Corrected);
       m_Settings.referenceImage = m_Reference.View();
       m_Corrected.view = m_Reference.view;
@@ -338,6 +363,7 @@ private:
   ImageGroup            m_Group;
   SeriesSettings        m_Settings;
   std::vector<Vector>   m_Directions;
+  std::vector<double>   m_Sums;
   Image                 m_Reference;
   Image                 m_Corrected; // The piece that is being filled.
 };
@@ -367,7 +393,7 @@ SeriesCommands()
     };
     list[3].excluded = { "bvec" };
     values.warp.AddTo(list, "the nearest voxel's");
-    return values.After(list, "corrected.nii.gz, mask.nii.gz, motion.tsv, the transforms");
+    return values.After(list, "corrected.nii.gz, mean.nii.gz, mask.nii.gz, motion.tsv, the transforms");
   };
   return { Declare("series", "Correct the motion in a time series", options, CorrectMotion) };
 }

@@ -3,6 +3,7 @@
 #include "Compute/Text.h"
 #include "IO/Outputs.h"
 #include "Tracking/TrackFiles.h"
+#include "clregDevices.h"
 
 #include <future>
 #include <utility>
@@ -54,6 +55,10 @@ Track(Context & context, const TrackValues & values)
   using Clock = std::chrono::steady_clock;
   const int threads = context.execution.threads;
   context.CheckOutput(values.folder.empty() ? "" : values.folder + '/' + TracksName, { values.input });
+  // While the frames are read.
+  const auto opening =
+    std::async(context.execution.backend == Backend::OpenCL ? std::launch::async : std::launch::deferred,
+               OpenDeviceEarly, context.execution);
   const SeriesInput input(context, values.input, SeriesInput::Stack::IsFrames, values.channel);
   if (input.names.size() < 2)
   {

@@ -54,7 +54,8 @@ struct TransformValues
     Option files = Value<std::vector<std::string>>(
       "-t,--transform", transforms,
       "A transform or field of ITK, elastix, FSL, FreeSurfer, NiftyReg or DICOM, or [FILE,1] "
-      "for a linear one's inverse. Points go through the first one first");
+      "for a linear one's inverse. Points go through the first one first. For apply, a series' transforms folder gives "
+      "each volume its own");
     files.isRequired = needsTransform;
     others.insert(others.end(),
                   { files, Value<std::string>("--fixed", images.fixed, "The fixed image, for a format that needs it"),

@@ -1,8 +1,11 @@
 #include "Workflow/Outputs.h"
 
+#include "Compute/Parallel.h"
 #include "Compute/System.h"
 #include "IO/DicomSeries.h"
+#include "IO/FrameFolder.h"
 #include "IO/Paths.h"
+#include "IO/Reading.h"
 #include "IO/Scratch.h"
 #include "Pair/PairFiles.h"
 #include "clregErrors.h"
@@ -118,10 +121,13 @@ CheckIsNoInput(const fs::path & output, const std::vector<std::string> & inputs)
 {
   for (const std::string & input : fs::exists(output) ? inputs : std::vector<std::string>())
   {
-    // Of a folder, only the DICOM files are read.
+    // Of a folder, only the DICOM files or the frames are read.
     const bool isFolder = fs::is_directory(PathIn(input));
-    for (const fs::path & file :
-         isFolder && !NamesDicom(output.string()) ? std::vector<fs::path>() : FilesBehind(input))
+    for (const fs::path & file : isFolder && !NamesDicom(output.string()) &&
+                                     !(HasImageExtension(output) && NamesFrames(PathIn(input).string()) &&
+                                       fs::equivalent(fs::absolute(output).parent_path(), PathIn(input)))
+                                   ? std::vector<fs::path>()
+                                   : FilesBehind(input))
     {
       if (std::error_code ignored; fs::equivalent(output, file, ignored))
       {
@@ -181,11 +187,15 @@ try
                  [&](const fs::path & name) { return fs::exists(fs::symlink_status(target / name)); });
   }
   std::for_each(replaced.begin(), replaced.end(), [&](const fs::path & name) { CheckOutput(folder / name, inputs); });
-  for (const fs::path & name : written)
+  const std::vector<fs::path> names(written.begin(), written.end());
+  const auto                  settle = [&](std::ptrdiff_t n)
   {
-    fs::exists(target / name) ? fs::permissions(scratch.path / name, fs::status(target / name).permissions()) : void();
-    FlushToDisk(scratch.path / name); // Otherwise a power cut could leave a finished name on an empty file.
-  }
+    fs::exists(target / names[n])
+      ? fs::permissions(scratch.path / names[n], fs::status(target / names[n]).permissions())
+      : void();
+    FlushToDisk(scratch.path / names[n]); // Otherwise a power cut could leave a finished name on an empty file.
+  };
+  ParallelFor(DefaultThreads(), static_cast<std::ptrdiff_t>(names.size()), 32, OneByOne(settle));
   const auto uninterrupted = Scratch::Uninterrupted();
   // The folder of a file that the user named is not ours to replace.
   const bool isOurs = !outdated.empty() || (written.size() > 1 && !fs::exists(target));

@@ -35,6 +35,8 @@ SuffixFor(ExportFormat format, const std::filesystem::path & path, bool deforms)
                : ".txt for a matrix, or .nii.gz for a field";
     case ExportFormat::Dicom:
       return extension == ".dcm" ? "" : ".dcm";
+    case ExportFormat::ANTs:
+      return extension == ".h5" ? "" : ".h5";
     case ExportFormat::Inverse:
       return "";
     default:
@@ -58,8 +60,8 @@ Conversion::Check(ExportFormat format, const std::filesystem::path & path, bool 
     throw InputError(path.string() + ": for " + name + ", the suffix must be " + suffix);
   }
   const bool lacksMoving = !moving && (isMatrix || format == ExportFormat::Fnirt || format == ExportFormat::Dicom);
-  const bool lacksFixed =
-    !fixed && (isMatrix || format == ExportFormat::Elastix || format == ExportFormat::Dicom || HasImageExtension(path));
+  const bool lacksFixed = !fixed && (isMatrix || format == ExportFormat::Elastix || format == ExportFormat::Dicom ||
+                                     (format == ExportFormat::ANTs && deforms) || HasImageExtension(path));
   if (lacksFixed || lacksMoving)
   {
     throw InputError(path.string() + ": writing it for " + name + " needs " +
@@ -121,7 +123,16 @@ Conversion::Write(Context &                     context,
   {
     context.Warn(WriteRegistrationObject(execution, chain, fixed.value(), moving.value(), file).warning);
   }
-  else if (format == ExportFormat::ITK)
+  else if (format == ExportFormat::ANTs && KnotCountOf(chain) > 0)
+  {
+    Chain deformation = chain;
+    deformation.emplace_back(map.Inverse());
+    const Image grid = transform.dimension == 2 ? Flattened(fixed.value()) : fixed.value();
+    const Image field = grid.Blank(PixelType::Float32, PixelKind::Vector, transform.dimension);
+    ChainToField(execution, deformation, field.view, {});
+    WriteTransform({ transform.dimension, { DisplacementField{ field.View(), field.pixels }, map } }, file);
+  }
+  else if (format == ExportFormat::ITK || format == ExportFormat::ANTs)
   {
     WriteTransform({ transform.dimension, chain }, file);
   }

@@ -95,8 +95,10 @@ PairInputs::ReadImages(Context & context, const std::set<std::string> & skipped)
       const bool mayBeContours =
         name != options.fixed && name != options.moving && context.images.count(name) == 0 && NamesDicom(name);
       const Image * grid = mayBeContours ? &images.at(isOfMoving ? options.moving : options.fixed) : nullptr;
-      reads.emplace_back(name, std::async(mayBeContours ? std::launch::deferred : std::launch::async, &Context::Load,
-                                          &context, name, Channels::ToLuminance, false, grid));
+      reads.emplace_back(
+        name, std::async(mayBeContours ? std::launch::deferred : std::launch::async, &Context::Load, &context, name,
+                         name == options.fixed || name == options.moving ? Channels::ToFitted : Channels::ToLuminance,
+                         false, grid));
     }
   }
   bool areFlat = true;

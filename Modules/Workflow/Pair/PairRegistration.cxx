@@ -165,6 +165,7 @@ PairRegistration::ReadMethod(Context & context)
   options.warp = options.warp.Or(ofLastFile);
   options.warp.interpolation = settings.interpolation = InterpolationFor(moving, options.warp.interpolation);
   settings.outside = options.warp.outside ? options.warp.outside : EvidentBackground(moving);
+  settings.keepsReverse = true;
   settings.keepsHistory = !options.skipsPage;
 }
 

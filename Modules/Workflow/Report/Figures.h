@@ -1,5 +1,6 @@
 #pragma once
 
+#include "IO/ImageFile.h"
 #include "Report/Json.h"
 #include "clregEvaluation.h"
 
@@ -9,6 +10,10 @@ namespace clreg
 /** The backend, the verdict, and the measures that it rests on. */
 Json
 VerdictFields(const RegistrationReport & report, int threads);
+
+/** The chain's linear part as a matrix, and as the shift of the image's centre, turns in degrees, and scales. */
+Json
+LinearFields(const Chain & chain, const Image & fixed);
 
 Json
 JsonOf(const Distances & distances);

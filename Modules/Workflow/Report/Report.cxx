@@ -119,6 +119,31 @@ ScoresOf(const Execution & execution, const PairRegistration & pair, Registratio
   AddLabelScores(execution, chains, pair.guideLabels, settings.dimension, true, fit, scores);
   return scores;
 }
+
+// A linear map is its own way back. A deformation that was fitted one way alone has none to compare with.
+Json
+RoundTripIn(Execution execution, const PairRegistration & pair)
+{
+  constexpr double voxels = 2000;
+  const auto       side = [&](const std::string & name) {
+    return RegistrationImage{ pair.images.at(name).View(), {}, name, {} };
+  };
+  const std::vector<Stage> & stages = pair.result.report.plan.stages;
+  if (pair.result.report.reverse.empty())
+  {
+    const auto deforms = [](const Stage & stage) { return stage.model == TransformKind::BSpline && !stage.isDropped; };
+    return std::any_of(stages.begin(), stages.end(), deforms) ||
+               KnotCountOf(pair.options.settings.initial.value_or(Chain())) > 0
+             ? Json()
+             : Json(0.0);
+  }
+  execution.backend = Backend::CPU;
+  const auto misses = RoundTripOf(
+    execution,
+    { side(pair.options.fixed), side(pair.options.moving), pair.options.settings.dimension, pair.result.transform },
+    pair.result.report.reverse, voxels);
+  return misses ? Json(misses->mean) : Json();
+}
 } // namespace
 
 Json
@@ -141,6 +166,8 @@ ReportOf(const Execution & execution, const PairRegistration & pair)
                   { "default_value", fit.outside },
                   { "settings", SettingsOf(options, settings) },
                   { "plan", JsonOf({ fit.plan, options.warp }) } });
+  report["linear"] = LinearFields(pair.result.transform, pair.images.at(options.fixed));
+  report["round_trip"] = RoundTripIn(execution, pair);
   report.update(scores);
   for (const auto & [file, keys] : pair.ignoredKeys)
   {

@@ -3,31 +3,38 @@
 #include "IO/Axes.h"
 #include "clregErrors.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace clreg
 {
 namespace
 {
-// Of the first volume's first and last columns.
-bool
-HasBorderOfZeros(const Image & image)
+// The value that most of the first volume's first and last columns have, if that is 0, or the brightest of a picture:
+// a slide's glass that was scanned as pure white.
+std::optional<double>
+EvenBorderOf(const Image & image)
 {
   const Index &      size = image.view.region.size;
   const std::int64_t rows = size[1] * size[2];
-  const std::int64_t step = rows / 1000 | 1;
-  return VisitPixelType(image.view.type,
-                        [&](auto pixel)
-                        {
-                          const auto * values = HostData<decltype(pixel)>(image.pixels);
-                          std::int64_t zeros = 0;
-                          for (std::int64_t row = 0; row < rows; row += step)
-                          {
-                            zeros +=
-                              (values[row * size[0]] == 0 ? 1 : -1) + (values[(row + 1) * size[0] - 1] == 0 ? 1 : -1);
-                          }
-                          return zeros > 0;
-                        });
+  const auto         find = [&](auto pixel) -> std::optional<double>
+  {
+    const auto *                 values = HostData<decltype(pixel)>(image.pixels);
+    std::vector<decltype(pixel)> border;
+    for (std::int64_t row = 0; row < rows; row += rows / 1000 | 1)
+    {
+      border.insert(border.end(), { values[row * size[0]], values[(row + 1) * size[0] - 1] });
+    }
+    const auto isUsual = [&](auto value)
+    { return 2 * static_cast<std::size_t>(std::count(border.begin(), border.end(), value)) > border.size(); };
+    if (isUsual(pixel = 0))
+    {
+      return 0;
+    }
+    pixel = size[2] == 1 ? *std::max_element(values, values + rows * size[0]) : pixel;
+    return isUsual(pixel) ? std::optional(static_cast<double>(pixel)) : std::nullopt;
+  };
+  return VisitPixelType(image.view.type, find);
 }
 
 // Whichever way its axes are stored.
@@ -66,8 +73,10 @@ InterpolationFor(Image & image, std::optional<Interpolation> asked)
 std::optional<double>
 EvidentBackground(const Image & image)
 {
-  const bool isZero = image.kind >= PixelKind::Channels || (image.kind == PixelKind::Scalar && HasBorderOfZeros(image));
-  return isZero ? 0 : image.meaning.background;
+  const std::optional<double> border = image.kind == PixelKind::Scalar ? EvenBorderOf(image) : std::nullopt;
+  return image.kind >= PixelKind::Channels || border == 0.0 ? 0
+         : image.meaning.background                         ? image.meaning.background
+                                                            : border;
 }
 
 double

@@ -50,6 +50,14 @@ Fetch(const Executor & executor, const ImageView & image);
 void
 Produce(const Executor & executor, const OutputView & image, const std::function<void(const PixelBuffer &)> & fill);
 
+/** Has `fill` write the image in host memory, and then replaces those voxels by `values`, which follow each other. */
+void
+ProducePatched(const Executor &                                executor,
+               const OutputView &                              image,
+               const std::vector<Index> &                      voxels,
+               const void *                                    values,
+               const std::function<void(const OutputView &)> & fill);
+
 /** Copies one component of the voxels that both regions hold. Integers are truncated and saturate. */
 void
 CopyComponent(

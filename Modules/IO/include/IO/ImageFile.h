@@ -128,6 +128,7 @@ inline constexpr double MostFileVoxels = 0x1p34;
 enum class Channels
 {
   ToLuminance, ///< Of colours. Other vectors are refused.
+  ToFitted,    ///< The same, but a microscope's channels are blended evenly.
   Keep,        ///< Unless every pixel is a colour that is grey.
   KeepAll
 };
@@ -159,7 +160,8 @@ VolumesAsComponents(const Image & series);
 Image
 ComponentsAsVolumes(const Image & image);
 
-// Failures are InputErrors that name the file. A path may be a folder, as in DicomSeries.h or FrameFolder.h.
+// Failures are InputErrors that name the file. A path may be a folder, as in DicomSeries.h or FrameFolder.h. PATH@N is
+// that volume of a series.
 
 /** Whether a format of images claims the file. */
 bool

@@ -23,6 +23,8 @@ public:
   std::map<std::string, Rows>            points;
   std::map<std::string, std::string>     texts;
 
+  std::map<std::string, std::vector<StoredTransform>> seriesOfTransforms; ///< These stand in for folders.
+
   // Any may be left empty. A batch calls them from several threads.
   Setter<std::string>                       onWarning;
   Setter<std::string>                       onNote;    ///< Of less weight.

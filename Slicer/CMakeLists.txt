@@ -1,0 +1,28 @@
+# As part of the main build this makes the module alone. Configured by itself, with Slicer_DIR, it is an extension.
+if(NOT TARGET CLRegistrationWorkflow)
+  cmake_minimum_required(VERSION 3.22)
+  project(CLRegistrationForSlicer LANGUAGES C CXX)
+  set(EXTENSION_CATEGORY Registration)
+  set(EXTENSION_CONTRIBUTORS "The CLRegistration authors")
+  set(EXTENSION_DESCRIPTION "Image registration on any GPU through OpenCL, or on the CPU")
+  set(EXTENSION_DEPENDS NA)
+  find_package(Slicer REQUIRED)
+  include(${Slicer_USE_FILE})
+  set(BUILD_SHARED_LIBS OFF)
+  set(CLREG_BUILD_TOOL ON)
+  set(CLREG_SLICER_DESTINATION ${Slicer_INSTALL_CLIMODULES_BIN_DIR})
+  add_subdirectory(.. CLRegistration) # Which comes back here.
+  set(CPACK_INSTALL_CMAKE_PROJECTS "${CMAKE_BINARY_DIR};${PROJECT_NAME};Slicer;/")
+  include(${Slicer_EXTENSION_CPACK})
+  return()
+endif()
+
+include(GNUInstallDirs)
+if(NOT CLREG_SLICER_DESTINATION)
+  set(CLREG_SLICER_DESTINATION ${CMAKE_INSTALL_LIBDIR}/CLRegistration/slicer)
+endif()
+add_executable(CLRegister Main.cxx Parameters.cxx)
+target_link_libraries(CLRegister PRIVATE CLRegistrationWorkflow CLRegistrationIO CLRegistrationCore CLI11::CLI11)
+set_target_properties(CLRegister PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/CLRegistration/slicer INSTALL_RPATH "$ORIGIN/../..")
+install(TARGETS CLRegister DESTINATION ${CLREG_SLICER_DESTINATION} COMPONENT Slicer)
