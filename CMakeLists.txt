@@ -46,8 +46,14 @@ elseif(CLREG_WITH_ITK)
   endmacro()
   include(itk-module.cmake)
   find_package(ITK 5.2 REQUIRED COMPONENTS ${CLRegistration_PUBLIC_MODULES} ${CLRegistration_PRIVATE_MODULES})
-  # As a target it would have every user link FFTW, which demons do not need and Debian's ITK does not install.
-  set(ITKPDEDeformableRegistration_LIBRARIES $<TARGET_LINKER_FILE:ITKPDEDeformableRegistration>)
+  if(ITK_VERSION_MAJOR LESS 6)
+    # As a target it would have every user link FFTW, which demons do not need and Debian's ITK does not install.
+    set(ITKPDEDeformableRegistration_LIBRARIES $<TARGET_LINKER_FILE:ITKPDEDeformableRegistration>)
+  else() # Only a module's interface target has its dependencies and headers.
+    foreach(module IN LISTS CLRegistration_PUBLIC_MODULES CLRegistration_PRIVATE_MODULES)
+      set(${module}_LIBRARIES ITK::${module}Module)
+    endforeach()
+  endif()
 
   include(GNUInstallDirs)
   set(CLRegistration_HEADER_DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/CLRegistration)

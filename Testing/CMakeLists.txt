@@ -1,7 +1,10 @@
 if(NOT CLREG_BUILD_TOOL)
   message(FATAL_ERROR "The tests run clreg: turn CLREG_BUILD_TOOL on, or BUILD_TESTING off.")
 endif()
-if(NOT TARGET GTest::Main)
+if(TARGET GTest::Main AND NOT TARGET GTest::gtest_main) # Their names in the tree of ITK 5.
+  add_library(GTest::gtest ALIAS gtest)
+  add_library(GTest::gtest_main ALIAS gtest_main)
+elseif(NOT TARGET GTest::gtest_main)
   find_package(GTest REQUIRED)
 endif()
 
@@ -47,7 +50,7 @@ file(GLOB dense_tests Dense/itk*Test.cxx Intensity/itkBiasFieldTest.cxx)
 foreach(group plain_tests filter_tests other_itk_tests dense_tests)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()
-target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::Main GTest::GTest
+target_link_libraries(CLRegistrationTests PRIVATE CLRegistrationTestV4 GTest::gtest_main GTest::gtest
   OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_compile_options(CLRegistrationTests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-O1>) # Compiles in half the time.
 add_dependencies(CLRegistrationTests clreg CLRegistrationUnchangedProgram)
@@ -88,7 +91,7 @@ target_include_directories(CLRegistrationTests PRIVATE ${CMAKE_CURRENT_BINARY_DI
 add_executable(CLRegistrationThreadTests EXCLUDE_FROM_ALL Guarantees/ThreadsTest.cxx Support/Jobs.cxx
   Support/IterativeJobs.cxx Support/Layer.cxx)
 target_link_libraries(CLRegistrationThreadTests
-  PRIVATE CLRegistrationCore CLRegistrationInternals GTest::Main GTest::GTest OpenCL::OpenCL ${CMAKE_DL_LIBS})
+  PRIVATE CLRegistrationCore CLRegistrationInternals GTest::gtest_main GTest::gtest OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(CLRegistrationThreadTests PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 
 # Fuzzers/run.sh builds these. They are listed for clang-tidy.

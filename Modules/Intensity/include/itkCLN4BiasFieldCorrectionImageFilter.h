@@ -155,7 +155,7 @@ private:
     m_Lattice->SetDirection(image.GetDirection());
     m_Lattice->SetOrigin((image.GetDirection() * spacing * (0.5 * (1 - lattice.order))).data());
     m_Lattice->Allocate();
-    std::copy(lattice.values.begin(), lattice.values.end(), m_Lattice->GetBufferPointer());
+    std::copy(lattice.values.begin(), lattice.values.end(), m_Lattice->GetBufferPointer()->data());
   }
 
   clreg::BiasProgress                                m_Progress;

@@ -72,7 +72,7 @@ protected:
     }
     output->SetBufferedRegion(output->GetRequestedRegion());
     const auto points = TOutputMesh::PointsContainer::New();
-    input->GetPoints() != nullptr ? Move(*input->GetPoints(), *points) : void();
+    Move(input->GetPoints() != nullptr ? *input->GetPoints() : *TInputMesh::PointsContainer::New(), *points);
     output->SetPoints(points);
     this->CopyInputMeshToOutputMeshPointData();
     if constexpr (CLHasCells<TInputMesh>)
