@@ -1,8 +1,8 @@
 #!/bin/bash
-# Installs BUILD_FOLDER, moves the prefix, then runs its clreg and builds the project of docs/cpp.md from the page's text.
+# Installs BUILD_FOLDER, moves the prefix, then runs its clreg and builds the project of docs/reference/cpp.md from the page's text.
 set -euo pipefail
 build=$1
-page=$(realpath "$(dirname "$0")/../../docs/cpp.md")
+page=$(realpath "$(dirname "$0")/../../docs/reference/cpp.md")
 HOME=$(mktemp -d)
 trap 'rm -rf "$HOME"' EXIT
 unset LD_LIBRARY_PATH

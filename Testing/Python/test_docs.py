@@ -12,7 +12,8 @@ import SimpleITK as sitk
 from conftest import phantom
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+GUIDES = sorted(ROOT.glob("docs/guides/*.md"))  # Package/guides.py runs their code.
+PAGES = sorted({*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")} - {*GUIDES})
 
 
 def blocks(page, *languages):
@@ -60,7 +61,7 @@ def test_all_other_code_is_taken_from_examples_and_scripts():
 
 
 def test_every_link_leads_somewhere():
-    for page in PAGES:
+    for page in PAGES + GUIDES:
         for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
