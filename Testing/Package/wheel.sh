@@ -1,7 +1,10 @@
 #!/bin/bash
 # Builds the wheel, installs it outside the checkout, and registers two real slices with it.
+# Given a BUILD_FOLDER to install the command and the library from, it then runs the guides.
 set -euo pipefail
+build=${1:+$(realpath "$1")}
 cd "$(dirname "$0")/../.."
+checkout=$PWD
 Testing/dependencies.sh build examples python
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -22,3 +25,9 @@ print(f"The wheel of {clreg.__version__} took (110, 128) to {moved}.")
 assert math.dist(moved, [110 + 13, 128 + 17]) < 0.5
 assert result.report["version"] == clreg.__version__ == importlib.metadata.version("itk-clregistration")
 END
+
+if [[ -n $build ]]; then
+  wheel=$(echo itk_clregistration-*.whl)
+  env/bin/pip install --quiet --no-compile "./${wheel}[slides]" 'pydicom>=3' scikit-image
+  env/bin/python "$checkout/Testing/Package/guides.py" "$build"
+fi
