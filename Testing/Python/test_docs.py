@@ -11,6 +11,8 @@ import pytest
 import SimpleITK as sitk
 from conftest import phantom
 
+import clreg
+
 ROOT = Path(__file__).parents[2]
 GUIDES = sorted(ROOT.glob("docs/guides/*.md"))  # Package/guides.py runs their code.
 PAGES = sorted({*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")} - {*GUIDES})
@@ -25,11 +27,15 @@ def statements(text):
     return [" ".join(line.split()) for line in lines if line.strip()]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_commands_and_the_python_run(page, command, monkeypatch):
-    monkeypatch.setenv("CLREG_BACKEND", "cpu")
+@pytest.fixture
+def command_on_path(monkeypatch):
     program = Path(os.environ.get("CLREG_TEST_COMMAND", "clreg"))
     monkeypatch.setenv("PATH", f"{program.parent}:{os.environ['PATH']}")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_and_the_python_run(page, command, command_on_path, monkeypatch):
+    monkeypatch.setenv("CLREG_BACKEND", "cpu")
     shell = [line for block in blocks(page, "sh") for line in statements(block) if line.startswith("clreg ")]
     python = blocks(page, "python")
     if not shell and not python:
@@ -67,3 +73,21 @@ def test_every_link_leads_somewhere():
             assert target.exists(), f"{page.name}: {path}"
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
             assert not anchor or anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles], anchor
+
+
+def test_the_site_builds_without_a_warning(command_on_path, tmp_path):
+    site = tmp_path / "site"
+    build = ["mkdocs", "build", "--strict", "--config-file", ROOT / "mkdocs.yml", "--site-dir", site]
+    subprocess.run([sys.executable, "-B", "-m", *build], check=True)
+
+    options = (site / "reference/command-options.html").read_text()
+    assert 'id="correct-bias"' in options and "--fixed-mask" in options
+    functions = (site / "reference/python-functions.html").read_text()
+    assert all(f"clreg.{name}" in functions for name in clreg.__all__)
+    assert "fixed_mask" in functions and "Result.save" in functions
+
+    example = "Examples/RegisterImages.cxx"
+    assert f'href="../source/{example}.txt"' in (site / "reference/cpp.html").read_text()
+    assert (site / f"source/{example}.txt").read_bytes() == (ROOT / example).read_bytes()
+    for page in site.rglob("*.html"):
+        assert not re.search(r'<(script|link|img)\b[^>]*(src|href)="(https?:)?//', page.read_text()), page.name
