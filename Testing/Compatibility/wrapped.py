@@ -51,18 +51,29 @@ def check_fields(backend: str) -> None:
     maker = itk.CLTransformToDisplacementFieldFilter[field_type, itk.D].New(Transform=shift, Size=[56, 48])
     field = updated(maker, backend).GetOutput()
     warp = itk.CLWarpImageFilter[Image, Image, field_type].New(Input=image, DisplacementField=field)
-    twice = itk.CLComposeDisplacementFieldsImageFilter[field_type, field_type].New(DisplacementField=field, WarpingField=field)
+    twice = itk.CLComposeDisplacementFieldsImageFilter[field_type, field_type].New(
+        DisplacementField=field, WarpingField=field
+    )
     back = itk.CLInvertDisplacementFieldImageFilter[field_type, field_type].New(DisplacementField=field)
     jacobian = itk.CLDisplacementFieldJacobianDeterminantFilter[field_type, itk.F].New(Input=field)
-    for stage, expected in ((warp, itk.array_from_image(moved)[20, 30]), (twice, [2, 0]), (back, [-1, 0]), (jacobian, 1)):
-        np.testing.assert_allclose(itk.array_from_image(updated(stage, backend).GetOutput())[20, 30], expected, atol=0.02)
+    for stage, expected in (
+        (warp, itk.array_from_image(moved)[20, 30]),
+        (twice, [2, 0]),
+        (back, [-1, 0]),
+        (jacobian, 1),
+    ):
+        np.testing.assert_allclose(
+            itk.array_from_image(updated(stage, backend).GetOutput())[20, 30], expected, atol=0.02
+        )
     for kind in ("", "Diffeomorphic", "FastSymmetricForces"):
         demons = getattr(itk, f"CL{kind}DemonsRegistrationFilter")[Image, Image, field_type]
         stage = updated(demons.New(FixedImage=moved, MovingImage=image, NumberOfIterations=50), backend)
         np.testing.assert_allclose(itk.array_from_image(stage.GetOutput())[20, 35], [1, 0], atol=0.2)
     mesh = itk.Mesh[itk.F, 2].New()
     mesh.SetPoint(0, [3, 4])
-    mover = itk.CLTransformMeshFilter[type(mesh), type(mesh), itk.Transform[itk.D, 2, 2]].New(Input=mesh, Transform=shift)
+    mover = itk.CLTransformMeshFilter[type(mesh), type(mesh), itk.Transform[itk.D, 2, 2]].New(
+        Input=mesh, Transform=shift
+    )
     assert list(updated(mover, backend).GetOutput().GetPoint(0)) == [4, 4]
 
 
@@ -83,7 +94,9 @@ def check_metrics(backend: str) -> None:
 def check_others(backend: str) -> None:
     image, ball = blobs(0), itk.FlatStructuringElement[2].Ball(2)
     for name in ("GrayscaleDilateImageFilter", "GrayscaleErodeImageFilter"):
-        ours, stock = (getattr(itk, prefix + name)[Image, Image, type(ball)].New(Input=image, Kernel=ball) for prefix in ("CL", ""))
+        ours, stock = (
+            getattr(itk, prefix + name)[Image, Image, type(ball)].New(Input=image, Kernel=ball) for prefix in ("CL", "")
+        )
         stock.Update()
         np.testing.assert_array_equal(updated(ours, backend).GetOutput(), stock.GetOutput())
     histogram = itk.CLImageToHistogramFilter[Image].New(Input=image, HistogramSize=[8], AutoMinimumMaximum=True)
@@ -98,8 +111,13 @@ def check_others(backend: str) -> None:
     quality = itk.CLRegistrationQualityFilter[Image, Image].New(FixedImage=image, MovingImage=image)
     quality.SetTransform(itk.TranslationTransform[itk.D, 2].New())
     assert updated(quality, backend).GetVerdictName() == "good"
-    for name in ("LabelFusionImageFilter", "TemplateConstructionFilter", "N4BiasFieldCorrectionImageFilter",
-                 "SyNImageRegistrationMethod", "RegistrationParameterScalesFromPhysicalShift"):
+    for name in (
+        "LabelFusionImageFilter",
+        "TemplateConstructionFilter",
+        "N4BiasFieldCorrectionImageFilter",
+        "SyNImageRegistrationMethod",
+        "RegistrationParameterScalesFromPhysicalShift",
+    ):
         assert next(iter(getattr(itk, f"CL{name}").values())).New().GetNameOfClass() == f"CL{name}"
 
 

@@ -232,3 +232,13 @@ def test_detection_and_tracking_agree_and_an_empty_film_is_doubtful(here):
     assert sorted(map(tuple, cells[:, [5, 0, 1, 3]])) == sorted(map(tuple, tracks.rows[:, [0, 3, 4, 5]]))
     with pytest.warns(UserWarning, match="no cell was found"):
         assert clreg.track(frames[:, 35:55, :80]).rows.shape == (0, 6)
+
+
+def test_beyond_a_slide_that_tissue_nearly_covers_lies_its_glass(front):
+    slide = np.clip(np.random.default_rng(0).normal([120, 60, 130], 30, (90, 90, 3)), 0, 225).astype(np.uint8)
+    slide[:30, :12] = slide[:30, -12:] = np.random.default_rng(1).integers(238, 244, (30, 12, 3))
+    sitk.WriteImage(sitk.GetImageFromArray(slide, isVector=True), "slide.png")
+    sitk.WriteTransform(sitk.TranslationTransform(2, [20, 0]), "t.tfm")
+    front("apply", "slide.png", reference="slide.png", transform="t.tfm", output="out.png")
+    beyond = sitk.GetArrayFromImage(sitk.ReadImage("out.png"))[:, -10:]
+    assert 238 <= beyond.min() == beyond.max() <= 243

@@ -68,9 +68,19 @@ def test_the_inverse_leads_back(front):
     fixed = phantom(SIZE)
     sitk.WriteImage(fixed, "fixed.nii")
     sitk.WriteTransform(samples.bent_transform(), "t.h5")
-    ramp = sitk.PhysicalPointSource(sitk.sitkVectorFloat32, SIZE, fixed.GetOrigin(), fixed.GetSpacing(), fixed.GetDirection())
+    ramp = sitk.PhysicalPointSource(
+        sitk.sitkVectorFloat32, SIZE, fixed.GetOrigin(), fixed.GetSpacing(), fixed.GetDirection()
+    )
     sitk.WriteImage(ramp, "places.mha")
-    front("apply", "places.mha", reference="fixed.nii", transform="t.h5", inverse=True, default="nan" if not front.is_python else np.nan, output="back.mha")
+    front(
+        "apply",
+        "places.mha",
+        reference="fixed.nii",
+        transform="t.h5",
+        inverse=True,
+        default="nan" if not front.is_python else np.nan,
+        output="back.mha",
+    )
     inner = np.s_[6:-6, 8:-8, 8:-8]
     found, places = (sitk.GetArrayFromImage(one)[inner].reshape(-1, 3) for one in (sitk.ReadImage("back.mha"), ramp))
     seen = np.isfinite(found[:, 0])
@@ -86,7 +96,9 @@ def test_a_result_has_its_matrix_its_parts_and_its_inverse():
     moving = sitk.Resample(fixed, truth.GetInverse(), sitk.sitkBSpline, useNearestNeighborExtrapolator=True)
     rigid, bent = clreg.register(fixed, moving, transform="rigid"), clreg.register(fixed, moving, metric="lncc")
     linear = rigid.report["linear"]
-    assert_allclose([*linear["translation"], *linear["angles"], *linear["scales"]], [1.5, -1, 0.5, 2, -3, 6, 1, 1, 1], atol=0.2)
+    assert_allclose(
+        [*linear["translation"], *linear["angles"], *linear["scales"]], [1.5, -1, 0.5, 2, -3, 6, 1, 1, 1], atol=0.2
+    )
     assert_same(clreg.apply(moving, fixed, rigid.matrix), rigid.warped, 1)
     assert rigid.report["round_trip"] == 0 and 0 < bent.report["round_trip"] < 1
     for result in (rigid, bent):
@@ -146,20 +158,31 @@ def test_a_nipype_workflow_takes_a_run_to_a_template_in_one_resampling(monkeypat
 
 
 def test_the_slicer_module_runs_with_every_argument_that_it_describes(pair):
-    module = Path(shutil.which(os.environ.get("CLREG_TEST_COMMAND", "clreg"))).parent / "../lib/CLRegistration/slicer/CLRegister"
+    module = (
+        Path(shutil.which(os.environ.get("CLREG_TEST_COMMAND", "clreg"))).parent
+        / "../lib/CLRegistration/slicer/CLRegister"
+    )
     described = ElementTree.fromstring(subprocess.run([module, "--xml"], capture_output=True, check=True).stdout)
     parameters = {node.findtext("name"): node for node in described.iterfind("parameters/*[name]")}
     assert {"fixed_mask", "moving_guide_points", "metric", "backend", "verdict"} <= set(parameters)
     sitk.WriteImage(pair[0] > -1000, "mask.nrrd")
     for side, shift in (("fixed", 0), ("moving", 2)):
         rows = "".join(f"{n},{shift - 4 + n},{n * n - 2},{n % 2},0,0,0,1,1,1,0,P{n},,\n" for n in range(4))
-        Path(f"{side}.fcsv").write_text(f"# Markups fiducial file version = 5.6\n# CoordinateSystem = LPS\n{rows}", "utf-8")
+        Path(f"{side}.fcsv").write_text(
+            f"# Markups fiducial file version = 5.6\n# CoordinateSystem = LPS\n{rows}", "utf-8"
+        )
     given = {name: node.findtext("default", "") for name, node in parameters.items() if node.tag.startswith("string")}
     given |= {"fixed": "fixed.mha", "moving": "moving.mha", "fixed_mask": "mask.nrrd", "transform": "rigid"}
-    given |= {"fixed_points": "fixed.fcsv", "moving_points": "moving.fcsv", "returnparameterfile": given.pop("verdict") or "back.params"}
+    given |= {
+        "fixed_points": "fixed.fcsv",
+        "moving_points": "moving.fcsv",
+        "returnparameterfile": given.pop("verdict") or "back.params",
+    }
     given |= {"output_transform": "t.h5", "output_volume": "warped.nrrd"}
     line = [module, *(word for name, value in given.items() for word in (f"--{name}", value))]
-    said = ElementTree.fromstring(f"<all>{subprocess.run(line, capture_output=True, text=True, check=True).stdout}</all>")
+    said = ElementTree.fromstring(
+        f"<all>{subprocess.run(line, capture_output=True, text=True, check=True).stdout}</all>"
+    )
     shares = [float(node.text) for node in said.iterfind("filter-progress")]
     assert (said[0].tag, said[-1].tag, shares[-1]) == ("filter-start", "filter-end", 1) and shares == sorted(shares)
     assert Path("back.params").read_text("utf-8") == "verdict = good\n"

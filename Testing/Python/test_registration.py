@@ -1,3 +1,4 @@
+import inspect
 import json
 from pathlib import Path
 
@@ -205,9 +206,31 @@ def test_a_file_named_like_a_role_is_not_taken_for_an_object(pair, command):
         clreg.register("moving", pair[1][:, :, 0])
 
 
-def test_every_option_of_the_command_has_its_type():
-    annotated = set(clreg._register.Options.__annotations__) - set(clreg._call.Where.__annotations__)
-    assert annotated == set(clreg._core.pair_options()) - {"no_html"}
+def test_every_function_shows_each_option_of_its_command_with_a_type():
+    missing = {}
+    for command, options in clreg._core.command_options().items():
+        function = getattr(clreg, command.replace("-", "_"))
+        parameters = inspect.signature(function).parameters
+        assert all(one.annotation != one.empty and one.kind != one.VAR_KEYWORD for one in parameters.values())
+        assert all(f"    {name}: " in function.__doc__ for name in set(options) & set(parameters))
+        missing[command] = sorted({name.removeprefix("no_") for name in options} - set(parameters))
+    # The first argument of two has another name, and the self-test is the command's alone.
+    others = {"devices": ["check", "json"], "template": ["image"], "track": ["film"]}
+    assert {command: names for command, names in missing.items() if names} == others
+
+
+def test_functions_write_the_files_that_their_commands_do(pair, tmp_path):
+    even = clreg.equalize(pair[0], output=tmp_path / "even.mha")
+    np.testing.assert_array_equal(*map(sitk.GetArrayFromImage, (even, sitk.ReadImage(tmp_path / "even.mha"))))
+    cells = clreg.detect(pair[0][:, :, 10], output=tmp_path / "cells.csv", overlay=tmp_path / "cells.png")
+    assert len((tmp_path / "cells.csv").read_text().splitlines()) == len(cells) + 1
+    assert sitk.ReadImage(tmp_path / "cells.png").GetNumberOfComponentsPerPixel() == 3
+    clreg.register(*pair, transform="rigid", output=tmp_path / "out", html=False)
+    assert sorted(file.name for file in (tmp_path / "out").iterdir()) == [
+        "report.json",
+        "transform.h5",
+        "warped.nii.gz",
+    ]
 
 
 @pytest.mark.parametrize("shape", [(32, 32), (24, 24, 24)])

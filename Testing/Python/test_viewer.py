@@ -1,7 +1,8 @@
-"""report.html, in Chromium."""
+"""The pages, in Chromium."""
 
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 import SimpleITK as sitk
+from conftest import phantom
 from samples import film_of_a_division, indices, save, through
 
 import clreg
@@ -87,12 +89,42 @@ visit();
 """
 
 
-def visited(script=VISIT):
-    page = Path("report.html").read_text()
+# For scripts that work single controls. `grey` is a channel at a share of the first picture.
+TOOLS = """
+const seen = { errors: [] };
+onerror = (error) => seen.errors.push(error);
+const one = (selector) => document.querySelector(selector);
+const pause = () => fetch("data:,").then(() => new Promise((resolve) => setTimeout(resolve, 1)));
+const set = (name, value) =>
+  Object.assign(one(`[name=${name}]`), { value }).dispatchEvent(new Event("input", { bubbles: true }));
+const colour = (x, y, canvas = one("canvas")) =>
+  [...canvas.getContext("2d").getImageData(x * canvas.width, y * canvas.height, 1, 1).data].slice(0, 3);
+const point = (type, x, y, more) => {
+  const box = one("canvas").getBoundingClientRect();
+  const place = { clientX: box.left + x * box.width, clientY: box.top + y * box.height };
+  one("canvas").dispatchEvent(new PointerEvent(type, { buttons: 1, ...place, ...more }));
+};
+(async () => {
+  while (one("#status")) await pause();
+  STEPS
+  seen.overflows = document.documentElement.scrollWidth > innerWidth;
+  document.body.textContent = "SEEN" + JSON.stringify(seen) + "SEEN";
+})();
+"""
+
+
+def worked(steps, page="report.html"):
+    seen = visited(TOOLS.replace("STEPS", steps), page, width=500)
+    assert not seen["overflows"]
+    return seen
+
+
+def visited(script=VISIT, name="report.html", width=1200):
+    page = Path(name).read_text()
     assert not re.search("https?:", page)
     Path("visit.html").write_text(page.replace("</body>", f"<script>{script}</script></body>"))
     options = "--headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=profile"
-    line = f"chromium {options} --window-size=1200,900 --virtual-time-budget=100000 --dump-dom visit.html"
+    line = f"chromium {options} --window-size={width},900 --virtual-time-budget=100000 --dump-dom visit.html"
     shown = subprocess.run(line.split(), capture_output=True, text=True, timeout=120).stdout
     seen = json.loads(html.unescape(shown.split("SEEN")[1]))
     assert seen["errors"] == []
@@ -120,7 +152,7 @@ def test_the_viewer_scrolls_compares_and_overlays(pair):
     result = clreg.register(*images, **scored)
     result.save(".")
     page = Path("report.html").read_text()
-    assert "<b>" not in page and "<td>bspline</td>" in page
+    assert "<b>" not in page and "<tr><td>rigid</td>" in page
     for row in result.report["dice_by_label"]:
         assert f"<th>{row['label']}</th><td>{row['before']:.3f}</td><td>{row['after']:.3f}</td>" in page
     assert np.mean([row["after"] for row in result.report["dice_by_label"]]) == pytest.approx(
@@ -171,3 +203,136 @@ def test_the_tracks_page_plays():
     assert all(seen[name]["changed"] for name in ("moved", "numbered", "bare", "bright", "played"))
     assert [seen[name]["number"] for name in ("moved", "played")] == ["Frame 4 of 6", "Frame 5 of 6"]
     assert seen["input"] == "<b>film.mha"
+
+
+def test_a_ct_has_windows_zoom_names_and_a_round_trip():
+    x, y, z = np.moveaxis(indices((48, 48, 24)), -1, 0)
+    body, organ = np.hypot(x - 23.5, y - 23.5) < 20, (abs(x - 13) < 4) & (abs(y - 13) < 4) & (abs(z - 12) < 6)
+    bone = np.hypot(np.hypot(x - 33, y - 30), z - 10) < 6
+    ct = np.select([organ, bone, body], [60, 1000, 20], -1000) + np.random.default_rng(0).normal(0, 1, x.shape)
+    images = [sitk.GetImageFromArray(np.roll(ct, shift, 0).T.astype(np.int16)) for shift in (0, 2)]
+    for name, shift in (("fixed", 0), ("moving", 2)):
+        labels = sitk.GetImageFromArray(np.roll(organ, shift, 0).T.astype(np.uint8))
+        for key, value in {"ID": "a", "Name": "</div><b>Liver", "LabelValue": "1", "Layer": "0"}.items():
+            labels.SetMetaData(f"Segment0_{key}", value)
+        sitk.WriteImage(labels, f"{name}.seg.nrrd")
+    result = clreg.register(*images, metric="lncc", fixed_labels="fixed.seg.nrrd", moving_labels="moving.seg.nrrd")
+    result.save(".")
+    seen = worked("""
+      seen.presets = [...one("[name=fixedPreset]").options].map((option) => option.text);
+      for (const preset of ["Brain", "Soft tissue", "Lung", "Bone"]) {
+        set("fixedPreset", preset);
+        seen[preset] = [colour(0.28, 0.28)[0], colour(0.3, 0.7)[0]];
+      }
+      set("movingLevel", 20);
+      set("movingWindow", 100);
+      seen.custom = [colour(0.3, 0.7)[1], one("[name=movingPreset]").value];
+      set("structure", 0);
+      seen.named = one("[name=named]").value;
+      set("fixedPreset", "Brain");
+      set("zoom", 3);
+      seen.zoomed = colour(0.3, 0.3)[0];
+      one("[name=pans]").click();
+      for (let drag = 0; drag < 2; ++drag) ["pointerdown", "pointermove"].forEach((type, n) => point(type, 0.9 - 0.8 * n, 0.3));
+      seen.panned = [colour(0.3, 0.3)[0], one("[name=named]").value];
+      one("canvas").dispatchEvent(new WheelEvent("wheel", { deltaY: 100, ctrlKey: true }));
+      seen.zoom = one("[name=zoom]").value;
+      const after = document.querySelectorAll("canvas")[1];
+      const plain = colour(0.3, 0.3, after);
+      one("[name=misses]").click();
+      seen.misses = [plain, colour(0.3, 0.3, after)];
+      seen.shift = [...one("#linear tr").cells].slice(1).map((cell) => Number(cell.textContent));
+      seen.dice = [...document.querySelectorAll(".labels tr")].map((row) => row.getBoundingClientRect().left);
+    """)
+
+    def grey(value, level, window):
+        return 255 * ((value - level) / window + 0.5)
+
+    assert seen["presets"] == ["Whole range", "Soft tissue", "Lung", "Bone", "Brain", "Custom"]
+    for preset, window in {
+        "Brain": (40, 80),
+        "Soft tissue": (40, 400),
+        "Lung": (-600, 1500),
+        "Bone": (400, 1800),
+    }.items():
+        np.testing.assert_allclose(seen[preset], [grey(60, *window), grey(20, *window)], atol=12)
+    assert seen["custom"] == [pytest.approx(128, abs=10), "Custom"]
+    assert seen["named"] == "in </div><b>Liver"
+    assert seen["zoomed"] == pytest.approx(grey(60, 40, 80), abs=12)
+    assert seen["panned"] == [pytest.approx(grey(20, 40, 80), abs=12), seen["named"]]
+    assert seen["zoom"] == "2.75"
+    assert seen["misses"][1][0] == pytest.approx((seen["misses"][0][0] + 255) / 2, abs=20)
+    np.testing.assert_allclose(seen["shift"], [2, 0, 0], atol=0.3)
+    assert len(seen["dice"]) == 2 and len(set(seen["dice"])) == 1
+
+
+def test_stains_keep_their_colours_and_pixels_are_no_millimetres(pair):
+    stains = {"a.png": [0.2, 0.8, 0.3], "b.png": [0.7, 0.6, 0.1]}
+    depth = np.maximum(sitk.GetArrayFromImage(pair[0][:, :, 10]), 0).repeat(4, 0).repeat(4, 1)
+    depth = (depth / depth.max())[..., None]
+    y, x, _ = np.add(np.unravel_index(depth.argmax(), depth.shape), 1)
+    for name, stain in stains.items():
+        sitk.WriteImage(sitk.GetImageFromArray((240 * (1 - depth * stain)).astype(np.uint8), isVector=True), name)
+    result = clreg.register(*stains, fixed_points=[[40, 40]], moving_points=[[40, 40]], check=False)
+    result.save(".")
+    seen = worked(
+        """
+      seen.mode = one("[name=mode]:checked").value;
+      seen.colours = [0, 100].map((share) => (set("share", share), colour(X, Y)));
+      seen.text = document.body.innerText + one("[name=place]").value;
+      seen.stages = document.querySelectorAll("#stages tr + tr").length;
+    """.replace("X, Y", f"{(x + 0.5) / depth.shape[1]}, {(y + 0.5) / depth.shape[0]}")
+    )
+    assert seen["mode"] == "checker"
+    np.testing.assert_allclose(seen["colours"], 240 * (1 - np.array(list(stains.values()))), atol=12)
+    assert "pixels" in seen["text"] and not re.search(r"\bmm\b", seen["text"])
+    dropped = [stage.get("dropped", False) for stage in result.report["plan"]["stages"]]
+    assert any(dropped) and seen["stages"] == dropped.count(False)
+
+
+def test_a_series_plays_and_leads_to_its_worst_volume():
+    sitk.WriteImage(sitk.JoinSeries([phantom([32, 30, 20], shift) for shift in (0, 0.2, 0, 3, 2.9)]), "<b>run.nii")
+    clreg.series("<b>run.nii", reference=0, output=".")
+    seen = worked("""
+      const shows = async (text) => { while (!one("#number").textContent.startsWith(text)) await pause(); };
+      const halves = () => [0, 0.5].map((top) => Array.from({ length: 100 }, (_, n) => colour(n / 300, top + 0.25)[0]));
+      await shows("Volume 0");
+      seen.first = halves();
+      one("#worst button").click();
+      await shows("Volume 3");
+      seen.worst = halves();
+      one("#play").click();
+      await shows("Volume 4");
+      seen.input = one("#input").textContent;
+      seen.ticks = [...one("svg").querySelectorAll("text")].map((text) => text.textContent);
+    """)
+    before, after = np.abs(np.subtract(seen["worst"], seen["first"])).mean(1)
+    assert after < before / 3 and seen["input"] == "<b>run.nii"
+    assert seen["ticks"][-6:] == [*"01234", "Volume"] and max(map(float, seen["ticks"][:-6])) in (3, 4)
+
+
+def test_a_cohort_sorts_and_has_thumbnails():
+    for name, shift in (("fixed", 0), ("near", 1), ("far", 4)):
+        sitk.WriteImage(phantom([32, 30, 20], shift), f"{name}.nii")
+    Path("pairs.csv").write_text(
+        "name,fixed,moving\nb10,fixed.nii,near.nii\nb9,fixed.nii,far.nii\nc,fixed.nii,none.nii\n"
+    )
+    line = [os.environ.get("CLREG_TEST_COMMAND", "clreg"), *["batch", "pairs.csv", "-o", "out", "--backend", "cpu"]]
+    subprocess.run(line, capture_output=True, check=False)
+    seen = worked(
+        """
+      const column = (n) => [...one("tbody").rows].map((row) => row.cells[n].textContent);
+      seen.start = column(1);
+      for (const button of document.querySelectorAll("th button")) {
+        seen[button.textContent] = [0, 1].map(() => (button.click(), column(button.parentElement.cellIndex)));
+      }
+      while ([...document.images].some((image) => !image.complete)) await pause();
+      seen.thumbnails = [...document.images].map((image) => image.naturalWidth);
+    """,
+        "out/index.html",
+    )
+    assert seen["start"][0] == "c" and seen["thumbnails"] == [96, 96]
+    assert seen["Pair"] == [["b9", "b10", "c"], ["c", "b10", "b9"]]
+    assert seen["Status"][0][0] == seen["Status"][1][-1] == "failed"
+    rising, falling = seen["Mutual information"]
+    assert float(rising[0]) < float(rising[1]) and falling == [rising[1], rising[0], ""]

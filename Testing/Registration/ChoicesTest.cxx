@@ -95,7 +95,7 @@ CLREG_TEST_ON_BOTH_BACKENDS(Choices);
 TEST_P(Choices, StagesThatDoNotHelpAreDroppedButTheTransformKeepsItsForm)
 {
   EXPECT_EQ(Fit(Slices({}, Head, Head)), 0);
-  EXPECT_TRUE(Says("chose the headers' alignment"));
+  EXPECT_TRUE(Says("chose the position that the headers give"));
   EXPECT_TRUE(result.report.plan.stages.at(0).isDropped && result.report.plan.stages.at(1).isDropped);
   EXPECT_EQ(result.report.verdict, Verdict::Good);
   EXPECT_TRUE(std::holds_alternative<Spline>(result.transform.front()));
@@ -115,14 +115,14 @@ TEST_P(Choices, TheModelIsTheLeastThatTheImagesSupport)
     return std::sin(7 * Texture({ 2 * p[0], 2 * p[1], 0 })) + Uniform(0, 0.2);
   };
   EXPECT_LT(Fit(Slices(move, first, second)), 0.1);
-  EXPECT_TRUE(Says("chose a rigid map"));
+  EXPECT_TRUE(Says("chose a rigid transform"));
   Chain truth = move;
   truth.emplace_back(AffineMap::Scaling({ 1.08, 0.95, 1 }));
   EXPECT_LT(Fit(Slices(truth, first, second)), 0.1);
-  EXPECT_TRUE(Says("chose an affine map"));
+  EXPECT_TRUE(Says("chose an affine transform"));
   truth.insert(truth.begin(), RandomSpline(random, Size, Centred(Size), 30, 4));
   EXPECT_LT(Fit(Slices(truth, first, second)), 0.5);
-  EXPECT_TRUE(Says("deformation, which matched voxels that it was not fitted to"));
+  EXPECT_TRUE(Says("deformation. On voxels kept out of the fit, it matched"));
 }
 
 TEST_P(Choices, EdgesThatAreMostlyNoiseNeitherPullAFitNorFailIt)

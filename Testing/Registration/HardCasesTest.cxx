@@ -114,7 +114,7 @@ TEST_P(HardCases, ATextureTooFineForTheCoarseLevelsDoesNotSlipByAPeriod)
                              { { "lncc" }, { "diffusion", 0.25 } },
                              { LevelAt(32, { 96, 96, 96 }), LevelAt(16, { 48, 48, 48 }) } } };
   Fit(slice(rotation), slice({}));
-  EXPECT_TRUE(Warns("the deformation did harm"));
+  EXPECT_TRUE(Warns("the deformation made the match worse"));
 }
 
 TEST_P(HardCases, EveryMetricRemovesMostOfWhatAffineLeaves)

@@ -43,7 +43,7 @@ TEST(Verdicts, NameEachSignOfFailure)
                       Judged([](auto &, RegistrationReport & report) { report.edgeSharpness = 0.1; }));
   EXPECT_PRED_FORMAT2(IsSubstring, "in another position",
                       Judged([](Findings & found, auto &) { found.runnerUpRatio = 0.9; }));
-  EXPECT_PRED_FORMAT2(IsSubstring, "doubtful: the images say too little",
+  EXPECT_PRED_FORMAT2(IsSubstring, "doubtful: the images share too little detail",
                       Judged([](Findings & found, auto &) { found.guess = StartKind::Centres; }));
   EXPECT_PRED_FORMAT2(IsSubstring, "failed: the images look unrelated",
                       Judged([](auto &, RegistrationReport & report) { report.edgeAlignment = 0.03; }));

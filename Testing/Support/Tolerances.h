@@ -1,7 +1,7 @@
 #ifndef clregTolerances_h
 #define clregTolerances_h
 
-// Against stock ITK. docs/drop-ins.md states the same figures.
+// Against stock ITK. docs/reference/drop-ins.md states the same figures.
 namespace clreg::testing
 {
 // As shares of the input's range of values, on noise up to 64 voxels across.

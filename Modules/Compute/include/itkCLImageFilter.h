@@ -133,9 +133,10 @@ protected:
   TryToGenerateData() = 0;
 
   /** The usual case of that: `operation` takes an Execution and the views of one input and one output. */
-  template <typename TOperation>
   std::string
-  TryOperation(std::size_t mostVoxels, TOperation && operation)
+  TryOperation(std::size_t                                                                         mostVoxels,
+               const std::function<clreg::BackendReport(
+                 const clreg::Execution &, const clreg::ImageView &, const clreg::OutputView &)> & operation)
   {
     const clreg::ImageView input = this->InputView(this->GetInput());
     std::string            refusal = clreg::RefusalOfImages(input, *this->GetOutput(), mostVoxels);
@@ -148,9 +149,8 @@ protected:
   }
 
   /** For `work` that cannot read a device input. It returns what TryToGenerateData does. */
-  template <typename TWork>
   std::string
-  TryWithInputsOnHost(TWork && work)
+  TryWithInputsOnHost(const std::function<std::string()> & work)
   {
     std::string refusal;
     this->WithInputsOnHost([&] { refusal = work(); });

@@ -11,7 +11,7 @@ namespace clreg
 {
 namespace
 {
-// docs/performance.md says where these come from.
+// docs/explanation/performance.md says where these come from.
 constexpr double OpeningSeconds = 0.4;
 constexpr double RoundTripSeconds = 1e-4;
 constexpr double BusBytesPerSecond = 1.5e10;

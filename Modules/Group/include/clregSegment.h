@@ -6,7 +6,7 @@
 
 #include "clregGroup.h"
 
-// Segmentation by atlases; see docs/segmentation.md.
+// Segmentation by atlases; see docs/reference/segmentation.md.
 namespace clreg
 {
 struct SegmentSettings

@@ -6,7 +6,7 @@
 
 #include "clregGroup.h"
 
-// Motion correction; see docs/series.md.
+// Motion correction; see docs/reference/series.md.
 namespace clreg
 {
 struct SeriesSettings

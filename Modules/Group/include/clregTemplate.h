@@ -6,7 +6,7 @@
 
 #include "clregGroup.h"
 
-// The mean shape and appearance of a group; see docs/templates.md.
+// The mean shape and appearance of a group; see docs/reference/templates.md.
 namespace clreg
 {
 /** A float image that owns its pixels. */

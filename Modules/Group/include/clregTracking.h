@@ -7,7 +7,7 @@
 #include "clregDetection.h"
 #include "clregRegistration.h"
 
-// Cells followed through the frames of a film; see docs/microscopy.md.
+// Cells followed through the frames of a film; see docs/reference/microscopy.md.
 namespace clreg
 {
 /** One cell in one frame. */

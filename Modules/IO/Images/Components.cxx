@@ -64,13 +64,18 @@ Reduced(const Image & image, Channels channels)
   {
     return image;
   }
-  const Image greys = image.Blank(image.view.type);
-  const auto  convert = [&](auto pixel)
+  Image      greys = image.Blank(image.view.type);
+  const auto convert = [&](auto pixel)
   {
     return ToLuminance(HostData<decltype(pixel)>(image.pixels), image.view.components, greys.ValueCount(),
                        HostData<decltype(pixel)>(greys.pixels));
   };
-  return VisitPixelType(image.view.type, convert) || channels == Channels::ToLuminance ? greys : image;
+  const bool isGrey = VisitPixelType(image.view.type, convert);
+  if (!isGrey && image.dimension == 2 && image.view.type == PixelType::UInt8)
+  {
+    greys.colours = std::make_shared<const Image>(image);
+  }
+  return isGrey || channels == Channels::ToLuminance ? greys : image;
 }
 } // namespace
 

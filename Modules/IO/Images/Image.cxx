@@ -18,6 +18,7 @@ Image::Blank(PixelType type, PixelKind pixelKind, int components) const
   Image blank = *this;
   blank.kind = pixelKind;
   blank.meaning = {};
+  blank.colours = {};
   blank.view.type = type;
   blank.view.components = components;
   blank.pixels = HostPool().Take(blank.view.Bytes() * volumes);

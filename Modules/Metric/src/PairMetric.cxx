@@ -24,7 +24,7 @@ IsSameGrid(const std::optional<SplineLayout> & a, const std::optional<SplineLayo
            : !a && !b;
 }
 
-// docs/performance.md says where these come from.
+// docs/explanation/performance.md says where these come from.
 double
 CoreSecondsOfRegistration(const MetricSetup & setup, bool isLinear)
 {

@@ -7,7 +7,7 @@
 namespace itk
 {
 /** Makes New() of the stock classes give their drop-ins, for the common pixel types in 2-D and 3-D, which
- * docs/drop-ins.md lists. Calling it again does nothing.
+ * docs/reference/drop-ins.md lists. Calling it again does nothing.
  *
  * \ingroup CLRegistration
  */

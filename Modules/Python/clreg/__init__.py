@@ -4,7 +4,9 @@ Images are SimpleITK's, itk's or nibabel's, NumPy arrays, PyTorch tensors or pat
 kind. A path gives a SimpleITK image. The functions and their options are named after the `clreg` command's.
 """
 
-from . import _core
+import inspect
+
+from . import _core, _help
 from ._batch import batch
 from ._call import RegistrationError, devices, run
 from ._cells import Tracks, detect, track
@@ -55,3 +57,5 @@ __all__ = [
     "template",
     "track",
 ]
+
+_help.document(filter(inspect.isfunction, map(globals().get, __all__)))

@@ -32,7 +32,7 @@ class Where(TypedDict, total=False):
     threads: int | None
     spacing: Spacing
     """Of arrays, tensors and pictures, in millimetres: one number, or one for each axis with x first."""
-    overwrite: bool
+    overwrite: bool | None
     """Lets files in the output folder be replaced that no earlier run of the command wrote. Never an input."""
 
 

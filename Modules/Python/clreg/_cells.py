@@ -21,6 +21,8 @@ def detect(
     rodinia: bool = False,
     channel: int | None = None,
     frames: bool = False,
+    output: AnyPath | None = None,
+    overlay: AnyPath | None = None,
     **where: Unpack[Where],
 ) -> NDArray[np.float64]:
     """Finds round cells: rows of x, y[, z], radius and score in physical units, strongest first.
@@ -29,7 +31,15 @@ def detect(
     """
     call = Call(where)
     options = {"radii": radii, "polarity": polarity, "threshold": threshold, "rodinia": rodinia, "channel": channel}
-    done = call.run("detect", None, image=call.image(image), frames=frames, **options)
+    done = call.run(
+        "detect",
+        None,
+        image=call.image(image),
+        frames=frames,
+        output=path_of(output),
+        overlay=path_of(overlay),
+        **options,
+    )
     return np.array(done.rows).reshape(-1, len(done.columns))
 
 
@@ -66,9 +76,12 @@ def track(
     rodinia: bool = False,
     channel: int | None = None,
     output: AnyPath | None = None,
+    html: bool = True,
     **where: Unpack[Where],
 ) -> Tracks:
     """Follows round cells through a folder of frames, a stack of 2-D frames or a 4-D series."""
     call = Call(where, frames)
     options = {"radii": radii, "polarity": polarity, "threshold": threshold, "rodinia": rodinia, "channel": channel}
-    return Tracks(call.run("track", None, film=call.image(frames, "frames"), output=path_of(output), **options))
+    return Tracks(
+        call.run("track", None, film=call.image(frames, "frames"), output=path_of(output), no_html=not html, **options)
+    )

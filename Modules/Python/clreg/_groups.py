@@ -95,6 +95,7 @@ def series(
     default: float | None = None,
     type: DTypeLike | None = None,
     output: AnyPath | None = None,
+    html: bool = True,
     progress: Progress = None,
     check: bool = True,
     **where: Unpack[Where],
@@ -114,7 +115,9 @@ def series(
         "default": default,
         "type": type,
     }
-    context = call.run("series", progress, transform=transform, slices=slices, output=path_of(output), **options)
+    context = call.run(
+        "series", progress, transform=transform, slices=slices, output=path_of(output), no_html=not html, **options
+    )
     return checked(SeriesResult(context, kind_of(series)), context, check)
 
 
@@ -124,6 +127,7 @@ def template(
     transform: str = "bspline",
     rounds: int = 4,
     output: AnyPath | None = None,
+    html: bool = True,
     progress: Progress = None,
     check: bool = True,
     **where: Unpack[Where],
@@ -133,7 +137,9 @@ def template(
         raise TypeError("images: needs a list of images")
     call = Call(where, *images)
     names = [call.image(image, f"image {n}") for n, image in enumerate(images)]
-    context = call.run("template", progress, image=names, transform=transform, rounds=rounds, output=path_of(output))
+    context = call.run(
+        "template", progress, image=names, transform=transform, rounds=rounds, output=path_of(output), no_html=not html
+    )
     return checked(GroupResult(context, kind_of(images[0])), context, check)
 
 
@@ -144,6 +150,7 @@ def segment(
     fusion: str = "weighted",
     quality: str = "default",
     output: AnyPath | None = None,
+    html: bool = True,
     progress: Progress = None,
     check: bool = True,
     **where: Unpack[Where],
@@ -154,6 +161,6 @@ def segment(
     for n, (values, labels) in enumerate(atlas):
         name = call.image(values, f"atlas {n}")
         groups.append([name, call.image(labels, f"label map {n}", like=str(name))])
-    options: dict[str, Any] = {"fusion": fusion, "quality": quality, "output": path_of(output)}
+    options: dict[str, Any] = {"fusion": fusion, "quality": quality, "output": path_of(output), "no_html": not html}
     context = call.run("segment", progress, image=call.image(image), atlas=groups, **options)
     return checked(GroupResult(context, kind_of(image)), context, check)

@@ -302,7 +302,9 @@ def pyramid_at(image: Any, spacing: Spacing) -> Pyramid | None:  # noqa: ANN401
     if np.size(spacing) not in (1, finest.dimension):
         raise _core.InputError(f"spacing: needs one number, or one for each of the {finest.dimension} axes of {image}")
     change = np.diag([*np.resize(spacing, finest.dimension), 1, 1][:4]) @ np.linalg.inv(finest.to_world)
-    return replace(pyramid, has_unit=True, grids=[replace(grid, to_world=change @ grid.to_world) for grid in pyramid.grids])
+    return replace(
+        pyramid, has_unit=True, grids=[replace(grid, to_world=change @ grid.to_world) for grid in pyramid.grids]
+    )
 
 
 def bytes_of(pyramid: Pyramid, shape: Sequence[int]) -> int:

@@ -100,7 +100,7 @@ class Result:
     def inverse(self) -> AnyTransform:
         """From moving to fixed points. That of a deformation is a displacement field on the moving image's grid."""
         if not any(values is not None and values.any() for _, values, _ in self._chain.steps()):
-            return stock_transform(of_matrix(np.linalg.inv(self.matrix)), self._kind)
+            return stock_transform(of_matrix(np.linalg.inv(self.matrix).astype(np.float64)), self._kind)
         call = Call({})
         call.context.add_image("moving", _core.Image(*self._grids[1][0]))
         field = call.run("invert", None, transform=call.transforms(self), reference="moving").images[0]
@@ -181,6 +181,8 @@ def register(
     fixed: AnyImage,
     moving: AnyImage,
     *,
+    output: AnyPath | None = None,
+    html: bool = True,
     moving_spacing: Spacing = None,
     progress: Callable[[float], object] | None = None,
     check: bool = True,
@@ -246,4 +248,6 @@ def register(
         call.run("register", None, no_html=True, **judged | {"initial": "refined", "plan": "plan"})
         first, result = result.report, Result(context, kind_of(moving))
         result.report |= {key: first[key] for key in ("transform", "plan", "metric", "stages")} | {"refined": levels}
+    if output is not None:
+        result.save(output, html=html)
     return checked(result, context, check)

@@ -27,13 +27,19 @@ class Files(Where, total=False):
     output: AnyPath | None
 
 
-def _start(options: Files, transform: AnyTransform, *inputs: object, for_volumes: bool = False) -> tuple[Call, dict[str, Any]]:
+def _start(
+    options: Files, transform: AnyTransform, *inputs: object, for_volumes: bool = False
+) -> tuple[Call, dict[str, Any]]:
     if unknown := set(options) - set(Files.__annotations__):
         raise TypeError(f"unexpected option '{min(unknown)}'")
     sides = {"fixed": options.get("fixed"), "moving": options.get("moving")}
     call = Call({key: options.get(key) for key in Where.__annotations__}, transform, *sides.values(), *inputs)
     named = {side: call.grid(image, side) for side, image in sides.items() if image is not None}
-    return call, {**named, "transform": call.transforms(transform, for_volumes=for_volumes), "output": path_of(options.get("output"))}
+    return call, {
+        **named,
+        "transform": call.transforms(transform, for_volumes=for_volumes),
+        "output": path_of(options.get("output")),
+    }
 
 
 def _registered_grid(transform: AnyTransform, side: int, spacing: Spacing) -> str | _core.Image:
@@ -83,7 +89,9 @@ def apply(
         ("itkImageSSRT", "itkImageDT")
     ):  # itk's two kinds of tensor.
         reorient = "tensors"
-    named["image"] = call.image(image, has_vectors=has_vectors, like=_registered_grid(transform, 1 - inverse, call.spacing))
+    named["image"] = call.image(
+        image, has_vectors=has_vectors, like=_registered_grid(transform, 1 - inverse, call.spacing)
+    )
     named |= {"interpolation": interpolation, "default": default, "type": type, "reorient": reorient, "to": to}
     named["inverse"] = inverse
     source = pyramid_at(image, call.spacing)

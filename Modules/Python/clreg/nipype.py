@@ -82,8 +82,12 @@ class Register(_Interface):
         spaces = {"from": given.from_space, "to": given.to_space, "mode": "image"}
         transform = _named(runtime.cwd, given.moving, "_xfm.h5", **spaces)
         clreg.convert(result, transform, to="ants", fixed=given.fixed)
-        warped = shutil.copy(folder / "warped.nii.gz", _named(runtime.cwd, given.moving, ".nii.gz", space=given.to_space))
-        self._results.update(transform=transform, warped=warped, verdict=result.verdict, report=str(folder / "report.html"))
+        warped = shutil.copy(
+            folder / "warped.nii.gz", _named(runtime.cwd, given.moving, ".nii.gz", space=given.to_space)
+        )
+        self._results.update(
+            transform=transform, warped=warped, verdict=result.verdict, report=str(folder / "report.html")
+        )
         return runtime
 
 
@@ -112,7 +116,9 @@ class Apply(_Interface):
         given = self.inputs
         output = self._results["output"] = _named(runtime.cwd, given.image, ".nii.gz", space=given.space)
         transforms = list(given.transforms) if isdefined(given.transforms) else None
-        clreg.apply(given.image, given.reference, transforms, output=output, **self._options("inverse", "interpolation"))
+        clreg.apply(
+            given.image, given.reference, transforms, output=output, **self._options("inverse", "interpolation")
+        )
         return runtime
 
 
@@ -151,7 +157,9 @@ class Series(_Interface):
         ):
             if (folder / file).exists():
                 self._results[key] = str((folder / file).replace(_named(runtime.cwd, source, ending, desc="hmc")))
-        self._results.update(transforms=str(folder / "transforms"), verdict=result.verdict, report=str(folder / "report.html"))
+        self._results.update(
+            transforms=str(folder / "transforms"), verdict=result.verdict, report=str(folder / "report.html")
+        )
         return runtime
 
 

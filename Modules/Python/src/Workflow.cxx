@@ -1,10 +1,12 @@
 #include "Bindings.h"
+#include "Compute/Text.h"
 #include "Workflow/Cohort.h"
 #include "Workflow/Commands.h"
 #include "Workflow/Defaults.h"
 #include "Workflow/PairRegistration.h"
 
 #include <mutex>
+#include <nanobind/stl/map.h>
 
 namespace clreg::python
 {
@@ -199,14 +201,19 @@ BindWorkflow(nb::module_ & module)
                return names;
              });
   module.def("devices", DeviceReport, Unlocked());
-  module.def("pair_options",
+  module.def("command_options",
              []
              {
-               RegisterOptions           values;
-               const std::vector<Option> options = values.Options();
-               std::vector<std::string>  keys(options.size());
-               std::transform(options.begin(), options.end(), keys.begin(), std::mem_fn(&Option::Key));
-               return keys;
+               std::map<std::string, std::map<std::string, std::string>> helps;
+               for (const Command & command : Commands())
+               {
+                 for (const Option & option : command.options)
+                 {
+                   helps[command.name][option.Key()] =
+                     option.help + (option.choices.empty() ? "" : " [" + Joined(option.choices, ", ") + "]");
+                 }
+               }
+               return helps;
              });
 
   nb::class_<CohortPair>(module, "Pair").def("files", FilesOf);

@@ -45,14 +45,14 @@ Chose(const Trial & chosen, const Trial & other)
   const Gain        gain = chosen.Over(other);
   const double      percent = 100 * std::expm1(gain.Whole());
   const std::string figure = Figure(std::abs(percent), 0) + (percent > 0 ? "% better than " : "% worse than ");
-  return "chose " + chosen.name + ", which matched voxels that it was not fitted to " +
+  return "chose " + chosen.name + ". On voxels kept out of the fit, it matched " +
          (std::abs(gain.Whole()) > std::max(gain.error, 0.01) ? figure : "about as well as ") + other.name;
 }
 
 std::string
 Kept(const Trial & kept)
 {
-  return "chose " + kept.name + ", since nothing freer did clearly better on voxels that it was not fitted to";
+  return "chose " + kept.name + ". On voxels kept out of the fit, nothing more flexible matched clearly better";
 }
 
 class ModelChooser
@@ -67,8 +67,9 @@ public:
     , m_MustDeform(settings.metric != Metric::Auto)
     , m_Trials(pair, settings, open)
     , m_Plausible(PlausibleStartOf(pair))
-    , m_Guess(m_Trials.Scored(IsByHeaders() ? "the headers' alignment" : "lining up the centres",
-                              { { m_Plausible.matrix }, {} }))
+    , m_Guess(
+        m_Trials.Scored(IsByHeaders() ? "the position that the headers give" : "the position with the centres aligned",
+                        { { m_Plausible.matrix }, {} }))
   {
   }
 
@@ -140,7 +141,8 @@ private:
     return { m_Plausible,
              {},
              deforms ? best.deformation : std::nullopt,
-             "chose " + m_Guess.name + (deforms ? " and " + best.name : "") + ", since no linear fit stood out" };
+             "chose " + m_Guess.name + (deforms ? " and " + best.name : "") +
+               ", since no rigid or affine fit was clearly better than the others" };
   }
 
   // Headers are a witness too. A move of under a voxel can gain only so much, and less is asked of it.
@@ -168,7 +170,10 @@ private:
         (gain < Tuned.choices.clearGain ||
          m_Trials.Rough(stage, linear.chain).Over(m_Trials.Rough(stage, m_Guess.chain)).Whole() < Tuned.choices.slight))
     {
-      return { m_Plausible, {}, stage, Chose(best, other) + ", and did as well from the headers" };
+      return { m_Plausible,
+               {},
+               stage,
+               Chose(best, other) + ". It starts from the headers' position, which did as well as a linear fit" };
     }
     return { StartAt(linear), model, stage, Chose(best, other) };
   }

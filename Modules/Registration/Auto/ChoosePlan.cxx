@@ -69,7 +69,7 @@ NoteIgnored(const std::string & side, const PreparedImage & image, std::vector<s
   }
   if (ignored.above)
   {
-    choices.push_back("ignored a hot spot in the " + side + " image, above " + Figure(*ignored.above, 2));
+    choices.push_back("ignored a hot spot in the " + side + " image: its values above " + Figure(*ignored.above, 2));
   }
 }
 

@@ -20,7 +20,7 @@ NameOfDeformation(Metric metric)
     case Metric::MutualInformation:
       return "a stiff deformation";
     case Metric::SelfSimilarity:
-      return "a supple deformation";
+      return "a moderately flexible deformation";
     case Metric::LocalCorrelation:
       return "a free deformation";
     default:
@@ -125,7 +125,7 @@ Trials::Linear(TransformKind model, bool isOneContrast, const AffineMap & start)
   };
   std::vector<Term> terms{ { "mi" } };
   terms.insert(terms.end(), isOneContrast ? 0 : 1, EdgeTerm());
-  return Scored(model == TransformKind::Rigid ? "a rigid map" : "an affine map",
+  return Scored(model == TransformKind::Rigid ? "a rigid transform" : "an affine transform",
                 { { Solved(m_HeldOut.training, round, terms).maps.front() }, {} });
 }
 
@@ -158,8 +158,8 @@ Trials::Deformation(const Trial & before, bool areSmooth) const
   for (auto freer = trials.begin() + 1; freer != trials.end(); ++freer)
   {
     // Correlation drags one contrast's edges onto another's, which the score can mistake for a gain.
-    const bool isSupple = best.deformation && MetricOf(best.deformation->terms) == Metric::SelfSimilarity;
-    best = (isSupple ? freer->ClearlyBeats(best) : freer->Beats(best)) || best.Over(before).Harms() ? *freer : best;
+    const bool isModerate = best.deformation && MetricOf(best.deformation->terms) == Metric::SelfSimilarity;
+    best = (isModerate ? freer->ClearlyBeats(best) : freer->Beats(best)) || best.Over(before).Harms() ? *freer : best;
   }
   // Where the contrast explains nothing, a small part may have moved, and the held-out blocks may all lie elsewhere.
   best.isExpected = likeness.HasUnexplainedEdges() || (std::abs(likeness.agreement) > Tuned.choices.oneContrast &&

@@ -5,8 +5,8 @@
 
 namespace clreg
 {
-/** The default's constants that were chosen by experiment. All were chosen with the pairs of docs/accuracy.md in view,
- * most of which are of one contrast. */
+/** The default's constants that were chosen by experiment. All were chosen with the pairs of
+ * docs/explanation/accuracy.md in view, most of which are of one contrast. */
 struct Tuning
 {
   /** One short or full fit of many starts. */

@@ -6,7 +6,7 @@
 
 #include <Eigen/Dense>
 
-// docs/accuracy.md has the rates at which these limits catch wrong results and spare right ones.
+// docs/explanation/accuracy.md has the rates at which these limits catch wrong results and spare right ones.
 namespace clreg
 {
 namespace
@@ -59,9 +59,9 @@ IsBackedByHeaders(const Findings & findings, const RegistrationReport & report)
 std::string
 DoubtOfEdges(const Findings & findings, const RegistrationReport & report)
 {
-  const std::string unconfirmed = "the images say too little to confirm the result, which rests on ";
-  std::string       unrelated = "the images look unrelated or misaligned: their edges agree to " +
-                          Figure(report.edgeAlignment, 2) + ", where chance gives 0 and a copy 1";
+  const std::string unconfirmed = "the images share too little detail to confirm the result, which relies on ";
+  std::string       unrelated = "the images look unrelated or misaligned: their edges match with a score of " +
+                          Figure(report.edgeAlignment, 2) + " (0 is chance, and 1 identical images)";
   if (findings.isGuided)
   {
     return report.edgeAlignment < LeastAlignment ? unconfirmed + "the guides" : "";
@@ -76,7 +76,7 @@ DoubtOfEdges(const Findings & findings, const RegistrationReport & report)
   }
   if (findings.areSmooth)
   {
-    return "the images are too smooth to confirm the result: edges so few can be aligned by luck";
+    return "the images are too smooth to confirm the result: with so few edges, a match may be luck";
   }
   if (findings.runnerUpRatio < DecisiveRunnerUpRatio && !findings.guess && report.edgeSharpness >= LeastSharpness / 2)
   {
@@ -84,8 +84,8 @@ DoubtOfEdges(const Findings & findings, const RegistrationReport & report)
   }
   return report.edgeAlignment < LeastAlignment        ? unrelated
          : findings.guess                             ? unconfirmed + "their " + NameOf(*findings.guess)
-         : findings.runnerUpRatio > MostRunnerUpRatio ? unrelated + ", and nearly as well in another position"
-         : report.edgeSharpness < LeastSharpness      ? unrelated + ", and nearly as well when shifted"
+         : findings.runnerUpRatio > MostRunnerUpRatio ? unrelated + ", and another position scores nearly as well"
+         : report.edgeSharpness < LeastSharpness      ? unrelated + ", and a shifted image scores nearly as well"
                                                       : "";
 }
 
@@ -173,7 +173,7 @@ Judge(const Findings & findings, RegistrationReport & report)
   {
     if (report.similarityAfter < LeastKeptSimilarity * findings.similarityUndeformed)
     {
-      report.Doubt("the deformation did harm: it lowered mutual information from " +
+      report.Doubt("the deformation made the match worse: it lowered mutual information from " +
                    Figure(findings.similarityUndeformed, 2) + " to " + Figure(report.similarityAfter, 2) +
                    ", so an affine transform may be better");
     }

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-// A registration as data. What is empty or 0 is chosen from the images; see docs/plans.md.
+// A registration as data. What is empty or 0 is chosen from the images; see docs/reference/plans.md.
 namespace clreg
 {
 /** Affine includes a rigid stage, and BSpline both, except as one stage's model. */

@@ -46,7 +46,7 @@ struct Channel
   Metric            metric = Metric::Auto;
 };
 
-/** What a fit heeds beside its two images. All of it lies in host memory; see docs/guidance.md. */
+/** What a fit heeds beside its two images. All of it lies in host memory; see docs/reference/guidance.md. */
 struct Guidance
 {
   std::vector<Channel>             channels{};

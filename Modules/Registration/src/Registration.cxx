@@ -10,7 +10,7 @@ namespace
 {
 constexpr std::int64_t FewestSlices = 21; // Of a slab: seven cells of three voxels.
 
-// docs/performance.md says where these come from.
+// docs/explanation/performance.md says where these come from.
 double
 CoreSecondsFor(std::size_t fixedVoxels, TransformKind transform)
 {
@@ -33,7 +33,7 @@ CoreSecondsFor(std::size_t fixedVoxels, const RegistrationSettings & settings)
 }
 
 // Its memory is the least that any metric takes, so that no job which would fit is refused. One that runs out later
-// falls back then. docs/guarantees.md says where the figures come from.
+// falls back then. docs/explanation/guarantees.md says where the figures come from.
 Workload
 WorkloadOf(const ImageView & fixed, const ImageView & moving, const RegistrationSettings & settings)
 {

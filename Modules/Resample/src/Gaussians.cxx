@@ -42,7 +42,7 @@ RadiiOf(const AxisTaps & taps)
   return { radius(0), radius(1), radius(2) };
 }
 
-// docs/performance.md says where the estimates come from.
+// docs/explanation/performance.md says where the estimates come from.
 double
 CoreSecondsPerValue(const AxisTaps & taps)
 {

@@ -19,7 +19,7 @@ TypeToRead(PixelType input, PixelType output, const ResampleSettings & settings)
   return PicksPixels(settings) && isWide(input) && isWide(output) ? output : input;
 }
 
-// docs/performance.md says where these come from.
+// docs/explanation/performance.md says where these come from.
 double
 CoreSecondsPerValue(const ResampleSettings & settings)
 {

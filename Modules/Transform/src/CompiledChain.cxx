@@ -54,7 +54,7 @@ Compile(const PackedChain & chain, const AffineMap & startToWorld, const AffineM
   return compiled;
 }
 
-// docs/performance.md says where this comes from.
+// docs/explanation/performance.md says where this comes from.
 double
 CoreSecondsPerVoxel(const Chain & chain, const AffineMap & gridToWorld)
 {

@@ -6,10 +6,14 @@
 #include "Output/OutputFolder.h"
 #include "Report/Json.h"
 
+#include <fstream>
+
 namespace clreg
 {
 namespace
 {
+constexpr std::size_t MostThumbnailBytes = 10'000'000; // The worst pairs get them.
+
 struct Column
 {
   const char * name;
@@ -21,12 +25,12 @@ constexpr std::array<Column, 11> Columns{ { { "backend", "Backend", "/backend" }
                                             { "device", nullptr, "/device" },
                                             { "seconds", "Seconds", "/seconds/register" },
                                             { "mutual_information_before", nullptr, "/mutual_information/before" },
-                                            { "mutual_information", "MI, nats", "/mutual_information/after" },
+                                            { "mutual_information", "Mutual information", "/mutual_information/after" },
                                             { "edge_alignment", "Edge alignment", "/edge_alignment" },
                                             { "overlap", nullptr, "/overlap" },
-                                            { "landmark_error", "Landmarks, mm", "/landmark_error/after/mean" },
+                                            { "landmark_error", "Landmark error", "/landmark_error/after/mean" },
                                             { "dice", "Dice", "/dice/after" },
-                                            { "verdict", "Verdict", "/verdict" },
+                                            { "verdict", nullptr, "/verdict" },
                                             { "version", nullptr, "/version" } } };
 
 struct Row
@@ -37,6 +41,7 @@ struct Row
   std::array<Json, Columns.size()> cells{};
   std::pair<int, double>           rank{}; ///< The worst is the least.
   bool                             hasResult = false;
+  std::string                      unit{};
 };
 
 // Among results with no warning, poorly aligned edges are the best reason to look.
@@ -52,6 +57,7 @@ RowOf(const CohortPair & pair, const PairOutcome & outcome)
                  [&report](const Column & column) { return report.value(Json::json_pointer(column.place), Json()); });
   const Json alignment = report.value("edge_alignment", Json());
   const Json verdict = report.value("verdict", Json());
+  row.unit = report.value("unit", "");
   row.hasResult = !outcome.report.empty();
   row.rank = { !row.hasResult          ? 0
                : verdict == "failed"   ? 1
@@ -94,14 +100,34 @@ AddressOf(const CohortPair & pair)
   return address.str() + "/" + (pair.options.skipsPage ? ReportName : PageName);
 }
 
+// A pair's page starts with it, as its icon. Empty if it has none, as from 0.1.0.
+std::string
+ThumbnailOf(const CohortPair & pair)
+{
+  const std::string opening = "<link rel='icon' href='data:image/jpeg;base64,";
+  std::ifstream     page(std::filesystem::path(pair.options.folder) / PageName);
+  for (std::string line; std::getline(page, line) && line.find("<body>") == std::string::npos;)
+  {
+    if (line.rfind(opening, 0) == 0)
+    {
+      return line.substr(opening.size(), line.find('\'', opening.size()) - opening.size());
+    }
+  }
+  return {};
+}
+
 std::string
 Page(const Context & context, std::vector<Row> rows, const std::string & tally)
 {
   std::stable_sort(rows.begin(), rows.end(), [](const Row & a, const Row & b) { return a.rank < b.rank; });
-  Json page{ { "heading", "Registrations" }, { "tally", tally } };
+  Json        page{ { "heading", "Registrations" }, { "tally", tally } };
+  std::size_t thumbnailBytes = 0;
   for (const Row & row : rows)
   {
+    const std::string thumbnail = row.hasResult && thumbnailBytes < MostThumbnailBytes ? ThumbnailOf(*row.pair) : "";
+    thumbnailBytes += thumbnail.size();
     page["rows"].push_back({ { "name", row.pair->name },
+                             { "thumbnail", thumbnail.empty() ? Json() : Json(thumbnail) },
                              { "moving", context.AsGiven(row.pair->options.moving) },
                              { "address", row.hasResult ? Json(AddressOf(*row.pair)) : Json() },
                              { "status", row.status },
@@ -115,7 +141,11 @@ Page(const Context & context, std::vector<Row> rows, const std::string & tally)
       page["titles"].push_back(Columns[column].title);
       for (std::size_t n = 0; n < rows.size(); ++n)
       {
-        page["rows"][n]["cells"].push_back(rows[n].cells[column].is_null() ? "" : rows[n].cells[column]);
+        const Json & cell = rows[n].cells[column];
+        const bool   isLength = Columns[column].name == std::string("landmark_error") && cell.is_number();
+        page["rows"][n]["cells"].push_back(isLength         ? Json(Figure(cell, 3) + ' ' + rows[n].unit)
+                                           : cell.is_null() ? ""
+                                                            : cell);
       }
     }
   }

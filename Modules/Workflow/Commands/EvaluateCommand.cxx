@@ -24,15 +24,17 @@ struct EvaluateValues : RegisterOptions
 std::string
 EvaluationSummary(const Json & report, const std::string & folder)
 {
-  std::string text = "Verdict     " + report["verdict"].get<std::string>() + '\n';
-  for (const auto & [title, place, unit] :
-       { std::array{ "Landmarks   ", "/landmark_error/after/mean", " mm mean error" },
-         { "Structures  ", "/dice/after", " mean Dice" },
-         { "Round trip  ", "/round_trip/mean", " mm on average" },
-         { "Jacobian    ", "/jacobian/min", " at the lowest" } })
+  std::string       text = "Verdict     " + report["verdict"].get<std::string>() + '\n';
+  const std::string length = ' ' + report["unit"].get<std::string>();
+  for (const auto & [title, place, unit] : { std::array{ "Landmarks   ", "/landmark_error/after/mean", " mean error" },
+                                             { "Structures  ", "/dice/after", " mean Dice" },
+                                             { "Round trip  ", "/round_trip/mean", " on average" },
+                                             { "Jacobian    ", "/jacobian/min", " at the lowest" } })
   {
     const Json::json_pointer figure(place);
-    text += report.contains(figure) ? title + Figure(report[figure], 3) + unit + '\n' : "";
+    text += report.contains(figure)
+              ? title + Figure(report[figure], 3) + (figure.back() == "mean" ? length : "") + unit + '\n'
+              : "";
   }
   return text + "Tolerances  " + std::to_string(report["outside_tolerance"].size()) + " figures outside\nResults     " +
          StructuresName + " and " + PageName + " in " + folder + '\n';

@@ -24,16 +24,17 @@ SummaryOf(const Json & report, const RegisterOptions & options, const std::strin
   }
   for (const auto & [title, key, figure, unit] :
        { std::array{ "Similarity  ", "mutual_information", "", "mutual information, nats" },
-         { "Landmarks   ", "landmark_error", "/mean", "mean error, mm" },
+         { "Landmarks   ", "landmark_error", "/mean", "mean error" },
          { "Labels      ", "dice", "", "mean Dice" },
-         { "Guides      ", "guide_landmark_error", "/mean", "mean error, mm" },
+         { "Guides      ", "guide_landmark_error", "/mean", "mean error" },
          { "Guides      ", "guide_dice", "", "mean Dice" } })
   {
     if (report.contains(key))
     {
       const Json::json_pointer place(figure);
       text << title << report[key]["before"][place].get<double>() << " before, "
-           << report[key]["after"][place].get<double>() << " after (" << unit << ")\n";
+           << report[key]["after"][place].get<double>() << " after (" << unit
+           << (place.empty() ? "" : ", " + report["unit"].get<std::string>()) << ")\n";
     }
   }
   const std::string device = report["device"];

@@ -3,6 +3,7 @@
 #include "Compute/Text.h"
 #include "Group/GroupFolder.h"
 #include "IO/Outputs.h"
+#include "Report/Figures.h"
 #include "Workflow/Defaults.h"
 #include "clregSegment.h"
 
@@ -76,7 +77,7 @@ SegmentImage(Context & context, const SegmentValues & values)
     folder.Show("Image", planes, &PlanePictures::fixed);
     folder.Show("Its labels", planes, &PlanePictures::after);
   }
-  folder.Save("Segmentation report", {},
+  folder.Save("Segmentation report", { { "unit", LengthUnitOf(image) } },
               [&](const std::filesystem::path & results)
               {
                 WriteImage(fused, results / LabelsName, context.execution.threads);

@@ -1,6 +1,6 @@
 #include "Commands/CommandList.h"
 #include "Compute/Text.h"
-#include "Group/SeriesInput.h"
+#include "Group/SeriesPage.h"
 #include "IO/FrameFolder.h"
 #include "IO/GradientTable.h"
 #include "IO/Outputs.h"
@@ -173,10 +173,6 @@ public:
     {
       folder.report["rotated_bvec"] = directions;
     }
-    if (folder.WantsPage())
-    {
-      ShowWorst(outcome, folder);
-    }
     const Image mask = BlankVolume(PixelType::UInt8);
     std::copy(outcome.alwaysSeen.begin(), outcome.alwaysSeen.end(), HostData<std::uint8_t>(mask.pixels));
     AddToSums();
@@ -186,9 +182,7 @@ public:
                    [count](double sum) { return sum / static_cast<double>(count); });
     m_Context.madeImages = { Whole(), mask, mean };
     folder.Save("Motion correction report",
-                { { "Shift, mm", { "x", "y", "z" }, 0 },
-                  { "Turn, radians", { "x", "y", "z" }, 3 },
-                  { "Framewise displacement, mm", { "" }, 6 } },
+                folder.WantsPage() ? SeriesPageFields(m_Input, m_Corrected, outcome, m_Context.madeRows) : Json(),
                 [&](const std::filesystem::path & results)
                 {
                   if (hasPictures)
@@ -330,30 +324,6 @@ private:
         m_Input.ofStack->view.indexToWorld * m_Input.header.view.indexToWorld.Inverse() * m_Corrected.view.indexToWorld;
     }
     return whole;
-  }
-
-  // The volume that moved most, beside the one that moved least.
-  void
-  ShowWorst(const SeriesReport & outcome, GroupFolder & folder) const
-  {
-    std::vector<double> moves;
-    for (const std::vector<double> & row : m_Context.madeRows)
-    {
-      moves.push_back(std::hypot(row[0], row[1], row[2]) + HeadRadius * std::hypot(row[3], row[4], row[5]));
-    }
-    const auto worst =
-      std::max_element(moves.begin(), moves.end(), [](double a, double b) { return a < b || std::isnan(a); }) -
-      moves.begin();
-    const auto best =
-      std::min_element(moves.begin(), moves.end(), [](double a, double b) { return a < b || std::isnan(b); }) -
-      moves.begin();
-    const auto corrected = [&](std::int64_t n)
-    { return Resampled(m_Input.Fitted(n), outcome.members[n], PixelType::Float32); };
-    const std::vector<PlanePictures> planes =
-      DrawPlanes(m_Context.execution.threads, corrected(best), m_Input.Fitted(worst), corrected(worst), {});
-    folder.Show("The least moved: " + m_Group.names[best], planes, &PlanePictures::fixed);
-    folder.Show("The most moved: " + m_Group.names[worst], planes, &PlanePictures::before);
-    folder.Show("The same, corrected", planes, &PlanePictures::after);
   }
 
   Context &             m_Context;

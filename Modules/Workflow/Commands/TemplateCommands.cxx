@@ -115,7 +115,7 @@ MakeTemplate(Context & context, const TemplateValues & values)
   {
     folder.Show("Template", DrawPlanes(context.execution.threads, image, image, image, {}), &PlanePictures::fixed);
   }
-  folder.Save("Template report", {},
+  folder.Save("Template report", Json::object(),
               [&](const std::filesystem::path & results)
               { WriteImage(image, results / TemplateName, context.execution.threads); });
 }

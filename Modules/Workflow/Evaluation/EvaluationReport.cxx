@@ -5,6 +5,7 @@
 #include "IO/Base64.h"
 #include "IO/Csv.h"
 #include "Report/Figures.h"
+#include "Report/Greys.h"
 #include "Workflow/ReportPictures.h"
 
 namespace clreg
@@ -20,10 +21,10 @@ struct WholeFigure
 };
 
 constexpr std::array WholeFigures{
-  WholeFigure{ "landmark_error", "/landmark_error/after/mean", "Landmark error, mean, mm" },
-  WholeFigure{ "", "/landmark_error/after/max", "Landmark error, largest, mm" },
-  WholeFigure{ "round_trip", "/round_trip/mean", "Inverse consistency, mean, mm" },
-  WholeFigure{ "", "/round_trip/max", "Inverse consistency, largest, mm" },
+  WholeFigure{ "landmark_error", "/landmark_error/after/mean", "Landmark error, mean" },
+  WholeFigure{ "", "/landmark_error/after/max", "Landmark error, largest" },
+  WholeFigure{ "round_trip", "/round_trip/mean", "Inverse consistency, mean" },
+  WholeFigure{ "", "/round_trip/max", "Inverse consistency, largest" },
   WholeFigure{ "jacobian_min", "/jacobian/min", "Jacobian, lowest in the image" },
   WholeFigure{ "jacobian_max", "/jacobian/max", "Jacobian, highest in the image" },
 };
@@ -115,6 +116,7 @@ WholeFiguresOf(const Json & report)
       const bool isMarked = limits.contains(figure.key);
       const bool isWithin = isMarked && IsWithin(figure.key, report[place], limits[figure.key]);
       rows.push_back({ { "title", figure.title },
+                       { "isLength", place.parent_pointer().back() != "jacobian" },
                        { "text", Figure(report[place], 2) },
                        { "limit", LimitText(figure.key, limits) },
                        { "isWithin", isWithin },
@@ -124,20 +126,13 @@ WholeFiguresOf(const Json & report)
   return rows;
 }
 
-// The fixed image in magenta and the moving one in green, which make grey where they agree.
 Json
 OverlayOf(const PlanePictures & plane, const Image & moving, int threads)
 {
-  const Image colours = plane.fixed.Blank(PixelType::UInt8, PixelKind::Colour, 3);
-  for (std::size_t n = 0; n < colours.ValueCount(); ++n)
-  {
-    HostData<std::uint8_t>(colours.pixels)[n] =
-      HostData<std::uint8_t>((n % 3 == 1 ? moving : plane.fixed).pixels)[n / 3];
-  }
   return { { "caption", plane.name },
            { "aspect", plane.aspect },
            { "width", 100 * std::min(plane.aspect, 1.0) },
-           { "picture", EncodeBase64(EncodePng(colours), threads) } };
+           { "picture", EncodeBase64(EncodePng(Overlaid(plane.fixed, moving)), threads) } };
 }
 
 Json
@@ -176,6 +171,7 @@ EvaluationReport(const EvaluatedPair & pair, const Tolerances & tolerances, int 
                { "fixed_series", SeriesOf(pair.inputs.images.at(options.fixed)) },
                { "moving_series", SeriesOf(pair.inputs.images.at(options.moving)) } };
   report.update(VerdictFields(found.report, threads));
+  report["unit"] = LengthUnitOf(pair.inputs.images.at(options.fixed));
   if (found.landmarks && found.landmarksBefore)
   {
     report["landmark_error"] = { { "before", JsonOf(*found.landmarksBefore) }, { "after", JsonOf(*found.landmarks) } };
@@ -246,12 +242,13 @@ EvaluationPage(const Json & report, const EvaluatedPair & pair, int threads)
     std::vector<std::string> lengths;
     std::transform(series["spacing"].begin(), series["spacing"].end(), std::back_inserter(lengths),
                    [](const Json & length) { return Figure(length, 2); });
-    series.update({ { "role", side == "fixed" ? "Fixed" : "Moving" },
-                    { "file", report.at(side) },
-                    { "labels", report.at(side + "_labels") },
-                    { "points", report.at(side + "_points") },
-                    { "grid", SizeText(pair.inputs.images.at(report.at(side)).view.region.size) + " voxels of " +
-                                Joined(lengths, " x ") + " mm" } });
+    series.update(
+      { { "role", side == "fixed" ? "Fixed" : "Moving" },
+        { "file", report.at(side) },
+        { "labels", report.at(side + "_labels") },
+        { "points", report.at(side + "_points") },
+        { "grid", SizeText(pair.inputs.images.at(report.at(side)).view.region.size) + " voxels of " +
+                    Joined(lengths, " x ") + " " + LengthUnitOf(pair.inputs.images.at(report.at(side))) } });
     fields["sides"].push_back(series);
   }
   fields["isDicom"] = fields["sides"][0].contains("title") || fields["sides"][1].contains("title");

@@ -63,36 +63,6 @@ struct KeptImages
     }
   }
 };
-
-Json
-JsonOf(const Plot & plot, const Rows & rows)
-{
-  double low = 0;
-  double high = 1e-9;
-  for (const std::vector<double> & row : rows)
-  {
-    for (std::size_t n = 0; n < plot.names.size(); ++n)
-    {
-      low = std::fmin(low, row[plot.firstColumn + n]);
-      high = std::fmax(high, row[plot.firstColumn + n]);
-    }
-  }
-  Json json{ { "title", plot.title }, { "low", low }, { "high", high } };
-  for (std::size_t n = 0; n < plot.names.size(); ++n)
-  {
-    std::string points;
-    for (std::size_t row = 0; row < rows.size(); ++row)
-    {
-      if (const double value = rows[row][plot.firstColumn + n]; std::isfinite(value))
-      {
-        points += Figure(1000.0 * static_cast<double>(row) / static_cast<double>(rows.size() - 1), 1) + ',';
-        points += Figure(95 - 90 * (value - low) / (high - low), 1) + ' ';
-      }
-    }
-    json["lines"].push_back({ { "name", plot.names[n] }, { "colour", n }, { "points", points } });
-  }
-  return json;
-}
 } // namespace
 
 std::vector<Option>
@@ -223,14 +193,11 @@ GroupFolder::Show(const std::string & title, const std::vector<PlanePictures> & 
 }
 
 std::string
-GroupFolder::Page(const std::string & heading, const std::vector<Plot> & plots) const
+GroupFolder::Page(const std::string & heading, const Json & own) const
 {
   Json fields = report;
   fields.update({ { "heading", heading }, { "hasLabels", report.contains("labels") } });
-  for (const Plot & plot : plots)
-  {
-    fields["plots"].push_back(JsonOf(plot, m_Context.madeRows));
-  }
+  fields.update(own);
   for (const Row & row : m_Rows)
   {
     Json & entry = fields["rows"].emplace_back(Json{ { "title", row.title } });
@@ -249,7 +216,7 @@ GroupFolder::Page(const std::string & heading, const std::vector<Plot> & plots) 
 
 void
 GroupFolder::Save(const std::string &                                        heading,
-                  const std::vector<Plot> &                                  plots,
+                  const Json &                                               shown,
                   const std::function<void(const std::filesystem::path &)> & write)
 {
   m_Context.madeReport = JsonText(report);
@@ -267,7 +234,7 @@ GroupFolder::Save(const std::string &                                        hea
       std::filesystem::create_directory((scratch / TransformFileOf(n)).parent_path());
       transforms[n].chain.empty() ? void() : WriteTransform(transforms[n], scratch / TransformFileOf(n));
     }
-    WantsPage() ? WriteText(scratch / PageName, Page(heading, plots)) : void();
+    WantsPage() ? WriteText(scratch / PageName, Page(heading, shown)) : void();
   };
   m_Output.Publish(writeAll, &report);
   m_Context.madeReport = JsonText(report);

@@ -36,13 +36,6 @@ GroupReportOf(const Context &                  context,
               Verdict                          verdict,
               const std::vector<std::string> & reasons);
 
-struct Plot
-{
-  std::string              title;
-  std::vector<std::string> names;
-  std::size_t              firstColumn; ///< Of the context's rows.
-};
-
 class GroupFolder
 {
 public:
@@ -67,10 +60,11 @@ public:
     return !m_Values.folder.empty() && !m_Values.skipsPage;
   }
 
-  /** Whole or not at all, unless there is no folder. `write` adds the results. */
+  /** Whole or not at all, unless there is no folder. `shown` has further fields for Group.html, and `write` adds the
+   * results. */
   void
   Save(const std::string &                                        heading,
-       const std::vector<Plot> &                                  plots,
+       const Json &                                               shown,
        const std::function<void(const std::filesystem::path &)> & write);
 
   Json report;
@@ -79,7 +73,7 @@ private:
   using Clock = std::chrono::steady_clock;
 
   std::string
-  Page(const std::string & heading, const std::vector<Plot> & plots) const;
+  Page(const std::string & heading, const Json & own) const;
 
   struct Row
   {

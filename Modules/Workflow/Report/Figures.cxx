@@ -25,6 +25,12 @@ VerdictFields(const RegistrationReport & report, int threads)
            { "volume_change", report.volumeChange } };
 }
 
+const char *
+LengthUnitOf(const Image & image)
+{
+  return image.isPlaced || image.view.indexToWorld.Scales() != Vector{ 1, 1, 1 } ? "mm" : "pixels";
+}
+
 Json
 LinearFields(const Chain & chain, const Image & fixed)
 {

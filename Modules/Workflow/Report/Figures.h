@@ -11,6 +11,10 @@ namespace clreg
 Json
 VerdictFields(const RegistrationReport & report, int threads);
 
+/** "mm", or "pixels" for a picture or an array that has no scale. */
+const char *
+LengthUnitOf(const Image & image);
+
 /** The chain's linear part as a matrix, and as the shift of the image's centre, turns in degrees, and scales. */
 Json
 LinearFields(const Chain & chain, const Image & fixed);

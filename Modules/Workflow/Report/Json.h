@@ -13,8 +13,8 @@ JsonText(const Json & json)
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-/** Fills a Mustache template, which escapes text. Numbers get three decimals, and {{>Head}} and {{>Structures}} are
- * those files. */
+/** Fills a Mustache template, which escapes text. Numbers get three decimals, and {{>Head}}, {{>Film}} and
+ * {{>Structures}} are those files. */
 std::string
 RenderPage(const std::string & page, const Json & fields);
 } // namespace clreg

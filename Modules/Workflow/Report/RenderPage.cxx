@@ -1,4 +1,5 @@
 #include "Compute/Text.h"
+#include "FilmHtml.h"
 #include "HeadHtml.h"
 #include "Report/Json.h"
 #include "StructuresHtml.h"
@@ -33,6 +34,7 @@ std::string
 RenderPage(const std::string & page, const Json & fields)
 {
   data all = DataOf(fields);
+  all.set("Film", kainjow::mustache::partial([] { return FilmSource; }));
   all.set("Head", kainjow::mustache::partial([] { return HeadSource; }));
   all.set("Structures", kainjow::mustache::partial([] { return StructuresSource; }));
   return kainjow::mustache::mustache(page).render(all);

@@ -166,6 +166,7 @@ ReportOf(const Execution & execution, const PairRegistration & pair)
                   { "default_value", fit.outside },
                   { "settings", SettingsOf(options, settings) },
                   { "plan", JsonOf({ fit.plan, options.warp }) } });
+  report["unit"] = LengthUnitOf(pair.images.at(options.fixed));
   report["linear"] = LinearFields(pair.result.transform, pair.images.at(options.fixed));
   report["round_trip"] = RoundTripIn(execution, pair);
   report.update(scores);

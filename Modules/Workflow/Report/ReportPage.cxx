@@ -2,7 +2,9 @@
 #include "Report/Figures.h"
 #include "Report/Report.h"
 #include "ReportHtml.h"
+#include "ViewerControlsHtml.h"
 #include "ViewerHtml.h"
+#include "ViewerWindowsHtml.h"
 
 #include <fstream>
 
@@ -43,8 +45,8 @@ Json
 TablesOf(const Json & report)
 {
   Json run;
-  for (const char * key : { "backend", "device", "fallback_reason", "threads", "transform", "metric", "start",
-                            "overlap", "edge_alignment", "edge_sharpness", "contrast_agreement", "volume_change" })
+  for (const char * key : { "backend", "device", "fallback_reason", "threads", "metric", "start", "overlap",
+                            "edge_alignment", "edge_sharpness", "contrast_agreement", "volume_change" })
   {
     run[key] = report.at(key);
   }
@@ -56,13 +58,17 @@ TablesOf(const Json & report)
   return { TableOf("Run", run), TableOf("Settings", report.at("settings")), seconds };
 }
 
-// A row for each stage. The whole plan follows it as text.
+// A row for each stage that ran. The whole plan follows it as text.
 Json
 StagesOf(const Json & plan)
 {
   Json rows = Json::array();
   for (const Json & stage : plan.at("stages"))
   {
+    if (stage.value("dropped", false))
+    {
+      continue;
+    }
     std::vector<std::string> terms;
     for (const Json & term : stage.at("terms"))
     {
@@ -118,8 +124,9 @@ ReportPage(const Json & report, const std::vector<IterationReport> & history, Js
   Json fields = report;
   fields.update({ { "heading", "Registration report" },
                   { "remarks", remarks },
-                  { "script", ViewerSource },
+                  { "script", std::string(ViewerSource) + ViewerWindowsSource + ViewerControlsSource },
                   { "planStages", StagesOf(report.at("plan")) },
+                  { "hasStages", !StagesOf(report.at("plan")).empty() },
                   { "planText", JsonText(report.at("plan")) },
                   { "hasPlots", !history.empty() },
                   { "plots", PlotsOf(history) },

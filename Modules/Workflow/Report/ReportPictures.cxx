@@ -41,6 +41,41 @@ GridOf(const Image & fixed, const Plane & plane)
   grid.view.indexToWorld = fixed.view.indexToWorld * toFixed;
   return grid;
 }
+
+// Those that are more than a line.
+std::vector<std::pair<Plane, Image>>
+PlanesOf(const Image & fixed)
+{
+  std::vector<std::pair<Plane, Image>> planes;
+  for (const Plane & plane : { Plane{ fixed.dimension == 2 ? "Image" : "Axial", { 0, 1, 2 }, false },
+                               Plane{ "Coronal", { 0, 2, 1 }, true }, Plane{ "Sagittal", { 1, 2, 0 }, true } })
+  {
+    if (const Image grid = GridOf(fixed, plane); grid.view.region.size[0] > 1 && grid.view.region.size[1] > 1)
+    {
+      planes.emplace_back(plane, grid);
+    }
+  }
+  return planes;
+}
+
+// A square about the same centre that holds the plane.
+Image
+SquareAround(Image grid, std::int64_t pixels)
+{
+  Index &      size = grid.view.region.size;
+  const Vector spacing = grid.view.indexToWorld.Scales();
+  const double step = std::max(spacing[0] * static_cast<double>(size[0]), spacing[1] * static_cast<double>(size[1])) /
+                      static_cast<double>(pixels);
+  AffineMap toPlane = AffineMap::Scaling({ step / spacing[0], step / spacing[1], 1 });
+  for (int side = 0; side < 2; ++side)
+  {
+    toPlane.rows[side][3] =
+      (static_cast<double>(size[side] - 1) - toPlane.rows[side][side] * static_cast<double>(pixels - 1)) / 2;
+    size[side] = pixels;
+  }
+  grid.view.indexToWorld = grid.view.indexToWorld * toPlane;
+  return grid;
+}
 } // namespace
 
 std::vector<PlanePictures>
@@ -48,19 +83,14 @@ DrawPlanes(int threads, const Image & fixed, const Image & moving, const Image &
 {
   const Executor             executor(nullptr, threads);
   std::vector<PlanePictures> planes;
-  for (const Plane & plane : { Plane{ fixed.dimension == 2 ? "Image" : "Axial", { 0, 1, 2 }, false },
-                               Plane{ "Coronal", { 0, 2, 1 }, true }, Plane{ "Sagittal", { 1, 2, 0 }, true } })
+  for (const auto & [plane, grid] : PlanesOf(fixed))
   {
-    const Image  grid = GridOf(fixed, plane);
     const Index  size = grid.view.region.size;
     const Vector spacing = grid.view.indexToWorld.Scales();
-    if (size[0] > 1 && size[1] > 1)
-    {
-      planes.push_back({ plane.name,
-                         spacing[0] * static_cast<double>(size[0]) / (spacing[1] * static_cast<double>(size[1])),
-                         Sampled(executor, fixed, {}, grid), Sampled(executor, moving, initial, grid),
-                         Sampled(executor, warped, {}, grid) });
-    }
+    planes.push_back({ plane.name,
+                       spacing[0] * static_cast<double>(size[0]) / (spacing[1] * static_cast<double>(size[1])),
+                       Sampled(executor, fixed, {}, grid), Sampled(executor, moving, initial, grid),
+                       Sampled(executor, warped, {}, grid) });
   }
   std::vector<Image *> fixedSlices;
   std::vector<Image *> movingSlices;
@@ -72,5 +102,43 @@ DrawPlanes(int threads, const Image & fixed, const Image & moving, const Image &
   ToGreys(executor, fixedSlices);
   ToGreys(executor, movingSlices);
   return planes;
+}
+
+Image
+DrawThumbnail(const Image & fixed, const Image & warped)
+{
+  const Executor executor(nullptr, 1);
+  const auto     planes = PlanesOf(fixed);
+  const Image    grid = SquareAround(planes.empty() ? fixed : planes[0].second, 96);
+  std::array     sides{ Sampled(executor, fixed, {}, grid), Sampled(executor, warped, {}, grid) };
+  std::for_each(sides.begin(), sides.end(), [&](Image & side) { ToGreys(executor, { &side }); });
+  return Overlaid(sides[0], sides[1]);
+}
+
+Image
+DrawBeforeAndAfter(const Image & grid, const Image & volume, const Chain & chain)
+{
+  const auto         planes = PlanesOf(grid);
+  const auto         count = static_cast<std::int64_t>(planes.size());
+  const Index &      voxels = grid.view.region.size;
+  const std::int64_t side =
+    std::min(*std::max_element(voxels.begin(), voxels.end()), MostPixelsAcross / (count > 1 ? 2 : 1));
+  const std::int64_t across = std::max<std::int64_t>(count, 2);
+  Image              picture;
+  picture.dimension = 2;
+  picture.view.region.size = { across * side, (count > 1 ? 2 : 1) * side, 1 };
+  picture = picture.Blank(PixelType::Float32);
+  std::fill_n(HostData(picture.pixels), picture.ValueCount(), NAN);
+  for (std::int64_t n = 0; n < 2 * count; ++n)
+  {
+    const Image tile =
+      Sampled({ nullptr, 1 }, volume, n < count ? Chain() : chain, SquareAround(planes[n % count].second, side));
+    for (std::int64_t y = 0; y < side; ++y)
+    {
+      std::copy_n(HostData(tile.pixels) + y * side, side,
+                  HostData(picture.pixels) + ((n / across * side + y) * across + n % across) * side);
+    }
+  }
+  return picture;
 }
 } // namespace clreg

@@ -1,4 +1,4 @@
-// Shows what ViewerData.cxx puts in the page. Volumes have x fastest, and their axes run to the left, back and top.
+// Draws what ViewerData.cxx puts in the page. Volumes have x fastest, and their axes run to the left, back and top.
 "use strict";
 
 const scene = JSON.parse(document.getElementById("scene").textContent);
@@ -6,6 +6,8 @@ const controls = document.getElementById("controls").elements;
 const volumes = {};
 const views = [];
 const cursor = scene.size.map((count) => Math.floor(count / 2));
+const middle = [0.5, 0.5, 0.5]; // Of what is in view, as shares of the box.
+const colourful = new Set(); // Volumes with red, green and blue.
 const fixedColour = [255, 64, 255];
 const movingColour = [64, 255, 64];
 let flickerShowsMoving = false;
@@ -19,28 +21,29 @@ const planes = [
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
-async function inflated(text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let n = 0; n < bytes.length; ++n) bytes[n] = letters.charCodeAt(n);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-}
+const zoom = () => 2 ** controls.zoom.valueAsNumber;
+
+// From a share of a picture's side to a share of the box along that axis, and back.
+const inBox = (axis, share) => middle[axis] + (share - 0.5) / zoom();
+const inView = (axis, share) => 0.5 + (share - middle[axis]) * zoom();
 
 // For each pixel along one side: the voxel before it, the one after it, and its share of the way.
-function tapsAlong(pixels, count, stride, isReversed) {
+function tapsAlong(axis, pixels, count, stride, isReversed) {
   return Array.from({ length: pixels }, (_, pixel) => {
-    const place = clamp((((isReversed ? pixels - 1 - pixel : pixel) + 0.5) / pixels) * count - 0.5, 0, count - 1);
+    const place = clamp(inBox(axis, ((isReversed ? pixels - 1 - pixel : pixel) + 0.5) / pixels) * count - 0.5, 0, count - 1);
     const first = Math.floor(place);
     return [first * stride, Math.min(first + 1, count - 1) * stride, place - first];
   });
 }
 
 // The cursor's slice of a volume that covers the same box with any number of voxels, with a value for each pixel.
-function sliceOf(view, values, { size = scene.size, components = 1, component = 0, blends = true } = {}) {
+// `table` has what each byte stands for.
+function sliceOf(view, values, { size = scene.size, components = 1, component = 0, blends = true, table } = {}) {
+  const at = table ? (n) => table[values[n]] : (n) => values[n];
   const [across, down, through] = view.plane.axes;
   const steps = [components, components * size[0], components * size[0] * size[1]];
-  const columns = tapsAlong(view.canvas.width, size[across], steps[across], false);
-  const rows = tapsAlong(view.canvas.height, size[down], steps[down], view.plane.rises);
+  const columns = tapsAlong(across, view.canvas.width, size[across], steps[across], false);
+  const rows = tapsAlong(down, view.canvas.height, size[down], steps[down], view.plane.rises);
   const start = component + Math.floor(((cursor[through] + 0.5) / scene.size[through]) * size[through]) * steps[through];
   const slice = new Float32Array(columns.length * rows.length);
   let n = 0;
@@ -50,31 +53,41 @@ function sliceOf(view, values, { size = scene.size, components = 1, component = 
       const taps = columns[column];
       const a = blends ? taps[2] : Math.round(taps[2]);
       slice[n++] =
-        (1 - b) * ((1 - a) * values[upper + taps[0]] + a * values[upper + taps[1]]) +
-        b * ((1 - a) * values[lower + taps[0]] + a * values[lower + taps[1]]);
+        (1 - b) * ((1 - a) * at(upper + taps[0]) + a * at(upper + taps[1])) +
+        b * ((1 - a) * at(lower + taps[0]) + a * at(lower + taps[1]));
     }
   }
   return slice;
 }
 
+// Red, green and blue, through that side's window.
+function coloursOf(view, name, side) {
+  const table = greysOf(side);
+  if (!colourful.has(name)) return Array(3).fill(sliceOf(view, volumes[name], { table }));
+  return [0, 1, 2].map((component) => sliceOf(view, volumes[name], { table, components: 4, component }));
+}
+
 function paintImages(view, pixels) {
-  const fixed = sliceOf(view, volumes.fixed);
-  const moving = sliceOf(view, volumes[view.when]);
+  const fixed = coloursOf(view, "fixed", "fixed");
+  const moving = coloursOf(view, view.when, "moving");
+  const luminance = ([red, green, blue], n) => 0.2125 * red[n] + 0.7154 * green[n] + 0.0721 * blue[n];
   const { width } = view.canvas;
   const share = controls.share.value / 100;
   const square = Math.round(Math.max(width, view.canvas.height) / 10);
   const isColour = controls.mode.value === "colour";
   const shareAt = {
-    colour: () => 0,
     blend: () => share,
     flicker: () => Number(flickerShowsMoving),
     wipe: (x) => Number(x >= (1 - share) * width),
     checker: (x, y) => (Math.floor(x / square) + Math.floor(y / square)) % 2,
   }[controls.mode.value];
-  for (let n = 0; n < fixed.length; ++n) {
-    const grey = fixed[n] + shareAt(n % width, Math.floor(n / width)) * (moving[n] - fixed[n]);
-    pixels[4 * n] = pixels[4 * n + 2] = grey;
-    pixels[4 * n + 1] = isColour ? moving[n] : grey;
+  for (let n = 0; n < fixed[0].length; ++n) {
+    const part = shareAt?.(n % width, Math.floor(n / width));
+    for (let channel = 0; channel < 3; ++channel) {
+      pixels[4 * n + channel] = isColour
+        ? luminance(channel === 1 ? moving : fixed, n)
+        : fixed[channel][n] + part * (moving[channel][n] - fixed[channel][n]);
+    }
     pixels[4 * n + 3] = 255;
   }
 }
@@ -105,11 +118,18 @@ function paintJacobian(view, pixels) {
   });
 }
 
+function paintMisses(view, pixels) {
+  sliceOf(view, volumes.misses, { size: scene.coarseSize }).forEach((miss, n) => {
+    tint(pixels, n, [255, 255, 255], 0.5);
+    tint(pixels, n, [255, 110, 0], miss / 255);
+  });
+}
+
 // A square grid in the moving image, as it lies after the registration.
 function paintGrid(view, pixels) {
   const { width, height } = view.canvas;
   view.plane.axes.slice(0, 2).forEach((axis, side) => {
-    const scale = ((side === 0 ? width : view.plane.rises ? -height : height) / scene.size[axis]) / 16;
+    const scale = ((side === 0 ? width : view.plane.rises ? -height : height) / scene.size[axis]) * (zoom() / 16);
     const shifts = sliceOf(view, volumes.shifts, { size: scene.coarseSize, components: 3, component: axis });
     const cells = shifts.map((shift, n) => Math.floor(((side === 0 ? n % width : Math.floor(n / width)) + scale * shift) / 20));
     paintBorders(view, pixels, cells, [255, 200, 0], 0.7);
@@ -118,8 +138,8 @@ function paintGrid(view, pixels) {
 
 function pixelOf(view, voxel) {
   const [across, down] = view.plane.axes;
-  const y = (voxel[down] + 0.5) / scene.size[down];
-  return [((voxel[across] + 0.5) / scene.size[across]) * view.canvas.width, (view.plane.rises ? 1 - y : y) * view.canvas.height];
+  const [x, y] = [across, down].map((axis) => inView(axis, (voxel[axis] + 0.5) / scene.size[axis]));
+  return [x * view.canvas.width, (view.plane.rises ? 1 - y : y) * view.canvas.height];
 }
 
 // Those whose fixed point is near the slice, each joined to where its partner lies.
@@ -161,6 +181,7 @@ function drawView(view) {
   const picture = pen.createImageData(view.canvas.width, view.canvas.height);
   paintImages(view, picture.data);
   if (view.when === "after" && controls.jacobian.checked) paintJacobian(view, picture.data);
+  if (view.when === "after" && controls.misses?.checked) paintMisses(view, picture.data);
   if (view.when === "after" && controls.grid.checked) paintGrid(view, picture.data);
   if (controls.labels?.checked) {
     paintBorders(view, picture.data, sliceOf(view, volumes.fixedLabels, { blends: false }), fixedColour, 1);
@@ -172,76 +193,15 @@ function drawView(view) {
   view.slider.value = cursor[view.plane.axes[2]];
 }
 
+function namesAtCursor() {
+  const colour = volumes.fixedLabels?.[cursor[0] + scene.size[0] * (cursor[1] + scene.size[1] * cursor[2])];
+  const isHere = (one) => one.colour === colour && cursor.every((at, axis) => one.low[axis] <= at && at <= one.high[axis]);
+  return (scene.structures ?? []).filter(isHere).map(({ name }) => name);
+}
+
 function draw() {
   views.forEach(drawView);
   const place = scene.toWorld.map((row) => row[0] * cursor[0] + row[1] * cursor[1] + row[2] * cursor[2] + row[3]);
-  controls.place.value = `Cursor: ${place.slice(0, scene.size[2] > 1 ? 3 : 2).map((x) => x.toFixed(1)).join(", ")} mm in LPS`;
+  controls.place.value = `Cursor: ${place.slice(0, scene.size[2] > 1 ? 3 : 2).map((x) => x.toFixed(1)).join(", ")} ${scene.unit}${scene.hasSides ? " in LPS" : ""}`;
+  controls.named.value = namesAtCursor().length ? `in ${namesAtCursor().join(" or ")}` : "";
 }
-
-function moveCursor(...changes) {
-  for (const [axis, voxel] of changes) cursor[axis] = clamp(Math.floor(voxel), 0, scene.size[axis] - 1);
-  draw();
-}
-
-function addCanvas(figure, plane, when, slider) {
-  const [across, down, through] = plane.axes;
-  const aspect = clamp((scene.size[across] * scene.spacing[across]) / (scene.size[down] * scene.spacing[down]), 0.2, 8);
-  const canvas = figure.appendChild(document.createElement("canvas"));
-  const longest = planes.length > 1 ? 440 : 800;
-  Object.assign(canvas, { width: Math.round(longest * Math.min(aspect, 1)), height: Math.round(longest / Math.max(aspect, 1)), tabIndex: 0 });
-  canvas.style.width = `${100 * Math.min(aspect, 1)}%`;
-  canvas.setAttribute("aria-label", `${plane.name}, ${when}`);
-  canvas.onpointerdown = canvas.onpointermove = (event) => {
-    if (event.buttons !== 1) return;
-    const box = canvas.getBoundingClientRect();
-    const y = (event.clientY - box.top) / box.height;
-    moveCursor([across, ((event.clientX - box.left) / box.width) * scene.size[across]], [down, (plane.rises ? 1 - y : y) * scene.size[down]]);
-  };
-  const scroll = (event, step) => {
-    if (!step || scene.size[through] === 1) return;
-    event.preventDefault();
-    moveCursor([through, cursor[through] + step]);
-  };
-  canvas.onwheel = (event) => scroll(event, -Math.sign(event.deltaY));
-  canvas.onkeydown = (event) => scroll(event, { ArrowUp: 1, ArrowDown: -1, PageUp: 10, PageDown: -10 }[event.key]);
-  views.push({ plane, when, canvas, slider });
-}
-
-// A lone plane has before and after side by side.
-function addPlane(plane) {
-  const through = plane.axes[2];
-  const slider = Object.assign(document.createElement("input"), { type: "range", max: scene.size[through] - 1, hidden: scene.size[through] === 1 });
-  slider.setAttribute("aria-label", `${plane.name} slice`);
-  slider.oninput = () => moveCursor([through, slider.value]);
-  let figure;
-  for (const when of ["before", "after"]) {
-    if (!figure || planes.length === 1) {
-      figure = document.getElementById("views").appendChild(document.createElement("figure"));
-      figure.append(Object.assign(document.createElement("figcaption"), { textContent: plane.name }), slider);
-    }
-    addCanvas(figure, plane, when, slider);
-  }
-}
-
-async function start() {
-  for (const element of document.querySelectorAll("script[data-volume]")) {
-    const name = element.dataset.volume;
-    volumes[name] = new (name === "shifts" ? Int16Array : Uint8Array)(await inflated(element.textContent));
-  }
-  planes.forEach(addPlane);
-  document.getElementById("controls").oninput = (event) => {
-    if (event.target.name === "share" && controls.mode.value !== "wipe") controls.mode.value = "blend";
-    draw();
-  };
-  setInterval(() => {
-    flickerShowsMoving = !flickerShowsMoving;
-    if (controls.mode.value === "flicker") draw();
-  }, 500);
-  draw();
-}
-
-const statusLine = document.getElementById("status");
-start().then(
-  () => statusLine.remove(),
-  (error) => (statusLine.textContent = `This browser cannot show the images: ${error}`),
-);

@@ -1,7 +1,9 @@
 #include "Deflate/GzipFile.h"
 #include "IO/Base64.h"
+#include "Report/Figures.h"
 #include "Report/Greys.h"
 #include "Report/Report.h"
+#include "Resample/Warp.h"
 #include "Structures/Pairing.h"
 #include "Structures/Runs.h"
 #include "clregFields.h"
@@ -13,8 +15,9 @@ namespace clreg
 {
 namespace
 {
-constexpr double DeepestVolumeChange = 3; // The Jacobian's colours end at this factor and its inverse.
-constexpr int    LabelColours = 31;
+constexpr double      DeepestVolumeChange = 3; // The Jacobian's colours end at this factor and its inverse.
+constexpr int         LabelColours = 31;
+constexpr std::size_t MostNamed = 2000;
 
 // The fixed image's box, with its axes in the order and sense of LPS, and no more voxels than so many.
 Image
@@ -52,6 +55,7 @@ public:
     : m_Pair(pair)
     , m_Execution{ Backend::CPU, threads, {}, {} }
     , m_Fixed(pair.images.at(pair.options.fixed))
+    , m_Moving(pair.images.at(pair.options.moving))
     , m_Grid(UprightGrid(m_Fixed, pair.mostViewedVoxels))
     , m_Chains{ pair.options.settings.initial.value_or(Chain()), pair.result.transform }
   {
@@ -60,17 +64,24 @@ public:
                 { "spacing", m_Grid.view.indexToWorld.Scales() },
                 { "toWorld", m_Grid.view.indexToWorld.rows },
                 { "hasSides", hasSides },
+                { "unit", LengthUnitOf(m_Fixed) },
                 { "deepest", DeepestVolumeChange } };
-    AddGreys();
+    AddSide("fixed", m_Fixed, { { "fixed", &m_Fixed, {} } });
+    AddSide("moving", m_Moving, { { "before", &m_Moving, m_Chains[0] }, { "after", &pair.warped, m_Chains[1] } });
     AddLabels();
     AddLandmarks();
     AddDeformation();
+    AddRoundTrip();
   }
 
   Json
   Fields()
   {
-    return { { "scene", m_Scene.dump() },
+    // Escaped, since it holds the names of structures.
+    return { { "scene", m_Scene.dump(-1, ' ', false, Json::error_handler_t::replace) },
+             { "thumbnail", EncodeBase64(EncodeJpeg(DrawThumbnail(m_Fixed, m_Pair.warped), 70)) },
+             { "farthestMiss", m_Scene.value("farthestMiss", Json()) },
+             { "pictures", std::move(m_Pictures) },
              { "volumes", std::move(m_Volumes) },
              { "hasLabels", m_Scene.contains("hasLabels") },
              { "hasLandmarks", m_Scene.contains("landmarks") },
@@ -86,18 +97,53 @@ private:
         { "bytes", EncodeBase64(Gzipped(image.Bytes(), m_Execution.threads, true), m_Execution.threads) } });
   }
 
-  void
-  AddGreys()
+  struct Shown
   {
-    const Executor executor(nullptr, m_Execution.threads);
-    Image          fixed = Sampled(executor, m_Fixed, {}, m_Grid);
-    Image          before = Sampled(executor, m_Pair.images.at(m_Pair.options.moving), m_Chains[0], m_Grid);
-    Image          after = Sampled(executor, m_Pair.warped, {}, m_Grid);
-    ToGreys(executor, { &fixed });
-    ToGreys(executor, { &before, &after });
-    Add("fixed", fixed);
-    Add("before", before);
-    Add("after", after);
+    const char *  name;
+    const Image * greys;
+    Chain         chain; // From the fixed image to that side's own.
+  };
+
+  // What is shown of the fixed image, or of the moving one.
+  void
+  AddSide(const std::string & side, const Image & own, const std::vector<Shown> & all)
+  {
+    const Executor       executor(nullptr, m_Execution.threads);
+    std::vector<Image>   volumes(all.size());
+    std::vector<Image *> places;
+    for (std::size_t n = 0; n < all.size(); ++n)
+    {
+      if (own.colours)
+      {
+        m_Pictures.push_back(
+          { { "name", all[n].name }, { "bytes", EncodeBase64(EncodeJpeg(ColoursOf(own, all[n].chain), 85)) } });
+        continue;
+      }
+      places.push_back(
+        &(volumes[n] = Sampled(executor, *all[n].greys, all[n].greys == &own ? all[n].chain : Chain(), m_Grid)));
+    }
+    m_Scene["levels"][side] = own.colours ? Json() : Json(ToLevels(executor, places));
+    for (std::size_t n = 0; n < places.size(); ++n)
+    {
+      Add(all[n].name, volumes[n]);
+    }
+  }
+
+  Image
+  ColoursOf(const Image & image, const Chain & chain) const
+  {
+    ImageView colours = image.colours->View();
+    colours.indexToWorld = image.view.indexToWorld;
+    const Image moved = m_Grid.Blank(PixelType::UInt8, PixelKind::Colour, colours.components);
+    ResampleOn({ nullptr, m_Execution.threads }, colours, chain, moved.view,
+               { Interpolation::Linear, true, PixelValue::Nearest(m_Pair.result.report.outside, PixelType::UInt8) });
+    Image opaque = m_Grid.Blank(PixelType::UInt8, PixelKind::Colour, 3);
+    for (std::size_t n = 0; n < opaque.view.region.Count(); ++n)
+    {
+      std::copy_n(HostData<std::uint8_t>(moved.pixels) + n * colours.components, 3,
+                  HostData<std::uint8_t>(opaque.pixels) + 3 * n);
+    }
+    return opaque;
   }
 
   void
@@ -127,6 +173,10 @@ private:
         const double label = side == 1 && partners.count(n) > 0 ? partners.at(n) : shown.all[n].label;
         const double colour = std::fmod(std::min(std::abs(label - 1), 0x1p53), LabelColours) + 1;
         FillRuns(shown.all[n].runs, static_cast<std::uint8_t>(colour), HostData<std::uint8_t>(colours.pixels));
+        if (side == 0 && voxels > 0 && shown.all.size() <= MostNamed)
+        {
+          m_Scene["structures"].push_back(PlaceOf(shown.all[n], colour));
+        }
       }
       Add(name + "Labels", colours);
     };
@@ -137,6 +187,32 @@ private:
       add("before", 1, m_Chains[0]);
       add("after", 1, m_Chains[1]);
     }
+  }
+
+  // Colours repeat, so its box helps to tell which structure a voxel belongs to.
+  Json
+  PlaceOf(const Structure & structure, double colour) const
+  {
+    const Index & size = m_Grid.view.region.size;
+    const auto    indexOf = [&](std::int64_t offset) {
+      return Index{ offset % size[0], offset / size[0] % size[1], offset / size[0] / size[1] };
+    };
+    Index low = size;
+    Index high{};
+    for (const VoxelRun & run : structure.runs)
+    {
+      for (int axis = 0; axis < 3; ++axis)
+      {
+        low[axis] = std::min(low[axis], indexOf(run.first)[axis]);
+        high[axis] = std::max(high[axis], indexOf(run.end - 1)[axis]);
+      }
+    }
+    const VoxelRun & middle = structure.runs[structure.runs.size() / 2];
+    return { { "name", structure.Title() },
+             { "colour", colour },
+             { "low", low },
+             { "high", high },
+             { "inside", indexOf((middle.first + middle.end - 1) / 2) } };
   }
 
   // In the viewer's voxels, with the moving ones taken back to the fixed image.
@@ -200,13 +276,45 @@ private:
     Add("shifts", shifts);
   }
 
+  // How far a point misses its start, there and back through the fits in both directions. On the coarser grid.
+  void
+  AddRoundTrip()
+  {
+    const Chain & reverse = m_Pair.result.report.reverse;
+    if (reverse.empty())
+    {
+      return;
+    }
+    const Image grid = UprightGrid(m_Fixed, m_Pair.mostViewedVoxels / 16);
+    Chain       chain = m_Chains[1];
+    chain.insert(chain.end(), reverse.begin(), reverse.end());
+    const Image field = grid.Blank(PixelType::Float32, PixelKind::Vector, grid.dimension);
+    ChainToField(m_Execution, chain, field.view, {});
+    const Image  reached = Sampled({ nullptr, m_Execution.threads }, m_Moving, m_Chains[1], grid);
+    const Vector spacing = m_Fixed.view.indexToWorld.Scales();
+    const double farthest = 2 * *std::max_element(spacing.begin(), spacing.begin() + grid.dimension);
+    const Image  misses = grid.Blank(PixelType::UInt8);
+    for (std::size_t n = 0; n < grid.view.region.Count(); ++n)
+    {
+      Vector miss{};
+      std::copy_n(HostData(field.pixels) + n * grid.dimension,
+                  std::isnan(HostData(reached.pixels)[n]) ? 0 : grid.dimension, miss.begin());
+      HostData<std::uint8_t>(misses.pixels)[n] =
+        Saturate<std::uint8_t>(255 * std::hypot(miss[0], miss[1], miss[2]) / farthest);
+    }
+    m_Scene["farthestMiss"] = farthest;
+    Add("misses", misses);
+  }
+
   const PairRegistration & m_Pair;
   Execution                m_Execution;
   const Image &            m_Fixed;
+  const Image &            m_Moving;
   Image                    m_Grid;
   std::array<Chain, 2>     m_Chains; // Before and after.
   Json                     m_Scene;
   Json                     m_Volumes;
+  Json                     m_Pictures;
 };
 } // namespace
 

@@ -87,7 +87,7 @@ TracksPage(const Json & report, const Tracks & tracks, const std::vector<Image> 
   const Vector                   spacing = grid.indexToWorld.Scales();
   const auto                     tenths = [shrink](double index) { return std::llround(10 * index / shrink); };
   const std::vector<std::size_t> starts = FrameStartsOf(tracks, frames.size());
-  Json                           film{ { "aspect", spacing[1] / spacing[0] }, { "last", frames.size() - 1 } };
+  Json film{ { "aspect", spacing[1] / spacing[0] }, { "noun", "Frame" }, { "last", frames.size() - 1 } };
   for (std::size_t n = 0; n < jpegs.size(); n += bytes / MostPictureBytes + 1)
   {
     Json cells = Json::array();
@@ -103,6 +103,7 @@ TracksPage(const Json & report, const Tracks & tracks, const std::vector<Image> 
   Json fields = report;
   fields.erase("drift");
   fields.update({ { "heading", "Cell tracks" },
+                  { "hasTracks", true },
                   { "isThinned", film["frames"].size() < frames.size() },
                   { "isProjected", grid.region.size[2] > 1 },
                   { "film", film.dump() },

@@ -11,7 +11,8 @@ namespace clreg
 namespace
 {
 // The value that most of the first volume's first and last columns have, if that is 0, or the brightest of a picture:
-// a slide's glass that was scanned as pure white.
+// a slide's glass that was scanned as pure white. Tissue may cover most of a stained slide, so a colour picture's
+// border need only be bright for a quarter of its length.
 std::optional<double>
 EvenBorderOf(const Image & image)
 {
@@ -32,7 +33,18 @@ EvenBorderOf(const Image & image)
       return 0;
     }
     pixel = size[2] == 1 ? *std::max_element(values, values + rows * size[0]) : pixel;
-    return isUsual(pixel) ? std::optional(static_cast<double>(pixel)) : std::nullopt;
+    if (isUsual(pixel))
+    {
+      return static_cast<double>(pixel);
+    }
+    if (!image.colours)
+    {
+      return std::nullopt;
+    }
+    std::sort(border.begin(), border.end());
+    const auto darkest = static_cast<double>(*std::min_element(values, values + rows * size[0]));
+    const auto upper = static_cast<double>(border[border.size() * 3 / 4]);
+    return 4 * upper > darkest + 3 * static_cast<double>(pixel) ? std::optional(upper) : std::nullopt;
   };
   return VisitPixelType(image.view.type, find);
 }

@@ -1,5 +1,5 @@
-// Prints the tables of docs/accuracy.md: the default registration of every pair under a folder or, with --verdicts, how
-// damaged copies of them are judged. Each result also gets a line on stderr.
+// Prints the tables of docs/explanation/accuracy.md: the default registration of every pair under a folder or, with
+// --verdicts, how damaged copies of them are judged. Each result also gets a line on stderr.
 #include "Compute/Text.h"
 #include "Painted.h"
 #include "RealPairs.h"

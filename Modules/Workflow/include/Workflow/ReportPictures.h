@@ -18,4 +18,12 @@ struct PlanePictures
 /** On the CPU. `initial` takes fixed to moving points before the registration. */
 std::vector<PlanePictures>
 DrawPlanes(int threads, const Image & fixed, const Image & moving, const Image & warped, const Chain & initial);
+
+/** A small overlay of the first such plane, in square pixels. */
+Image
+DrawThumbnail(const Image & fixed, const Image & warped);
+
+/** The planes of `grid` in one picture of floats: a volume as it lies, and below or beside that, through `chain`. */
+Image
+DrawBeforeAndAfter(const Image & grid, const Image & volume, const Chain & chain);
 } // namespace clreg

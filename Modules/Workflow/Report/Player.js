@@ -1,11 +1,11 @@
-// Plays the frames of Tracks.html with their tracks.
+// Plays the film of Film.html, with any tracks. A button with data-frame goes to that frame.
 (() => {
   const TAIL = 20;
   const part = (id) => document.getElementById(id);
   const film = JSON.parse(part('film').textContent);
   const screen = part('screen');
   const pen = screen.getContext('2d');
-  const frames = film.frames.map(({ number, picture, cells }) => ({
+  const frames = film.frames.map(({ number, picture, cells = [] }) => ({
     number,
     image: Object.assign(new Image(), { src: `data:image/jpeg;base64,${picture}` }),
     cells: new Map(cells.map(([id, parent, x, y, radius]) => [id, { parent, x, y, radius }])),
@@ -45,7 +45,7 @@
       }
       if (part('ids').checked) pen.fillText(id, ...place(cell));
     }
-    part('number').textContent = `Frame ${number} of ${film.last}`;
+    part('number').textContent = `${film.noun} ${number} of ${film.last}`;
   }
 
   let timer = null;
@@ -57,6 +57,12 @@
     part('play').textContent = timer ? 'Pause' : 'Play';
   };
   part('frame').max = frames.length - 1;
-  ['frame', 'tracks', 'ids', 'brightness'].forEach((id) => { part(id).oninput = draw; });
+  document.querySelectorAll('.controls input').forEach((input) => { input.oninput = draw; });
+  document.querySelectorAll('[data-frame]').forEach((button) => {
+    button.onclick = () => {
+      part('frame').value = frames.findIndex(({ number }) => number === Number(button.dataset.frame));
+      draw();
+    };
+  });
   draw();
 })();
