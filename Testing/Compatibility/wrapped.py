@@ -88,7 +88,7 @@ def check_metrics(backend: str) -> None:
             metric.Initialize()
             values.append(metric.GetValue())
         assert metric.GetBackendUsedName() == backend
-        np.testing.assert_allclose(*values, rtol=0.01, err_msg=kind)
+        np.testing.assert_allclose(values[0], values[1], rtol=0.01, err_msg=kind)
 
 
 def check_others(backend: str) -> None:

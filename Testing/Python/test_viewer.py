@@ -233,7 +233,8 @@ def test_a_ct_has_windows_zoom_names_and_a_round_trip():
       set("zoom", 3);
       seen.zoomed = colour(0.3, 0.3)[0];
       one("[name=pans]").click();
-      for (let drag = 0; drag < 2; ++drag) ["pointerdown", "pointermove"].forEach((type, n) => point(type, 0.9 - 0.8 * n, 0.3));
+      for (let drag = 0; drag < 2; ++drag)
+        ["pointerdown", "pointermove"].forEach((type, n) => point(type, 0.9 - 0.8 * n, 0.3));
       seen.panned = [colour(0.3, 0.3)[0], one("[name=named]").value];
       one("canvas").dispatchEvent(new WheelEvent("wheel", { deltaY: 100, ctrlKey: true }));
       seen.zoom = one("[name=zoom]").value;

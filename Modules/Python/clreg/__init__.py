@@ -58,4 +58,4 @@ __all__ = [
     "track",
 ]
 
-_help.document(filter(inspect.isfunction, map(globals().get, __all__)))
+_help.document(one for one in map(globals().get, __all__) if inspect.isfunction(one))
