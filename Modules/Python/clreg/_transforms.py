@@ -13,9 +13,7 @@ from . import _core
 from ._images import Kind, Place, rows_of, stock_image, to_core
 
 AnyTransform: TypeAlias = Any
-    """A transform of SimpleITK's or itk's, a displacement field, a 4 x 4 or 3 x 3 matrix, a path, a Result, or a
-    list of these.
-    """
+"""A SimpleITK or itk transform, a displacement field, a 4 x 4 or 3 x 3 matrix, a path, a Result, or a list of them."""
 
 
 class VolumeTransforms(list[AnyTransform]):
