@@ -93,7 +93,7 @@ def compare_registrations(script: str, pair: Path, arguments: argparse.Namespace
         words = registration(script, pair, seed, arguments.last_iterations)
         state = arguments.work.resolve() / f"{stem}-state-{seed}" / "state.h5"
         if arguments.variant == "restored":
-            run(state.parent, [*words, "--save-state", str(state)], None)
+            run(state.parent, [*words, "--write-composite-transform", "1", "--save-state", str(state)], None)
         folder = arguments.work / f"{stem}-{arguments.variant}-{backend or 'stock'}-{seed}"
         seconds = run(folder, varied(words, arguments.variant, pair, state), backend)
         field, dice = field_and_dice(folder, pair)

@@ -16,7 +16,7 @@ if [[ ! -d $work/source ]]; then
   cp -a "$1" "$work/source"
   kept='TransformBase|MultiTransform|CompositeTransform|TranslationTransform|ResampleImageFilter|DiscreteGaussianImageFilter'
   kept+='|SmoothingRecursiveGaussianImageFilter|MultiResolutionPyramidImageFilter|HistogramMatchingImageFilter'
-  kept+='|WarpImageFilter|FlatStructuringElement|Grayscale(Dilate|Erode)ImageFilter|N4BiasFieldCorrectionImageFilter'
+  kept+='|WarpImageFilter|BoxImageFilter|FlatStructuringElement|Grayscale(Dilate|Erode)ImageFilter|N4BiasFieldCorrectionImageFilter'
   kept+='|Sample|Histogram|ImageToHistogramFilter|MeshBase|MeshSource|MeshToMeshFilter|TransformMeshFilter'
   kept+='|(Dense)?FiniteDifferenceImageFilter|(PDEDeformable|Demons|DiffeomorphicDemons)RegistrationFilter'
   kept+='|DisplacementField(JacobianDeterminantFilter|Transform)|SingleValuedCostFunctionv4|ObjectToObjectMetric(Base)?'
@@ -26,7 +26,7 @@ if [[ ! -d $work/source ]]; then
     find "$folder" -name '*.wrap' -regextype egrep ! -regex ".*/itk($kept).wrap" -delete
     sed -i '/set(WRAPPER_SUBMODULE_ORDER/,/)/d' "$folder/CMakeLists.txt"
     # With the modules between them left out, these must name what they build on.
-    [[ $folder == */Core/* || $folder == */Statistics/* ]] || sed -i '/^itk_wrap_module/a list(APPEND WRAPPER_LIBRARY_DEPENDS ITKCommon ITKTransform)' "$folder/CMakeLists.txt"
+    [[ $folder == */Core/* || $folder == */Statistics/* || $folder == */ImageFilterBase/* ]] || sed -i '/^itk_wrap_module/a list(APPEND WRAPPER_LIBRARY_DEPENDS ITKCommon ITKTransform)' "$folder/CMakeLists.txt"
     compgen -G "$folder/*.wrap" >/dev/null || rm -r "$folder"
   done
   ln -s "$checkout" "$work/source/Modules/Remote/CLRegistration"
