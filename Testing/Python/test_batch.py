@@ -11,7 +11,7 @@ import SimpleITK as sitk
 from conftest import assert_same, phantom
 
 import clreg
-from clreg._batch import _local_client
+from clreg._cluster import local_client
 
 distributed = pytest.importorskip("distributed")
 
@@ -75,7 +75,7 @@ def test_with_no_client_it_resumes_what_the_command_began_and_reports_a_bad_pair
 
 
 def test_a_local_cluster_listens_only_for_its_own_messages():
-    with _local_client({"backend": "cpu"}) as client:
+    with local_client({"backend": "cpu"}) as client:
         workers = client.scheduler_info()["workers"]
         own = {client.scheduler.address, *workers, *(worker["nanny"] for worker in workers.values())}
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]

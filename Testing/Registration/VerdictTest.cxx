@@ -39,9 +39,9 @@ TEST(Verdicts, NameEachSignOfFailure)
                         [](auto &, RegistrationReport & report) {
                           report.volumeChange = { 0.05, 2 };
                         }));
-  EXPECT_PRED_FORMAT2(IsSubstring, "when shifted",
+  EXPECT_PRED_FORMAT2(IsSubstring, "a shifted image scores",
                       Judged([](auto &, RegistrationReport & report) { report.edgeSharpness = 0.1; }));
-  EXPECT_PRED_FORMAT2(IsSubstring, "in another position",
+  EXPECT_PRED_FORMAT2(IsSubstring, "another position scores",
                       Judged([](Findings & found, auto &) { found.runnerUpRatio = 0.9; }));
   EXPECT_PRED_FORMAT2(IsSubstring, "doubtful: the images share too little detail",
                       Judged([](Findings & found, auto &) { found.guess = StartKind::Centres; }));
@@ -76,6 +76,6 @@ TEST(Verdicts, ADeformationThatAlignsTheEdgesClearsAWeakLinearFit)
   EXPECT_EQ(Judged(change), "good: ");
   const auto withBetterPlace = [&](Findings & found, RegistrationReport & report)
   { change(found, report), found.runnerUpRatio = 2; };
-  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "in another position", Judged(withBetterPlace));
+  EXPECT_PRED_FORMAT2(::testing::IsSubstring, "another position scores", Judged(withBetterPlace));
 }
 } // namespace clreg::testing::CLREG_THIS_FILE

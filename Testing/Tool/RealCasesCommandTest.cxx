@@ -106,7 +106,7 @@ TEST_P(RealCaseCommands, TheReportsHaveScoresAndPicturesAndKeepNamesAsText)
   const std::string page = ContentsOf(folder / "result/report.html");
   EXPECT_EQ(CountIn(page, "<img"), 0);
   EXPECT_EQ(CountIn(page, "\">H4sI"),
-            8); // Gzipped volumes: three of greys, three of labels, and two of the deformation.
+            9); // Gzipped volumes: three of greys, three of labels, and three of the deformation.
   EXPECT_EQ(CountIn(page, "&lt;img src=x&gt;&amp;&apos;.mha"), 1);
   EXPECT_EQ(CountIn(page, "://"), 0);
   EXPECT_GE(CountIn(page, "<polyline"), 3);

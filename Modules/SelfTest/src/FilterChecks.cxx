@@ -8,6 +8,7 @@
 #include "clregEqualize.h"
 #include "clregFields.h"
 #include "clregGaussians.h"
+#include "clregMapPoints.h"
 #include "clregMatching.h"
 #include "clregMorphology.h"
 
@@ -60,6 +61,19 @@ Displacements(const Execution & execution)
     Canvas field(3);
     ChainToField(execution, { SpecimenBend() }, field.Out(), { inverts });
     parts.push_back(field.values);
+  }
+  std::vector<Vector> points(8);
+  for (std::size_t n = 0; n < points.size(); ++n)
+  {
+    const auto along = static_cast<double>(n);
+    points[n] = Specimen().View().indexToWorld({ along + 0.3, 7 - along, along / 2 });
+  }
+  const std::vector<Vector> starts = points;
+  MapManyPoints(execution, { SpecimenBend() }, points);
+  Values & moves = parts.emplace_back();
+  for (std::size_t n = 0; n < 3 * points.size(); ++n)
+  {
+    moves.push_back(static_cast<float>(points[n / 3][n % 3] - starts[n / 3][n % 3]));
   }
   return Balanced(parts);
 }

@@ -123,11 +123,12 @@ CheckIsNoInput(const fs::path & output, const std::vector<std::string> & inputs)
   {
     // Of a folder, only the DICOM files or the frames are read.
     const bool isFolder = fs::is_directory(PathIn(input));
-    for (const fs::path & file : isFolder && !NamesDicom(output.string()) &&
-                                     !(HasImageExtension(output) && NamesFrames(PathIn(input).string()) &&
-                                       fs::equivalent(fs::absolute(output).parent_path(), PathIn(input)))
-                                   ? std::vector<fs::path>()
-                                   : FilesBehind(input))
+    // NamesFrames lists the folder, which would be too slow for each of a thousand outputs.
+    const bool isFrame = isFolder && HasImageExtension(output) &&
+                         fs::equivalent(fs::absolute(output).parent_path(), PathIn(input)) &&
+                         NamesFrames(PathIn(input).string());
+    for (const fs::path & file :
+         isFolder && !isFrame && !NamesDicom(output.string()) ? std::vector<fs::path>() : FilesBehind(input))
     {
       if (std::error_code ignored; fs::equivalent(output, file, ignored))
       {
