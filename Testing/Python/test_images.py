@@ -232,7 +232,7 @@ def test_dots_per_inch_are_no_spacing(said, name):
 def test_a_hyperstack_is_not_taken_for_a_volume():
     pages = [PIL.Image.fromarray(page) for page in noise((4, 6, 8), dtype=np.uint8)]
     pages[0].save("a.tif", save_all=True, append_images=pages[1:], description="ImageJ=1.5\nchannels=2\nslices=2\n")
-    with pytest.raises(clreg.InputError, match="hyperstack"):
+    with pytest.raises(clreg.InputError, match="has 2 channels"):
         clreg.histogram("a.tif")
 
 

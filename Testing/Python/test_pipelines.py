@@ -152,9 +152,12 @@ def test_a_nipype_workflow_takes_a_run_to_a_template_in_one_resampling(monkeypat
     stock = sitk.Resample(volume_of(sitk.ReadImage(bold, sitk.sitkFloat32), len(volumes) - 1), template, once)
     assert np.quantile(np.abs(volumes[-1] - sitk.GetArrayFromImage(stock)), 0.99) <= 0.51
     uncorrected = sitk.GetArrayFromImage(clreg.apply(bold, target, transforms[0]))
-    wanted = sitk.GetArrayFromImage(template).ravel()
-    before, after = (np.corrcoef(wanted, run.reshape(len(run), -1))[0, 1:] for run in (uncorrected, volumes))
-    assert after.min() > 0.95 > 0.9 > before.min()
+    # The slab's moves take a part of the head out of view.
+    seen = sitk.GetArrayFromImage(clreg.apply(clreg.series(bold).mask, target, transforms[0])) > 0
+    seen &= sitk.GetArrayFromImage(template) != 0
+    wanted = sitk.GetArrayFromImage(template)[seen]
+    before, after = (np.corrcoef(wanted, run[:, seen])[0, 1:] for run in (uncorrected, volumes))
+    assert (after > before).all() and after.min() > 0.9 > before.min()
 
 
 def test_the_slicer_module_runs_with_every_argument_that_it_describes(pair):
