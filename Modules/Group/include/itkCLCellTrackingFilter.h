@@ -16,6 +16,7 @@ struct CLTrackData : CLCellData
   int id = 0;     ///< Of its track, from 1. A track skips the frames in which its cell was not seen.
   int parent = 0; ///< The track that ended by dividing into this one and another, or 0.
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): templates choose by the type.
   std::vector<double>
   Fields() const
   {
@@ -58,10 +59,10 @@ protected:
   GenerateData() override
   {
     const TSeries &               series = *this->GetInput();
-    std::vector<clreg::ImageView> frames;
-    for (std::size_t n = 0; n < series.GetBufferedRegion().GetSize(TSeries::ImageDimension - 1); ++n)
+    std::vector<clreg::ImageView> frames(series.GetBufferedRegion().GetSize(TSeries::ImageDimension - 1));
+    for (std::size_t n = 0; n < frames.size(); ++n)
     {
-      frames.push_back(clreg::VolumeOfSeries<clreg::ImageView>(series, n));
+      frames[n] = clreg::VolumeOfSeries<clreg::ImageView>(series, n);
     }
     this->RunOperation(
       [&](const clreg::Execution & execution)

@@ -163,7 +163,7 @@ PageAxes
 AxesOfImageJ(const std::string & description, std::int64_t count)
 {
   const std::string order = Described(description, "\norder=");
-  PageAxes          axes{ { { 'T', LengthIn(Described(description, "\nframes=")) },
+  const PageAxes    axes{ { { 'T', LengthIn(Described(description, "\nframes=")) },
                             { 'Z', LengthIn(Described(description, "\nslices=")) },
                             { 'C', LengthIn(Described(description, "\nchannels=")) } } };
   if (!order.empty() && Lowercase(order) != "czt" && Lowercase(order) != "xyczt")
@@ -337,7 +337,7 @@ OmeDescription(const Image & image)
   const Vector            spacing = image.view.indexToWorld.Scales();
   const Vector            origin = image.view.indexToWorld({});
   const int               channels = image.kind == PixelKind::Channels ? image.view.components : 1;
-  pugi::xml_document      document;
+  pugi::xml_document      document; // NOLINT(misc-const-correctness): its nodes are handles.
   const auto add = [](pugi::xml_node parent, const char * name, const std::map<std::string, std::string> & attributes)
   {
     pugi::xml_node node = parent.append_child(name);

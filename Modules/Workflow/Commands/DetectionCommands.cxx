@@ -7,10 +7,9 @@ namespace clreg
 {
 namespace
 {
-struct DetectionValues
-  : FilterFiles
-  , DetectionOptions
+struct DetectionValues : FilterFiles
 {
+  DetectionOptions detection;
 };
 
 void
@@ -21,7 +20,7 @@ GICOV(Context & context, const DetectionValues & values)
   const Image scores = context.Make(image.Blank(PixelType::Float32), values.output);
   const Image radii = context.Make(image.Blank(PixelType::Float32), values.secondOutput);
   context.execution.caller = "CLGICOVImageFilter";
-  ScoreRoundness(context.execution, image.View(), scores.view, radii.view, values.settings.gicov);
+  ScoreRoundness(context.execution, image.View(), scores.view, radii.view, values.detection.settings.gicov);
   context.Save();
 }
 
@@ -31,9 +30,9 @@ Detect(Context & context, const DetectionValues & values)
   const bool hasFile = !values.output.empty() && !IsStandardOutput(values.output);
   CheckOutputs(context, values, hasFile ? values.output : "");
   const SeriesInput input(context, values.image,
-                          values.hasFrames ? SeriesInput::Stack::IsFrames : SeriesInput::Stack::IsOneVolume,
-                          values.channel);
-  const bool        hasFrames = values.hasFrames || input.names.size() > 1;
+                          values.detection.hasFrames ? SeriesInput::Stack::IsFrames : SeriesInput::Stack::IsOneVolume,
+                          values.detection.channel);
+  const bool        hasFrames = values.detection.hasFrames || input.names.size() > 1;
   // The slices of a stack keep their places in it.
   const Image whole = input.ofStack ? input.FittedStack() : input.Fitted(0);
   const Image overlay = values.secondOutput.empty() ? Image() : context.Make(CanvasFor(whole), values.secondOutput);
@@ -48,7 +47,7 @@ Detect(Context & context, const DetectionValues & values)
   }
 
   context.execution.caller = "CLCellDetectionFilter";
-  const Detections  found = DetectCells(context.execution, views, values.settings);
+  const Detections  found = DetectCells(context.execution, views, values.detection.settings);
   std::vector<Cell> all;
   for (std::size_t frame = 0; frame < frames.size(); ++frame)
   {
@@ -84,14 +83,14 @@ DetectionCommands()
 {
   const auto ofGICOV = [](DetectionValues & values)
   {
-    std::vector options = values.OfRings("8 and 20 pixels");
+    std::vector options = values.detection.OfRings("8 and 20 pixels");
     options.push_back(
       Value<std::string>("--radius-output", values.secondOutput, "Also write the radius that gave each score"));
     return values.With(options);
   };
   const auto ofDetect = [](DetectionValues & values)
   {
-    std::vector options = values.OfCells("Take each slice as a frame of its own");
+    std::vector options = values.detection.OfCells("Take each slice as a frame of its own");
     options.push_back(
       Value<std::string>("--overlay", values.secondOutput, "Also write a picture of the cells on the image"));
     return values.With(options, "The CSV file to write, or - for standard output");

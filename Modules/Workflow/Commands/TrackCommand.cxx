@@ -14,11 +14,10 @@ namespace
 {
 constexpr const char * TracksName = "tracks.csv";
 
-struct TrackValues
-  : GroupValues
-  , DetectionOptions
+struct TrackValues : GroupValues
 {
-  std::string input;
+  DetectionOptions detection;
+  std::string      input;
 };
 
 Json
@@ -56,10 +55,10 @@ Track(Context & context, const TrackValues & values)
   const int threads = context.execution.threads;
   context.CheckOutput(values.folder.empty() ? "" : values.folder + '/' + TracksName, { values.input });
   // While the frames are read.
-  const auto opening =
+  [[maybe_unused]] const auto opening =
     std::async(context.execution.backend == Backend::OpenCL ? std::launch::async : std::launch::deferred,
                OpenDeviceEarly, context.execution);
-  const SeriesInput input(context, values.input, SeriesInput::Stack::IsFrames, values.channel);
+  const SeriesInput input(context, values.input, SeriesInput::Stack::IsFrames, values.detection.channel);
   if (input.names.size() < 2)
   {
     throw InputError(values.input + ": is one frame; give a folder of frames, a stack of them or a 4-D series");
@@ -74,12 +73,13 @@ Track(Context & context, const TrackValues & values)
   const Clock::time_point start = Clock::now();
   std::vector<Image>      frames;
   std::vector<ImageView>  views;
+  views.reserve(input.names.size());
   for (std::size_t n = 0; n < input.names.size(); ++n)
   {
     views.push_back(frames.emplace_back(input.Fitted(n)).View());
   }
   context.execution.caller = "CLCellTrackingFilter";
-  const Tracks tracks = TrackCells(context.execution, views, values.settings);
+  const Tracks tracks = TrackCells(context.execution, views, values.detection.settings);
   std::for_each(tracks.reasons.begin(), tracks.reasons.end(),
                 [&](const std::string & reason) { context.Warn(reason); });
   context.madeColumns = { "frame", "id", "parent", "x", "y", "z", "radius" };
@@ -119,7 +119,7 @@ TrackCommands()
 {
   const auto options = [](TrackValues & values)
   {
-    std::vector list = values.OfCells("Changes nothing: a 3-D image's slices are always frames here");
+    std::vector list = values.detection.OfCells("Changes nothing: a 3-D image's slices are always frames here");
     list.insert(list.begin(), Required(Value<std::string>(
                                 "FILM", values.input, "A folder of frames, a stack of 2-D frames, or a 4-D series")));
     return values.After(list, "tracks.csv, ctc/");

@@ -81,6 +81,7 @@ ChallengeFilesFor(std::size_t frames)
 {
   const std::size_t        digits = std::max<std::size_t>(std::to_string(frames).size(), 3);
   std::vector<std::string> names;
+  names.reserve(frames + 1);
   for (std::size_t n = 0; n < frames; ++n)
   {
     names.push_back("ctc/mask" + std::string(digits - std::to_string(n).size(), '0') + std::to_string(n) + ".tif");

@@ -28,11 +28,11 @@ EvenBorderOf(const Image & image)
     }
     const auto isUsual = [&](auto value)
     { return 2 * static_cast<std::size_t>(std::count(border.begin(), border.end(), value)) > border.size(); };
-    if (isUsual(pixel = 0))
+    if (isUsual(decltype(pixel){}))
     {
       return 0;
     }
-    pixel = size[2] == 1 ? *std::max_element(values, values + rows * size[0]) : pixel;
+    pixel = size[2] == 1 ? *std::max_element(values, values + rows * size[0]) : 0;
     if (isUsual(pixel))
     {
       return static_cast<double>(pixel);
