@@ -1,4 +1,5 @@
 #include "Group/Assignment.h"
+#include "Oracles.h"
 #include "Shapes.h"
 #include "Views.h"
 #include "clregTracking.h"

@@ -5,8 +5,7 @@
 #define itkCLGICOVSettings_h
 
 #include "clregDetection.h"
-#include "itkIndent.h"
-#include "itkMacro.h"
+#include "itkCLBackend.h"
 
 namespace itk
 {

@@ -1,3 +1,4 @@
+#include "Compute/Pixels.h"
 #include "Detection/PointGrid.h"
 #include "Members.h"
 #include "Resample/Pyramid.h"

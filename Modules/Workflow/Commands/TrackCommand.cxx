@@ -3,6 +3,7 @@
 #include "Compute/Text.h"
 #include "IO/Outputs.h"
 #include "Tracking/TrackFiles.h"
+#include "Workflow/RegisterOptions.h"
 #include "clregDevices.h"
 
 #include <future>
