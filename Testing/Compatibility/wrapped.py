@@ -32,7 +32,7 @@ def compose_a_pipeline(backend: str) -> NDArray[np.float32]:
     shift.SetOffset([1.5, -0.25])
     crop = itk.cl_crop_and_resize_image_filter(blobs(0), box=[0.1, 0.1, 0.9, 0.9], size=[64, 60], backend_name=backend)
     even = itk.cl_histogram_equalization_image_filter(crop, backend_name=backend)
-    score = itk.clgicov_image_filter(even, radii=[3.0, 8.0], backend_name=backend)
+    score, _ = itk.clgicov_image_filter(even, radii=[3.0, 8.0], backend_name=backend)
     options = {"transform": shift, "reference_image": score, "use_reference_image": True, "backend_name": backend}
     return np.asarray(itk.cl_resample_image_filter(score, **options))
 
@@ -99,7 +99,8 @@ def check_others(backend: str) -> None:
         )
         stock.Update()
         np.testing.assert_array_equal(updated(ours, backend).GetOutput(), stock.GetOutput())
-    histogram = itk.CLImageToHistogramFilter[Image].New(Input=image, HistogramSize=[8], AutoMinimumMaximum=True)
+    histogram = itk.CLImageToHistogramFilter[Image].New(Input=image, AutoMinimumMaximum=True)
+    histogram.SetHistogramSize([8])
     assert updated(histogram, backend).GetOutput().GetTotalFrequency() == 48 * 56
     cells = updated(itk.CLCellDetectionFilter[Image].New(Input=image, PolarityName="bright"), backend)
     assert sorted(itk.array_from_vnl_matrix(cells.GetTable())[:, 0]) == [16, 24, 36]

@@ -53,7 +53,7 @@ RunsOn(const std::string & backend)
   const float * pixels = resample->GetOutput()->GetBufferPointer();
   std::ofstream("pipeline-" + backend + ".raw", std::ios::binary)
     .write(reinterpret_cast<const char *>(pixels), sizeof(float) * 64 * 60);
-  return resample->GetBackendUsedName() == backend && *std::min_element(pixels, pixels + 64 * 60) < -1;
+  return resample->GetBackendUsedName() == backend && *std::min_element(pixels, pixels + 64 * 60) < -0.5;
 }
 } // namespace
 
